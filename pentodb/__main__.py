@@ -1,0 +1,6 @@
+"""`python -m pentodb`."""
+
+from pentodb.cli.main import main
+
+if __name__ == "__main__":
+    main()

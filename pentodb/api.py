@@ -1,0 +1,174 @@
+"""The `Pentodb` class: one database, the book, and everything that can be asked of them.
+
+Methods import what they need when called, so that a lookup never loads Numba, NumPy or Dask.
+"""
+
+from __future__ import annotations
+
+import os
+from collections.abc import Callable, Iterable, Iterator
+from typing import TYPE_CHECKING
+
+from pentodb.answers import Answer
+from pentodb.game.board import Board
+from pentodb.game.position import Position
+from pentodb.store.knowledge import Knowledge
+from pentodb.store.lookup import look_up
+
+if TYPE_CHECKING:
+    from pentodb.search.builder import BuildReport
+    from pentodb.search.review import Review
+    from pentodb.search.solver import Solver
+    from pentodb.store.exchange import ExportReport, ImportReport
+    from pentodb.store.openings import Opening
+    from pentodb.store.stats import Stats
+    from pentodb.verify.report import VerifyReport
+
+Path = str | os.PathLike[str]
+Progress = Callable[[str, int, int | None], None]
+"""Called now and then with what is being done, how much is done, and the total if it is known."""
+
+
+class Pentodb:
+    """Answers from a database and the book, and searches for what they lack.
+
+    `db` defaults to $PENTODB_DB, else to a folder under `data/`. It is created by the first method
+    that writes. `board` is a size such as "6x6"; it defaults to the database's own, else to 8x8.
+    `workers` defaults to all cores.
+    """
+
+    def __init__(
+        self,
+        db: Path | None = None,
+        *,
+        board: str | None = None,
+        book: bool = True,
+        workers: int | None = None,
+        progress: Progress | None = None,
+    ) -> None:
+        self._knowledge = Knowledge(db, None if board is None else Board.parse(board), book=book)
+        self._workers = workers
+        self._progress = progress
+
+    def __enter__(self) -> Pentodb:
+        return self
+
+    def __exit__(self, *exception: object) -> None:
+        self.close()
+
+    def close(self) -> None:
+        self._knowledge.close()
+
+    @property
+    def board(self) -> str:
+        return str(self._knowledge.board)
+
+    def _parse(self, position: str) -> Position:
+        return Position.parse(self._knowledge.board, position)
+
+    def _solver(self) -> Solver:
+        from pentodb.search.solver import Solver
+
+        return Solver(self._knowledge, self._workers, self._progress)
+
+    def query(self, position: str = "start", *, moves: bool = False) -> Answer:
+        """Looks a position up, and with `moves` each legal move too. Never searches or writes."""
+        return look_up(self._knowledge, self._parse(position), moves=moves)
+
+    def solve(self, position: str = "start") -> Answer:
+        """Answers from what is known, else searches and stores what it proved."""
+        return self._solver().solve(self._parse(position))
+
+    def solve_many(self, positions: Iterable[str]) -> Iterator[Answer]:
+        """Solves positions side by side, and yields their answers in order."""
+        return self._solver().solve_many(map(self._parse, positions))
+
+    def analyze(self, position: str = "start") -> Answer:
+        """Values every legal move, searching where needed."""
+        from pentodb.search.analysis import analyze
+
+        return analyze(self._solver(), self._parse(position))
+
+    def review(self, game: str) -> Review:
+        """Finds each move of a game that threw away a win."""
+        from pentodb.search.review import review
+
+        return review(self._solver(), self._parse(game))
+
+    def build(
+        self,
+        ply: int,
+        *,
+        start: str = "start",
+        time_limit: float | None = None,
+        scheduler: str | None = None,
+    ) -> BuildReport:
+        """Proves every unknown position `ply` moves after `start`, and backs the values up."""
+        from pentodb.search.builder import build
+
+        return build(
+            self._knowledge,
+            self._parse(start),
+            ply,
+            workers=self._workers,
+            time_limit=time_limit,
+            scheduler=scheduler,
+            progress=self._progress,
+        )
+
+    def stats(self) -> Stats:
+        """What the database and the book hold."""
+        from pentodb.store.stats import gather_stats
+
+        return gather_stats(self._knowledge)
+
+    def openings(self) -> list[Opening]:
+        """What is known of each first move, up to symmetry."""
+        from pentodb.store.openings import list_openings
+
+        return list_openings(self._knowledge)
+
+    def verify(
+        self,
+        position: str | None = None,
+        *,
+        level: str | None = None,
+        sample: int | None = None,
+        seed: int = 0,
+        book: bool = False,
+        repair: bool = False,
+        scheduler: str | None = None,
+    ) -> VerifyReport:
+        """Checks the database, the book, or one position's proof. Faults are in the report."""
+        from pentodb.verify.run import verify
+
+        return verify(
+            self._knowledge,
+            None if position is None else self._parse(position),
+            level=level,
+            sample=sample,
+            seed=seed,
+            book=book,
+            repair=repair,
+            workers=self._workers,
+            scheduler=scheduler,
+            progress=self._progress,
+        )
+
+    def export_to(self, file: Path, *, proof: str | None = None) -> ExportReport:
+        """Writes the database as text, or only what the proof of one position needs."""
+        from pentodb.store.exchange import export_to
+
+        return export_to(self._knowledge, file, None if proof is None else self._parse(proof))
+
+    def import_from(self, file: Path) -> ImportReport:
+        """Adds the values of an export: all of them, or on any error none."""
+        from pentodb.store.exchange import import_from
+
+        return import_from(self._knowledge, file)
+
+    def merge(self, db: Path) -> ImportReport:
+        """Adds the values of another database: all of them, or on any error none."""
+        from pentodb.store.exchange import merge
+
+        return merge(self._knowledge, db)

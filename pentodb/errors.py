@@ -1,0 +1,29 @@
+"""The errors that pentodb raises. Each message is fit to show a user as it is."""
+
+
+class PentodbError(Exception):
+    """The base of every pentodb error. The command exits with 1."""
+
+
+class InputError(PentodbError):
+    """A position, board, file or argument cannot be used. The command exits with 2."""
+
+
+class DatabaseError(PentodbError):
+    """A database or the book could not be read or written."""
+
+
+class CorruptionError(DatabaseError):
+    """Stored data is damaged."""
+
+
+class ConflictError(DatabaseError):
+    """Two sources give one position different values."""
+
+
+class ClusterError(PentodbError):
+    """A scheduler or its workers cannot do the work."""
+
+
+class Stopped(PentodbError):
+    """A search was told to stop before it finished, so it proved nothing."""

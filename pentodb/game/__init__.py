@@ -1,0 +1,1 @@
+"""The rules, in plain Python: pieces, boards, positions, symmetry and notation."""

@@ -1,0 +1,1 @@
+"""Runs batches of work on local cores or on Dask. Knows nothing of the game."""

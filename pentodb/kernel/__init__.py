@@ -1,0 +1,1 @@
+"""The compiled searches. Arrays in, arrays out."""

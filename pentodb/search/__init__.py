@@ -1,0 +1,1 @@
+"""Proves values and finds tilings. The only user of the kernel."""

@@ -1,0 +1,1 @@
+"""What is known, on disk: records, the database, the book and text exchange."""

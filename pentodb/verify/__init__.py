@@ -1,0 +1,1 @@
+"""Checks stored values, with rules and a search of its own."""

@@ -1,0 +1,1 @@
+"""Scripts for maintainers. Run them from the root of a checkout."""

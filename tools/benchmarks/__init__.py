@@ -1,0 +1,1 @@
+"""The sections of `tools/benchmark.py`. Each has `run(quick)`, which prints its figures."""

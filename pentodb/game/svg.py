@@ -1,0 +1,145 @@
+"""Pictures of positions. They carry their own background, so they read on any page."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field
+from html import escape
+
+from pentodb.game.bits import CELLS, each_bit, piece_of
+from pentodb.game.board import Board
+from pentodb.game.notation import parse_moves
+from pentodb.game.pieces import LETTERS, Point
+from pentodb.game.position import Position
+
+COLORS = {
+    "F": "#ee9480",
+    "I": "#7fb2ea",
+    "L": "#f3b264",
+    "N": "#b49be6",
+    "P": "#ee9fc4",
+    "T": "#79cbbd",
+    "U": "#ecd56e",
+    "V": "#97a5ee",
+    "W": "#a6d284",
+    "X": "#d9a0e0",
+    "Y": "#cfae8b",
+    "Z": "#84d0e6",
+}
+
+# Lengths are in cells.
+_INSET = 0.11
+_MARGIN = 0.7
+_CAPTION = 0.7
+_LEAST_WIDTH = 7  # a caption must fit above a narrow board
+_PIXELS = 40
+_PANELS_ACROSS = 3
+_INK, _PAPER, _SQUARE = "#23262d", "#fbfaf7", "#e9e6df"
+
+
+@dataclass(frozen=True)
+class Panel:
+    """One board in a picture. `mark` is a legal move; `labels` replace the pieces' letters."""
+
+    position: Position
+    mark: str | None = None
+    caption: str = ""
+    labels: Mapping[int, str] = field(default_factory=dict)
+
+
+def position_svg(position: Position, mark: str | None = None) -> str:
+    """The position, with the move `mark` drawn as a dashed outline."""
+    return panels_svg([Panel(position, mark)])
+
+
+def panels_svg(panels: Sequence[Panel]) -> str:
+    """Positions of one board, in rows."""
+    board = panels[0].position.board
+    captioned = any(panel.caption for panel in panels)
+    top = _MARGIN + _CAPTION * captioned
+    width = max(board.width, _LEAST_WIDTH * captioned) + 2 * _MARGIN
+    height = top + board.height + _MARGIN
+    drawn = []
+    for index, panel in enumerate(panels):
+        row, column = divmod(index, _PANELS_ACROSS)
+        corner = f"{column * width + _MARGIN:g} {row * height + top:g}"
+        drawn.append(f'<g transform="translate({corner})">\n{_panel(panel)}\n</g>')
+    width *= min(len(panels), _PANELS_ACROSS)
+    height *= -(-len(panels) // _PANELS_ACROSS)
+    return "\n".join(
+        [
+            f'<svg xmlns="http://www.w3.org/2000/svg" viewBox="0 0 {width:g} {height:g}" '
+            f'width="{width * _PIXELS:.0f}" height="{height * _PIXELS:.0f}" role="img" '
+            f'font-family="sans-serif" text-anchor="middle" fill="{_INK}">',
+            f"<title>{panels[0].position}</title>",
+            f'<rect width="{width:g}" height="{height:g}" rx="0.2" fill="{_PAPER}"/>',
+            *drawn,
+            "</svg>\n",
+        ]
+    )
+
+
+def outline(points: Sequence[Point]) -> str:
+    """An SVG path just inside a pentomino's border. Point (0, 0) is the top left square."""
+    edges = set()
+    for x, y in points:
+        corners = [(x, y), (x + 1, y), (x + 1, y + 1), (x, y + 1)]
+        edges |= set(zip(corners, corners[1:] + corners[:1], strict=True))
+    # Inner edges come in opposite pairs. The rest run clockwise in one loop.
+    after = {start: end for start, end in edges if (end, start) not in edges}
+    loop = [min(after)]
+    while len(loop) < len(after):
+        loop.append(after[loop[-1]])
+    turns = []
+    for before, (x, y) in zip(loop[-1:] + loop[:-1], loop, strict=True):
+        dx, dy = after[x, y][0] - before[0], after[x, y][1] - before[1]
+        if dx and dy:
+            turns.append(f"{x - dy * _INSET:g} {y + dx * _INSET:g}")
+    return f"M{'L'.join(turns)}Z"
+
+
+def middle(points: Sequence[Point]) -> Point:
+    """The square that carries a piece's label: the one nearest to the others."""
+    return min(points, key=lambda p: sum((p[0] - x) ** 2 + (p[1] - y) ** 2 for x, y in points))
+
+
+def _panel(panel: Panel) -> str:
+    board, moves = panel.position.board, panel.position.moves
+    parts = [
+        f'<rect x="{x + 0.03:g}" y="{y + 0.03:g}" width="0.94" height="0.94" rx="0.08" '
+        f'fill="{_SQUARE}"/>'
+        for y in range(board.height)
+        for x in range(board.width)
+    ]
+    parts += [_text(x + 0.5, board.height + 0.3, chr(ord("a") + x), 12) for x in range(board.width)]
+    parts += [_text(-0.3, y + 0.5, str(board.height - y), 12) for y in range(board.height)]
+    parts += [_piece(board, move, panel.labels.get(move), dashed=False) for move in moves]
+    if panel.mark:
+        marked = parse_moves(board, panel.mark, moves)[-1]
+        parts.append(_piece(board, marked, None, dashed=True))
+    if panel.caption:
+        parts.append(_text(0, -0.55, panel.caption, 14, 'text-anchor="start"'))
+    return "\n".join(parts)
+
+
+def _piece(board: Board, move: int, label: str | None, *, dashed: bool) -> str:
+    points = [
+        (c % board.width, board.height - 1 - c // board.width) for c in each_bit(move & CELLS)
+    ]
+    letter = LETTERS[piece_of(move)]
+    stroke = (
+        f'fill-opacity="0.4" stroke="{_INK}" stroke-width="0.05" stroke-dasharray="0.16 0.1"'
+        if dashed
+        else f'stroke="{COLORS[letter]}" stroke-width="0.16"'
+    )
+    x, y = middle(points)
+    shape = (
+        f'<path d="{outline(points)}" fill="{COLORS[letter]}" {stroke} stroke-linejoin="round"/>'
+    )
+    return shape + _text(x + 0.5, y + 0.5, label or letter, 17, 'font-weight="bold"')
+
+
+def _text(x: float, y: float, text: str, pixels: int, style: str = "") -> str:
+    # Scaled down from a normal size, since some viewers round a font size below one pixel.
+    place = f"translate({x:g} {y:g}) scale({1 / _PIXELS:g})"
+    return (
+        f'<text transform="{place}" dy="0.35em" font-size="{pixels}" {style}>{escape(text)}</text>'
+    )

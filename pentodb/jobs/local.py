@@ -1,0 +1,49 @@
+"""Runs batches in threads of this process. Compiled code releases the GIL."""
+
+import os
+from collections import defaultdict
+from concurrent.futures import Future, ThreadPoolExecutor, wait
+from typing import Any
+
+from pentodb.errors import InputError
+from pentodb.jobs.runner import Job, Runner
+from pentodb.stop import Stop
+
+MAX_WORKERS = 1024
+
+# Threads outlive their runner, because jobs keep costly tables in thread-local storage.
+_idle_pools: defaultdict[int, list[ThreadPoolExecutor]] = defaultdict(list)
+if hasattr(os, "register_at_fork"):
+    os.register_at_fork(after_in_child=_idle_pools.clear)
+
+
+def available_cores() -> int:
+    if hasattr(os, "sched_getaffinity"):
+        return len(os.sched_getaffinity(0))
+    return os.cpu_count() or 1
+
+
+class LocalRunner(Runner):
+    batch_seconds = 0.03
+
+    def __init__(self, workers: int | None) -> None:
+        super().__init__()
+        if workers is not None and not 1 <= workers <= MAX_WORKERS:
+            raise InputError(f"workers must be from 1 to {MAX_WORKERS}, not {workers}")
+        self.workers = workers or available_cores()
+        try:
+            self._pool = _idle_pools[self.workers].pop()
+        except IndexError:
+            self._pool = ThreadPoolExecutor(self.workers, thread_name_prefix="pentodb")
+
+    def _submit(self, function: Job, batch: Any, stop: Stop) -> Future[Any]:
+        return self._pool.submit(function, batch, stop)
+
+    def _abandon(self, futures: set[Future[Any]]) -> None:
+        wait([future for future in futures if not future.cancel()])
+
+    def _tend(self) -> None:
+        """Threads neither join nor die."""
+
+    def _close(self) -> None:
+        _idle_pools[self.workers].append(self._pool)

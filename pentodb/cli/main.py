@@ -1,0 +1,95 @@
+"""The `pentodb` command: finds the subcommand, and turns what goes wrong into an exit code."""
+
+import os
+import signal
+import sys
+import threading
+from collections.abc import Iterator
+from contextlib import contextmanager
+from importlib import import_module
+from typing import Any, NoReturn
+
+import click
+
+from pentodb.errors import InputError, PentodbError
+from pentodb.version import VERSION
+
+FAULT, BAD_INPUT, INTERRUPTED, BROKEN_PIPE = 1, 2, 130, 141
+
+# Each is imported when it is run, so that `query` does not pay for the others.
+_COMMANDS = {
+    "solve": "solve:command",
+    "query": "query:command",
+    "analyze": "analyze:command",
+    "openings": "openings:command",
+    "review": "review:command",
+    "play": "play:command",
+    "serve": "serve:command",
+    "build": "build:command",
+    "stats": "stats:command",
+    "verify": "verify:command",
+    "export": "exchange:export_command",
+    "import": "exchange:import_command",
+    "merge": "exchange:merge_command",
+    "tile": "tile:command",
+}
+
+
+@contextmanager
+def _sigterm_as_interrupt() -> Iterator[None]:
+    if threading.current_thread() is not threading.main_thread():
+        yield
+        return
+    previous = signal.signal(signal.SIGTERM, signal.default_int_handler)
+    try:
+        yield
+    finally:
+        signal.signal(signal.SIGTERM, previous)
+
+
+def _fail(message: str, code: int) -> NoReturn:
+    click.echo(message, err=True)
+    sys.exit(code)
+
+
+def _discard_output() -> None:
+    """Python flushes stdout as it exits, and would fail there a second time."""
+    try:
+        sys.stdout.flush()
+    except OSError:
+        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+
+
+class _Commands(click.Group):
+    def list_commands(self, ctx: click.Context) -> list[str]:
+        return list(_COMMANDS)
+
+    def get_command(self, ctx: click.Context, cmd_name: str) -> click.Command | None:
+        if cmd_name not in _COMMANDS:
+            return None
+        module, attribute = _COMMANDS[cmd_name].split(":")
+        return getattr(import_module(f"pentodb.cli.{module}"), attribute)
+
+    def invoke(self, ctx: click.Context) -> Any:
+        try:
+            with _sigterm_as_interrupt():
+                return super().invoke(ctx)
+        except PentodbError as error:
+            _fail(f"Error: {error}", BAD_INPUT if isinstance(error, InputError) else FAULT)
+        except (KeyboardInterrupt, click.Abort):
+            _fail("Interrupted. Finished work is kept.", INTERRUPTED)
+        except BrokenPipeError:
+            _discard_output()
+            sys.exit(BROKEN_PIPE)
+        except OSError as error:
+            _discard_output()
+            _fail(f"Error: {error}", FAULT)
+
+
+@click.group(cls=_Commands, context_settings={"help_option_names": ["-h", "--help"]})
+@click.version_option(VERSION, prog_name="pentodb")
+def main() -> None:
+    """Solve Golomb's two-player Pentominoes, keep the proofs, and enumerate tilings.
+
+    A move is a piece and its cells, such as N:d4e4f4c5d5. A position is its moves, or `start`.
+    """

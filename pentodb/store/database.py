@@ -1,0 +1,237 @@
+"""The database: canonical records by key, their totals, and notes for work to resume from."""
+
+from collections.abc import Callable, Collection, Iterable, Iterator
+from itertools import islice
+from pathlib import Path
+from typing import NamedTuple
+
+from pentodb.errors import ConflictError, CorruptionError, DatabaseError, InputError
+from pentodb.game.board import Board
+from pentodb.game.position import Position
+from pentodb.store.encoding import Codec, key_of, ply_prefix
+from pentodb.store.environment import Transaction, create_data_file, damaged, open_environment
+from pentodb.store.folder import DATA, check_board, read_label, write_label
+from pentodb.store.record import Record
+from pentodb.store.tally import Tally
+
+_TALLY = b"tally"
+_NOTE = b"note/"
+_CHUNK = 2000
+_BYTES_A_RECORD = 100
+
+
+class Entry(NamedTuple):
+    """What a scan finds under one key. `record` is None if it cannot be decoded."""
+
+    key: bytes
+    record: Record | None
+    problem: str | None
+
+
+def describe(board: Board, state: int) -> str:
+    """A state for a message, even one that no game reaches."""
+    try:
+        return str(Position.from_state(board, state))
+    except InputError:
+        return f"state {state:#x}"
+
+
+def conflict(board: Board, record: Record, holder: str) -> ConflictError:
+    new, old = ("loss", "win") if record.move is None else ("win", "loss")
+    position = describe(board, record.state)
+    return ConflictError(f"{position} is given as a {new}, but {holder} has it as a {old}")
+
+
+class Database:
+    """Safe to use from several threads and processes. States in and out are canonical."""
+
+    def __init__(self, path: Path, board: Board) -> None:
+        check_board(path, read_label(path), board)
+        self.path = path
+        self.board = board
+        self._codec = Codec(board)
+        self._environment = open_environment(path)
+        self._closed = False
+
+    @classmethod
+    def create(cls, path: Path, board: Board) -> "Database":
+        """Opens the database, making whatever part of it is missing."""
+        if read_label(path) is None:
+            try:
+                write_label(path, board)
+            except OSError as error:
+                raise DatabaseError(
+                    f"cannot create the database {path}: {error.strerror}"
+                ) from None
+        check_board(path, read_label(path), board)
+        if not (path / DATA).exists():
+            create_data_file(path, {_TALLY: Codec(board).seal(_TALLY, Tally().to_bytes())})
+        return cls(path, board)
+
+    def close(self) -> None:
+        if not self._closed:
+            self._closed = True
+            self._environment.release()
+
+    def check_writable(self) -> None:
+        self._environment.check_writable()
+
+    def size_on_disk(self) -> int:
+        return (self.path / DATA).stat().st_size
+
+    def get(self, state: int) -> Record | None:
+        key = key_of(state)
+        value = self._environment.get(key)
+        return None if value is None else self._decode(key, value)
+
+    def add(self, records: Iterable[Record]) -> list[Record]:
+        """Adds all the records or none, and returns the new ones. The first of a state stays."""
+        listed = list(records)
+        if not listed:
+            return []
+        return self._environment.write(
+            lambda transaction: list(self._insert(transaction, listed)),
+            room=len(listed) * _BYTES_A_RECORD,
+        )
+
+    def add_stream(self, records: Callable[[], Iterable[Record]], count: int) -> int:
+        """`add` for more records than fit in memory. `records` may be called more than once."""
+        return self._environment.write(
+            lambda transaction: sum(1 for _ in self._insert(transaction, records())),
+            room=count * _BYTES_A_RECORD + self.size_on_disk(),
+        )
+
+    def _insert(self, transaction: Transaction, records: Iterable[Record]) -> Iterator[Record]:
+        tally = self._read_tally(transaction.get(_TALLY))
+        before = tally.positions()
+        put, encode = transaction.put, self._codec.encode
+        for record in records:
+            key = key_of(record.state)
+            if put(key, encode(key, record), overwrite=False):
+                tally.count(record)
+                yield record
+            elif (self._decode(key, transaction.get(key)).move is None) != (record.move is None):
+                raise conflict(self.board, record, "the database")
+        if tally.positions() != before:
+            put(_TALLY, self._codec.seal(_TALLY, tally.to_bytes()))
+
+    def remove(self, states: Iterable[int], keys: Iterable[bytes] = ()) -> int:
+        """Removes records by state, and a scan's entries by key. Returns how many there were.
+
+        It then counts the whole database again, so call it once with everything.
+        """
+        doomed = {*map(key_of, states), *keys}
+
+        def work(transaction: Transaction) -> int:
+            removed = sum(transaction.delete(key) for key in doomed if key != _TALLY)
+            tally = Tally()
+            for key, value in transaction.cursor():
+                if (entry := self._inspect(key, value)).record and not entry.problem:
+                    tally.count(entry.record)
+            transaction.put(_TALLY, self._codec.seal(_TALLY, tally.to_bytes()))
+            return removed
+
+        return self._environment.write(work)
+
+    def records(self, ply: int | None = None) -> Iterator[Record]:
+        """Streams the records by ply, then by hash. Others may write meanwhile."""
+        expected, found = self.tally().positions(ply), 0
+        prefix = b"" if ply is None else ply_prefix(ply)
+        for key, value in self._items(prefix or ply_prefix(0)):
+            if not key.startswith(prefix):
+                break
+            found += 1
+            yield self._decode(key, value)
+        if found < min(expected, self.tally().positions(ply)):
+            raise damaged(self.path, f"only {found} of {expected} records can be found")
+
+    def scan(self) -> Iterator[Entry]:
+        """Every record, sound or not, and any other entry that is damaged."""
+        stored, tally, sound = self._environment.get(_TALLY), Tally(), True
+        for key, value in self._items(b""):
+            entry = self._inspect(key, value)
+            if entry.problem:
+                sound = False
+            elif entry.record:
+                tally.count(entry.record)
+            if entry.record or entry.problem:
+                yield entry
+        undisturbed = stored == self._environment.get(_TALLY)
+        if sound and undisturbed and stored != self._codec.seal(_TALLY, tally.to_bytes()):
+            yield Entry(_TALLY, None, "the stored totals do not match the records")
+
+    def _inspect(self, key: bytes, value: bytes) -> Entry:
+        try:
+            if key == _TALLY or key.startswith(_NOTE):
+                self._codec.unseal(key, value)
+                return Entry(key, None, None)
+            record = self._codec.decode(key, value)
+        except CorruptionError as error:
+            return Entry(key, None, str(error))
+        misplaced = key != key_of(record.state)
+        return Entry(key, record, "it is not under its own key" if misplaced else None)
+
+    def _items(self, start: bytes) -> Iterator[tuple[bytes, bytes]]:
+        """Reads in short transactions: a long one would make a busy writer's file swell."""
+
+        def read_chunk(transaction: Transaction) -> list[tuple[bytes, bytes]]:
+            cursor = transaction.cursor()
+            if not cursor.set_range(start):
+                return []
+            items = iter(cursor)
+            chunk = list(islice(items, _CHUNK))
+            # The next chunk seeks this one's last key, and damage could lead that astray.
+            while not self._is_landmark(transaction, *chunk[-1]) and (item := next(items, None)):
+                chunk.append(item)
+            return chunk
+
+        while chunk := self._environment.read(read_chunk):
+            yield from chunk
+            if len(chunk) < _CHUNK or chunk[-1][0] < start:
+                return
+            start = chunk[-1][0] + b"\0"
+
+    def _is_landmark(self, transaction: Transaction, key: bytes, value: bytes) -> bool:
+        return not self._inspect(key, value).problem and transaction.get(key) == value
+
+    def tally(self) -> Tally:
+        return self._read_tally(self._environment.get(_TALLY))
+
+    def get_note(self, name: str) -> bytes | None:
+        key = _NOTE + name.encode()
+        value = self._environment.get(key)
+        return None if value is None else self._unseal(key, value)
+
+    def set_note(self, name: str, note: bytes | None) -> None:
+        key = _NOTE + name.encode()
+        if note is None:
+            self._environment.write(lambda transaction: transaction.delete(key))
+        else:
+            value = self._codec.seal(key, note)
+            self._environment.write(lambda transaction: transaction.put(key, value), len(value))
+
+    def note_names(self) -> Collection[str]:
+        names = []
+        for key, _ in self._items(_NOTE):
+            if not key.startswith(_NOTE):
+                break
+            names.append(key.removeprefix(_NOTE).decode(errors="replace"))
+        return names
+
+    def _read_tally(self, value: bytes | None) -> Tally:
+        return Tally.from_bytes(self._unseal(_TALLY, value or b""))
+
+    def _unseal(self, key: bytes, value: bytes) -> bytes:
+        try:
+            return self._codec.unseal(key, value)
+        except CorruptionError as error:
+            raise self._bad_entry(f"the entry {key.decode()!r}", error) from None
+
+    def _decode(self, key: bytes, value: bytes) -> Record:
+        try:
+            return self._codec.decode(key, value)
+        except CorruptionError as error:
+            raise self._bad_entry(f"the record under {key[:20].hex()}", error) from None
+
+    def _bad_entry(self, name: str, error: CorruptionError) -> CorruptionError:
+        return damaged(self.path, f"{name}: {error}; run `pentodb verify --repair`")

@@ -1,0 +1,65 @@
+"""A database's folder and its label, which is read first so that a stranger's files stay shut."""
+
+import json
+import os
+from pathlib import Path
+
+from pentodb.errors import CorruptionError, DatabaseError, InputError
+from pentodb.game.board import Board
+from pentodb.store.encoding import FORMAT, RULES
+from pentodb.store.files import publishing
+
+LABEL = "pentodb.json"
+DATA = "data.mdb"
+LOCK = "lock.mdb"
+
+
+def default_folder(board: Board) -> Path:
+    return Path("data", str(board)).absolute()
+
+
+def read_label(folder: Path) -> Board | None:
+    """The board of the database in `folder`; None if the folder is missing or empty."""
+    try:
+        names = [name for name in os.listdir(folder) if name[0] != "." and name != "lost+found"]
+        if not names:
+            return None
+        if LABEL not in names:
+            raise InputError(
+                f"{folder} is not a pentodb database: it holds other files and no {LABEL}"
+            )
+        text = (folder / LABEL).read_bytes()
+    except FileNotFoundError:
+        return None
+    except NotADirectoryError:
+        raise InputError(f"{folder} is not a folder, so it is not a pentodb database") from None
+    except OSError as error:
+        raise DatabaseError(f"cannot read the database {folder}: {error.strerror}") from None
+    return _parse_label(folder, text)
+
+
+def _parse_label(folder: Path, text: bytes) -> Board:
+    try:
+        label = json.loads(text)
+        if label["format"] > FORMAT:
+            raise InputError(
+                f"the database {folder} has format {label['format']}, newer than this pentodb's "
+                f"{FORMAT}; upgrade pentodb"
+            )
+        if label["rules"] != RULES:
+            raise InputError(f"the database {folder} is for other rules: {label['rules']!r}")
+        return Board.parse(label["board"])
+    except (ValueError, KeyError, TypeError):
+        raise CorruptionError(f"the database {folder} is damaged: cannot read {LABEL}") from None
+
+
+def write_label(folder: Path, board: Board) -> None:
+    folder.mkdir(parents=True, exist_ok=True)
+    label = {"format": FORMAT, "board": str(board), "rules": RULES}
+    with publishing(folder / LABEL) as draft:
+        draft.write_text(json.dumps(label, indent=2) + "\n", encoding="utf-8")
+
+
+def check_board(folder: Path, found: Board | None, wanted: Board) -> None:
+    if found not in (None, wanted):
+        raise InputError(f"the database {folder} is for the {found} board, not {wanted}")

@@ -1,0 +1,67 @@
+"""`pentodb openings`."""
+
+import csv
+import dataclasses
+import sys
+
+import click
+
+from pentodb.answers import LOSS, UNKNOWN, WIN
+from pentodb.cli import options
+from pentodb.cli.output import plural, print_json, print_table
+from pentodb.store.openings import Opening
+
+_REFUTATIONS_SHOWN = 3
+
+
+@click.command("openings")
+@options.db_option
+@options.board_option
+@options.no_book_option
+@options.json_option
+@click.option("--csv", "as_csv", is_flag=True, help="Print CSV with a header line.")
+def command(db: str | None, board: str | None, no_book: bool, as_json: bool, as_csv: bool) -> None:
+    """List the first moves with their values and refutations."""
+    if as_json and as_csv:
+        raise click.UsageError("give --json or --csv, not both")
+    with options.open_pentodb(db, board, no_book=no_book) as pentodb:
+        openings = pentodb.openings()
+    if as_json:
+        for opening in openings:
+            print_json(opening.to_dict())
+    elif as_csv:
+        _print_csv(openings)
+    else:
+        _print_for_people(openings)
+
+
+def _print_csv(openings: list[Opening]) -> None:
+    columns = [field.name for field in dataclasses.fields(Opening)]
+    writer = csv.DictWriter(sys.stdout, columns, lineterminator="\n")
+    writer.writeheader()
+    writer.writerows(o.to_dict() | {"refutations": " ".join(o.refutations)} for o in openings)
+    sys.stdout.flush()
+
+
+def _print_for_people(openings: list[Opening]) -> None:
+    print_table(["move", "value", "replies", ">refutations", ""], map(_row, openings))
+    click.echo()
+    for value, verdict in ((WIN, "Win"), (LOSS, "Lose"), (UNKNOWN, "Unknown")):
+        group = [opening for opening in openings if opening.value == value]
+        if group or value != UNKNOWN:
+            click.echo(
+                f"{verdict}: {len(group):,} of {plural(len(openings), 'opening')} "
+                f"({sum(o.images for o in group):,} of {sum(o.images for o in openings):,} "
+                "first moves)"
+            )
+    if any(opening.unknown_replies for opening in openings):
+        click.echo("+ means that there may be more; `pentodb build --ply 2` settles every reply.")
+    if any(len(opening.refutations) > _REFUTATIONS_SHOWN for opening in openings):
+        click.echo("--json and --csv list every refutation.")
+
+
+def _row(opening: Opening) -> list[str | int]:
+    count = f"{len(opening.refutations):,}{'+' if opening.unknown_replies else ''}"
+    more = " ..." if len(opening.refutations) > _REFUTATIONS_SHOWN else ""
+    shown = " ".join(opening.refutations[:_REFUTATIONS_SHOWN]) + more
+    return [opening.move, opening.value, opening.replies, count, shown]

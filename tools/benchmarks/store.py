@@ -1,0 +1,108 @@
+"""The store: `query` as a process, lookups and writes a second, and bytes a position."""
+
+import os
+import random
+import resource
+import statistics
+import subprocess
+import sys
+import tempfile
+import time
+from collections.abc import Callable
+from contextlib import closing
+from pathlib import Path
+
+from pentodb.api import Pentodb
+from pentodb.game.board import Board
+from pentodb.game.position import Position
+from pentodb.store.book import book_path
+from pentodb.store.knowledge import Knowledge
+from pentodb.store.record import Origin, Record
+
+BATCH = 5000
+_PAIR = "L:c4d4e4f4c5 I:c8d8e8f8g8"
+
+
+def run(quick: bool) -> None:
+    with tempfile.TemporaryDirectory() as folder:
+        database = Path(folder, "db")
+        sample = fill(database, 100_000 if quick else 1_000_000)
+        _lookups(database, sample)
+        _query_process(database, Path(folder, "bytecode"), rounds=5 if quick else 30)
+
+
+def _synthetic(board: Board, chance: random.Random) -> Record:
+    """A random ply-3 position with a made-up move, and an effort like that of a real one."""
+    state = move = 0
+    for _ in range(4):
+        state |= move
+        while (move := board.placements[int(chance.random() * len(board.placements))]) & state:
+            pass
+    return Record(state, move, Origin.SEARCH, 1 + chance.getrandbits(20))
+
+
+def fill(path: Path, count: int) -> list[int]:
+    """Stores `count` synthetic records as a build would, and returns some of their states."""
+    board, chance = Board(), random.Random(1)
+    stored, offered, seconds, sample = 0, 0, 0.0, []
+    with closing(Knowledge(path, board, book=False)) as knowledge:
+        while stored < count:
+            batch = [_synthetic(board, chance) for _ in range(min(BATCH, count - stored))]
+            start = time.process_time()
+            stored += len(knowledge.add(batch))
+            seconds += time.process_time() - start
+            offered += len(batch)
+            sample += [record.state for record in batch[: 5000 * BATCH // count + 1]]
+        size = knowledge.create().size_on_disk()
+    print(f"{stored:,} synthetic records, {BATCH:,} a commit: {size / stored:.1f} bytes a position")
+    print(f"writes: {offered / seconds:,.0f} records a CPU second")
+    return sample
+
+
+def _rate(count: int, work: Callable[[], object]) -> str:
+    start = time.process_time()
+    work()
+    return f"{count / (time.process_time() - start):,.0f} a CPU second"
+
+
+def _lookups(path: Path, states: list[int]) -> None:
+    texts = [str(Position.from_state(Board(), state)) for state in states]
+    with closing(Knowledge(path, None, book=False)) as knowledge:
+        print("lookups by state:", _rate(len(states), lambda: list(map(knowledge.get, states))))
+    with Pentodb(path, book=False) as pentodb:
+        print("Pentodb.query:", _rate(len(texts), lambda: list(map(pentodb.query, texts))))
+
+
+def _cpu_seconds(command: list[str], environment: dict[str, str]) -> float:
+    before = resource.getrusage(resource.RUSAGE_CHILDREN)
+    subprocess.run(command, check=True, stdout=subprocess.DEVNULL, env=environment)
+    after = resource.getrusage(resource.RUSAGE_CHILDREN)
+    return after.ru_utime + after.ru_stime - before.ru_utime - before.ru_stime
+
+
+def _query_process(path: Path, bytecode: Path, rounds: int) -> None:
+    # Bytecode is cached, as it is after an install.
+    environment = os.environ | {"PYTHONPYCACHEPREFIX": str(bytecode), "PYTHONDONTWRITEBYTECODE": ""}
+    query = [sys.executable, "-m", "pentodb", "query", _PAIR, "--db", str(path)]
+    commands = {
+        "bare": [sys.executable, "-c", "import click, lmdb, xxhash"],
+        "without the book": [*query, "--no-book"],
+    }
+    if book_path(Board()).exists():
+        commands["with the book"] = query
+    seconds: dict[str, list[float]] = {name: [] for name in commands}
+    for _ in range(1 + rounds):
+        for name, command in commands.items():
+            seconds[name].append(_cpu_seconds(command, environment))
+    medians = {name: statistics.median(times[1:]) for name, times in seconds.items()}
+    bare = medians.pop("bare")
+    for name, median in medians.items():
+        print(
+            f"query process {name}: {median * 1000:.0f} ms, {median / bare:.2f} times "
+            f'`python -c "import click, lmdb, xxhash"` ({bare * 1000:.0f} ms)'
+        )
+
+
+if __name__ == "__main__":
+    with tempfile.TemporaryDirectory() as scratch:
+        _lookups(Path(scratch), fill(Path(scratch), 10_000_000))

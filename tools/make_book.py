@@ -1,0 +1,55 @@
+"""Writes the book from a database: `python -m tools.make_book [--db PATH]`.
+
+The existing book's values are kept, so a build that resumed from a partial book completes it.
+"""
+
+from contextlib import closing
+from pathlib import Path
+
+import click
+
+from pentodb.cli import options
+from pentodb.errors import InputError, PentodbError
+from pentodb.game.board import Board
+from pentodb.store.book import LAST_PLY, Book, book_path, write_book
+from pentodb.store.classes import count_classes
+from pentodb.store.database import conflict
+from pentodb.store.knowledge import Knowledge
+from pentodb.store.record import Record
+
+
+def make_book(knowledge: Knowledge, path: Path) -> Book:
+    if knowledge.database is None:
+        raise InputError(f"the database {knowledge.path} does not exist")
+    records: dict[int, Record] = {}
+    if knowledge.book:
+        records = {record.state: record for record in knowledge.book.records()}
+    for ply in range(LAST_PLY + 1):
+        for record in knowledge.database.records(ply):
+            kept = records.setdefault(record.state, record)
+            if (kept.move is None) != (record.move is None):
+                raise conflict(knowledge.board, record, "the book")
+    return write_book(path, knowledge.board, records.values())
+
+
+@click.command(help=__doc__)
+@options.db_option
+@options.board_option
+@click.option("--fresh", is_flag=True, help="Leave out the existing book's values.")
+@click.option("--output", type=click.Path(path_type=Path), help="Write here, not in the package.")
+def main(db: str | None, board: str | None, fresh: bool, output: Path | None) -> None:
+    try:
+        with closing(Knowledge(db, Board.parse(board) if board else None, book=not fresh)) as known:
+            book = make_book(known, output or book_path(known.board))
+    except (PentodbError, OSError) as error:
+        raise click.ClickException(str(error)) from None
+    click.echo(f"Wrote {book.path}: {book.size:,} bytes")
+    for ply in range(LAST_PLY + 1):
+        click.echo(
+            f"ply {ply}: {book.tally().positions(ply):,} of {count_classes(book.board, ply):,}"
+        )
+    click.echo(f"digest {book.digest}\nchecksum {book.checksum}")
+
+
+if __name__ == "__main__":
+    main()

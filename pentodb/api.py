@@ -95,6 +95,14 @@ class Pentodb:
 
         return review(self._solver(), self._parse(game))
 
+    def choose_move(
+        self, position: str = "start", *, level: str = "perfect", seed: int | None = None
+    ) -> str | None:
+        """The engine's move, or None if the game is over. "medium" and "easy" make mistakes."""
+        from pentodb.search.opponent import choose_move
+
+        return choose_move(self._solver(), self._parse(position), level, seed)
+
     def build(
         self,
         ply: int,

@@ -1,0 +1,58 @@
+"""`pentodb analyze`."""
+
+import textwrap
+from dataclasses import replace
+
+import click
+
+from pentodb.answers import LOSS, WIN, MoveValue
+from pentodb.cli import options
+from pentodb.cli.output import ProgressDisplay, plural, print_answer
+
+_WIDTH = 80
+
+
+@click.command("analyze")
+@options.position_argument
+@options.db_option
+@options.board_option
+@options.workers_option
+@options.no_book_option
+@options.json_option
+def command(
+    position: str | None,
+    db: str | None,
+    board: str | None,
+    workers: int | None,
+    no_book: bool,
+    as_json: bool,
+) -> None:
+    """Value every legal move in POSITION, searching where needed."""
+    with (
+        ProgressDisplay() as progress,
+        options.open_pentodb(
+            db, board, no_book=no_book, workers=workers, progress=progress, creates=True
+        ) as pentodb,
+    ):
+        answer = pentodb.analyze(position or "start")
+    if as_json:
+        print_answer(answer, as_json=True)
+        return
+    print_answer(replace(answer, moves=None))
+    by_piece: dict[str, list[MoveValue]] = {}
+    for entry in answer.moves or ():
+        by_piece.setdefault(entry.move[0], []).append(entry)
+    for piece in sorted(by_piece, key=lambda piece: (-_wins(by_piece[piece]), piece)):
+        _print_piece(piece, by_piece[piece])
+
+
+def _wins(moves: list[MoveValue]) -> int:
+    return sum(entry.value == WIN for entry in moves)
+
+
+def _print_piece(piece: str, moves: list[MoveValue]) -> None:
+    click.echo(f"\n{piece}: {_wins(moves)} winning, of {plural(len(moves), 'move')}")
+    for value in (WIN, LOSS):
+        if names := "  ".join(entry.move for entry in moves if entry.value == value):
+            lines = textwrap.wrap(names, _WIDTH - 8)
+            click.echo(f"  {value:<6}" + f"\n{'':8}".join(lines))

@@ -1,0 +1,136 @@
+"""The routes: the page, and the JSON API that it calls."""
+
+import threading
+from collections.abc import Callable
+from pathlib import Path
+
+from starlette.applications import Starlette
+from starlette.exceptions import HTTPException
+from starlette.middleware import Middleware
+from starlette.requests import Request
+from starlette.responses import JSONResponse, Response
+from starlette.routing import Mount, Route
+from starlette.staticfiles import StaticFiles
+
+from pentodb.errors import InputError, PentodbError
+from pentodb.game.notation import START
+from pentodb.game.position import Position
+from pentodb.search.analysis import analyze
+from pentodb.search.levels import PERFECT
+from pentodb.search.opponent import choose_move
+from pentodb.search.review import review
+from pentodb.search.solver import Solver
+from pentodb.stop import Stop
+from pentodb.store.knowledge import Knowledge
+from pentodb.store.lookup import look_up
+from pentodb.store.openings import list_openings
+from pentodb.store.stats import gather_stats
+from pentodb.web.guards import Guards
+from pentodb.web.limits import Limits, Refusal
+from pentodb.web.searches import Json, Searches
+from pentodb.web.setup import page_setup
+
+_FLAGS = {"true": True, "1": True, "": True, "false": False, "0": False}
+
+
+def create_app(
+    knowledge: Knowledge, workers: int | None, searches: Searches, host: str, limits: Limits
+) -> Starlette:
+    api = _Api(knowledge, workers, searches)
+    endpoints = [api.query, api.solve, api.analyze, api.review, api.move, api.openings, api.stats]
+    return Starlette(
+        routes=[
+            *(Route(f"/api/{endpoint.__name__}", endpoint) for endpoint in endpoints),
+            Route("/setup.json", JSONResponse(page_setup(knowledge.board, limits))),
+            Mount("/", StaticFiles(directory=Path(__file__).parent / "static", html=True)),
+        ],
+        middleware=[Middleware(Guards, host=host, limits=limits)],
+        exception_handlers=dict.fromkeys([PentodbError, Refusal, HTTPException], _error_response),
+    )
+
+
+class _Api:
+    """Starlette runs the plain methods in threads, and the async ones on its event loop."""
+
+    def __init__(self, knowledge: Knowledge, workers: int | None, searches: Searches) -> None:
+        self._knowledge = knowledge
+        self._workers = workers
+        self._searches = searches
+        self._openings: dict[int, list[Json]] = {}
+        self._openings_lock = threading.Lock()
+
+    def _solver(self) -> Solver:
+        return Solver(self._knowledge, self._workers, None)
+
+    def _position(self, request: Request, name: str, *others: str) -> Position:
+        # A misspelt name must not be answered as if the start had been asked for.
+        for given in request.query_params:
+            if given not in (name, *others):
+                allowed = ", ".join((name, *others))
+                raise InputError(f"there is no parameter {given[:40]!r}; there are: {allowed}")
+        text = " ".join(request.query_params.getlist(name)) or START
+        return Position.parse(self._knowledge.board, text)
+
+    def query(self, request: Request) -> Response:
+        position = self._position(request, "position", "moves")
+        answer = look_up(self._knowledge, position, moves=_flag(request, "moves"))
+        return JSONResponse(answer.to_dict())
+
+    def openings(self, request: Request) -> Response:
+        # The table reads all of ply 2, so it is kept until the database learns more of plies 0-2.
+        database = self._knowledge.database
+        stored = sum(map(database.tally().positions, range(3))) if database else 0
+        with self._openings_lock:
+            if stored not in self._openings:
+                self._openings = {stored: [o.to_dict() for o in list_openings(self._knowledge)]}
+            return JSONResponse(self._openings[stored])
+
+    def stats(self, request: Request) -> Response:
+        return JSONResponse(gather_stats(self._knowledge).to_dict())
+
+    async def solve(self, request: Request) -> Response:
+        position = self._position(request, "position")
+        return await self._searches.respond(
+            request, lambda stop, _: self._solver().solve(position, stop).to_dict()
+        )
+
+    async def analyze(self, request: Request) -> Response:
+        position = self._position(request, "position", "stream")
+
+        def work(stop: Stop, emit: Callable[[Json], None]) -> Json:
+            return analyze(self._solver(), position, stop, lambda m: emit(m.to_dict())).to_dict()
+
+        return await self._searches.respond(request, work, stream=_flag(request, "stream"))
+
+    async def review(self, request: Request) -> Response:
+        game = self._position(request, "game", "stream")
+
+        def work(stop: Stop, emit: Callable[[Json], None]) -> Json:
+            return review(self._solver(), game, stop, lambda r: emit(r.to_dict())).to_dict()
+
+        return await self._searches.respond(request, work, stream=_flag(request, "stream"))
+
+    async def move(self, request: Request) -> Response:
+        position = self._position(request, "position", "level")
+        level = request.query_params.get("level", PERFECT)
+
+        def work(stop: Stop, _: Callable[[Json], None]) -> Json:
+            move = choose_move(self._solver(), position, level, None, stop)
+            return {"position": str(position), "move": move}
+
+        return await self._searches.respond(request, work)
+
+
+def _flag(request: Request, name: str) -> bool:
+    text = request.query_params.get(name, "false")
+    if text.lower() not in _FLAGS:
+        raise InputError(f"{name} is true or false, not {text[:40]!r}")
+    return _FLAGS[text.lower()]
+
+
+async def _error_response(request: Request, error: Exception) -> Response:
+    if isinstance(error, HTTPException):
+        return JSONResponse({"error": error.detail}, error.status_code, error.headers)
+    if isinstance(error, Refusal):
+        return JSONResponse({"error": str(error)}, error.status)
+    return JSONResponse({"error": str(error)}, 400 if isinstance(error, InputError) else 500)

@@ -1,0 +1,44 @@
+"""The application under uvicorn, on a socket that is already listening."""
+
+import socket
+
+import uvicorn
+
+from pentodb.errors import InputError
+from pentodb.search.engine import engine_for
+from pentodb.store.knowledge import Knowledge
+from pentodb.web.app import create_app
+from pentodb.web.limits import Limits
+from pentodb.web.searches import Searches
+
+
+class Explorer(uvicorn.Server):
+    def __init__(
+        self,
+        knowledge: Knowledge,
+        workers: int | None,
+        host: str,
+        listener: socket.socket,
+        limits: Limits | None = None,
+    ) -> None:
+        limits = limits or Limits()
+        try:
+            knowledge.require()
+        except InputError:
+            knowledge.create()  # it would be made by the first search; the tables need it now
+        engine_for(knowledge.board)  # compiles now, since a request could not cancel that
+        self._listener = listener
+        self._searches = Searches(limits)
+        self.url = f"http://{f'[{host}]' if ':' in host else host}:{listener.getsockname()[1]}/"
+        app = create_app(knowledge, workers, self._searches, host, limits)
+        super().__init__(uvicorn.Config(app, log_level="warning", lifespan="off", ws="none"))
+
+    def serve_until_stopped(self) -> None:
+        try:
+            self.run([self._listener])
+        finally:
+            self._searches.close()
+
+    async def shutdown(self, sockets: list[socket.socket] | None = None) -> None:
+        self._searches.stop_all()  # uvicorn waits for every open request
+        await super().shutdown(sockets)

@@ -1,0 +1,79 @@
+"""Checks that every request passes before it is routed."""
+
+import ipaddress
+import re
+import socket
+
+from starlette.datastructures import Headers, MutableHeaders
+from starlette.responses import JSONResponse
+from starlette.types import ASGIApp, Message, Receive, Scope, Send
+
+from pentodb.web.limits import Limits, Refusal
+
+_RESPONSE_HEADERS = {
+    "Content-Security-Policy": "default-src 'self'; base-uri 'none'; frame-ancestors 'none'",
+    "X-Content-Type-Options": "nosniff",
+    "Cache-Control": "no-cache",
+}
+_HOST_HEADER = re.compile(r"(?:\[(?P<ipv6>[^\]]+)\]|(?P<name>[^:]+))(?::[0-9]*)?")
+
+
+def _address(name: str) -> ipaddress.IPv4Address | ipaddress.IPv6Address | None:
+    try:
+        return ipaddress.ip_address(name)
+    except ValueError:
+        return None
+
+
+def is_loopback(name: str) -> bool:
+    address = _address(name)
+    return address.is_loopback if address else name == "localhost"
+
+
+def is_our_host(header: str, bound: str) -> bool:
+    """Whether a Host header names this server, and not a site whose DNS was pointed at it."""
+    match = _HOST_HEADER.fullmatch(header.lower())
+    if not match:
+        return False
+    name = match["ipv6"] or match["name"]
+    if is_loopback(name) or name == bound.lower():
+        return True
+    if is_loopback(bound):
+        return False
+    machine = socket.gethostname().lower()
+    return _address(name) is not None or name in (machine, f"{machine}.local")
+
+
+class Guards:
+    def __init__(self, app: ASGIApp, host: str, limits: Limits) -> None:
+        self._app = app
+        self._host = host
+        self._limits = limits
+
+    async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
+        async def send_with_headers(message: Message) -> None:
+            if message["type"] == "http.response.start":
+                MutableHeaders(scope=message).update(_RESPONSE_HEADERS)
+            await send(message)
+
+        app = self._app
+        try:
+            self._check(scope)
+        except Refusal as refusal:
+            app = JSONResponse({"error": str(refusal)}, refusal.status)
+        await app(scope, receive, send_with_headers)
+
+    def _check(self, scope: Scope) -> None:
+        headers = Headers(scope=scope)
+        host = headers.get("host", "")
+        if not is_our_host(host, self._host):
+            raise Refusal(400, f"this server is not {host[:80]!r}; give that name to --host")
+        size, limit = len(scope["query_string"]), self._limits.query_bytes
+        if size > limit:
+            raise Refusal(414, f"the query has {size} bytes; the limit is {limit}")
+        if headers.get("content-length", "0") != "0" or "transfer-encoding" in headers:
+            raise Refusal(413, "requests have no body here; put the position in the URL's query")
+        # A search costs time and writes to the database, so another site's page may not start one.
+        foreign = headers.get("sec-fetch-site") in ("cross-site", "same-site")
+        if foreign and scope["path"].startswith("/api/"):
+            raise Refusal(403, "the API does not answer pages of other sites")

@@ -1,0 +1,96 @@
+"""Runs searches off the event loop: a few at a time, for a limited time, while a client waits."""
+
+import asyncio
+import json
+from collections import deque
+from collections.abc import AsyncIterator, Callable
+from concurrent.futures import ThreadPoolExecutor
+from typing import Any
+
+from starlette.requests import Request
+from starlette.responses import JSONResponse, Response, StreamingResponse
+
+from pentodb.errors import PentodbError, Stopped
+from pentodb.stop import Stop
+from pentodb.web.limits import Limits, Refusal
+
+Json = dict[str, Any]
+Work = Callable[[Stop, Callable[[Json], None]], Json]
+"""Takes its stop flag and a function for partial results, and returns the answer."""
+
+_FLUSH_SECONDS = 0.1
+
+
+class Searches:
+    def __init__(self, limits: Limits) -> None:
+        self._limits = limits
+        self._threads = ThreadPoolExecutor(limits.searches, "search")
+        self._running: dict[Stop, asyncio.Task[Json]] = {}
+        self._closing = False
+
+    def stop_all(self) -> None:
+        self._closing = True
+        for stop in list(self._running):
+            stop.set()
+
+    def close(self) -> None:
+        self.stop_all()
+        self._threads.shutdown()
+
+    async def respond(self, request: Request, work: Work, *, stream: bool = False) -> Response:
+        """The answer as JSON; or with `stream`, a line for each partial result and then it."""
+        # A stopped search is about to free its thread, so it does not count.
+        if sum(not stop.is_set() for stop in self._running) >= self._limits.searches:
+            limit = self._limits.searches
+            raise Refusal(429, f"the server runs at most {limit} searches at once; try again soon")
+        stop = Stop()
+        partial: deque[Json] = deque(maxlen=None if stream else 0)
+        search = asyncio.create_task(self._run(request, lambda: work(stop, partial.append), stop))
+        self._running[stop] = search
+        search.add_done_callback(lambda _: self._forget(stop))
+        if stream:
+            return StreamingResponse(_lines(search, partial), media_type="application/x-ndjson")
+        return JSONResponse(await search)
+
+    def _forget(self, stop: Stop) -> None:
+        # Taking the exception keeps asyncio from logging one that no client stayed to hear.
+        self._running.pop(stop).exception()
+
+    async def _run(self, request: Request, work: Callable[[], Json], stop: Stop) -> Json:
+        loop = asyncio.get_running_loop()
+        seconds = self._limits.search_seconds
+        watchers = [
+            loop.call_later(seconds, stop.set),
+            loop.create_task(_stop_on_disconnect(request, stop)),
+        ]
+        try:
+            return await loop.run_in_executor(self._threads, work)
+        except Stopped:
+            if self._closing:
+                raise Refusal(503, "the server is shutting down") from None
+            advice = "What it proved is kept; the command line has no limit"
+            raise Refusal(504, f"the search passed the limit of {seconds:g} s. {advice}") from None
+        finally:
+            for watcher in watchers:
+                watcher.cancel()
+
+
+async def _stop_on_disconnect(request: Request, stop: Stop) -> None:
+    while (await request.receive())["type"] != "http.disconnect":
+        pass
+    stop.set()
+
+
+async def _lines(search: asyncio.Task[Json], partial: deque[Json]) -> AsyncIterator[str]:
+    def drain() -> str:
+        return "".join(json.dumps(partial.popleft()) + "\n" for _ in range(len(partial)))
+
+    while not search.done():
+        await asyncio.wait([search], timeout=_FLUSH_SECONDS)
+        if partial:
+            yield drain()
+    try:
+        partial.append(search.result())
+    except (Refusal, PentodbError) as error:
+        partial.append({"error": str(error)})
+    yield drain()

@@ -1,0 +1,59 @@
+"""Starts the explorer. Importing this module does not need the `web` extra."""
+
+import errno
+import os
+import socket
+import sys
+from contextlib import closing
+from importlib.util import find_spec
+
+from pentodb.errors import InputError
+from pentodb.game.board import Board
+from pentodb.store.knowledge import Knowledge
+
+HOST, PORT = "127.0.0.1", 8000
+
+
+def serve(
+    db: str | os.PathLike[str] | None = None,
+    *,
+    board: str | None = None,
+    book: bool = True,
+    workers: int | None = None,
+    host: str = HOST,
+    port: int = PORT,
+) -> None:
+    """Serves the web explorer until interrupted, and prints its address. Port 0 takes a free one.
+
+    The other arguments are those of `Pentodb`.
+    """
+    for package in ("starlette", "uvicorn"):
+        if find_spec(package) is None:
+            raise InputError(f"the explorer needs {package}: pip install 'pentodb[web]'")
+    knowledge = Knowledge(db, None if board is None else Board.parse(board), book=book)
+    with closing(knowledge), listen(host, port) as listener:
+        from pentodb.web.explorer import Explorer
+        from pentodb.web.guards import is_loopback
+
+        explorer = Explorer(knowledge, workers, host, listener)
+        if not is_loopback(host):
+            print("Anyone who can reach this address can start searches.", file=sys.stderr)
+        print(f"Exploring {knowledge.board} at {explorer.url} (Ctrl-C stops)", flush=True)
+        explorer.serve_until_stopped()
+
+
+def listen(host: str, port: int) -> socket.socket:
+    if not 0 <= port <= 65535:
+        raise InputError(f"there is no port {port}; ports run from 0 to 65535")
+    if not host.strip():  # the socket library would take this for every address
+        raise InputError(f"the host is empty; the default is {HOST}")
+    family = socket.AF_INET6 if ":" in host else socket.AF_INET
+    try:
+        listener = socket.create_server((host, port), family=family)
+    except (OSError, TypeError) as error:
+        if getattr(error, "errno", None) == errno.EADDRINUSE:
+            raise InputError(f"port {port} is already in use; choose another with --port") from None
+        raise InputError(f"cannot listen on {host[:80]!r}, port {port}: {error}") from None
+    # Connections inherit this. Without it, each answer's body waits 40 ms behind its headers.
+    listener.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)
+    return listener

@@ -1,0 +1,37 @@
+// Builds elements. Strings only ever become text nodes, so no input is read as markup.
+
+export const byId = (id) => document.getElementById(id);
+
+function fill(element, attributes, children) {
+  for (const [name, value] of Object.entries(attributes)) {
+    if (name.startsWith("on")) element.addEventListener(name.slice(2), value);
+    else if (value !== undefined) element.setAttribute(name, value);
+  }
+  element.append(...children.filter(Boolean));
+  return element;
+}
+
+export const html = (tag, attributes = {}, ...children) =>
+  fill(document.createElement(tag), attributes, children);
+
+export const svg = (tag, attributes = {}, ...children) =>
+  fill(document.createElementNS("http://www.w3.org/2000/svg", tag), attributes, children);
+
+export const show = (element, ...children) => element.replaceChildren(...children.filter(Boolean));
+
+export const number = (n) => n.toLocaleString("en");
+export const count = (n, one, many = `${one}s`) => `${number(n)} ${n === 1 ? one : many}`;
+export const capital = (text) => text[0].toUpperCase() + text.slice(1);
+
+// A value always has a sign and a word beside its colour.
+export const SIGNS = { win: "✓", loss: "✗", unknown: "?" };
+const WORDS = { win: "Wins", loss: "Loses", unknown: "Unknown" };
+
+export const badge = (value, text = WORDS[value]) =>
+  html("span", { class: `badge ${value}` }, `${SIGNS[value]} ${text}`);
+
+export function showError(error) {
+  if (error?.name === "AbortError") return;
+  byId("error").hidden = !error;
+  byId("error-text").textContent = error?.message ?? "";
+}

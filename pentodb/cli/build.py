@@ -1,0 +1,78 @@
+"""`pentodb build`."""
+
+import click
+
+from pentodb.cli import options
+from pentodb.cli.output import ProgressDisplay, plural, print_json, print_table
+from pentodb.search.builder import BuildReport
+
+
+@click.command("build")
+@click.option(
+    "--ply", type=int, required=True, metavar="N", help="Prove the positions N moves further on."
+)
+@click.option(
+    "--from",
+    "start",
+    default="start",
+    metavar="POSITION",
+    help="Count the moves from here.  [default: start]",
+)
+@click.option(
+    "--time-limit", type=float, metavar="SECONDS", help="Stop after this long; run again to go on."
+)
+@click.option(
+    "--scheduler",
+    metavar="ADDRESS",
+    help="Search on a Dask cluster, such as tcp://host:8786, not on this machine's cores.",
+)
+@options.db_option
+@options.board_option
+@options.workers_option
+@options.no_book_option
+@options.json_option
+def command(
+    ply: int,
+    start: str,
+    time_limit: float | None,
+    scheduler: str | None,
+    db: str | None,
+    board: str | None,
+    workers: int | None,
+    no_book: bool,
+    as_json: bool,
+) -> None:
+    """Prove every position at one ply, and back the values up.
+
+    What is known is skipped, and results are committed as they come, so a build that was
+    stopped in any way goes on when it is run again.
+    """
+    with (
+        ProgressDisplay() as progress,
+        options.open_pentodb(
+            db, board, no_book=no_book, workers=workers, progress=progress, creates=True
+        ) as pentodb,
+    ):
+        report = pentodb.build(ply, start=start, time_limit=time_limit, scheduler=scheduler)
+    if as_json:
+        print_json(report.to_dict())
+    else:
+        _print_report(report)
+
+
+def _print_report(report: BuildReport) -> None:
+    state = "is complete" if report.complete else "is not complete; run the build again to go on"
+    click.echo(f"Ply {report.ply} from {report.start} {state}.\n")
+    rows = [
+        ("search", report.searched),
+        ("retrograde steps", report.retrograde),
+        ("earlier work", report.earlier),
+    ]
+    print_table(["value from", "positions"], rows)
+    click.echo(
+        f"\nBacked up {plural(report.backed_up, 'value')} to earlier plies. "
+        f"Stored {plural(report.stored, 'new record')}. "
+        f"Searched {plural(report.nodes, 'node')} in {report.seconds:,.1f} s."
+    )
+    if report.winner:
+        click.echo(f"The {report.winner} player wins from {report.start}.")

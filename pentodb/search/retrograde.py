@@ -1,0 +1,71 @@
+"""Backs values up to a fixed point: a loss wins its parents; all children won is a loss."""
+
+from collections.abc import Callable
+from itertools import chain
+
+from pentodb.game.cuts import last_moves
+from pentodb.game.pieces import LETTERS
+from pentodb.search.ledger import Ledger
+from pentodb.search.tasks import Finding
+from pentodb.store.knowledge import Knowledge
+from pentodb.store.record import Origin, Record
+
+MOST_BOOKMARKS = 500_000
+
+
+class RetrogradeLedger(Ledger):
+    """A ledger that tells `on_deduced` of each canonical state it proves without a search.
+
+    Unless `enabled`, only `decide` deduces anything: that is for measuring what the rest saves.
+    """
+
+    def __init__(
+        self, knowledge: Knowledge, on_deduced: Callable[[int], None], *, enabled: bool = True
+    ) -> None:
+        super().__init__(knowledge, retrograde_to=len(LETTERS) if enabled else -1)
+        self._enabled = enabled
+        self._on_deduced = on_deduced
+        self._new_wins: set[int] = set()
+        # Where a parent's first unknown child was. Going on from there reads each child about
+        # twice in a whole build, where starting over would read it once for each sibling.
+        self._bookmarks: dict[int, int] = {}
+
+    def propagate(self) -> None:
+        """Decides the parents of the wins entered since the last call, and then theirs."""
+        canonical = self._symmetry.canonical
+        while self._new_wins:
+            wins, self._new_wins = self._new_wins, set()
+            parents = {win ^ last for win in wins for last in last_moves(self.board, win)}
+            for parent in set(map(canonical, parents)):
+                self.decide(parent)
+
+    def decide(self, state: int) -> bool:
+        """Records the value of a state if its children settle it. Says whether it is known."""
+        if self.get(state):
+            return True
+        state = self._symmetry.canonical(state)
+        placements = self.board.placements
+        bookmark = self._bookmarks.pop(state, 0)
+        winner = None
+        # Once round the circle, so that a loss never rests on what a bookmark claims.
+        for index in chain(range(bookmark, len(placements)), range(bookmark)):
+            if (move := placements[index]) & state:
+                continue
+            child = self.get(state | move)
+            if child is None:
+                if len(self._bookmarks) >= MOST_BOOKMARKS:
+                    self._bookmarks.clear()
+                self._bookmarks[state] = index
+                return False
+            if child.move is None:
+                winner = move
+                break
+        self.record(Finding(state, winner, 0), Origin.RETROGRADE)
+        return True
+
+    def _enter(self, record: Record) -> None:
+        super()._enter(record)
+        if record.move is not None and self._enabled:
+            self._new_wins.add(record.state)
+        if record.origin is Origin.RETROGRADE:
+            self._on_deduced(self._symmetry.canonical(record.state))

@@ -7,7 +7,7 @@ from dataclasses import dataclass, field
 from pentodb.errors import InputError
 from pentodb.game.bits import CELLS, each_bit, piece_bit, piece_of
 from pentodb.game.board import Board
-from pentodb.game.pieces import LETTERS, identify
+from pentodb.game.pieces import LETTERS, Point, identify
 
 START = "start"
 MAX_TEXT = 10_000
@@ -46,20 +46,36 @@ class _Written:
 
 def parse_moves(board: Board, text: str, played: tuple[int, ...] = ()) -> tuple[int, ...]:
     """`played`, followed by the moves in `text`. Raises InputError unless all are legal."""
-    if len(text) > MAX_TEXT:
-        raise InputError(f"the position has {len(text)} characters; the limit is {MAX_TEXT}")
-    words = text.replace(";", " ").split()
-    if words and words[0].lower().strip("\"',") == START:
-        del words[0]
     moves = list(played)
-    for written in _group(words):
+    for written in _group(_words(text)):
         try:
-            move = _place(board, written)
+            piece, points = _read(board.width, board.height, written)
+            move = piece_bit(piece) | sum(1 << (rank * board.width + file) for file, rank in points)
             _check_against(board, move, moves)
         except InputError as error:
             raise InputError(f"move {len(moves) + 1} ({written}): {error}") from None
         moves.append(move)
     return tuple(moves)
+
+
+def read_placements(width: int, height: int, text: str) -> list[tuple[int, list[Point]]]:
+    """Each move's piece and (file, rank) points, on a board of any size. They may clash."""
+    placements: list[tuple[int, list[Point]]] = []
+    for written in _group(_words(text)):
+        try:
+            placements.append(_read(width, height, written))
+        except InputError as error:
+            raise InputError(f"move {len(placements) + 1} ({written}): {error}") from None
+    return placements
+
+
+def _words(text: str) -> list[str]:
+    if len(text) > MAX_TEXT:
+        raise InputError(f"the position has {len(text)} characters; the limit is {MAX_TEXT}")
+    words = text.replace(";", " ").split()
+    if words and words[0].lower().strip("\"',") == START:
+        del words[0]
+    return words
 
 
 def _tokens(word: str) -> list[tuple[str, str]]:
@@ -95,16 +111,16 @@ def _group(words: list[str]) -> Iterator[_Written]:
         raise InputError(f"{' '.join(words)[:40]!r} holds no move; the empty board is {START!r}")
 
 
-def _place(board: Board, written: _Written) -> int:
+def _read(width: int, height: int, written: _Written) -> tuple[int, list[Point]]:
     if written.letter and written.letter not in LETTERS:
         raise InputError(f"there is no piece {written.letter}; the pieces are {' '.join(LETTERS)}")
     if len(written.cells) != 5:
         raise InputError(f"a move covers 5 cells, not {len(written.cells)}")
-    points: list[tuple[int, int]] = []
+    points: list[Point] = []
     for name in written.cells:
         file, rank = ord(name[0]) - ord("a"), int(name[1:]) - 1
-        if not (file < board.width and 0 <= rank < board.height):
-            raise InputError(f"{name} is off the {board} board")
+        if not (file < width and 0 <= rank < height):
+            raise InputError(f"{name} is off the {width}x{height} board")
         if (file, rank) in points:
             raise InputError(f"{name} is named twice")
         points.append((file, rank))
@@ -113,7 +129,7 @@ def _place(board: Board, written: _Written) -> int:
         raise InputError("these cells are not joined edge to edge, so they are no pentomino")
     if written.letter not in ("", LETTERS[piece]):
         raise InputError(f"these cells form the {LETTERS[piece]} piece, not {written.letter}")
-    return piece_bit(piece) | sum(1 << (rank * board.width + file) for file, rank in points)
+    return piece, points
 
 
 def _check_against(board: Board, move: int, earlier: list[int]) -> None:

@@ -19,7 +19,7 @@ _EXPORTS = {
     ],
     "search.builder": ["BuildReport"],
     "search.review": ["Review"],
-    "search.tilings": ["tile"],
+    "search.tilings": ["tile", "Tilings", "Tiling", "TilingCount", "contact_sheet"],
     "store.exchange": ["ExportReport", "ImportReport"],
     "store.openings": ["Opening"],
     "store.stats": ["Stats"],

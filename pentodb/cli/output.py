@@ -20,6 +20,8 @@ from pentodb.game.notation import parse_moves
 if TYPE_CHECKING:
     from rich.progress import Progress, TaskID
 
+    from pentodb.search.review import Review
+
 _SECONDS_BETWEEN_LOG_LINES = 10
 _SOURCES = {
     "search": "Proved by search.",
@@ -90,11 +92,11 @@ def print_answer_line(answer: Answer, as_json: bool = False) -> None:
         click.echo("\t".join(field or "-" for field in fields))
 
 
-def write_svg(answer: Answer, path: Path | None) -> None:
+def write_svg(subject: Answer | Review, path: Path | None) -> None:
     if path is None:
         return
     try:
-        path.write_text(answer.to_svg(), encoding="utf-8")
+        path.write_text(subject.to_svg(), encoding="utf-8")
     except OSError as error:
         raise InputError(f"cannot write {path}: {error.strerror}") from None
 

@@ -8,7 +8,7 @@ import click
 from pentodb.errors import InputError
 from pentodb.game.board import Board
 from pentodb.game.notation import parse_moves
-from pentodb.store.text_input import at_line, numbered_lines
+from pentodb.store.text_input import at_line, display_name, numbered_lines
 
 
 def check_file_alone(file: str | None, position: str | None, svg: Path | None) -> None:
@@ -20,7 +20,7 @@ def check_file_alone(file: str | None, position: str | None, svg: Path | None) -
 
 def read_positions(file: str, board: str) -> Iterator[str]:
     """Yields each position once it is known to be legal."""
-    size = Board.parse(board)
+    size, found = Board.parse(board), False
     for number, line in numbered_lines(file):
         position = line.strip().partition("\t")[0].partition("#")[0]
         # A spreadsheet saves an empty row as its separators.
@@ -29,4 +29,7 @@ def read_positions(file: str, board: str) -> Iterator[str]:
                 parse_moves(size, position)
             except InputError as error:
                 raise at_line(file, number, error) from None
+            found = True
             yield position
+    if not found:
+        click.echo(f"Warning: {display_name(file)} holds no position", err=True)

@@ -3,6 +3,7 @@
 import os
 import threading
 from collections.abc import Iterable
+from functools import cache
 from pathlib import Path
 from typing import NamedTuple
 
@@ -47,6 +48,9 @@ class Knowledge:
         self.path = path
         self._data_file = str(path / DATA)
         self._symmetry = symmetry_of(board)
+        # There are few moves, and turning one costs as much as finding a record.
+        self._turn_move = cache(self._symmetry.apply)
+        self._turn_move_back = cache(self._symmetry.undo)
         self._book: Book | None = None
         self._has_book = self._use_book and book_path(board).exists()
 
@@ -106,7 +110,7 @@ class Knowledge:
         if record.move & canonical:
             position = describe(self.board, state)
             raise CorruptionError(f"the {source} holds an illegal move for {position}")
-        return Fact(self._symmetry.undo(turn, record.move) if turn else record.move, source)
+        return Fact(self._turn_move_back(turn, record.move), source)
 
     def add(self, records: Iterable[Record]) -> list[Record]:
         """Stores all the records or none. Returns those new to the database, in canonical form."""
@@ -122,7 +126,7 @@ class Knowledge:
         state, turn = self._symmetry.orient(record.state)
         if not turn:
             return record
-        move = None if record.move is None else self._symmetry.apply(turn, record.move)
+        move = None if record.move is None else self._turn_move(turn, record.move)
         return Record(state, move, record.origin, record.nodes)
 
     def _from_book(self, canonical: int) -> Record | None:

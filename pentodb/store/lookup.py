@@ -72,7 +72,9 @@ def look_up(knowledge: Knowledge, position: Position, *, moves: bool = False) ->
         listed.sort(key=lambda move: move.replies)
     if fact is None:
         return make_answer(position, UNKNOWN, None, None, listed)
-    return make_answer(position, LOSS if fact.move is None else WIN, fact.move, fact.source, listed)
+    # "rules" means that there is no legal move, so a win by ending the game names no source.
+    source = None if fact.source == "rules" and fact.move else fact.source
+    return make_answer(position, LOSS if fact.move is None else WIN, fact.move, source, listed)
 
 
 def _fact(knowledge: Knowledge, state: int) -> Fact | None:

@@ -1,4 +1,7 @@
-"""The store: `query` as a process, lookups and writes a second, and bytes a position."""
+"""The store: `query` as a process, lookups and writes a second, and bytes a position.
+
+Free pages weigh on a small database; `python -m tools.benchmarks.store` fills ten million records.
+"""
 
 import os
 import random
@@ -8,8 +11,9 @@ import subprocess
 import sys
 import tempfile
 import time
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from contextlib import closing
+from itertools import islice, pairwise
 from pathlib import Path
 
 from pentodb.api import Pentodb
@@ -26,28 +30,30 @@ _PAIR = "L:c4d4e4f4c5 I:c8d8e8f8g8"
 def run(quick: bool) -> None:
     with tempfile.TemporaryDirectory() as folder:
         database = Path(folder, "db")
-        sample = fill(database, 100_000 if quick else 1_000_000)
+        sample = fill(database, 50_000 if quick else 1_000_000)
         _lookups(database, sample)
         _query_process(database, Path(folder, "bytecode"), rounds=5 if quick else 30)
 
 
-def _synthetic(board: Board, chance: random.Random) -> Record:
-    """A random ply-3 position with a made-up move, and an effort like that of a real one."""
-    state = move = 0
-    for _ in range(4):
-        state |= move
-        while (move := board.placements[int(chance.random() * len(board.placements))]) & state:
-            pass
-    return Record(state, move, Origin.SEARCH, 1 + chance.getrandbits(20))
+def _synthetic(board: Board, chance: random.Random) -> Iterator[Record]:
+    """Random ply-3 positions, each with a made-up move and an effort of three bytes."""
+    while True:
+        moves = chance.choices(board.placements, k=1000)
+        pairs = [(a | b, b) for a, b in pairwise(moves) if not a & b]
+        for gap in range(2, 10):
+            for (first, _), (second, move) in zip(pairs, pairs[gap:], strict=False):
+                if not first & second:
+                    yield Record(first | second ^ move, move, Origin.SEARCH, chance.getrandbits(20))
 
 
 def fill(path: Path, count: int) -> list[int]:
     """Stores `count` synthetic records as a build would, and returns some of their states."""
-    board, chance = Board(), random.Random(1)
+    board = Board()
+    records = _synthetic(board, random.Random(1))
     stored, offered, seconds, sample = 0, 0, 0.0, []
     with closing(Knowledge(path, board, book=False)) as knowledge:
         while stored < count:
-            batch = [_synthetic(board, chance) for _ in range(min(BATCH, count - stored))]
+            batch = list(islice(records, min(BATCH, count - stored)))
             start = time.process_time()
             stored += len(knowledge.add(batch))
             seconds += time.process_time() - start

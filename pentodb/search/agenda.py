@@ -2,28 +2,47 @@
 
 import struct
 from abc import ABC, abstractmethod
+from bisect import bisect_right
 from collections import Counter
 from collections.abc import Callable, Iterator
 from itertools import chain
 
-from pentodb.game.board import Board
+from pentodb.game.bits import CELLS
 from pentodb.search.frontier import Frontier
 from pentodb.store.database import Database
 from pentodb.store.lookup import count_moves
 
 IsKnown = Callable[[int], bool]
-_RESUME_POINT = struct.Struct("<QQ")
+Point = tuple[int, ...]
+_POINT = struct.Struct("<QQ")
+_BEGINNING = (0, 0)
 
 
 class Agenda(ABC):
-    """States are canonical. When all are done, the three counts add up to the frontier's size."""
+    """States are canonical. When all are done, the three counts add up to the frontier's size.
 
-    def __init__(self, frontier: Frontier) -> None:
+    A resume point only says where to begin: the walk goes on to the end, and then round again
+    from the beginning. So it cannot hide a position that was removed or left unfinished.
+    """
+
+    def __init__(self, database: Database, note: str, is_known: IsKnown) -> None:
         self.searched = self.retrograde = self.earlier = 0
-        self._frontier = frontier
+        self._database = database
+        self._note = note
+        self._is_known = is_known
+        saved = database.get_note(note)
+        self._saved: Point = _POINT.unpack(saved) if saved else _BEGINNING
+
+    def save(self) -> None:
+        """Notes where to resume. All that has `finished` must be committed."""
+        point = self._resume_point()
+        if point != self._saved:
+            note = None if point == _BEGINNING else _POINT.pack(*point)
+            self._database.set_note(self._note, note)
+            self._saved = point
 
     @abstractmethod
-    def unknown(self, is_known: IsKnown, tick: Callable[[], None]) -> Iterator[int]:
+    def unknown(self, tick: Callable[[], None]) -> Iterator[int]:
         """The states to prove, each looked up at the moment it is asked for."""
 
     @abstractmethod
@@ -35,38 +54,47 @@ class Agenda(ABC):
         """A retrograde step has settled a state of the frontier's ply."""
 
     @abstractmethod
-    def progress(self) -> tuple[str, int, int | None]:
+    def progress(self) -> tuple[str, int, int]:
         """A unit, how many of them are done, and their total."""
 
     @abstractmethod
-    def save(self) -> None:
-        """Notes where to resume. All that has `finished` must be committed."""
+    def _resume_point(self) -> Point: ...
 
 
 class ListedAgenda(Agenda):
-    """For a frontier that fits in memory. It resumes by looking everything up."""
+    """For a frontier that fits in memory. Positions with the most legal moves go first.
 
-    def __init__(self, frontier: Frontier, board: Board) -> None:
-        super().__init__(frontier)
-        self._board = board
-        self._waiting: set[int] = set()
-        self._total: int | None = None
+    They are the costliest, and the lost child that a search finds for one tends to have cheaper
+    positions as its other parents. In this order those are settled before their turn comes.
+    """
 
-    def unknown(self, is_known: IsKnown, tick: Callable[[], None]) -> Iterator[int]:
-        states = self._frontier.all()
+    def __init__(
+        self, frontier: Frontier, database: Database, note: str, is_known: IsKnown
+    ) -> None:
+        super().__init__(database, note, is_known)
+        states = frontier.all()
         self._waiting = {state for state in states if not is_known(state)}
         self._total = len(states)
         self.earlier = len(states) - len(self._waiting)
-        for state in sorted(self._waiting, key=self._priority):
+        order = sorted(self._waiting, key=self._place)
+        # Resuming past what was in hand keeps short runs from all ending on the same hard ones.
+        first = bisect_right(order, self._saved, key=self._place)
+        self._order = order[first:] + order[:first]
+        self._last: int | None = None
+
+    def _place(self, state: int) -> Point:
+        board = self._database.board
+        return len(board.placements) - count_moves(board, state), state & CELLS
+
+    def unknown(self, tick: Callable[[], None]) -> Iterator[int]:
+        for state in self._order:
             if state in self._waiting:
                 self._waiting.remove(state)
-                if is_known(state):
+                if self._is_known(state):
                     self.earlier += 1  # by another process
                 else:
+                    self._last = state
                     yield state
-
-    def _priority(self, state: int) -> int:
-        return -count_moves(self._board, state)
 
     def finished(self, state: int) -> None:
         """It left `_waiting` when it was handed out."""
@@ -76,32 +104,29 @@ class ListedAgenda(Agenda):
             self._waiting.remove(state)
             self.retrograde += 1
 
-    def progress(self) -> tuple[str, int, int | None]:
+    def progress(self) -> tuple[str, int, int]:
         return "positions", self.searched + self.retrograde + self.earlier, self._total
 
-    def save(self) -> None:
-        """There is no resume point."""
+    def _resume_point(self) -> Point:
+        if not self._waiting:
+            return _BEGINNING
+        return self._saved if self._last is None else self._place(self._last)
 
 
 class StreamedAgenda(Agenda):
-    """For a frontier of any size.
+    """For a frontier of any size. Its point is a block, and the number of positions before it."""
 
-    The resume point only says where to begin: the walk goes on to the last block and then round
-    again from the first. So it cannot hide a position that was removed or left unfinished.
-    """
-
-    def __init__(self, frontier: Frontier, database: Database, note: str) -> None:
-        super().__init__(frontier)
-        self._database = database
-        self._note = note
-        saved = database.get_note(note) or bytes(_RESUME_POINT.size)
-        # A block, and the number of positions in the blocks before it.
-        self._saved = self._here = _RESUME_POINT.unpack(saved)
+    def __init__(
+        self, frontier: Frontier, database: Database, note: str, is_known: IsKnown
+    ) -> None:
+        super().__init__(database, note, is_known)
+        self._frontier = frontier
+        self._here = self._saved
         self.earlier = self._here[1]
-        self._handed_out: dict[int, tuple[int, ...]] = {}
+        self._handed_out: dict[int, Point] = {}
         self._deduced_in: Counter[int] = Counter()
 
-    def unknown(self, is_known: IsKnown, tick: Callable[[], None]) -> Iterator[int]:
+    def unknown(self, tick: Callable[[], None]) -> Iterator[int]:
         first, before_first = self._here
         passed = before_first
         for number in chain(range(first, self._frontier.blocks), range(first)):
@@ -113,7 +138,7 @@ class StreamedAgenda(Agenda):
                 tick()
                 passed += len(states)
                 for state in states:
-                    if not is_known(state):
+                    if not self._is_known(state):
                         self._handed_out[state] = self._here
                         yield state
                     elif self._deduced_in[number]:
@@ -121,7 +146,7 @@ class StreamedAgenda(Agenda):
                     else:
                         self.earlier += 1
             self._deduced_in.pop(number, None)
-        self._here = 0, 0
+        self._here = _BEGINNING
 
     def finished(self, state: int) -> None:
         del self._handed_out[state]
@@ -131,11 +156,8 @@ class StreamedAgenda(Agenda):
             self._deduced_in[block] += 1
             self.retrograde += 1
 
-    def progress(self) -> tuple[str, int, int | None]:
+    def progress(self) -> tuple[str, int, int]:
         return "blocks", self._here[0], self._frontier.blocks
 
-    def save(self) -> None:
-        oldest = next(iter(self._handed_out.values()), self._here)
-        if oldest != self._saved:
-            self._database.set_note(self._note, _RESUME_POINT.pack(*oldest) if oldest[0] else None)
-            self._saved = oldest
+    def _resume_point(self) -> Point:
+        return next(iter(self._handed_out.values()), self._here)

@@ -113,15 +113,15 @@ class _Build:
         self._batch_size = 1
         self._deadline = math.inf
         self._shown_at = -math.inf
+        self._detail: tuple[str, int, int | None] | None = None
 
     def _plan(self) -> Agenda:
         database = self._knowledge.create()
         frontier = Frontier(self._start.board, self._start.state, self._depth)
-        if self._depth <= DEEPEST_LISTED:
-            return ListedAgenda(frontier, self._start.board)
         book = "" if self._knowledge.book is None else " book"
         note = f"build {VERSION} {self._start.state:x} {self._depth}{book}"
-        return StreamedAgenda(frontier, database, note)
+        agenda = ListedAgenda if self._depth <= DEEPEST_LISTED else StreamedAgenda
+        return agenda(frontier, database, note, lambda state: self._ledger.get(state) is not None)
 
     def until(self, time_limit: float | None) -> BuildReport:
         started = time.monotonic()
@@ -149,7 +149,7 @@ class _Build:
         )
 
     def _prove_and_back_up(self) -> bool:
-        states = self._agenda.unknown(lambda state: bool(self._ledger.get(state)), self._tick)
+        states = self._agenda.unknown(self._tick)
         try:
             if self._ply < FIRST_KERNEL_PLY or self._depth == 0:
                 self._prove_singly(states)
@@ -161,7 +161,7 @@ class _Build:
 
     def _prove_singly(self, states: Iterator[int]) -> None:
         """For positions so few and so costly that each needs all the workers."""
-        prover = Prover(self._ledger, self._runner, self._tick, None)
+        prover = Prover(self._ledger, self._runner, self._tick, self._set_detail)
         try:
             for state in states:
                 searches = prover.searches
@@ -173,6 +173,7 @@ class _Build:
                     self._agenda.retrograde += 1
         finally:
             self._nodes += prover.nodes
+            self._detail = None
 
     def _prove_in_batches(self, states: Iterator[int]) -> None:
         def tasks() -> Iterator[Task]:
@@ -228,7 +229,15 @@ class _Build:
         self._backed_up += sum(ply_of(record.state) < self._ply for record in new)
         self._agenda.save()
 
+    def _set_detail(self, doing: str, done: int, total: int | None) -> None:
+        self._detail = doing, done, total
+
     def _show(self) -> None:
-        if self._progress:
-            unit, done, total = self._agenda.progress()
+        if self._progress is None:
+            return
+        unit, done, total = self._agenda.progress()
+        if self._detail is None:
             self._progress(f"Ply {self._ply} {unit}", done, total)
+        else:
+            doing, part, whole = self._detail
+            self._progress(f"Ply {self._ply}, {done} of {total} done. {doing}", part, whole)

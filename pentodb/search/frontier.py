@@ -61,12 +61,10 @@ class Frontier:
 
     def all(self) -> set[int]:
         """Every canonical state, faster than by blocks, for a frontier that fits in memory."""
-        return {
-            self._symmetry.canonical(self._start + sum(game))
-            for number in range(self.blocks)
-            for games in self._games(number)
-            for game in games
-        }
+        lists = (games for number in range(self.blocks) for games in self._games(number))
+        states = {sum(game, self._start) for games in lists for game in games}
+        # From the empty board, only least images get this far.
+        return set(map(self._symmetry.canonical, states)) if self._start else states
 
     def _owner(self, state: int) -> Game | None:
         for image in sorted(self._symmetry.images(state)):

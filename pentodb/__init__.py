@@ -18,7 +18,7 @@ _EXPORTS = {
         "ClusterError",
     ],
     "search.builder": ["BuildReport"],
-    "search.review": ["Review"],
+    "search.review": ["Review", "ReviewedMove"],
     "search.tilings": ["tile", "Tilings", "Tiling", "TilingCount", "contact_sheet"],
     "store.exchange": ["ExportReport", "ImportReport"],
     "store.openings": ["Opening"],

@@ -25,7 +25,8 @@ def analyze(
     moves = {format_move(position.board, m): m for m in position.board.legal_moves(state)}
     # The lookup lists moves with few replies first, and most winning moves are among those.
     unknown = {state | moves[name]: name for name in values if values[name].value == UNKNOWN}
-    if not unknown:
+    own = look_up(solver.knowledge, position)  # without what follows from its moves
+    if not unknown and own.value != UNKNOWN:
         return known
 
     with closing(solver.prove_all(unknown, stop)) as proofs:
@@ -39,6 +40,6 @@ def analyze(
     # With its children known, this costs no search. It stores the position's own value.
     solved = solver.solve(position, stop)
     move = moves[solved.move] if solved.move else None
-    source = "search" if known.value == UNKNOWN else known.source
-    listed = sorted(values.values(), key=lambda entry: entry.replies)
+    source = "search" if own.value == UNKNOWN else own.source
+    listed = sorted(values.values(), key=lambda entry: (entry.replies, moves[entry.move]))
     return make_answer(position, solved.value, move, source, listed)

@@ -1,23 +1,24 @@
 // Every first move up to symmetry, with its refutations.
 
 import { get } from "./api.js";
-import { badge, byId, count, html, number, show } from "./dom.js";
+import { badge, byId, count, html, show } from "./dom.js";
 import { thumbnail } from "./draw.js";
 import { pieces } from "./pieces.js";
 
 const RANKS = { win: 0, loss: 1, unknown: 2 };
+const WITHOUT_REFUTATION = { win: "No refutation", loss: "Refutation not stored", unknown: "Not yet solved" };
 let cards = [];
 
 const link = (position, ...children) =>
   html("a", { href: `?${new URLSearchParams({ position })}` }, ...children);
 
-function refutationList({ move, refutations }) {
+function refutationList({ move, refutations, unknown_replies }) {
   const list = html("ul");
   const item = (reply) => html("li", {}, link(`${move} ${reply}`, html("code", {}, reply)));
   return html(
     "details",
     { ontoggle: () => show(list, ...refutations.map(item)) },
-    html("summary", {}, count(refutations.length, "refutation")),
+    html("summary", {}, count(refutations.length, "refutation"), unknown_replies > 0 && " so far"),
     list,
   );
 }
@@ -30,7 +31,7 @@ function card(opening) {
     { class: "card", "data-value": value, "data-piece": move[0] },
     link(move, picture, html("code", {}, move)),
     html("div", {}, badge(value), html("span", { class: "quiet" }, count(replies, "reply", "replies"))),
-    refutations.length > 0 && refutationList(opening),
+    refutations.length ? refutationList(opening) : html("p", {}, WITHOUT_REFUTATION[value]),
   );
 }
 
@@ -47,12 +48,12 @@ function summary(openings) {
   const having = (wanted) => openings.filter(({ value }) => value === wanted).length;
   const parts = [`${count(openings.length, "first move")}, up to symmetry.`];
   if (having("unknown") < openings.length) {
-    parts.push(`Known to win for the first player: ${having("win")}. Known to lose: ${having("loss")}.`);
+    parts.push(`The first player wins with ${having("win")} of them and loses with ${having("loss")}.`);
+  }
+  if (having("unknown")) {
+    parts.push(`${count(having("unknown"), "is", "are")} unknown: “pentodb build --ply 2” values them all.`);
   }
   if (having("loss")) parts.push("A dashed piece is a refutation: a reply that wins.");
-  if (having("unknown")) {
-    parts.push(`Unknown: ${number(having("unknown"))}; “pentodb build --ply 2” values them all.`);
-  }
   return parts.join(" ");
 }
 
@@ -62,6 +63,7 @@ export async function showGallery() {
   openings.sort(
     (a, b) =>
       RANKS[a.value] - RANKS[b.value] ||
+      Boolean(a.unknown_replies) - Boolean(b.unknown_replies) ||
       a.refutations.length - b.refutations.length ||
       a.replies - b.replies,
   );

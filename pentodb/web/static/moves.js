@@ -3,7 +3,7 @@
 import { heldPiece, onHandChange, pickUp, pointAt } from "./board.js";
 import { badge, byId, capital, count, html, number, show } from "./dom.js";
 import { thumbnail } from "./draw.js";
-import { cancel, enginesTurn, game, onChange, play, played, search, sideAt } from "./game.js";
+import { cancel, enginesTurn, game, onChange, play, played, refresh, search, sideAt } from "./game.js";
 
 const PAGE = 60;
 const RANKS = { win: 0, unknown: 1, loss: 2 };
@@ -37,16 +37,17 @@ function drawVerdict() {
 function drawSearch(unknown) {
   const searching = game.busy === "searching";
   const stalled = !game.busy && game.moves.size > 0 && enginesTurn();
-  byId("search").hidden = stalled || !game.showValues || !unknown || game.busy === "thinking";
+  byId("search").hidden = !stalled && (!game.showValues || !unknown || game.busy === "thinking");
   Object.assign(byId("search-progress"), {
     hidden: !searching,
     max: game.moves.size || 1,
     value: game.moves.size - unknown,
   });
-  byId("search-text").textContent = searching
-    ? `${number(unknown)} to go`
-    : `${count(unknown, "move is", "moves are")} not in the database or the book.`;
-  byId("search-button").textContent = searching ? "Stop" : "Search";
+  let offer = [`${count(unknown, "move is", "moves are")} not in the database or the book.`, "Search", search];
+  if (searching) offer = [`${number(unknown)} to go`, "Stop", cancel];
+  if (stalled) offer = ["The engine has not moved.", "Try again", refresh];
+  const button = byId("search-button");
+  [byId("search-text").textContent, button.textContent, button.onclick] = offer;
 }
 
 function choose(move) {
@@ -102,7 +103,7 @@ function draw() {
     ([value, word]) => having(entries, value) && badge(value, `${number(having(entries, value))} ${word}`),
   );
   show(byId("tally"), ...(game.showValues ? tally : []));
-  byId("moves-title").textContent = letter ? `Moves with ${letter}` : "Moves";
+  byId("moves-title").textContent = letter ? `${letter} moves` : "Moves";
   byId("all-pieces").hidden = !letter;
   byId("more-moves").hidden = entries.length <= limit;
   byId("more-moves").textContent = `Show more (${number(entries.length - limit)} left)`;
@@ -112,7 +113,6 @@ function draw() {
   drawRows(entries.slice(0, limit));
 }
 
-byId("search-button").onclick = () => (game.busy ? cancel() : search());
 byId("all-pieces").onclick = () => pickUp(null);
 byId("more-moves").onclick = () => {
   limit += 4 * PAGE;

@@ -38,12 +38,13 @@ class _Order:
 
 
 class ClusterRunner(Runner):
-    batch_seconds = 1.0
+    batch_seconds = 0.5
 
     def __init__(self, address: str) -> None:
         super().__init__()
         self._address = address
         self._client = _connect(address)
+        self._loop: Any = self._client.loop
         self._doorman = make_doorman()
         self._orders: dict[Future[Any], _Order] = {}
         self._failed: SimpleQueue[tuple[_Order, Any, BaseException]] = SimpleQueue()
@@ -68,7 +69,7 @@ class ClusterRunner(Runner):
             )
         except Exception as error:
             raise self._lost(error) from None
-        self._client.loop.add_callback(self._collect, order, order.attempt)
+        self._loop.add_callback(self._collect, order, order.attempt)
 
     async def _collect(self, order: _Order, attempt: Any) -> None:
         """Runs in Dask's own thread, so that a slow or dead worker blocks nothing."""

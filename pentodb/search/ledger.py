@@ -1,6 +1,7 @@
 """Collects proved values in memory, and commits them many at a time."""
 
 import time
+from functools import lru_cache
 
 from pentodb.errors import ConflictError
 from pentodb.game.bits import ply_of
@@ -26,6 +27,7 @@ class Ledger:
         self.board = knowledge.board
         self._knowledge = knowledge
         self._symmetry = symmetry_of(self.board)
+        self._orient = lru_cache(64)(self._symmetry.orient)  # a state is looked up, then entered
         self._retrograde_to = retrograde_to
         self.stores = store
         self._pending: dict[int, Record] = {}
@@ -33,7 +35,7 @@ class Ledger:
 
     def get(self, state: int) -> Fact | None:
         if self._pending:
-            canonical, turn = self._symmetry.orient(state)
+            canonical, turn = self._orient(state)
             if record := self._pending.get(canonical):
                 return Fact(record.move and self._symmetry.undo(turn, record.move), "database")
         return self._knowledge.get(state)
@@ -70,7 +72,7 @@ class Ledger:
         return fact is None
 
     def _enter(self, record: Record) -> None:
-        canonical, turn = self._symmetry.orient(record.state)
+        canonical, turn = self._orient(record.state)
         waiting = self._pending.get(canonical)
         if waiting is not None and (waiting.move is None) != (record.move is None):
             raise self._conflict(canonical)

@@ -3,10 +3,12 @@
 from collections.abc import Callable
 from itertools import chain
 
+from pentodb.game.bits import ply_of
 from pentodb.game.cuts import last_moves
 from pentodb.game.pieces import LETTERS
 from pentodb.search.ledger import Ledger
 from pentodb.search.tasks import Finding
+from pentodb.store.classes import LAST_COUNTED_PLY, count_classes
 from pentodb.store.knowledge import Knowledge
 from pentodb.store.record import Origin, Record
 
@@ -26,6 +28,7 @@ class RetrogradeLedger(Ledger):
         self._enabled = enabled
         self._on_deduced = on_deduced
         self._new_wins: set[int] = set()
+        self._whole_plies = _whole_plies(knowledge)
         # Where a parent's first unknown child was. Going on from there reads each child about
         # twice in a whole build, where starting over would read it once for each sibling.
         self._bookmarks: dict[int, int] = {}
@@ -43,7 +46,7 @@ class RetrogradeLedger(Ledger):
         """Records the value of a state if its children settle it. Says whether it is known."""
         if self.get(state):
             return True
-        state = self._symmetry.canonical(state)
+        state, _ = self._orient(state)
         placements = self.board.placements
         bookmark = self._bookmarks.pop(state, 0)
         winner = None
@@ -65,7 +68,18 @@ class RetrogradeLedger(Ledger):
 
     def _enter(self, record: Record) -> None:
         super()._enter(record)
-        if record.move is not None and self._enabled:
+        parents_open = ply_of(record.state) - 1 not in self._whole_plies
+        if record.move is not None and parents_open and self._enabled:
             self._new_wins.add(record.state)
         if record.origin is Origin.RETROGRADE:
-            self._on_deduced(self._symmetry.canonical(record.state))
+            self._on_deduced(self._orient(record.state)[0])
+
+
+def _whole_plies(knowledge: Knowledge) -> set[int]:
+    """Plies at which everything is known, so that no parent there needs a look."""
+    tallies = [source.tally() for source in (knowledge.database, knowledge.book) if source]
+    held = {
+        ply: max((tally.positions(ply) for tally in tallies), default=0)
+        for ply in range(LAST_COUNTED_PLY + 1)
+    }
+    return {ply for ply, n in held.items() if n and n == count_classes(knowledge.board, ply)}

@@ -1,0 +1,82 @@
+"""Two Dask workers against two local ones, and how many workers one writer can feed.
+
+Both build the same beginning of ply 3, whose short searches ask the most of the writer. The
+scheduler and the workers are processes of their own, started by the usual commands, on loopback.
+"""
+
+import json
+import subprocess
+import sys
+import tempfile
+import time
+from collections.abc import Iterator
+from contextlib import ExitStack, contextmanager
+from pathlib import Path
+
+from distributed import Client
+
+from pentodb.api import Pentodb
+from pentodb.game.board import Board
+from pentodb.search.builder import BuildReport
+from pentodb.search.engine import engine_for
+
+WORKERS = 2
+
+
+def run(quick: bool) -> None:
+    seconds = 3 if quick else 20
+    engine_for(Board())
+    with tempfile.TemporaryDirectory() as name:
+        folder = Path(name)
+        local, _ = _build(folder / "local", seconds, None)
+        with loopback_cluster(folder) as address:
+            _build(folder / "warm-up", 3, address)
+            remote, writer_seconds = _build(folder / "dask", seconds, address)
+    for label, report in (("local", local), ("Dask", remote)):
+        print(
+            f"{WORKERS} {label} workers: {report.searched / report.seconds:,.0f} searches/s, "
+            f"{report.nodes / report.seconds:,.0f} nodes/s"
+        )
+    rate = remote.searched / remote.seconds
+    print(f"Dask reaches {rate / (local.searched / local.seconds):.0%} of the local searches/s")
+    ceiling = remote.searched / writer_seconds
+    print(
+        f"the writer's ceiling, per second of its CPU time: {ceiling:,.0f} searches, "
+        f"{remote.stored / writer_seconds:,.0f} records; "
+        f"that feeds {ceiling / (rate / WORKERS):.0f} such workers at ply 3"
+    )
+
+
+def _build(path: Path, seconds: float, scheduler: str | None) -> tuple[BuildReport, float]:
+    """The report, and this process's CPU seconds from the first progress report on."""
+    clock: list[float] = []
+    with Pentodb(
+        path, workers=WORKERS, progress=lambda *_: clock.append(time.process_time())
+    ) as db:
+        report = db.build(3, time_limit=seconds, scheduler=scheduler)
+    return report, clock[-1] - clock[0]
+
+
+@contextmanager
+def loopback_cluster(folder: Path) -> Iterator[str]:
+    file = folder / "scheduler.json"
+    common = ["--host", "127.0.0.1", "--no-dashboard", "--dashboard-address", "127.0.0.1:0"]
+    with ExitStack() as stack:
+
+        def start(*arguments: str) -> subprocess.Popen[bytes]:
+            command = [sys.executable, "-m", "dask", *arguments, *common]
+            process = stack.enter_context(subprocess.Popen(command, stderr=subprocess.DEVNULL))
+            stack.callback(process.kill)
+            return process
+
+        scheduler = start("scheduler", "--port", "0", "--scheduler-file", str(file))
+        while not (file.exists() and file.read_text().endswith("}")):
+            if scheduler.poll() is not None:
+                raise SystemExit("`dask scheduler` did not start")
+            time.sleep(0.1)
+        address = json.loads(file.read_text())["address"]
+        for _ in range(WORKERS):
+            start("worker", address, "--nthreads", "1", "--no-nanny")
+        with Client(address, set_as_default=False) as client:
+            client.wait_for_workers(WORKERS, timeout=120)
+        yield address

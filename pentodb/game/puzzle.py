@@ -105,7 +105,7 @@ def _read_board(board: str | os.PathLike[str], pieces: str) -> Drawing:
     if isinstance(board, str):
         if size := _SIZE.fullmatch(board):
             return _rectangle(int(size[1]), int(size[2]) if size[2] else None, 5 * len(pieces))
-        if "\n" in board:
+        if "\n" in board or "\r" in board:
             return read_drawing(board, pieces)
     name = os.fspath(board)
     try:

@@ -82,7 +82,7 @@ def _find_marks(lines: list[str]) -> list[_Mark]:
     indent = len(os.path.commonprefix([line[: -len(line.lstrip())] for line in drawn.values()]))
     marks = []
     for number, line in drawn.items():
-        if len(line.split()) > MAX_SIDE or len(drawn) > MAX_SIDE:
+        if max(len(drawn), len("".join(line.split()))) > MAX_SIDE:
             raise InputError(f"the drawing is past the limit of {MAX_SIDE} cells a side")
         tabs = 0
         for index, character in enumerate(line):

@@ -14,7 +14,7 @@ from pathlib import Path
 from typing import Any
 
 import numpy as np
-from numba import types
+from numba import njit, types
 
 from pentodb.compiling import compiled, entry_point
 from pentodb.kernel import intrinsics
@@ -23,6 +23,7 @@ from pentodb.kernel.intrinsics import lowest_bit, popcount
 MAX_CELLS = 64
 SKIP = 63
 BATCH = 512
+LEAST_BYTES = 3
 
 # A node: covered cells; slots of unused pieces; slots yet to try; and how it was reached,
 # as (spare cells left << 32 | parent << 12 | placement).
@@ -30,30 +31,35 @@ COVERED, UNUSED, UNTRIED, TRAIL = range(4)
 NEXT, END = range(2)
 
 _ZERO, _ONE, _SKIP = np.uint64(0), np.uint64(1), np.uint64(SKIP)
+_EIGHT, _BYTE = np.uint64(8), np.uint64(255)
 
 
 @compiled
 def wasted(free: Any, joins: Any) -> Any:
     """A lower bound on the cells that must stay uncovered: those with no free neighbour.
 
-    A row of `joins` is a distance along the scan, and the cells with a neighbour that far ahead.
+    `joins` holds the cells joined to the next one; the usual distance to the next line of the
+    scan; the cells joined that far ahead; and those with any other join, which are let off.
     """
-    joined = _ZERO
-    for row in range(len(joins)):
-        pairs = free & (free >> joins[row, 0]) & joins[row, 1]
-        joined |= pairs | (pairs << joins[row, 0])
-    return popcount(free & ~joined)
+    has_next, line, has_ahead, irregular = joins
+    along = free & (free >> _ONE) & has_next
+    across = free & (free >> line) & has_ahead
+    return popcount(free & ~(along | along << _ONE | across | across << line | irregular))
 
 
-@compiled
+@njit(inline="always")
 def _fitting(covered: Any, fits: Any) -> Any:
     """The slots that fit at the first empty cell, by a lookup for each byte of cells after it."""
     cell = np.uint64(lowest_bit(~covered))
     ahead = covered >> cell >> _ONE
     slots = ~_ZERO
-    for byte in range(fits.shape[1]):
-        slots &= fits[cell, byte, ahead & np.uint64(255)]
-        ahead >>= np.uint64(8)
+    # A loop of fixed length is unrolled, and most boards need no more.
+    for byte in range(LEAST_BYTES):
+        slots &= fits[byte, cell << _EIGHT | ahead & _BYTE]
+        ahead >>= _EIGHT
+    for byte in range(LEAST_BYTES, len(fits)):
+        slots &= fits[byte, cell << _EIGHT | ahead & _BYTE]
+        ahead >>= _EIGHT
     return slots
 
 
@@ -64,9 +70,9 @@ def _expand(
     """Tries a batch of placements. Returns how many were last ones; their trails are in `ends`."""
     parents, children = nodes[level], nodes[level + 1]
     parent, last = np.uint64(spans[level, NEXT]), np.uint64(spans[level, END])
-    untried = parents[parent, UNTRIED]
     kept = finished = _ZERO
     for _ in range(BATCH):
+        untried = parents[parent, UNTRIED]
         slot = np.uint64(lowest_bit(untried))
         covered = parents[parent, COVERED]
         placement = np.uint64(lowest_bit(~covered)) << np.uint64(6) | slot
@@ -84,12 +90,10 @@ def _expand(
             roomy = wasted(~covered, joins) <= np.int64(spare)
             kept += np.uint64(slots != _ZERO) & np.uint64(roomy)
         untried &= untried - _ONE
-        spent = np.uint64(untried == _ZERO)
-        parent += spent
+        parents[parent, UNTRIED] = untried
+        parent += np.uint64(untried == _ZERO)
         if parent == last:
             break
-        untried |= parents[parent, UNTRIED] * spent
-    parents[parent, UNTRIED] = untried
     spans[level, NEXT] = parent
     spans[level + 1, NEXT], spans[level + 1, END] = 0, kept
     return np.int64(finished)
@@ -134,8 +138,8 @@ _words = types.uint64
 SIGNATURE = types.UniTuple(types.int64, 2)(
     _words[::1],
     _words[::1],
-    _words[:, :, ::1],
     _words[:, ::1],
+    types.UniTuple(_words, 4),
     _words[:, :, ::1],
     types.int64[:, ::1],
     _words[::1],

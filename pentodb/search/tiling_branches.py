@@ -2,7 +2,7 @@
 
 Of the anchor's placements that are images of each other, only one is searched. Tilings from
 different branches are therefore never images of each other. Within a branch they can be, by a
-symmetry that leaves the anchor in place (X on a centre line); then the least image is kept.
+symmetry that leaves the anchor in place (X on a centre line); then the earliest image is kept.
 """
 
 from collections.abc import Iterator
@@ -60,23 +60,34 @@ def split(puzzle: Puzzle, symmetries: Array, wanted: Wanted) -> Iterator[Iterato
             yield search(scan, background, fixing)
 
     def search(scan: Scan, background: Array, fixing: Array) -> Iterator[Burst]:
+        turns = [scan.turned(turn) for turn in fixing[1:]]
         for found in scan.search(background != ord(FREE), pieces, puzzle.spare):
-            if len(fixing) > 1:
-                yield _least_images(scan.paint(found, background), fixing, len(symmetries))
-            else:
-                letters = scan.paint(found, background) if wanted.letters else None
-                yield Burst(len(found), len(found) * len(symmetries), letters)
+            total = len(found) * len(symmetries)
+            if turns:
+                found, unchanged = _earliest_images(found, turns)
+                total = int((len(symmetries) // unchanged).sum())
+            yield Burst(
+                len(found), total, scan.paint(found, background) if wanted.letters else None
+            )
 
     return branches()
 
 
-def _least_images(letters: Array, fixing: Array, symmetries: int) -> Burst:
-    """The tilings that no symmetry in `fixing` lessens. A symmetric one has fewer copies."""
-    text = f"S{letters.shape[1]}"
-    own = letters.view(text)[:, 0]
-    least, unchanged = np.ones(len(letters), bool), np.ones(len(letters), int)
-    for turn in fixing[1:]:
-        image = letters.take(turn, axis=1).view(text)[:, 0]
-        least &= own <= image
+def _earliest_images(found: Array, turns: list[Array]) -> tuple[Array, Array]:
+    """The tilings that the scan meets before their images, and how many images equal each.
+
+    Any other choice could discard all that a search finds for hours before it keeps one.
+    """
+
+    def key(placements: Array) -> Array:
+        ordered = np.ones((len(placements), len(LETTERS)), ">u4")
+        ordered[:, : placements.shape[1]] = np.sort(placements, axis=1)
+        return ordered.view(f"S{4 * len(LETTERS)}")[:, 0]
+
+    own = key(found)
+    earliest, unchanged = np.ones(len(found), bool), np.ones(len(found), int)
+    for turn in turns:
+        image = key(turn[found])
+        earliest &= own <= image
         unchanged += own == image
-    return Burst(int(least.sum()), int((symmetries // unchanged[least]).sum()), letters[least])
+    return found[earliest], unchanged[earliest]

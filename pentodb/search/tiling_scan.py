@@ -62,6 +62,17 @@ class Scan:
         cells = self.cells.reshape(-1, 64, 5)[:, piece == SLOT_PIECES].reshape(-1, 5)
         return self.order[cells[cells[:, 0] >= 0]]
 
+    def turned(self, symmetry: Array) -> Array:
+        """The image of each placement, under a symmetry of the puzzle's cells."""
+        real = np.flatnonzero(self.cells[:, 0] >= 0)
+        cells = self.order[self.cells[real]]
+        digits = self.size ** np.arange(5, dtype=np.int64)
+        own, image = (np.sort(each, axis=1) @ digits for each in (cells, symmetry[cells]))
+        # Both hold the same keys, so equal ranks pair a placement with its image.
+        images = np.zeros(len(self.cells), np.int32)
+        images[real[image.argsort()]] = real[own.argsort()]
+        return images
+
     def paint(self, found: Array, background: Array) -> Array:
         """For each row of placements, `background` with their letters on the puzzle's cells."""
         letters = np.tile(background, (len(found), 1))
@@ -79,7 +90,7 @@ class Scan:
             return self._search_bits(covered, pieces, spare)
         return self._search_bytes(covered, pieces, spare)
 
-    def _bit_tables(self, cells: Array) -> tuple[Array, Array, Array, Array]:
+    def _bit_tables(self, cells: Array) -> tuple[Any, ...]:
         first = np.arange(self.size)
         on_board = cells[:, :, 0] >= 0
         masks = np.where(on_board, np.bitwise_or.reduce(_BITS[cells], axis=2), np.uint64(0))
@@ -87,22 +98,29 @@ class Scan:
         on_board[:, tiling.SKIP] = True
         others = _word(SLOT_PIECES[:, None] != SLOT_PIECES)
 
-        reach = max(1, (cells[:, :, 4] - first[:, None]).max())
-        length = -(-reach // 8)
+        reach = (cells[:, :, 4] - first[:, None]).max()
+        length = max(tiling.LEAST_BYTES, -(-reach // 8))
         ahead = masks >> first[:, None].astype(np.uint64) >> np.uint64(1)
-        clear = _word(ahead[:, None, :] & _BITS[: 8 * length, None] == 0)
-        clear = clear.reshape(self.size, length, 8)
-        fits = np.empty((self.size, length, 256), np.uint64)
-        fits[:, :, 0] = _word(on_board)[:, None]
+        clear = _word(ahead & _BITS[: 8 * length, None, None] == 0).reshape(length, 8, self.size)
+        fits = np.empty((length, self.size, 256), np.uint64)
+        fits[:, :, 0] = _word(on_board)
         for bit in range(8):
-            fits[:, :, 1 << bit : 2 << bit] = fits[:, :, : 1 << bit] & clear[:, :, bit, None]
+            fits[:, :, 1 << bit : 2 << bit] = fits[:, :, : 1 << bit] & clear[:, bit, :, None]
+        return masks.ravel(), others, fits.reshape(length, -1), self._joins()
 
-        joins: dict[int, int] = {}
+    def _joins(self) -> tuple[np.uint64, ...]:
+        """Which cells are neighbours, as `tiling.wasted` takes it."""
+        joined: dict[int, int] = {}
         for step in ((0, 1), (1, 0)):
             for cell, neighbour in enumerate(self._numbers[*(self._points + step).T].tolist()):
                 if neighbour >= 0:
-                    joins[neighbour - cell] = joins.get(neighbour - cell, 0) | 1 << cell
-        return masks.ravel(), others, fits, np.array(list(joins.items()), np.uint64).reshape(-1, 2)
+                    joined[neighbour - cell] = joined.get(neighbour - cell, 0) | 1 << cell
+        has_next = joined.pop(1, 0)
+        line = max(joined, key=lambda distance: joined[distance].bit_count(), default=1)
+        has_ahead, irregular = joined.pop(line, 0), 0
+        for distance, cells in joined.items():
+            irregular |= cells | cells << distance
+        return tuple(map(np.uint64, (has_next, line, has_ahead, irregular)))
 
     def _search_bits(self, covered: Array, pieces: Sequence[int], spare: int) -> Iterator[Array]:
         masks = self._tables[0]
@@ -113,7 +131,7 @@ class Scan:
         slots = allowed & _word((at_first != 0) & (at_first & board == 0))
 
         levels = len(pieces) + spare + 1
-        nodes = np.empty((levels, tiling.BATCH + 1, 4), np.uint64)
+        nodes = np.empty((levels, tiling.BATCH, 4), np.uint64)
         nodes[0, 0] = int(board), int(unused), int(slots), spare << 32
         spans = np.zeros((levels, 2), np.int64)
         spans[0, tiling.END] = bool(slots)
@@ -126,7 +144,7 @@ class Scan:
         state = self.cells, SLOT_PIECES, covered, np.isin(np.arange(len(LETTERS)), pieces), path
         return self._run(state, len(pieces), _STEPS_PER_CALL)
 
-    def _run(self, state: tuple[Array, ...], pieces: int, effort: int) -> Iterator[Array]:
+    def _run(self, state: tuple[Any, ...], pieces: int, effort: int) -> Iterator[Array]:
         found = np.empty((_TILINGS_PER_CALL, pieces), np.int32)
         level = 0
         while level >= 0:

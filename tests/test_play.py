@@ -37,16 +37,16 @@ def test_the_engine_never_lets_a_win_go(pentodb):
 
 
 def test_a_lost_engine_leaves_the_smallest_share_of_winning_replies(tmp_path):
-    board = Board(5, 6)
+    board = Board(6, 6)
 
     def share(state):
         replies = board.legal_moves(state)
         return sum(not wins(state | reply, board) for reply in replies) / len(replies)
 
     choices = 0
-    with Pentodb(tmp_path, board="5x6") as pentodb:
-        start = pentodb.analyze("I:a1a2a3a4a5 L:b1c1d1e1e2")
-        for winning in [entry for entry in start.moves if entry.value == "win" and entry.replies]:
+    with Pentodb(tmp_path, board="6x6") as pentodb:
+        start = pentodb.analyze("I:a1a2a3a4a5 L:c1d1e1f1f2")
+        for winning in [m for m in start.moves if m.value == "win" and 0 < m.replies <= 80][-8:]:
             lost = Position.parse(board, f"{start.position} {winning.move}")
             shares = {move: share(lost.state | move) for move in board.legal_moves(lost.state)}
             [chosen] = parse_moves(board, pentodb.choose_move(str(lost)))

@@ -93,6 +93,16 @@ def test_place_by_mouse_then_undo_redo_and_reload(visit, url):
     expect_game(page, [])
 
 
+def test_drag_a_piece_from_the_tray(visit, url):
+    page = visit(url)
+    expect(page.locator("#tally .win")).to_be_visible()
+    page.hover("#tray [data-piece=X]")
+    page.mouse.down()
+    page.mouse.move(*square(page, "d2"), steps=3)
+    page.mouse.up()
+    expect_game(page, ["X:d1c2d2e2d3"])
+
+
 def test_place_by_keyboard(visit, url):
     page = visit(f"{url}?position=a1a2a3a4a5")
     expect_game(page, ["I:a1a2a3a4a5"])

@@ -20,4 +20,4 @@ def served(*options: str) -> Iterator[str]:
                 raise SystemExit("the server did not start")
             yield address[0]
         finally:
-            server.terminate()
+            server.kill()

@@ -68,6 +68,7 @@ class _Game:
     level: str
     seed: int | None
     position: Position
+    told_usage: bool = False
 
     def run(self) -> None:
         click.echo(f"You play {self.side}. Whoever cannot place a piece loses.")
@@ -92,7 +93,9 @@ class _Game:
         self._draw(self._engines_last_move())
         click.echo(f"{_draw_pieces(legal)}\n\nYou have {plural(len(legal), 'legal move')}.")
         usage = _HELP.format(example=format_move(before.board, legal[0])[2:])
-        click.echo(usage)
+        if not self.told_usage:
+            click.echo(usage)
+            self.told_usage = True
         while self.position == before:
             line = _read_line()
             try:

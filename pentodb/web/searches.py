@@ -59,10 +59,8 @@ class Searches:
     async def _run(self, request: Request, work: Callable[[], Json], stop: Stop) -> Json:
         loop = asyncio.get_running_loop()
         seconds = self._limits.search_seconds
-        watchers = [
-            loop.call_later(seconds, stop.set),
-            loop.create_task(_stop_on_disconnect(request, stop)),
-        ]
+        timer = loop.call_later(seconds, stop.set)
+        watcher = loop.create_task(_stop_on_disconnect(request, stop))
         try:
             return await loop.run_in_executor(self._threads, work)
         except Stopped:
@@ -71,8 +69,8 @@ class Searches:
             advice = "What it proved is kept; the command line has no limit"
             raise Refusal(504, f"the search passed the limit of {seconds:g} s. {advice}") from None
         finally:
-            for watcher in watchers:
-                watcher.cancel()
+            timer.cancel()
+            watcher.cancel()
 
 
 async def _stop_on_disconnect(request: Request, stop: Stop) -> None:

@@ -12,6 +12,7 @@ const MARGIN = 0.45;
 let hand = null; // {piece, shape}
 let cursor = [(width - 1) >> 1, (height - 1) >> 1]; // the square under the piece's middle
 let pointedAt = null; // a move that a list asks us to show
+let dragged = null; // the piece in the tray on which the pointer went down
 let drawnPosition = null;
 const handListeners = [];
 
@@ -39,7 +40,7 @@ function fits(placement) {
 }
 
 export function pickUp(piece) {
-  if (piece && isUsed(piece)) return;
+  if (trayButtons[pieces.indexOf(piece)]?.disabled) return;
   hand = piece && piece !== hand?.piece ? { piece, shape: piece.shapes[0] } : null;
   pointedAt = null;
   if (hand) board.focus({ preventScroll: true });
@@ -63,16 +64,16 @@ function place() {
   if (hand && fits(held()) && !enginesTurn()) play(moveOf(held()));
 }
 
-// A tick wherever the piece in hand wins as it is now turned.
-function drawTicks() {
+// A dot wherever the piece in hand wins as it is now turned.
+function drawDots(except) {
   const winning = [...game.moves.values()].filter(
-    ({ move, value }) => value === "win" && move[0] === hand.piece.letter,
+    ({ move, value }) => value === "win" && move[0] === hand.piece.letter && move !== except,
   );
   return winning
     .map(({ move }) => placementOf(move))
     .filter(({ shape }) => shape === hand.shape)
     .map(({ x, y, shape: { middle } }) =>
-      drawText(x + middle[0] + 0.5, y + middle[1] + 0.5, SIGNS.win, "tick"),
+      svg("circle", { class: "dot", cx: x + middle[0] + 0.5, cy: y + middle[1] + 0.5, r: 0.1 }),
     );
 }
 
@@ -81,9 +82,10 @@ function drawPreview() {
   const legal = placement && fits(placement);
   const move = legal && moveOf(placement);
   const value = legal && shownValue(move);
+  const dots = hand && game.showValues && !pointedAt ? drawDots(move) : [];
   show(
     overlay,
-    ...(hand && game.showValues && !pointedAt ? drawTicks() : []),
+    ...dots,
     placement && drawPiece(placement, `ghost ${legal ? value || "" : "blocked"}`, SIGNS[value]),
   );
   const advice = placement ? "It does not fit here" : game.answer?.legal_moves !== 0 && "Pick a piece";
@@ -98,7 +100,11 @@ const trayButtons = pieces.map((piece) => {
   const picture = drawPiece({ piece, shape, x: (5 - shape.size[0]) / 2, y: (3 - shape.size[1]) / 2 });
   return html(
     "button",
-    { "data-piece": piece.letter, onclick: () => pickUp(piece) },
+    {
+      "data-piece": piece.letter,
+      onclick: () => pickUp(piece),
+      onpointerdown: () => (dragged = piece),
+    },
     svg("svg", { viewBox: "0 0 5 3", "aria-hidden": true }, picture),
     html("span", {}, html("b", {}, piece.letter), html("small")),
   );
@@ -160,8 +166,11 @@ board.addEventListener("pointerdown", (event) => {
   if (event.pointerType === "mouse" || !onPiece) follow(event);
   if (event.pointerType === "mouse" || onPiece) tapped = square;
 });
-board.addEventListener("pointerup", () => tapped && place());
-for (const type of ["pointerup", "pointercancel"]) addEventListener(type, () => (tapped = null));
+board.addEventListener("pointerenter", () => dragged && dragged !== hand?.piece && pickUp(dragged));
+board.addEventListener("pointerup", () => (tapped || dragged === hand?.piece) && place());
+for (const type of ["pointerup", "pointercancel"]) {
+  addEventListener(type, () => (tapped = dragged = null));
+}
 board.addEventListener("contextmenu", (event) => {
   if (!hand) return;
   event.preventDefault();

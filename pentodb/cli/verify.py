@@ -1,0 +1,116 @@
+"""`pentodb verify`."""
+
+import sys
+
+import click
+
+from pentodb.cli import options
+from pentodb.cli.output import ProgressDisplay, plural, print_json
+from pentodb.verify.report import DAMAGE, LEVELS, PROOF, VerifyReport
+
+_MOST_FAULTS_SHOWN = 50
+
+
+@click.command("verify")
+@options.position_argument
+@click.option(
+    "--level",
+    type=click.Choice(LEVELS, case_sensitive=False),
+    help="How deep to check.  [default: logic; proof with POSITION, --sample or --scheduler]",
+)
+@click.option("--sample", type=int, metavar="N", help="Check only N records, drawn at random.")
+@click.option("--seed", type=int, default=0, metavar="S", help="Picks the sample.  [default: 0]")
+@click.option("--book", is_flag=True, help="Check the shipped book, not the database.")
+@click.option("--repair", is_flag=True, help="Remove bad records and their stored ancestors.")
+@click.option(
+    "--scheduler",
+    metavar="ADDRESS",
+    help="Search on a Dask cluster, such as tcp://host:8786, not on this machine's cores.",
+)
+@options.db_option
+@options.board_option
+@options.workers_option
+@options.no_book_option
+@options.json_option
+def command(
+    position: str | None,
+    level: str | None,
+    sample: int | None,
+    seed: int,
+    book: bool,
+    repair: bool,
+    scheduler: str | None,
+    db: str | None,
+    board: str | None,
+    workers: int | None,
+    no_book: bool,
+    as_json: bool,
+) -> None:
+    """Check the database, the book, or one position's proof.
+
+    The records level checks each record alone. The logic level also checks records against each
+    other. The proof level also proves every value again, with rules and a search of its own, and
+    goes on from where it was stopped. A fault gives exit code 1.
+    """
+    with (
+        ProgressDisplay() as progress,
+        options.open_pentodb(
+            db, board, no_book=no_book, workers=workers, progress=progress
+        ) as pentodb,
+    ):
+        report = pentodb.verify(
+            position,
+            level=level,
+            sample=sample,
+            seed=seed,
+            book=book,
+            repair=repair,
+            scheduler=scheduler,
+        )
+    if as_json:
+        print_json(report.to_dict())
+    else:
+        click.echo("\n\n".join("\n".join(lines) for lines in _paragraphs(report, repair) if lines))
+    sys.exit(0 if report.ok else 1)
+
+
+def _paragraphs(report: VerifyReport, repair: bool) -> list[list[str]]:
+    subject = f"the proof of {report.position}" if report.position else f"the {report.source}"
+    found = "No fault" if report.ok else plural(len(report.faults), "fault")
+    summary = [f"{found} in {subject}: {plural(report.records, 'record')} at level {report.level}."]
+    if report.value:
+        summary.append(f"It is a {report.value} for the player to move.")
+    if report.digest:
+        summary.append(f"Digest: {report.digest}")
+    if report.level == PROOF:
+        summary.append(
+            f"{plural(report.claims, 'claim')} needed a search; earlier runs had proved "
+            f"{report.resumed:,}. The searches took {report.cpu_seconds:,.1f} CPU seconds in all."
+        )
+    faults = [
+        f"{fault.position}: {fault.problem}" if fault.position else fault.problem
+        for fault in report.faults[:_MOST_FAULTS_SHOWN]
+    ]
+    if len(report.faults) > len(faults):
+        faults.append(f"and {len(report.faults) - len(faults):,} more, which --json lists")
+    return [
+        summary,
+        _section("Faults", faults),
+        _section("Checked", list(report.checked)),
+        _section("Not checked", list(report.not_checked)),
+        _advice(report, repair),
+    ]
+
+
+def _section(heading: str, lines: list[str]) -> list[str]:
+    return [f"{heading}:", *(f"  {line}" for line in lines)] if lines else []
+
+
+def _advice(report: VerifyReport, repair: bool) -> list[str]:
+    if report.ok or report.source == "book":
+        return []
+    if any(fault.kind == DAMAGE for fault in report.faults):
+        return ["--repair cannot mend this corruption. Restore a copy, or build anew."]
+    if repair:
+        return [f"Removed {plural(report.removed, 'record')}; `pentodb build` proves them again."]
+    return ["The same command with --repair removes the bad records and their ancestors."]

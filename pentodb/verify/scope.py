@@ -1,0 +1,61 @@
+"""What one run of `verify` is asked to check, and that put into words."""
+
+from dataclasses import dataclass
+
+from pentodb.errors import InputError
+from pentodb.game.position import Position
+from pentodb.verify.report import LEVELS, PROOF, RECORDS
+
+_CHECKS = (
+    "each record decodes, has its checksum, is a canonical position, and is under its own key",
+    "each winning move is legal and leads to no stored win, and no stored loss has a lost child",
+    "each value and winning move is true, by the verifier's own rules and search",
+)
+_OMISSIONS = (
+    "",
+    "whether winning moves are legal and records agree with each other (--level logic does)",
+    "whether the values are true (--level proof does)",
+)
+
+
+@dataclass(frozen=True)
+class Scope:
+    position: Position | None
+    level: str
+    sample: int | None
+    seed: int
+    book: bool
+    repair: bool
+    scheduler: str | None
+
+    def __post_init__(self) -> None:
+        if self.level not in LEVELS:
+            raise InputError(f"the level must be one of {', '.join(LEVELS)}, not {self.level!r}")
+        if self.sample is not None and self.sample < 1:
+            raise InputError(f"a sample needs at least 1 record, not {self.sample}")
+        if self.book and self.repair:
+            raise InputError("the book cannot be repaired; install pentodb again")
+        if self.scheduler is not None and self.level != PROOF:
+            raise InputError("only the proof level uses a scheduler; add --level proof")
+
+    @property
+    def checks_logic(self) -> bool:
+        return self.level != RECORDS
+
+    @property
+    def proves(self) -> bool:
+        return self.level == PROOF
+
+    def checked(self) -> list[str]:
+        return list(_CHECKS[: LEVELS.index(self.level) + 1])
+
+    def not_checked(self, population: int, assumed: int) -> list[str]:
+        omitted = list(_OMISSIONS[LEVELS.index(self.level) + 1 :])
+        if self.position is not None:
+            omitted.append("records that the value of this position does not rest on")
+        if self.sample is not None and self.sample < population:
+            rest = f"{population - self.sample:,} of {population:,}"
+            omitted.append(f"the records outside the sample with seed {self.seed} ({rest})")
+        if assumed:
+            omitted.append(f"stored values that the proofs rest on, assumed true ({assumed:,})")
+        return omitted

@@ -90,6 +90,14 @@ def test_values_are_backed_up_to_a_fixed_point_as_they_come(tmp_path):
             assert won or all(knowledge.get(state ^ m).move for m in last_moves(board, state))
 
 
+def test_a_build_on_top_of_a_whole_ply(tmp_path):
+    with opened(tmp_path, "3x5") as knowledge:
+        build(knowledge, position("3x5"), 2)
+        report = build(knowledge, position("3x5"), 3)
+        assert values(knowledge) == true_values(Board(3, 5), 3)
+    assert report.earlier > 0 == report.backed_up
+
+
 def test_a_deeper_build_leaves_nothing_to_search_above_it(tmp_path):
     with opened(tmp_path, "4x4") as knowledge:
         build(knowledge, position("4x4"), 2)
@@ -143,17 +151,16 @@ def test_an_interrupted_and_resumed_build_equals_an_unbroken_one(
         assert not knowledge.database.note_names()
 
 
-@pytest.mark.parametrize("ply", [2, 3])
-def test_a_resume_point_does_not_hide_removed_positions(tmp_path, monkeypatch, ply):
+def test_a_resume_point_does_not_hide_removed_positions(tmp_path, monkeypatch):
     with opened(tmp_path, "4x4") as knowledge:
         with monkeypatch.context() as patch, pytest.raises(KeyboardInterrupt):
             interrupt_after(patch, 6)
-            build(knowledge, position("4x4"), ply, workers=1)
+            build(knowledge, position("4x4"), 3, workers=1)
         assert knowledge.database.note_names()
         knowledge.database.remove(values(knowledge))
-        report = build(knowledge, position("4x4"), ply)
+        report = build(knowledge, position("4x4"), 3)
         assert report.earlier == 0
-        assert values(knowledge, ply) == true_values(Board(4, 4), ply)
+        assert values(knowledge, 3) == true_values(Board(4, 4), 3)
 
 
 def test_a_resumed_stream_goes_on_where_it_was(tmp_path, monkeypatch):

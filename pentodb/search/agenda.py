@@ -1,45 +1,30 @@
 """Which positions a build takes up, in what order, and where each one's value came from."""
 
+import random
 import struct
 from abc import ABC, abstractmethod
-from bisect import bisect_right
 from collections import Counter
 from collections.abc import Callable, Iterator
 from itertools import chain
 
-from pentodb.game.bits import CELLS
 from pentodb.search.frontier import Frontier
 from pentodb.store.database import Database
-from pentodb.store.lookup import count_moves
 
 IsKnown = Callable[[int], bool]
+
 Point = tuple[int, ...]
+"""A block, and the number of positions in the blocks before it."""
+
 _POINT = struct.Struct("<QQ")
 _BEGINNING = (0, 0)
 
 
 class Agenda(ABC):
-    """States are canonical. When all are done, the three counts add up to the frontier's size.
+    """States are canonical. When all are done, the three counts add up to the frontier's size."""
 
-    A resume point only says where to begin: the walk goes on to the end, and then round again
-    from the beginning. So it cannot hide a position that was removed or left unfinished.
-    """
-
-    def __init__(self, database: Database, note: str, is_known: IsKnown) -> None:
+    def __init__(self, is_known: IsKnown) -> None:
         self.searched = self.retrograde = self.earlier = 0
-        self._database = database
-        self._note = note
         self._is_known = is_known
-        saved = database.get_note(note)
-        self._saved: Point = _POINT.unpack(saved) if saved else _BEGINNING
-
-    def save(self) -> None:
-        """Notes where to resume. All that has `finished` must be committed."""
-        point = self._resume_point()
-        if point != self._saved:
-            note = None if point == _BEGINNING else _POINT.pack(*point)
-            self._database.set_note(self._note, note)
-            self._saved = point
 
     @abstractmethod
     def unknown(self, tick: Callable[[], None]) -> Iterator[int]:
@@ -58,42 +43,33 @@ class Agenda(ABC):
         """A unit, how many of them are done, and their total."""
 
     @abstractmethod
-    def _resume_point(self) -> Point: ...
+    def save(self) -> None:
+        """Notes where to resume. All that has `finished` must be committed."""
 
 
 class ListedAgenda(Agenda):
-    """For a frontier that fits in memory. Positions with the most legal moves go first.
+    """For a frontier that fits in memory.
 
-    They are the costliest, and the lost child that a search finds for one tends to have cheaper
-    positions as its other parents. In this order those are settled before their turn comes.
+    The order is random: ordering by cost hardly changes what retrograde steps save, and this way
+    progress is even. It differs in each run, so short runs do not all end on the same hard ones.
     """
 
-    def __init__(
-        self, frontier: Frontier, database: Database, note: str, is_known: IsKnown
-    ) -> None:
-        super().__init__(database, note, is_known)
+    def __init__(self, frontier: Frontier, is_known: IsKnown) -> None:
+        super().__init__(is_known)
         states = frontier.all()
         self._waiting = {state for state in states if not is_known(state)}
         self._total = len(states)
         self.earlier = len(states) - len(self._waiting)
-        order = sorted(self._waiting, key=self._place)
-        # Resuming past what was in hand keeps short runs from all ending on the same hard ones.
-        first = bisect_right(order, self._saved, key=self._place)
-        self._order = order[first:] + order[:first]
-        self._last: int | None = None
-
-    def _place(self, state: int) -> Point:
-        board = self._database.board
-        return len(board.placements) - count_moves(board, state), state & CELLS
 
     def unknown(self, tick: Callable[[], None]) -> Iterator[int]:
-        for state in self._order:
+        order = list(self._waiting)
+        random.Random().shuffle(order)
+        for state in order:
             if state in self._waiting:
                 self._waiting.remove(state)
                 if self._is_known(state):
                     self.earlier += 1  # by another process
                 else:
-                    self._last = state
                     yield state
 
     def finished(self, state: int) -> None:
@@ -107,20 +83,26 @@ class ListedAgenda(Agenda):
     def progress(self) -> tuple[str, int, int]:
         return "positions", self.searched + self.retrograde + self.earlier, self._total
 
-    def _resume_point(self) -> Point:
-        if not self._waiting:
-            return _BEGINNING
-        return self._saved if self._last is None else self._place(self._last)
+    def save(self) -> None:
+        """It resumes by looking everything up."""
 
 
 class StreamedAgenda(Agenda):
-    """For a frontier of any size. Its point is a block, and the number of positions before it."""
+    """For a frontier of any size.
+
+    The resume point only says where to begin: the walk goes on to the last block, and then round
+    again from the first. So it cannot hide a position that was removed or left unfinished.
+    """
 
     def __init__(
-        self, frontier: Frontier, database: Database, note: str, is_known: IsKnown
+        self, frontier: Frontier, is_known: IsKnown, database: Database, note: str
     ) -> None:
-        super().__init__(database, note, is_known)
+        super().__init__(is_known)
         self._frontier = frontier
+        self._database = database
+        self._note = note
+        saved = database.get_note(note)
+        self._saved: Point = _POINT.unpack(saved) if saved else _BEGINNING
         self._here = self._saved
         self.earlier = self._here[1]
         self._handed_out: dict[int, Point] = {}
@@ -159,5 +141,9 @@ class StreamedAgenda(Agenda):
     def progress(self) -> tuple[str, int, int]:
         return "blocks", self._here[0], self._frontier.blocks
 
-    def _resume_point(self) -> Point:
-        return next(iter(self._handed_out.values()), self._here)
+    def save(self) -> None:
+        point = next(iter(self._handed_out.values()), self._here)
+        if point != self._saved:
+            note = None if point == _BEGINNING else _POINT.pack(*point)
+            self._database.set_note(self._note, note)
+            self._saved = point

@@ -118,10 +118,14 @@ class _Build:
     def _plan(self) -> Agenda:
         database = self._knowledge.create()
         frontier = Frontier(self._start.board, self._start.state, self._depth)
+        if self._depth <= DEEPEST_LISTED:
+            return ListedAgenda(frontier, self._is_known)
         book = "" if self._knowledge.book is None else " book"
         note = f"build {VERSION} {self._start.state:x} {self._depth}{book}"
-        agenda = ListedAgenda if self._depth <= DEEPEST_LISTED else StreamedAgenda
-        return agenda(frontier, database, note, lambda state: self._ledger.get(state) is not None)
+        return StreamedAgenda(frontier, self._is_known, database, note)
+
+    def _is_known(self, state: int) -> bool:
+        return self._ledger.get(state) is not None
 
     def until(self, time_limit: float | None) -> BuildReport:
         started = time.monotonic()

@@ -80,12 +80,16 @@ def _paragraphs(report: VerifyReport, repair: bool) -> list[list[str]]:
     summary = [f"{found} in {subject}: {plural(report.records, 'record')} at level {report.level}."]
     if report.value:
         summary.append(f"It is a {report.value} for the player to move.")
+        if not report.records:
+            summary.append(
+                "Nothing of it is stored: the value is from the verifier's search alone."
+            )
     if report.digest:
         summary.append(f"Digest: {report.digest}")
     if report.level == PROOF:
         summary.append(
-            f"{plural(report.claims, 'claim')} needed a search; earlier runs had proved "
-            f"{report.resumed:,}. The searches took {report.cpu_seconds:,.1f} CPU seconds in all."
+            f"Search settled {plural(report.claims, 'claim')}, {report.resumed:,} of them in "
+            f"earlier runs, with {report.cpu_seconds:,.1f} CPU seconds over all the runs."
         )
     faults = [
         f"{fault.position}: {fault.problem}" if fault.position else fault.problem

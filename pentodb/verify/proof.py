@@ -79,21 +79,21 @@ class Proof:
     def search(self, runner: Runner, journal: Journal, report: Callable[[int, int], None]) -> None:
         """Searches for each goal what the journal lacks, and adds a fault for each false record."""
         facts = {fact for state in self._goals for fact in self._facts(Task(state, None))}
-        self.claims = len(facts)
         unproved = facts - journal.seconds.keys()
-        self.resumed = self.claims - len(unproved)
+        self.resumed = len(facts) - len(unproved)
 
         if unproved and isinstance(runner, LocalRunner):
             compiled_search()  # here, where Ctrl-C can interrupt the compiler
 
         def tick() -> None:
-            report(self.claims - len(unproved), self.claims)
+            report(len(facts) - len(unproved), len(facts))
 
         batches = in_batches(self._rules, self._tasks(unproved), runner.batch_seconds)
         for outcomes in runner.run(search_batch, batches, tick):
             proved = [pair for outcome in outcomes for pair in self._take(outcome)]
             journal.add(proved)
             unproved.difference_update(fact for fact, _ in proved)
+        self.claims = len(facts) - len(unproved) + len(self.not_lost)
         self.cpu_seconds += sum(journal.seconds[fact] for fact in facts - unproved)
 
     def _facts(self, task: Task) -> list[Fact]:
@@ -109,9 +109,9 @@ class Proof:
                     yield Task(state, None)
                 continue
             wanted = {move for move, child in goal.children.items() if (WIN, child) in unproved}
-            moves = (
-                [m for m in promising_first(self._rules, state) if m in wanted] if wanted else []
-            )
+            if not wanted:
+                continue
+            moves = [move for move in promising_first(self._rules, state) if move in wanted]
             # Each child of a position with far more moves is a long search of its own.
             step = 128 if len(self._rules.legal(state)) < 1100 else 16
             for start in range(0, len(moves), step):

@@ -56,7 +56,7 @@ class Rules:
         self._is_move = {
             1 << (64 + piece) | sum(bit[x + right, y + up] for x, y in shape)
             for piece, text in enumerate(_PIECES)
-            for shape in _turned([(int(x), int(y)) for x, y in text.split()])
+            for shape in _turned([divmod(int(pair), 10) for pair in text.split()])
             for right, up in grid
             if all((x + right, y + up) in bit for x, y in shape)
         }

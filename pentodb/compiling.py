@@ -24,6 +24,23 @@ def compiled(function: Callable[..., Any]) -> Any:
     )(function)
 
 
+def recursive(arguments: int) -> Callable[[Callable[..., Any]], Any]:
+    """Like `compiled`, for a function from int64s to an int64 that calls itself.
+
+    Numba can cache a recursive call only if it is to the very same signature. So every call is
+    made to that one signature, whatever the types of its arguments.
+    """
+    signature = numba.int64(*[numba.int64] * arguments)
+
+    def decorate(function: Callable[..., Any]) -> Any:
+        dispatcher = compiled(function)
+        compile_any = dispatcher.compile
+        dispatcher.compile = lambda _: compile_any(signature.args)
+        return dispatcher
+
+    return decorate
+
+
 def entry_point(function: Callable[..., Any], signature: Any, sources: list[Path]) -> Any:
     """Compiles a function that Python calls, without the GIL, or loads it from the cache.
 

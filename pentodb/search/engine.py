@@ -2,15 +2,22 @@
 
 import threading
 from collections.abc import Sequence
+from pathlib import Path
 from typing import NamedTuple
 
 import numpy as np
+from numpy.typing import NDArray
 
 from pentodb.errors import Stopped
-from pentodb.game.bits import CELLS, piece_of
+from pentodb.game.bits import CELLS, PIECE_SHIFT, piece_of, ply_of
 from pentodb.game.board import Board
-from pentodb.kernel.game import search
+from pentodb.kernel import layout
+from pentodb.kernel.tuning import STANDARD_BOARD
+from pentodb.kernel.workspace import Workspace
 from pentodb.stop import Stop
+
+NETWORKS_FILE = Path(__file__).with_name("ordering.npz")
+_NEVER = Stop()
 
 
 class Outcome(NamedTuple):
@@ -19,33 +26,45 @@ class Outcome(NamedTuple):
 
 
 class Engine:
+    """An exact search of one board's positions, for one thread."""
+
     def __init__(self, board: Board) -> None:
         self.board = board
-        self._cells = np.zeros((16, 4096), np.uint64)
-        self._piece = np.zeros((16, 4096), np.uint8)
-        self._order = np.zeros((16, 4096), np.int64)
+        self._cells = np.array([move & CELLS for move in board.placements], np.uint64)
+        pieces = np.array([piece_of(move) for move in board.placements], np.uint8)
+        self._piece_bits = np.uint16(1) << pieces
+        self.workspace = Workspace(self._cells, pieces)
+        if board == Board(8, 8) and NETWORKS_FILE.exists():
+            with np.load(NETWORKS_FILE) as networks:
+                self.workspace.tune(STANDARD_BOARD, {int(p): w for p, w in networks.items()})
+
+    def enter(self, state: int) -> NDArray[np.uint16]:
+        """Makes a state the workspace's root. Returns its moves, as indexes into `placements`."""
+        free = self._cells & np.uint64(state & CELLS) == 0
+        unused = self._piece_bits & np.uint16(state >> PIECE_SHIFT) == 0
+        return self.workspace.enter(free & unused, ply_of(state))
 
     def solve(
         self, state: int, stop: Stop | None = None, moves: Sequence[int] | None = None
     ) -> Outcome:
-        stop = stop or Stop()
-        legal = self.board.legal_moves(state)
-        allowed = set(legal if moves is None else moves)
-        self._cells[0, : len(legal)] = [move & CELLS for move in legal]
-        self._piece[0, : len(legal)] = [piece_of(move) for move in legal]
-        self._order[14, : len(legal)] = [move in allowed for move in legal]
-        self._order[15, 0] = 0
-        found = search(self._cells, self._piece, self._order, 0, len(legal), stop.address)
-        if found == -2:
+        """A winning move, or None for a loss. With `moves`, None means that none of those wins."""
+        legal = self.enter(state)
+        only = None
+        if moves is not None:
+            wanted = np.zeros(len(self._cells), np.bool_)
+            index = self.board.placement_index
+            wanted[[index[move] for move in moves]] = True
+            only = wanted[legal]
+        found, nodes = self.workspace.search((stop or _NEVER).address, only)
+        if found == layout.STOPPED:
             raise Stopped("the search was stopped")
-        return Outcome(None if found < 0 else legal[found], int(self._order[15, 0]))
+        return Outcome(None if found == layout.LOSS else self.board.placements[legal[found]], nodes)
 
     def rank(self, state: int) -> list[int]:
-        legal = self.board.legal_moves(state)
-        cells = np.array([move & CELLS for move in legal], np.uint64)
-        piece = np.array([piece_of(move) for move in legal])
-        replies = ((cells[:, None] & cells == 0) & (piece[:, None] != piece)).sum(axis=1)
-        return [legal[i] for i in np.argsort(replies, kind="stable")]
+        """The legal moves, most promising first."""
+        legal = self.enter(state)
+        placements = self.board.placements
+        return [placements[i] for i in legal[np.argsort(self.workspace.keys, kind="stable")]]
 
 
 _local = threading.local()

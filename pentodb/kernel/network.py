@@ -1,0 +1,128 @@
+"""A small learned guess at whether a move wins, on the 8x8 board. It only orders moves.
+
+Its inputs describe the position after the move through its coverage, the number of legal moves on
+each cell. They are the same under every symmetry. Most positions that are lost early have fallen,
+or nearly fallen, into two regions of like size, so most inputs describe regions.
+"""
+
+import math
+from typing import Any
+
+import numpy as np
+
+from pentodb.compiling import compiled
+from pentodb.kernel.bitsets import shift_down, without_lowest
+from pentodb.kernel.intrinsics import lowest_bit, popcount
+from pentodb.kernel.layout import (
+    ACTIVATIONS,
+    CELLS,
+    FEATURES,
+    FIRST_LAYER,
+    HIDDEN,
+    INPUTS,
+    OUTPUT_LAYER,
+    REGIONS,
+    REPLIES,
+    SECOND_HIDDEN,
+    SECOND_LAYER,
+)
+from pentodb.kernel.memory import floats, octets, shorts, words
+from pentodb.kernel.nodes import column, columns_of
+from pentodb.kernel.vectors import blend, convert, greatest, lanes_above, larger, load, store, total
+
+_NOT_FILE_A = ~0x0101010101010101
+_NOT_FILE_H = 0x7F7F7F7F7F7F7F7F
+
+
+@compiled
+def _grown(cells: int) -> int:
+    sideways = cells << 1 & _NOT_FILE_A | shift_down(cells, 1) & _NOT_FILE_H
+    return cells | sideways | cells << 8 | shift_down(cells, 8)
+
+
+@compiled
+def _squares(cells: int) -> int:
+    """The lower left corners of the 2x2 squares within the cells."""
+    pairs = cells & shift_down(cells, 1) & _NOT_FILE_H
+    return pairs & shift_down(pairs, 8)
+
+
+@compiled
+def _largest_regions(cells: int) -> tuple[int, int, int, int]:
+    """The three largest connected parts, and how many parts have at least three cells."""
+    first = second = third = count = 0
+    while cells:
+        region, before = cells & ~without_lowest(cells), 0
+        while region != before:
+            before = region
+            region = _grown(_grown(region) & cells) & cells
+        cells &= ~region
+        size = popcount(region)
+        count += size >= 3
+        if size > popcount(first):
+            first, second, third = region, first, second
+        elif size > popcount(second):
+            second, third = region, second
+        elif size > popcount(third):
+            third = region
+    return first, second, third, count
+
+
+@compiled
+def _describe_region(work: int, region: int, into: Any) -> None:
+    coverage = blend(region, load(octets(work + REGIONS), 64), 0)
+    covered = np.float32(total(convert(coverage, np.uint16)))
+    into[0] = popcount(region)
+    into[1] = math.sqrt(covered)
+    into[2] = np.float32(greatest(coverage)) / (covered + np.float32(1))
+    into[3] = popcount(_squares(region))
+
+
+@compiled
+def describe(work: int, node: int, move: int) -> None:
+    """Writes the INPUTS for the position after a move."""
+    coverage = load(octets(work + REGIONS), 64) & 0
+    for number in range(columns_of(node)):
+        rest = words(column(node, number))[move]
+        while rest:
+            cells = words(node + CELLS)[64 * number + lowest_bit(rest)]
+            coverage = blend(cells, coverage + 1, coverage)
+            rest = without_lowest(rest)
+    store(octets(work + REGIONS), coverage)
+    replies = shorts(node + REPLIES)[move]
+    inputs = floats(work + INPUTS)
+    inputs[0] = math.sqrt(np.float32(replies))
+    for level in range(6):
+        inputs[1 + level] = popcount(lanes_above(coverage, replies * (1 + level) >> 5))
+    live = lanes_above(coverage, 0)
+    inputs[7] = popcount(live & shift_down(live, 8)) + popcount(live & live << 1 & _NOT_FILE_A)
+    # Three views: all live cells; the well covered ones; and those in 2x2 squares, which drops
+    # corridors and so shows a board that has nearly fallen apart.
+    corners = _squares(live)
+    for view in range(3):
+        cells = live if view == 0 else lanes_above(coverage, replies * 3 >> 5)
+        first, second, third, count = _largest_regions(corners if view == 2 else cells)
+        inputs[8 + view] = count
+        for rank in range(3):
+            region = first if rank == 0 else second if rank == 1 else third
+            if view == 2:
+                region |= region << 1
+                region |= region << 8
+            _describe_region(work, region, floats(work + INPUTS + 4 * (12 + 12 * view + 4 * rank)))
+    inputs[11] = abs(inputs[13] - inputs[17])
+
+
+@compiled
+def evaluate(work: int, network: int) -> float:
+    """The network's output for the INPUTS."""
+    hidden = load(floats(network + FIRST_LAYER + 4 * FEATURES * HIDDEN), HIDDEN)
+    for i in range(FEATURES):
+        weights = load(floats(network + FIRST_LAYER + 4 * i * HIDDEN), HIDDEN)
+        hidden = hidden + weights * floats(work + INPUTS)[i]
+    store(floats(work + ACTIVATIONS), larger(hidden, 0))
+    second = load(floats(network + SECOND_LAYER + 4 * HIDDEN * SECOND_HIDDEN), SECOND_HIDDEN)
+    for i in range(HIDDEN):
+        row = load(floats(network + SECOND_LAYER + 4 * i * SECOND_HIDDEN), SECOND_HIDDEN)
+        second = second + row * floats(work + ACTIVATIONS)[i]
+    output = floats(network + OUTPUT_LAYER)
+    return total(larger(second, 0) * load(output, SECOND_HIDDEN)) + output[SECOND_HIDDEN]

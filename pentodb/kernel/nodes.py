@@ -1,0 +1,82 @@
+"""Cutting a node down to a subset of its moves, renumbered from 0."""
+
+from pentodb.compiling import compiled
+from pentodb.kernel.bitsets import gather_bits, shift_down, without_lowest
+from pentodb.kernel.intrinsics import lowest_bit, popcount
+from pentodb.kernel.layout import CELLS, CHOSEN, IDS, MOVES, OPEN, PICKED, PLY, ROWS
+from pentodb.kernel.memory import shorts, words
+
+
+@compiled
+def columns_of(node: int) -> int:
+    return words(node)[MOVES] + 63 >> 6
+
+
+@compiled
+def column(node: int, number: int) -> int:
+    """The address of one word of all the node's rows."""
+    return node + ROWS + 512 * columns_of(node) * number
+
+
+@compiled
+def first_moves(count: int) -> int:
+    """The set of the moves below `count` in one word; `count` may lie outside it."""
+    return shift_down(-1, 64 - min(count, 64)) if count > 0 else 0
+
+
+@compiled
+def choose_child(node: int, move: int) -> None:
+    for number in range(columns_of(node)):
+        words(node + CHOSEN)[number] = words(column(node, number))[move]
+
+
+@compiled
+def list_chosen(node: int) -> int:
+    """Lists the CHOSEN moves in PICKED, and counts them."""
+    count = 0
+    for number in range(columns_of(node)):
+        rest = words(node + CHOSEN)[number]
+        while rest:
+            shorts(node + PICKED)[count] = 64 * number + lowest_bit(rest)
+            count += 1
+            rest = without_lowest(rest)
+    return count
+
+
+@compiled
+def cut_rows(node: int, count: int, into: int, stride: int) -> None:
+    """Writes the matrix of the `count` PICKED moves, in columns `stride` bytes apart."""
+    picked = shorts(node + PICKED)
+    done = 0
+    for number in range(columns_of(node)):
+        chosen = words(node + CHOSEN)[number]
+        if not chosen:
+            continue
+        source, target = words(column(node, number)), into + stride * (done >> 6)
+        shift = done & 63
+        done += popcount(chosen)
+        if not shift:
+            for i in range(count):
+                words(target)[i] = gather_bits(source[picked[i]], chosen)
+        elif shift + popcount(chosen) <= 64:
+            for i in range(count):
+                words(target)[i] |= gather_bits(source[picked[i]], chosen) << shift
+        else:
+            for i in range(count):
+                kept = gather_bits(source[picked[i]], chosen)
+                words(target)[i] |= kept << shift
+                words(target + stride)[i] = shift_down(kept, 64 - shift)
+
+
+@compiled
+def make_wide(node: int, count: int, child: int) -> None:
+    """Makes the PICKED moves a wide node, with all of them open."""
+    words(child)[MOVES] = count
+    words(child)[PLY] = words(node)[PLY] + 1
+    cut_rows(node, count, child + ROWS, 512 * columns_of(child))
+    for i in range(count):
+        move = shorts(node + PICKED)[i]
+        shorts(child + IDS)[i] = shorts(node + IDS)[move]
+        words(child + CELLS)[i] = words(node + CELLS)[move]
+    for number in range(columns_of(child)):
+        words(child + OPEN)[number] = first_moves(count - 64 * number)

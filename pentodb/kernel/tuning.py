@@ -1,0 +1,37 @@
+"""The numbers that order moves. They change how long a search takes, never what it finds."""
+
+from typing import NamedTuple
+
+
+class PlyTuning(NamedTuple):
+    """For the player to move at one ply. A move's key is log(replies), adjusted as follows."""
+
+    network: float = 0.0  # less this times the network's log-odds
+    history: float = 1.0  # less this times the move's recent rate of winning
+    gain: float = 0.25  # how far a win moves that rate towards 1
+    decay: float = 0.25  # how far a failure moves it towards 0
+    likeness: float = 0.0  # plus up to this, for each refuted move that it resembles
+    reach: float = 1.0  # the share of moves by which two positions differ when likeness ends
+    probes: float = 0.0  # if not 0, candidates are vetted first, on this many replies
+    patience: float = 0.0  # the tries allowed to answer each of those replies
+    hazard: float = 0.0  # plus this times the expected number of refutations
+    setback: float = 0.0  # plus this, when a probe finds no answer in time
+    small_history: float = 0.0
+
+
+(
+    NETWORK_WEIGHT,
+    HISTORY_WEIGHT,
+    GAIN,
+    DECAY,
+    LIKENESS,
+    REACH,
+    PROBES,
+    PATIENCE,
+    HAZARD,
+    SETBACK,
+    SMALL_HISTORY,
+) = range(len(PlyTuning._fields))
+
+# By ply, for the 8x8 board. Other plies and boards take the defaults.
+STANDARD_BOARD: dict[int, PlyTuning] = {}

@@ -1,0 +1,133 @@
+"""The search of a node of any size.
+
+A position is won if some move leads to a lost one. A move is closed only when a reply is proved
+to refute it, and a node is lost only when no move is open. Everything else here is about order.
+
+Near the root it is costly to refute a bad candidate, and needless if a later one wins. There a
+candidate is visited up to three times, and may be put off after each of the first two:
+
+1. It is weighed, by the number of refutations that the network expects.
+2. It is searched, but given up if one of the first replies finds no quick answer.
+3. It is searched to the end.
+"""
+
+import math
+
+import numpy as np
+
+from pentodb.compiling import compiled, recursive
+from pentodb.kernel.intrinsics import atomic_load, popcount
+from pentodb.kernel.layout import (
+    CHANCES,
+    IDS,
+    KEYS,
+    LAST_TRIED,
+    LOSS,
+    NODES,
+    PICKED,
+    PLY,
+    SMALL_IDS,
+    SMALL_NODES,
+    STOP_ADDRESS,
+    STOPPED,
+    UNSURE,
+    VISITS,
+    WIDE_NODE,
+)
+from pentodb.kernel.memory import floats, octets, shorts, words
+from pentodb.kernel.nodes import (
+    choose_child,
+    column,
+    columns_of,
+    cut_rows,
+    first_moves,
+    list_chosen,
+    make_wide,
+)
+from pentodb.kernel.ordering import (
+    expected_wins,
+    learn_from_reply,
+    next_move,
+    remember,
+    set_keys,
+    settings_of,
+)
+from pentodb.kernel.small import HIGH, search_one_word, search_two_words
+from pentodb.kernel.tuning import HAZARD, NETWORK_WEIGHT, PATIENCE, PROBES, SETBACK
+
+UNLIMITED = 1 << 62
+
+
+@compiled
+def _search_small(work: int, node: int, count: int) -> int:
+    if not count:
+        return LOSS
+    child = work + SMALL_NODES
+    cut_rows(node, count, child, 8 * HIGH)
+    for i in range(count):
+        shorts(child + SMALL_IDS)[i] = shorts(node + IDS)[shorts(node + PICKED)[i]]
+    ply = words(node)[PLY] + 1
+    if count <= 64:
+        return search_one_word(work, child, first_moves(count), 0, ply)
+    return search_two_words(work, child, -1, first_moves(count - 64), ply)
+
+
+@compiled
+def _left_after(node: int, move: int, reply: int) -> int:
+    left = 0
+    for number in range(columns_of(node)):
+        rows = words(column(node, number))
+        left += popcount(rows[move] & rows[reply])
+    return left
+
+
+@recursive(5)
+def search_wide(work: int, node: int, tries: int, probes: int, patience: int) -> int:
+    """A winning move among the open ones, LOSS, STOPPED or UNSURE. The keys must be set.
+
+    UNSURE comes after `tries` moves, or when a child among the first `probes` has tried
+    `patience` moves in vain.
+    """
+    settings, keys, child = settings_of(work, node), floats(node + KEYS), node + WIDE_NODE
+    vets = settings[PROBES] > 0
+    tried = 0
+    while True:
+        move = next_move(node)
+        if move == LOSS:
+            return LOSS
+        if atomic_load(words(work)[STOP_ADDRESS]):
+            return STOPPED
+        if tried == tries:
+            return UNSURE
+        words(work)[NODES] += 1
+        words(node)[LAST_TRIED] = move
+        choose_child(node, move)
+        count = list_chosen(node)
+        if count <= 128:
+            answer = _search_small(work, node, count)
+        else:
+            make_wide(node, count, child)
+            set_keys(work, child)
+            visit = octets(node + VISITS)[move] if vets else 2
+            if visit == 0:
+                # The network's own guess for this move gives way to the better one.
+                keys[move] += settings[NETWORK_WEIGHT] * floats(node + CHANCES)[move]
+                keys[move] += settings[HAZARD] * math.log(expected_wins(child) + np.float32(0.1))
+                octets(node + VISITS)[move] = visit = 1
+                if next_move(node) != move:
+                    continue
+            octets(node + VISITS)[move] = 2
+            child_tries = patience if tried < probes else UNLIMITED
+            child_probes = np.int64(settings[PROBES]) if visit == 1 else 0
+            answer = search_wide(work, child, child_tries, child_probes, int(settings[PATIENCE]))
+        if answer == STOPPED:
+            return STOPPED
+        if answer == LOSS or (answer == UNSURE and not vets):
+            remember(work, node, move, True)
+            return move if answer == LOSS else UNSURE
+        remember(work, node, move, False)
+        proved = answer != UNSURE
+        reply = np.int64(shorts(node + PICKED)[answer if proved else words(child)[LAST_TRIED]])
+        learn_from_reply(work, node, move, reply, _left_after(node, move, reply), proved)
+        keys[move] += settings[SETBACK]
+        tried += 1

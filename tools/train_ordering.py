@@ -1,0 +1,133 @@
+"""Trains the two networks that order moves on the 8x8 board: `python -m tools.train_ordering`.
+
+The ply-3 network learns from positions that this script draws and solves: is the position after
+the move lost? The ply-2 network learns to foresee how many such refutations a move will meet.
+No position of the benchmark, and none that follows from its ply-2 positions, is ever drawn.
+"""
+
+import time
+from collections.abc import Callable
+from concurrent.futures import ThreadPoolExecutor
+from pathlib import Path
+from typing import Any
+
+import click
+import numpy as np
+from numpy.typing import NDArray
+from sklearn.neural_network import MLPClassifier, MLPRegressor
+from sklearn.preprocessing import StandardScaler
+
+from pentodb.game.board import Board
+from pentodb.game.position import Position
+from pentodb.game.symmetry import symmetry_of
+from pentodb.kernel import layout
+from pentodb.kernel.tuning import PlyTuning
+from pentodb.search.engine import NETWORKS_FILE, Engine, engine_for
+from tools.benchmarks.baseline import benchmark_positions
+
+BOARD = Board(8, 8)
+CANONICAL = symmetry_of(BOARD).canonical
+HELD_OUT = {CANONICAL(Position.parse(BOARD, row.position).state) for row in benchmark_positions()}
+
+Networks = dict[int, NDArray[np.float32]]
+Example = tuple[NDArray[np.float32], float]
+Sampler = Callable[[Engine, np.random.Generator, Networks], list[Example]]
+
+
+def draw_pair(engine: Engine, random: np.random.Generator) -> int:
+    while True:
+        first = BOARD.placements[random.integers(len(BOARD.placements))]
+        state = first | BOARD.placements[random.choice(engine.enter(first))]
+        if CANONICAL(state) not in HELD_OUT:
+            return state
+
+
+def draw_moves(
+    engine: Engine, random: np.random.Generator, state: int, count: int, bias: float
+) -> list[tuple[int, NDArray[np.float32]]]:
+    """Children of a state with their features, the more promising ones the more often."""
+    legal = engine.enter(state)
+    order = np.argsort(engine.workspace.keys, kind="stable")
+    picks = np.unique(order[(len(order) * random.random(count) ** bias).astype(int)])
+    children = [(state | BOARD.placements[legal[i]], engine.workspace.features(i)) for i in picks]
+    return [child for child in children if CANONICAL(child[0]) not in HELD_OUT]
+
+
+def solved_fourth_moves(
+    engine: Engine, random: np.random.Generator, networks: Networks
+) -> list[Example]:
+    """Fourth moves, each labelled 1 if it wins."""
+    triples = draw_moves(engine, random, draw_pair(engine, random), 6, bias=4)
+    return [
+        (features, float(engine.solve(child).move is None))
+        for triple, _ in triples
+        for child, features in draw_moves(engine, random, triple, 6, bias=4 if networks else 1.5)
+    ]
+
+
+def weighed_third_moves(
+    engine: Engine, random: np.random.Generator, networks: Networks
+) -> list[Example]:
+    """Third moves, each labelled as the search would weigh it."""
+    examples = []
+    for child, features in draw_moves(engine, random, draw_pair(engine, random), 24, bias=2.5):
+        engine.enter(child)
+        refutations = (1 / (1 + np.exp(-engine.workspace.chances))).sum()
+        examples.append((features, -float(np.log(refutations + 0.1))))
+    return examples
+
+
+def collect(sampler: Sampler, pairs: int, seed: list[int], networks: Networks) -> list[Example]:
+    def sample(number: int) -> list[Example]:
+        engine = engine_for(BOARD)
+        engine.workspace.tune({ply: PlyTuning(network=1) for ply in networks}, networks)
+        return sampler(engine, np.random.default_rng([*seed, number]), networks)
+
+    with ThreadPoolExecutor(2) as pool:
+        return [example for batch in pool.map(sample, range(pairs)) for example in batch]
+
+
+def fit(kind: Any, examples: list[Example], seed: int) -> NDArray[np.float32]:
+    """A trained network in the kernel's layout, with the scaling of its inputs folded in."""
+    inputs = np.array([features for features, _ in examples])
+    labels = np.array([label for _, label in examples], np.float32)
+    scaler = StandardScaler().fit(inputs)
+    model = kind((layout.HIDDEN, layout.SECOND_HIDDEN), batch_size=256, random_state=seed)
+    scaled = scaler.transform(inputs)
+    extra = {"classes": [0, 1]} if kind is MLPClassifier else {}
+    for rate in np.geomspace(0.005, 0.0001, 20):
+        model.learning_rate_init = rate
+        vars(model).pop("_optimizer", None)  # or the new rate would be ignored
+        model.partial_fit(scaled, labels, **extra)
+    click.echo(f"{len(labels)} examples, mean {labels.mean():.3f}, loss {model.loss_:.4f}")
+    model.coefs_[0] /= scaler.scale_[:, None]
+    model.intercepts_[0] -= scaler.mean_ @ model.coefs_[0]
+    network = np.zeros(layout.NETWORK // 4, np.float32)
+    offsets = (layout.FIRST_LAYER, layout.SECOND_LAYER, layout.OUTPUT_LAYER)
+    for offset, weights, biases in zip(offsets, model.coefs_, model.intercepts_, strict=True):
+        layer = np.append(weights, biases)
+        network[offset // 4 :][: len(layer)] = layer
+    return network
+
+
+@click.command(help=__doc__)
+@click.option("--seed", default=1, show_default=True)
+@click.option("--pairs", default=3000, show_default=True, help="Ply-2 positions drawn a round.")
+@click.option("--output", type=click.Path(path_type=Path), default=NETWORKS_FILE)
+def main(seed: int, pairs: int, output: Path) -> None:
+    started = time.process_time()
+    networks: Networks = {}
+    solved: list[Example] = []
+    # Each round draws where the networks so far expect wins, which are rare among fourth moves.
+    for number, share in enumerate((0.25, 0.5, 1)):
+        solved += collect(solved_fourth_moves, int(share * pairs), [seed, number, 3], networks)
+        networks[3] = fit(MLPClassifier, solved, seed)
+        if number:
+            weighed = collect(weighed_third_moves, int(share * pairs), [seed, number, 2], networks)
+            networks[2] = fit(MLPRegressor, weighed, seed)
+    np.savez(output, allow_pickle=False, **{str(ply): net for ply, net in networks.items()})
+    click.echo(f"Wrote {output} after {time.process_time() - started:.0f} CPU seconds.")
+
+
+if __name__ == "__main__":
+    main()

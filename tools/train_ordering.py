@@ -6,6 +6,7 @@ No position of the benchmark, and none that follows from its ply-2 positions, is
 """
 
 import time
+import warnings
 from collections.abc import Callable
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
@@ -14,6 +15,7 @@ from typing import Any
 import click
 import numpy as np
 from numpy.typing import NDArray
+from sklearn.exceptions import ConvergenceWarning
 from sklearn.neural_network import MLPClassifier, MLPRegressor
 from sklearn.preprocessing import StandardScaler
 
@@ -92,13 +94,12 @@ def fit(kind: Any, examples: list[Example], seed: int) -> NDArray[np.float32]:
     inputs = np.array([features for features, _ in examples])
     labels = np.array([label for _, label in examples], np.float32)
     scaler = StandardScaler().fit(inputs)
-    model = kind((layout.HIDDEN, layout.SECOND_HIDDEN), batch_size=256, random_state=seed)
-    scaled = scaler.transform(inputs)
-    extra = {"classes": [0, 1]} if kind is MLPClassifier else {}
-    for rate in np.geomspace(0.005, 0.0001, 20):
-        model.learning_rate_init = rate
-        vars(model).pop("_optimizer", None)  # or the new rate would be ignored
-        model.partial_fit(scaled, labels, **extra)
+    sizes = (layout.HIDDEN, layout.SECOND_HIDDEN)
+    model = kind(hidden_layer_sizes=sizes, batch_size=256, random_state=seed, warm_start=True)
+    with warnings.catch_warnings(action="ignore", category=ConvergenceWarning):
+        for rate in (0.004, 0.001, 0.0002):
+            model.set_params(learning_rate_init=rate, max_iter=6, n_iter_no_change=100, alpha=0.003)
+            model.fit(scaler.transform(inputs), labels)
     click.echo(f"{len(labels)} examples, mean {labels.mean():.3f}, loss {model.loss_:.4f}")
     model.coefs_[0] /= scaler.scale_[:, None]
     model.intercepts_[0] -= scaler.mean_ @ model.coefs_[0]
@@ -107,6 +108,7 @@ def fit(kind: Any, examples: list[Example], seed: int) -> NDArray[np.float32]:
     for offset, weights, biases in zip(offsets, model.coefs_, model.intercepts_, strict=True):
         layer = np.append(weights, biases)
         network[offset // 4 :][: len(layer)] = layer
+    network[abs(network) < 1e-12] = 0  # denormal floats are very slow
     return network
 
 

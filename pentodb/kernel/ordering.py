@@ -28,7 +28,7 @@ from pentodb.kernel.layout import (
 from pentodb.kernel.memory import floats, octets, shorts, words
 from pentodb.kernel.network import describe, evaluate
 from pentodb.kernel.nodes import column, columns_of
-from pentodb.kernel.tuning import DECAY, GAIN, HISTORY_WEIGHT, LIKENESS, NETWORK_WEIGHT, REACH
+from pentodb.kernel.tuning import DECAY, GAIN, HISTORY_WEIGHT, LEAST_RATE, LIKENESS, NETWORK_WEIGHT, REACH
 from pentodb.kernel.vectors import (
     blend,
     convert,
@@ -105,7 +105,7 @@ def remember(work: int, node: int, move: int, won: bool) -> None:
     if won:
         history[placement] += settings[GAIN] * (np.float32(1) - history[placement])
     else:
-        history[placement] -= settings[DECAY] * history[placement]
+        history[placement] += settings[DECAY] * (np.float32(LEAST_RATE) - history[placement])
 
 
 @compiled

@@ -21,7 +21,7 @@ from pentodb.kernel.layout import (
 )
 from pentodb.kernel.memory import floats, halves, shorts, words
 from pentodb.kernel.tiny import search_tiny
-from pentodb.kernel.tuning import DECAY, GAIN, SMALL_HISTORY
+from pentodb.kernel.tuning import DECAY, GAIN, LEAST_RATE, SMALL_HISTORY
 from pentodb.kernel.vectors import blend, convert, lanes_equal, least, load, popcounts, store
 
 HIGH = 128  # in words, from a row's low word to its high one
@@ -154,7 +154,7 @@ def _make_search(two_words: bool, search_one_word: Any) -> Any:
                         history[ids[move]] += (np.float32(1) - history[ids[move]]) * gain
                     return move
             if weight:
-                history[ids[move]] *= np.float32(1) - decay
+                history[ids[move]] += (np.float32(LEAST_RATE) - history[ids[move]]) * decay
             after_low, after_high = low & row[reply], high & high_word(node, reply)
             open_low &= ~(after_low & alike(node, 0, move, after_low, after_high))
             if two_words:

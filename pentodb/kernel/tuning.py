@@ -33,5 +33,12 @@ class PlyTuning(NamedTuple):
     SMALL_HISTORY,
 ) = range(len(PlyTuning._fields))
 
+LEAST_RATE = 1e-6  # rates decay to this, not to 0: denormal floats are very slow
+
 # By ply, for the 8x8 board. Other plies and boards take the defaults.
-STANDARD_BOARD: dict[int, PlyTuning] = {}
+STANDARD_BOARD: dict[int, PlyTuning] = {
+    2: PlyTuning(network=1, history=0, probes=10, patience=50, hazard=1, setback=1),
+    3: PlyTuning(network=1, history=4, decay=0.15),
+    4: PlyTuning(likeness=0.3, reach=0.4),
+    5: PlyTuning(small_history=120),
+}

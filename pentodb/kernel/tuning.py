@@ -35,9 +35,12 @@ class PlyTuning(NamedTuple):
 
 LEAST_RATE = 1e-6  # rates decay to this, not to 0: denormal floats are very slow
 
+# A proof costs about replies ** 1.8, so one that settles k positions is worth log(k) / 1.8 in key.
+SHARING = 0.6
+
 # By ply, for the 8x8 board. Other plies and boards take the defaults.
 STANDARD_BOARD: dict[int, PlyTuning] = {
-    2: PlyTuning(network=1, history=0, probes=10, patience=50, hazard=1, setback=1),
+    2: PlyTuning(network=0.5, history=0, probes=10, patience=60, hazard=0.5, setback=1),
     3: PlyTuning(network=1, history=4, decay=0.15),
     4: PlyTuning(likeness=0.3, reach=0.4),
     5: PlyTuning(small_history=120),

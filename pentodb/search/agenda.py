@@ -57,27 +57,27 @@ class ListedAgenda(Agenda):
     def __init__(self, frontier: Frontier, is_known: IsKnown) -> None:
         super().__init__(is_known)
         states = frontier.all()
-        self._waiting = {state for state in states if not is_known(state)}
+        self.waiting = {state for state in states if not is_known(state)}
         self._total = len(states)
-        self.earlier = len(states) - len(self._waiting)
+        self.earlier = len(states) - len(self.waiting)
 
     def unknown(self, tick: Callable[[], None]) -> Iterator[int]:
-        order = list(self._waiting)
+        order = list(self.waiting)
         random.Random().shuffle(order)
         for state in order:
-            if state in self._waiting:
-                self._waiting.remove(state)
+            if state in self.waiting:
+                self.waiting.remove(state)
                 if self._is_known(state):
                     self.earlier += 1  # by another process
                 else:
                     yield state
 
     def finished(self, state: int) -> None:
-        """It left `_waiting` when it was handed out."""
+        """It left `waiting` when it was handed out."""
 
     def deduced(self, state: int) -> None:
-        if state in self._waiting:
-            self._waiting.remove(state)
+        if state in self.waiting:
+            self.waiting.remove(state)
             self.retrograde += 1
 
     def progress(self) -> tuple[str, int, int]:

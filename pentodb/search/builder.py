@@ -16,6 +16,7 @@ from pentodb.jobs import Runner, open_runner
 from pentodb.search.agenda import Agenda, ListedAgenda, StreamedAgenda
 from pentodb.search.engine import engine_for
 from pentodb.search.frontier import Frontier
+from pentodb.search.open_pairs import OpenPairs
 from pentodb.search.prover import FIRST_KERNEL_PLY, Prover
 from pentodb.search.retrograde import RetrogradeLedger
 from pentodb.search.tasks import Task, search
@@ -109,6 +110,9 @@ class _Build:
         self._progress = progress
         self._ledger = RetrogradeLedger(knowledge, self._deduced, enabled=retrograde)
         self._agenda = self._plan()
+        self._open_pairs: OpenPairs | None = None
+        if retrograde and depth == self._ply == 2 and isinstance(self._agenda, ListedAgenda):
+            self._open_pairs = OpenPairs(start.board, self._agenda.waiting)
         self._nodes = self._stored = self._backed_up = 0
         self._batch_size = 1
         self._deadline = math.inf
@@ -182,7 +186,12 @@ class _Build:
     def _prove_in_batches(self, states: Iterator[int]) -> None:
         def tasks() -> Iterator[Task]:
             while batch := list(islice(states, self._batch_size)):
-                yield Task(self._start.board, batch)
+                also_settled = {}
+                if self._open_pairs:
+                    for state in batch:
+                        self._open_pairs.close(state)
+                        also_settled[state] = self._open_pairs.also_settled(state)
+                yield Task(self._start.board, batch, also_settled=also_settled)
 
         recent_positions = recent_seconds = 0.0
         with closing(self._runner.run(search, tasks(), self._tick)) as run:
@@ -215,6 +224,8 @@ class _Build:
     def _deduced(self, state: int) -> None:
         if ply_of(state) == self._ply:
             self._agenda.deduced(state)
+            if self._open_pairs:
+                self._open_pairs.close(state)
 
     def _tick(self) -> None:
         now = time.monotonic()

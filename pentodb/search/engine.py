@@ -12,7 +12,7 @@ from pentodb.errors import Stopped
 from pentodb.game.bits import CELLS, PIECE_SHIFT, piece_of, ply_of
 from pentodb.game.board import Board
 from pentodb.kernel import layout
-from pentodb.kernel.tuning import STANDARD_BOARD
+from pentodb.kernel.tuning import SHARING, STANDARD_BOARD
 from pentodb.kernel.workspace import Workspace
 from pentodb.stop import Stop
 
@@ -34,7 +34,7 @@ class Engine:
         pieces = np.array([piece_of(move) for move in board.placements], np.uint8)
         self._piece_bits = np.uint16(1) << pieces
         self.workspace = Workspace(self._cells, pieces)
-        if board == Board(8, 8) and NETWORKS_FILE.exists():
+        if board == Board(8, 8):
             with np.load(NETWORKS_FILE) as networks:
                 self.workspace.tune(STANDARD_BOARD, {int(p): w for p, w in networks.items()})
 
@@ -45,10 +45,19 @@ class Engine:
         return self.workspace.enter(free & unused, ply_of(state))
 
     def solve(
-        self, state: int, stop: Stop | None = None, moves: Sequence[int] | None = None
+        self,
+        state: int,
+        stop: Stop | None = None,
+        moves: Sequence[int] | None = None,
+        also_settled: NDArray[np.uint8] | None = None,
     ) -> Outcome:
-        """A winning move, or None for a loss. With `moves`, None means that none of those wins."""
+        """A winning move, or None for a loss. With `moves`, None means that none of those wins.
+
+        `also_settled` counts, by placement, the other positions that its winning would settle.
+        """
         legal = self.enter(state)
+        if also_settled is not None:
+            self.workspace.keys[:] -= SHARING * np.log1p(also_settled[legal], dtype=np.float32)
         only = None
         if moves is not None:
             wanted = np.zeros(len(self._cells), np.bool_)

@@ -1,8 +1,11 @@
 """The work that is handed to a local thread or to a cluster's worker."""
 
 import time
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from typing import NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
 
 from pentodb.errors import Stopped
 from pentodb.game.board import Board
@@ -11,11 +14,12 @@ from pentodb.stop import Stop
 
 
 class Task(NamedTuple):
-    """States to search. With `moves`, only those are tried."""
+    """States to search. The other fields are as in `Engine.solve`."""
 
     board: Board
     states: Sequence[int]
     moves: Sequence[int] | None = None
+    also_settled: Mapping[int, NDArray[np.uint8]] = {}
 
 
 class Finding(NamedTuple):
@@ -39,6 +43,6 @@ def search(task: Task, stop: Stop) -> Done:
     for state in task.states:
         if stop.is_set():
             raise Stopped("the search was stopped")
-        outcome = engine.solve(state, stop, task.moves)
+        outcome = engine.solve(state, stop, task.moves, task.also_settled.get(state))
         findings.append(Finding(state, outcome.move, outcome.nodes))
-    return Done(task, findings, time.perf_counter() - started)
+    return Done(task._replace(also_settled={}), findings, time.perf_counter() - started)

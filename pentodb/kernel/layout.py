@@ -30,9 +30,10 @@ class _Cursor:
         return start
 
 
-# A small node, of 33 to 128 moves. Its child lies right behind it.
+# A small node, of up to 128 moves, starts with two columns. Its child lies right behind it.
+HIGH = 128  # in words, from a row's low word to its high one
 _small = _Cursor()
-SMALL_ROWS = _small.take(8 * 2 * 128)
+_small.take(8 * 2 * HIGH)
 SMALL_IDS = _small.take(2 * 128)
 SMALL_KEYS = _small.take(2 * 128)
 SMALL_NODE = _small.offset
@@ -69,14 +70,15 @@ NODES, STOP_ADDRESS = range(2)
 _work = _Cursor()
 _work.take(8 * 2)
 TINY_ROWS = _work.take(4 * 32)
+TWIN_TABLE = _work.take(512)
 INPUTS = _work.take(4 * FEATURES)
 ACTIVATIONS = _work.take(4 * HIDDEN)
-REGIONS = _work.take(8 * 64)
+COVERAGE = _work.take(64)
 SETTINGS = _work.take(SETTINGS_SIZE * (MAX_PLY + 1))
 LOGARITHMS = _work.take(4 * MAX_MOVES)
 HISTORY = _work.take(4 * MAX_MOVES * (MAX_PLY + 1))
 NETWORKS = _work.take(NETWORK * (MAX_PLY + 1))
-SMALL_NODES = _work.take(SMALL_NODE * (MAX_PLY + 1))
+SMALL_NODES = _work.take(SMALL_NODE * 2)
 BOARD_NODE = _work.take(WIDE_NODE)  # the empty board, from which each root is cut
 ROOT_NODE = _work.take(WIDE_NODE * (MAX_PLY + 1))
 WORKSPACE = _work.offset

@@ -16,12 +16,12 @@ from pentodb.kernel.intrinsics import lowest_bit, popcount
 from pentodb.kernel.layout import (
     ACTIVATIONS,
     CELLS,
+    COVERAGE,
     FEATURES,
     FIRST_LAYER,
     HIDDEN,
     INPUTS,
     OUTPUT_LAYER,
-    REGIONS,
     REPLIES,
     SECOND_HIDDEN,
     SECOND_LAYER,
@@ -70,7 +70,7 @@ def _largest_regions(cells: int) -> tuple[int, int, int, int]:
 
 @compiled
 def _describe_region(work: int, region: int, into: Any) -> None:
-    coverage = blend(region, load(octets(work + REGIONS), 64), 0)
+    coverage = blend(region, load(octets(work + COVERAGE), 64), 0)
     covered = np.float32(total(convert(coverage, np.uint16)))
     into[0] = popcount(region)
     into[1] = math.sqrt(covered)
@@ -81,14 +81,14 @@ def _describe_region(work: int, region: int, into: Any) -> None:
 @compiled
 def describe(work: int, node: int, move: int) -> None:
     """Writes the INPUTS for the position after a move."""
-    coverage = load(octets(work + REGIONS), 64) & 0
+    coverage = load(octets(work + COVERAGE), 64) & 0
     for number in range(columns_of(node)):
         rest = words(column(node, number))[move]
         while rest:
             cells = words(node + CELLS)[64 * number + lowest_bit(rest)]
             coverage = blend(cells, coverage + 1, coverage)
             rest = without_lowest(rest)
-    store(octets(work + REGIONS), coverage)
+    store(octets(work + COVERAGE), coverage)
     replies = shorts(node + REPLIES)[move]
     inputs = floats(work + INPUTS)
     inputs[0] = math.sqrt(np.float32(replies))

@@ -1,34 +1,30 @@
 """The order in which a wide node tries its moves, and what a refutation says about the others."""
 
 import math
-from typing import Any
 
 import numpy as np
 
 from pentodb.compiling import compiled
+from pentodb.kernel.history import history_at, settings_at
 from pentodb.kernel.intrinsics import lowest_bit
 from pentodb.kernel.layout import (
     CHANCES,
-    HISTORY,
     IDS,
     KEYS,
     LOGARITHMS,
     LOSS,
-    MAX_MOVES,
     MOVES,
     NETWORK,
     NETWORKS,
     OPEN,
     PLY,
     REPLIES,
-    SETTINGS,
-    SETTINGS_SIZE,
     VISITS,
 )
 from pentodb.kernel.memory import floats, octets, shorts, words
 from pentodb.kernel.network import describe, evaluate
 from pentodb.kernel.nodes import column, columns_of
-from pentodb.kernel.tuning import DECAY, GAIN, HISTORY_WEIGHT, LEAST_RATE, LIKENESS, NETWORK_WEIGHT, REACH
+from pentodb.kernel.tuning import HISTORY_WEIGHT, LIKENESS, NETWORK_WEIGHT, REACH
 from pentodb.kernel.vectors import (
     blend,
     convert,
@@ -44,16 +40,6 @@ _NEVER = np.float32(1e30)
 
 
 @compiled
-def settings_of(work: int, node: int) -> Any:
-    return floats(work + SETTINGS + SETTINGS_SIZE * words(node)[PLY])
-
-
-@compiled
-def _history_of(work: int, node: int) -> Any:
-    return floats(work + HISTORY + 4 * MAX_MOVES * words(node)[PLY])
-
-
-@compiled
 def set_keys(work: int, node: int) -> None:
     """Counts each move's REPLIES and gives it a key."""
     for block in range(columns_of(node)):
@@ -61,7 +47,8 @@ def set_keys(work: int, node: int) -> None:
         for number in range(1, columns_of(node)):
             counts = counts + popcounts(load(words(column(node, number) + 512 * block), 64))
         store(shorts(node + REPLIES + 128 * block), convert(counts, np.uint16))
-    settings, history, keys = settings_of(work, node), _history_of(work, node), floats(node + KEYS)
+    ply = words(node)[PLY]
+    settings, history, keys = settings_at(work, ply), history_at(work, ply), floats(node + KEYS)
     for move in range(words(node)[MOVES]):
         size = floats(work + LOGARITHMS)[shorts(node + REPLIES)[move]]
         keys[move] = size - settings[HISTORY_WEIGHT] * history[shorts(node + IDS)[move]]
@@ -69,7 +56,7 @@ def set_keys(work: int, node: int) -> None:
     if settings[NETWORK_WEIGHT]:
         for move in range(words(node)[MOVES]):
             describe(work, node, move)
-            chance = evaluate(work, work + NETWORKS + NETWORK * words(node)[PLY])
+            chance = evaluate(work, work + NETWORKS + NETWORK * ply)
             floats(node + CHANCES)[move] = chance
             keys[move] -= settings[NETWORK_WEIGHT] * chance
 
@@ -99,23 +86,13 @@ def next_move(node: int) -> int:
 
 
 @compiled
-def remember(work: int, node: int, move: int, won: bool) -> None:
-    settings, history = settings_of(work, node), _history_of(work, node)
-    placement = shorts(node + IDS)[move]
-    if won:
-        history[placement] += settings[GAIN] * (np.float32(1) - history[placement])
-    else:
-        history[placement] += settings[DECAY] * (np.float32(LEAST_RATE) - history[placement])
-
-
-@compiled
 def learn_from_reply(work: int, node: int, move: int, reply: int, left: int, proved: bool) -> None:
     """Puts off the moves that give nearly the same position with `reply` as `move` does.
 
     `left` counts that position's moves. If it is `proved` lost, closes every move that gives
     exactly it, `move` included, and the reply too, which `move` refutes.
     """
-    settings = settings_of(work, node)
+    settings = settings_at(work, words(node)[PLY])
     slope = settings[LIKENESS] / (settings[REACH] * np.float32(left + 1))
     for block in range(columns_of(node)):
         distance = load(words(column(node, 0)), 64) & 0

@@ -7,14 +7,10 @@ import numpy as np
 from pentodb.compiling import entry_point
 from pentodb.kernel.layout import (
     BOARD_NODE,
-    CHOSEN,
-    IDS,
-    OPEN,
     PLY,
     ROOT_NODE,
 )
-from pentodb.kernel.bitsets import gather_bits
-from pentodb.kernel.memory import shorts, words
+from pentodb.kernel.memory import words
 from pentodb.kernel.network import describe
 from pentodb.kernel.nodes import list_chosen, make_wide
 from pentodb.kernel.ordering import set_keys
@@ -38,4 +34,5 @@ def _run(work: int, task: int, argument: int) -> int:
     return search_wide(work, root, np.int64(UNLIMITED), np.int64(0), np.int64(0))
 
 
-run = entry_point(_run, "int64(int64, int64, int64)", list(Path(__file__).parent.glob("*.py")))
+_SOURCES = [p for p in Path(__file__).parent.glob("*.py") if not p.name.startswith("tiling")]
+run = entry_point(_run, "int64(int64, int64, int64)", _SOURCES)

@@ -1,4 +1,4 @@
-"""The search of a node with 33 to 128 moves, whose sets are one word or a low and a high one."""
+"""The search of a node with at most 128 moves, whose sets are one word, or a low and a high one."""
 
 from typing import Any
 
@@ -6,26 +6,25 @@ import numpy as np
 
 from pentodb.compiling import compiled, recursive
 from pentodb.kernel.bitsets import gather_bits, nth_bit, shift_down, without_lowest
+from pentodb.kernel.history import history_at, remember, settings_at
 from pentodb.kernel.intrinsics import highest_bit, lowest_bit, popcount
 from pentodb.kernel.layout import (
-    HISTORY,
+    HIGH,
     LOSS,
-    MAX_MOVES,
     NODES,
-    SETTINGS,
-    SETTINGS_SIZE,
     SMALL_IDS,
     SMALL_KEYS,
     SMALL_NODE,
     TINY_ROWS,
+    TWIN_TABLE,
 )
-from pentodb.kernel.memory import floats, halves, shorts, words
+from pentodb.kernel.memory import halves, octets, shorts, words
 from pentodb.kernel.tiny import search_tiny
-from pentodb.kernel.tuning import DECAY, GAIN, LEAST_RATE, SMALL_HISTORY
+from pentodb.kernel.tuning import SMALL_HISTORY
 from pentodb.kernel.vectors import blend, convert, lanes_equal, least, load, popcounts, store
 
-HIGH = 128  # in words, from a row's low word to its high one
 _NEVER = 0xFFFF
+_NO_HISTORY = -1  # in place of a ply, below the first small node, where history does not pay
 
 
 @compiled
@@ -39,31 +38,58 @@ def _last(low: int, high: int) -> int:
 
 
 @compiled
-def _nth(low: int, high: int, n: int) -> int:
+def _before_renumbering(low: int, high: int, found: int) -> int:
+    if found == LOSS:
+        return LOSS
     below = popcount(low)
-    bits, base = (low, 0) if n < below else (high, 64)
-    return base + nth_bit(bits, n if n < below else n - below)
+    bits, base, rank = (low, 0, found) if found < below else (high, 64, found - below)
+    return base + nth_bit(bits, rank)
 
 
-def _make_search(two_words: bool, search_one_word: Any) -> Any:
-    """The search, compiled for one size of set. With one word, each `high` folds away as 0."""
+@compiled
+def without_twins(work: int, node: int, count: int) -> tuple[int, int]:
+    """The node's moves, less most of those whose row repeats an earlier one.
+
+    Such twins are legal together and have the same effect to the end, so one can stand for both.
+    """
+    row, last_with_hash = words(node), octets(work + TWIN_TABLE)
+    low = high = 0
+    for move in range(count):
+        row_high = row[HIGH + move] if count > 64 else 0
+        slot = np.uint64(row[move] ^ row_high) * np.uint64(0x9E3779B97F4A7C15) >> np.uint64(55)
+        other = last_with_hash[slot]
+        last_with_hash[slot] = move
+        twin = (other < move) & (row[other] == row[move])
+        twin &= (count <= 64) | (row[HIGH + other] == row_high)
+        kept = np.int64(not twin) << (move & 63)
+        low |= kept if move < 64 else 0
+        high |= 0 if move < 64 else kept
+    return low, high
+
+
+def _make_search(search_one_word: Any) -> Any:
+    """The search for one word, or given that, for two. With one, each `high` folds away as 0."""
+    two_words = search_one_word is not None
 
     @compiled
     def high_word(node: int, move: int) -> int:
         return words(node)[HIGH + move] if two_words else 0
 
     @compiled
+    def first(low: int, high: int) -> int:
+        return _first(low, high) if two_words else lowest_bit(low)
+
+    @compiled
     def find_ender(node: int, low: int, high: int) -> int:
-        """A move in the set that leaves none, or LOSS. A move left by one is not such a move."""
+        """A move in the set that leaves none, or LOSS. A move that another leaves is not one."""
         row = words(node)
         maybe_low, maybe_high = low, high
         while True:
-            move = _first(maybe_low, maybe_high) if two_words else lowest_bit(maybe_low)
+            move = first(maybe_low, maybe_high)
             left_low, left_high = low & row[move], high & high_word(node, move)
             if not left_low | left_high:
                 return move
-            near = _first(left_low, left_high) if two_words else lowest_bit(left_low)
-            far = _last(left_low, left_high)
+            near, far = first(left_low, left_high), _last(left_low, left_high)
             maybe_low &= ~(row[near] | row[far])
             maybe_high &= ~(high_word(node, near) | high_word(node, far))
             if not maybe_low | maybe_high:
@@ -87,50 +113,45 @@ def _make_search(two_words: bool, search_one_word: Any) -> Any:
                 rest = without_lowest(rest)
 
     @compiled
-    def alike(node: int, block: int, move: int, after_low: int, after_high: int) -> int:
-        """The moves of a block of 64 that leave the same part of `after` as `move` does."""
-        differ = (load(words(node + 512 * block), 64) ^ words(node)[move]) & after_low
+    def alike(node: int, block: int, move: int, low: int, high: int) -> int:
+        """The moves of a block of 64 that leave the same part of the set as `move` does."""
+        differ = (load(words(node + 512 * block), 64) ^ words(node)[move]) & low
         if two_words:
             highs = load(words(node + 8 * HIGH + 512 * block), 64)
-            differ = differ | (highs ^ words(node)[HIGH + move]) & after_high
+            differ = differ | (highs ^ words(node)[HIGH + move]) & high
         return lanes_equal(differ, 0)
 
     @compiled
-    def count_replies(node: int, block: int, low: int, high: int) -> None:
-        counts = popcounts(load(words(node + 512 * block), 64) & low)
-        if two_words:
-            counts = counts + popcounts(load(words(node + 8 * HIGH + 512 * block), 64) & high)
-        store(shorts(node + SMALL_KEYS + 128 * block), convert(counts, np.uint16))
+    def set_keys(work: int, node: int, low: int, high: int, ply: int) -> None:
+        for block in range(2 if two_words else 1):
+            counts = popcounts(load(words(node + 512 * block), 64) & low)
+            if two_words:
+                counts = counts + popcounts(load(words(node + 8 * HIGH + 512 * block), 64) & high)
+            store(shorts(node + SMALL_KEYS + 128 * block), convert(counts, np.uint16))
+        if ply != _NO_HISTORY:
+            weight, history = settings_at(work, ply)[SMALL_HISTORY], history_at(work, ply)
+            for move in range(_last(low, high) + 1):
+                share = np.float32(1) - weight * history[shorts(node + SMALL_IDS)[move]]
+                shorts(node + SMALL_KEYS)[move] *= int(np.float32(255) * share)
 
     @recursive(5)
     def search(work: int, node: int, low: int, high: int, ply: int) -> int:
-        """A winning move in the set, or LOSS. The node's child may be overwritten."""
+        """A winning move in the set, or LOSS."""
         if not two_words:
             high = 0
         row = words(node)
-        count_replies(node, 0, low, high)
-        if two_words:
-            count_replies(node, 1, low, high)
+        set_keys(work, node, low, high, ply)
         keys_low = load(shorts(node + SMALL_KEYS), 64)
         keys_high = load(shorts(node + SMALL_KEYS + 128), 64)
-        weight = floats(work + SETTINGS + SETTINGS_SIZE * min(ply, 12))[SMALL_HISTORY]
-        gain = floats(work + SETTINGS + SETTINGS_SIZE * min(ply, 12))[GAIN]
-        decay = floats(work + SETTINGS + SETTINGS_SIZE * min(ply, 12))[DECAY]
-        history = floats(work + HISTORY + 4 * MAX_MOVES * min(ply, 12))
-        ids = shorts(node + SMALL_IDS)
-        if weight:
-            for i in range(_last(low, high) + 1):
-                shorts(node + SMALL_KEYS)[i] *= int(np.float32(255) - weight * history[ids[i]])
-            keys_low = load(shorts(node + SMALL_KEYS), 64)
-            keys_high = load(shorts(node + SMALL_KEYS + 128), 64)
         open_low, open_high = low, high
         while open_low | open_high:
             words(work)[NODES] += 1
             best = least(blend(open_low, keys_low, _NEVER))
             if two_words:
                 best = min(best, least(blend(open_high, keys_high, _NEVER)))
-            ties = open_low & lanes_equal(keys_low, best)
-            move = _first(ties, open_high & lanes_equal(keys_high, best)) if two_words else lowest_bit(ties)
+            move = first(
+                open_low & lanes_equal(keys_low, best), open_high & lanes_equal(keys_high, best)
+            )
             child_low, child_high = low & row[move], high & high_word(node, move)
             size = popcount(child_low) + popcount(child_high)
             if not size:
@@ -139,22 +160,20 @@ def _make_search(two_words: bool, search_one_word: Any) -> Any:
             if reply == LOSS:
                 if size <= 32:
                     renumber(node, child_low, child_high, halves(work + TINY_ROWS))
-                    reply = search_tiny(work, size)
-                    if reply != LOSS:
-                        reply = _nth(child_low, child_high, reply)
-                elif two_words and size <= 64:
-                    renumber(node, child_low, child_high, words(node + SMALL_NODE))
-                    reply = search_one_word(work, node + SMALL_NODE, shift_down(-1, 64 - size), 0, 12)
-                    if reply != LOSS:
-                        reply = _nth(child_low, child_high, reply)
+                    reply = _before_renumbering(child_low, child_high, search_tiny(work, size))
+                elif search_one_word is not None and size <= 64:
+                    child, every = node + SMALL_NODE, shift_down(-1, 64 - size)
+                    renumber(node, child_low, child_high, words(child))
+                    reply = search_one_word(work, child, every, 0, _NO_HISTORY)
+                    reply = _before_renumbering(child_low, child_high, reply)
                 else:
-                    reply = search(work, node, child_low, child_high, np.int64(12))
-                if reply == LOSS:
-                    if weight:
-                        history[ids[move]] += (np.float32(1) - history[ids[move]]) * gain
-                    return move
-            if weight:
-                history[ids[move]] += (np.float32(LEAST_RATE) - history[ids[move]]) * decay
+                    reply = search(work, node, child_low, child_high, np.int64(_NO_HISTORY))
+            if ply != _NO_HISTORY:
+                remember(work, ply, shorts(node + SMALL_IDS)[move], reply == LOSS)
+            if reply == LOSS:
+                return move
+            # The reply also refutes each move that gives the same position with it, and is itself
+            # refuted by the move.
             after_low, after_high = low & row[reply], high & high_word(node, reply)
             open_low &= ~(after_low & alike(node, 0, move, after_low, after_high))
             if two_words:
@@ -168,10 +187,5 @@ def _make_search(two_words: bool, search_one_word: Any) -> Any:
     return search
 
 
-@compiled
-def _unreachable(work: int, node: int, low: int, high: int, ply: int) -> int:
-    return LOSS
-
-
-search_one_word = _make_search(False, _unreachable)
-search_two_words = _make_search(True, search_one_word)
+search_one_word = _make_search(None)
+search_two_words = _make_search(search_one_word)

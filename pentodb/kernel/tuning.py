@@ -16,7 +16,7 @@ class PlyTuning(NamedTuple):
     patience: float = 0.0  # the tries allowed to answer each of those replies
     hazard: float = 0.0  # plus this times the expected number of refutations
     setback: float = 0.0  # plus this, when a probe finds no answer in time
-    small_history: float = 0.0
+    small_history: float = 0.5  # in a small node the key is replies * (1 - this * the rate)
 
 
 (
@@ -33,15 +33,22 @@ class PlyTuning(NamedTuple):
     SMALL_HISTORY,
 ) = range(len(PlyTuning._fields))
 
-LEAST_RATE = 1e-6  # rates decay to this, not to 0: denormal floats are very slow
-
 # A proof costs about replies ** 1.8, so one that settles k positions is worth log(k) / 1.8 in key.
 SHARING = 0.6
 
 # By ply, for the 8x8 board. Other plies and boards take the defaults.
 STANDARD_BOARD: dict[int, PlyTuning] = {
-    2: PlyTuning(network=0.5, history=0, probes=10, patience=60, hazard=0.5, setback=1),
-    3: PlyTuning(network=1, history=4, decay=0.15),
-    4: PlyTuning(likeness=0.3, reach=0.4),
-    5: PlyTuning(small_history=120),
+    2: PlyTuning(
+        network=0.5,
+        history=0,
+        likeness=0.4,
+        reach=0.4,
+        probes=10,
+        patience=60,
+        hazard=0.5,
+        setback=1,
+    ),
+    3: PlyTuning(network=0.5, history=2.2, decay=0.15),
+    4: PlyTuning(history=0.7, gain=0.3, decay=0.15, likeness=0.5, reach=0.2),
+    5: PlyTuning(gain=0.3, decay=0.06, small_history=0.7),
 }

@@ -16,9 +16,11 @@ import math
 import numpy as np
 
 from pentodb.compiling import compiled, recursive
+from pentodb.kernel.history import remember, settings_at
 from pentodb.kernel.intrinsics import atomic_load, popcount
 from pentodb.kernel.layout import (
     CHANCES,
+    HIGH,
     IDS,
     KEYS,
     LAST_TRIED,
@@ -40,7 +42,6 @@ from pentodb.kernel.nodes import (
     column,
     columns_of,
     cut_rows,
-    first_moves,
     list_chosen,
     make_wide,
 )
@@ -48,11 +49,9 @@ from pentodb.kernel.ordering import (
     expected_wins,
     learn_from_reply,
     next_move,
-    remember,
     set_keys,
-    settings_of,
 )
-from pentodb.kernel.small import HIGH, search_one_word, search_two_words
+from pentodb.kernel.small import search_one_word, search_two_words, without_twins
 from pentodb.kernel.tuning import HAZARD, NETWORK_WEIGHT, PATIENCE, PROBES, SETBACK
 
 UNLIMITED = 1 << 62
@@ -67,9 +66,10 @@ def _search_small(work: int, node: int, count: int) -> int:
     for i in range(count):
         shorts(child + SMALL_IDS)[i] = shorts(node + IDS)[shorts(node + PICKED)[i]]
     ply = words(node)[PLY] + 1
-    if count <= 64:
-        return search_one_word(work, child, first_moves(count), 0, ply)
-    return search_two_words(work, child, -1, first_moves(count - 64), ply)
+    low, high = without_twins(work, child, count)
+    if not high:
+        return search_one_word(work, child, low, 0, ply)
+    return search_two_words(work, child, low, high, ply)
 
 
 @compiled
@@ -88,7 +88,8 @@ def search_wide(work: int, node: int, tries: int, probes: int, patience: int) ->
     UNSURE comes after `tries` moves, or when a child among the first `probes` has tried
     `patience` moves in vain.
     """
-    settings, keys, child = settings_of(work, node), floats(node + KEYS), node + WIDE_NODE
+    ply = words(node)[PLY]
+    settings, keys, child = settings_at(work, ply), floats(node + KEYS), node + WIDE_NODE
     vets = settings[PROBES] > 0
     tried = 0
     while True:
@@ -122,12 +123,13 @@ def search_wide(work: int, node: int, tries: int, probes: int, patience: int) ->
             answer = search_wide(work, child, child_tries, child_probes, int(settings[PATIENCE]))
         if answer == STOPPED:
             return STOPPED
-        if answer == LOSS or (answer == UNSURE and not vets):
-            remember(work, node, move, True)
+        # An UNSURE child of a vetted candidate is a reply that found no answer: it looks like a win.
+        looks_won = answer == LOSS or (answer == UNSURE and not vets)
+        remember(work, ply, shorts(node + IDS)[move], looks_won)
+        if looks_won:
             return move if answer == LOSS else UNSURE
-        remember(work, node, move, False)
         proved = answer != UNSURE
         reply = np.int64(shorts(node + PICKED)[answer if proved else words(child)[LAST_TRIED]])
         learn_from_reply(work, node, move, reply, _left_after(node, move, reply), proved)
-        keys[move] += settings[SETBACK]
+        keys[move] += settings[SETBACK]  # matters only if it is still open
         tried += 1

@@ -31,7 +31,8 @@ class Workspace:
         rows.reshape(columns, 64 * columns)[:, :count] = _compatible(cells, pieces).T
         sizes = np.log(np.arange(layout.MAX_MOVES) + 5)
         self._view(layout.LOGARITHMS, np.float32, layout.MAX_MOVES)[:] = sizes
-        self._history = self._view(layout.HISTORY, np.float32, layout.MAX_MOVES * layout.MAX_PLY)
+        rates = layout.MAX_MOVES * (layout.MAX_PLY + 1)
+        self._history = self._view(layout.HISTORY, np.float32, rates)
         self.tune({}, {})
 
     def _view(self, offset: int, dtype: DTypeLike, count: int) -> NDArray:
@@ -44,7 +45,9 @@ class Workspace:
             at = layout.SETTINGS + layout.SETTINGS_SIZE * ply
             self._view(at, np.float32, len(settings))[:] = settings
         for ply, weights in networks.items():
-            self._view(layout.NETWORKS + layout.NETWORK * ply, np.float32, len(weights))[:] = weights
+            self._view(layout.NETWORKS + layout.NETWORK * ply, np.float32, len(weights))[:] = (
+                weights
+            )
 
     def enter(self, legal: Flags, ply: int) -> NDArray[np.uint16]:
         """Makes a position the root. Returns the placement number of each of its moves."""

@@ -3,23 +3,23 @@
 from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
-from pentodb.version import VERSION as __version__  # noqa: F401
+from pentodb.version import VERSION as __version__
 
 # Loaded on first use, so that a lookup does not pay for Numba or the web server.
 _EXPORTS = {
-    "api": ["Pentodb"],
     "answers": ["Answer", "MoveValue"],
+    "api": ["Pentodb"],
     "errors": [
-        "PentodbError",
-        "InputError",
-        "DatabaseError",
-        "CorruptionError",
-        "ConflictError",
         "ClusterError",
+        "ConflictError",
+        "CorruptionError",
+        "DatabaseError",
+        "InputError",
+        "PentodbError",
     ],
     "search.builder": ["BuildReport"],
     "search.review": ["Review", "ReviewedMove"],
-    "search.tilings": ["tile", "Tilings", "Tiling", "TilingCount", "contact_sheet"],
+    "search.tilings": ["Tiling", "TilingCount", "Tilings", "contact_sheet", "tile"],
     "store.exchange": ["ExportReport", "ImportReport"],
     "store.openings": ["Opening"],
     "store.stats": ["Stats"],
@@ -27,11 +27,33 @@ _EXPORTS = {
     "web.server": ["serve"],
 }
 _MODULE_OF = {name: module for module, names in _EXPORTS.items() for name in names}
-__all__ = sorted(_MODULE_OF)
 
-if not TYPE_CHECKING:
+if TYPE_CHECKING:
+    from pentodb.answers import Answer, MoveValue
+    from pentodb.api import Pentodb
+    from pentodb.errors import (
+        ClusterError,
+        ConflictError,
+        CorruptionError,
+        DatabaseError,
+        InputError,
+        PentodbError,
+    )
+    from pentodb.search.builder import BuildReport
+    from pentodb.search.review import Review, ReviewedMove
+    from pentodb.search.tilings import Tiling, TilingCount, Tilings, contact_sheet, tile
+    from pentodb.store.exchange import ExportReport, ImportReport
+    from pentodb.store.openings import Opening
+    from pentodb.store.stats import Stats
+    from pentodb.verify.report import VerifyReport
+    from pentodb.web.server import serve
+else:
+    __all__ = sorted(_MODULE_OF)
 
     def __getattr__(name: str) -> Any:
         if name not in _MODULE_OF:
             raise AttributeError(f"module 'pentodb' has no attribute {name!r}")
         return getattr(import_module(f"pentodb.{_MODULE_OF[name]}"), name)
+
+    def __dir__() -> list[str]:
+        return [*__all__, "__version__"]

@@ -2,7 +2,7 @@
 
 The ply-3 network learns from positions that this script draws and solves: is the position after
 the move lost? The ply-2 network learns to foresee how many such refutations a move will meet.
-No position of the benchmark, and none that follows from its ply-2 positions, is ever drawn.
+No position of the benchmark is ever drawn, in any orientation.
 """
 
 import time

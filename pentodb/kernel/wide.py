@@ -123,7 +123,7 @@ def search_wide(work: int, node: int, tries: int, probes: int, patience: int) ->
             answer = search_wide(work, child, child_tries, child_probes, int(settings[PATIENCE]))
         if answer == STOPPED:
             return STOPPED
-        # An UNSURE child of a vetted candidate is a reply that found no answer: it looks like a win.
+        # Below a vetted candidate, a move that finds no answer in time looks like a win.
         looks_won = answer == LOSS or (answer == UNSURE and not vets)
         remember(work, ply, shorts(node + IDS)[move], looks_won)
         if looks_won:

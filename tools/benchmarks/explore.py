@@ -15,8 +15,7 @@ from typing import Any
 from urllib.parse import urlencode, urlsplit
 
 from pentodb.api import Pentodb
-from pentodb.game.board import Board
-from pentodb.game.position import Position
+from tools.benchmarks.sampling import random_position
 from tools.serving import PENTODB, served
 
 WORKERS = 2
@@ -29,10 +28,7 @@ def run(quick: bool) -> None:
 
 
 def _random_position(ply: int, seed: int) -> str:
-    position, chance = Position(Board()), random.Random(f"{ply} {seed}")
-    while position.ply < ply:
-        position = position.play(chance.choice(Board().legal_moves(position.state)))
-    return str(position)
+    return str(random_position(ply, random.Random(f"{ply} {seed}")))
 
 
 def _time_analysis(position: str) -> tuple[float, float, int]:

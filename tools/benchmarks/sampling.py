@@ -1,0 +1,38 @@
+"""Positions for the benchmarks, and timing them in an empty database."""
+
+import random
+import tempfile
+import time
+from typing import NamedTuple
+
+from pentodb.api import Pentodb
+from pentodb.game.board import Board
+from pentodb.game.position import Position
+
+BOARD = Board()
+
+
+class Timing(NamedTuple):
+    values: list[str]
+    cpu: float
+    wall: float
+
+
+def random_position(ply: int, chance: random.Random) -> Position:
+    position = Position(BOARD)
+    while position.ply < ply:
+        position = position.play(chance.choice(BOARD.legal_moves(position.state)))
+    return position
+
+
+def time_solving(positions: list[str], workers: int) -> Timing:
+    """Through the public interface, with parsing and storing, and without the book."""
+    with tempfile.TemporaryDirectory() as db, Pentodb(db, book=False, workers=workers) as pentodb:
+        cpu, wall = time.process_time(), time.perf_counter()
+        values = [answer.value for answer in pentodb.solve_many(positions)]
+        return Timing(values, time.process_time() - cpu, time.perf_counter() - wall)
+
+
+def warm_up(workers: int) -> None:
+    """Loads the kernel, and gives each thread its tables."""
+    time_solving([str(random_position(3, random.Random(n))) for n in range(8)], workers)

@@ -1,0 +1,148 @@
+"""Writes docs/results.md and its picture from the book: `python -m tools.make_results`."""
+
+import tempfile
+from collections import Counter
+from contextlib import closing
+from pathlib import Path
+
+from pentodb.answers import LOSS, WIN
+from pentodb.game.bits import CELLS, each_bit
+from pentodb.game.board import Board
+from pentodb.game.notation import parse_moves
+from pentodb.game.pieces import LETTERS
+from pentodb.game.svg import outline
+from pentodb.game.symmetry import symmetry_of
+from pentodb.store.book import Book, book_path
+from pentodb.store.knowledge import Knowledge
+from pentodb.store.openings import Opening, list_openings
+
+BOARD = Board()
+DOCS = Path(__file__).resolve().parents[1] / "docs"
+ORMAN = {
+    "N:d4e4f4c5d5": "wins",
+    "L:c4d4e4f4c5": "loses, to exactly two replies",
+    "N:e3f3c4d4e4": "shown as her winning opening in one redrawing",
+}
+ACROSS, STEP_X, STEP_Y = 16, 9, 11.5
+
+
+def pages() -> dict[Path, str]:
+    book = Book(book_path(BOARD), BOARD)
+    with (
+        tempfile.TemporaryDirectory() as empty,
+        closing(Knowledge(empty, BOARD, book=True)) as known,
+    ):
+        known.create()
+        openings = list_openings(known)
+    if any(opening.unknown_replies for opening in openings):
+        raise SystemExit("the book is not complete")
+    return {DOCS / "results.md": _page(book, openings), DOCS / "openings.svg": _picture(openings)}
+
+
+def _count(openings: list[Opening]) -> str:
+    """Table cells: the openings that win and all of them, up to symmetry and not."""
+    won = [opening for opening in openings if opening.value == WIN]
+    images = [sum(opening.images for opening in group) for group in (won, openings)]
+    return f"{len(won)} of {len(openings)} | {images[0]} of {images[1]}"
+
+
+def _verdict(opening: Opening) -> str:
+    return (
+        "wins" if opening.value == WIN else f"loses, to {len(opening.refutations)} of its replies"
+    )
+
+
+def _page(book: Book, openings: list[Opening]) -> str:
+    canonical = symmetry_of(BOARD).canonical
+    by_move = {parse_moves(BOARD, opening.move)[0]: opening for opening in openings}
+    won = [opening for opening in openings if opening.value == WIN]
+    lost = [opening for opening in openings if opening.value == LOSS]
+    pairs = Counter(record.move is None for record in book.records(2))
+    pieces = "\n".join(
+        f"| {letter} | {_count([o for o in openings if o.move[0] == letter])} |"
+        for letter in LETTERS
+    )
+    orman = "\n".join(
+        f"| `{move}` | {ours.replies} | {hers} | {_verdict(ours)} |"
+        for move, hers in ORMAN.items()
+        for ours in [by_move[canonical(parse_moves(BOARD, move)[0])]]
+    )
+    losers = "\n".join(
+        f"| `{o.move}` | {o.replies} | {len(o.refutations)} | `{o.refutations[0]}` |" for o in lost
+    )
+    return f"""\
+# Results
+
+<!-- Written from the book by `python -m tools.make_results`. -->
+
+On the 8×8 board the first player wins.
+**{len(won)} of the {len(openings)} openings win**, and {len(lost)} lose.
+Of the {pairs.total():,} positions after two moves, up to symmetry,
+the first player loses {pairs[True]}.
+We know of no other table of all the openings.
+
+These are the values of the book with digest `{book.digest}`.
+[Verifying](verify.md#the-shipped-book) says how they were checked.
+
+![All openings](openings.svg)
+
+The number after "loss" counts the replies that refute the opening.
+
+## Winning openings by piece
+
+| Piece | Up to symmetry | All first moves |
+|---|---|---|
+{pieces}
+| **All** | {_count(openings)} |
+
+## Beside Orman
+
+Hilarie Orman, "Pentominoes: A First Player Win", in *Games of No Chance* (1996), settled three
+openings. We have the paper at second hand, and matched the first two below by their numbers of
+replies. We lack the cells of her third, a nearly symmetric winning opening that Golomb proposed.
+
+| Opening | Replies | Orman | pentodb |
+|---|---|---|---|
+{orman}
+
+## The losing openings
+
+Replies and refutations are not reduced by symmetry. `pentodb openings --csv` lists them all.
+
+| Opening | Replies | Refutations | One of them |
+|---|---|---|---|
+{losers}
+"""
+
+
+def _picture(openings: list[Opening]) -> str:
+    width, height = ACROSS * STEP_X + 1, -(-len(openings) // ACROSS) * STEP_Y + 1
+    lines = "".join(f"M{n} 0v8M0 {n}h8" for n in range(1, 8))
+    parts = [
+        f'<svg xmlns="http://www.w3.org/2000/svg" viewBox="0 0 {width} {height:g}" '
+        f'width="{width * 7}" font-family="sans-serif" font-size="1.7" text-anchor="middle">',
+        "<title>Every opening, with its value for the first player</title>",
+        f'<rect width="{width}" height="{height:g}" fill="#fff"/>',
+        f'<defs><path id="lines" d="{lines}" stroke="#fff" stroke-width="0.08"/></defs>',
+    ]
+    for index, opening in enumerate(openings):
+        row, column = divmod(index, ACROSS)
+        cells = each_bit(parse_moves(BOARD, opening.move)[0] & CELLS)
+        shape = outline([(cell % 8, 7 - cell // 8) for cell in cells])
+        board, piece, label = (
+            ("#e3e8ee", "#2b62a8", "win")
+            if opening.value == WIN
+            else ("#fbdcc4", "#b8430b", f"loss ({len(opening.refutations)})")
+        )
+        parts.append(
+            f'<g transform="translate({1 + column * STEP_X} {1 + row * STEP_Y:g})" fill="{piece}">'
+            f'<title>{opening.move}</title><rect width="8" height="8" fill="{board}"/>'
+            f'<use href="#lines"/><path d="{shape}"/><text x="4" y="9.8">{label}</text></g>'
+        )
+    return "\n".join([*parts, "</svg>\n"])
+
+
+if __name__ == "__main__":
+    for path, text in pages().items():
+        path.write_text(text, encoding="utf-8")
+        print(f"Wrote {path}")

@@ -39,13 +39,13 @@ SHARING = 0.6
 # By ply, for the 8x8 board. Other plies and boards take the defaults.
 STANDARD_BOARD: dict[int, PlyTuning] = {
     2: PlyTuning(
-        network=0.5,
+        network=0.6,
         history=0,
         likeness=0.4,
         reach=0.4,
-        probes=10,
-        patience=60,
-        hazard=0.5,
+        probes=5,
+        patience=35,
+        hazard=0.6,
         setback=1,
     ),
     3: PlyTuning(network=0.5, history=2.2, decay=0.15),

@@ -47,7 +47,8 @@ def entry_point(function: Callable[..., Any], signature: Any, sources: list[Path
     Numba's cache misses edits to a callee in another file, so the folder is named by a hash of
     `sources`, which must list every file that the function's code comes from.
     """
-    digest = hashlib.sha256(b"".join(path.read_bytes() for path in sorted(sources)))
+    files = [Path(__file__), *sorted(sources)]
+    digest = hashlib.sha256(b"".join(path.read_bytes() for path in files))
     with _lock, event.install_listener("numba:compile", _Announcer()):
         previous = numba.config.CACHE_DIR
         numba.config.CACHE_DIR = str(_cache_root() / digest.hexdigest()[:16])

@@ -77,7 +77,8 @@ class _Commands(click.Group):
         except PentodbError as error:
             _fail(f"Error: {error}", BAD_INPUT if isinstance(error, InputError) else FAULT)
         except (KeyboardInterrupt, click.Abort):
-            _fail("Interrupted. Finished work is kept.", INTERRUPTED)
+            kept = "" if ctx.invoked_subcommand == "tile" else " Finished work is kept."
+            _fail(f"Interrupted.{kept}", INTERRUPTED)
         except BrokenPipeError:
             _discard_output()
             sys.exit(BROKEN_PIPE)

@@ -62,7 +62,7 @@ def set_keys(work: int, node: int) -> None:
 
 
 @compiled
-def expected_wins(node: int) -> float:
+def expected_wins(node: int) -> np.float32:
     """How many of the node's moves win, by the network's guesses."""
     wins = np.float32(0)
     for move in range(words(node)[MOVES]):

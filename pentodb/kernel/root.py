@@ -5,11 +5,7 @@ from pathlib import Path
 import numpy as np
 
 from pentodb.compiling import entry_point
-from pentodb.kernel.layout import (
-    BOARD_NODE,
-    PLY,
-    ROOT_NODE,
-)
+from pentodb.kernel.layout import BOARD_NODE, PLY, ROOT_NODE
 from pentodb.kernel.memory import words
 from pentodb.kernel.network import describe
 from pentodb.kernel.nodes import list_chosen, make_wide

@@ -61,7 +61,7 @@ def without_twins(work: int, node: int, count: int) -> tuple[int, int]:
         last_with_hash[slot] = move
         twin = (other < move) & (row[other] == row[move])
         twin &= (count <= 64) | (row[HIGH + other] == row_high)
-        kept = np.int64(not twin) << (move & 63)
+        kept = (0 if twin else 1) << (move & 63)
         low |= kept if move < 64 else 0
         high |= 0 if move < 64 else kept
     return low, high

@@ -15,6 +15,7 @@ class PlyTuning(NamedTuple):
     probes: float = 0.0  # if not 0, candidates are vetted first, on this many replies
     patience: float = 0.0  # the tries allowed to answer each of those replies
     hazard: float = 0.0  # plus this times the expected number of refutations
+    margin: float = 0.0  # less this, once it is weighed: weighing another costs time too
     setback: float = 0.0  # plus this, when a probe finds no answer in time
     small_history: float = 0.5  # in a small node the key is replies * (1 - this * the rate)
 
@@ -29,12 +30,13 @@ class PlyTuning(NamedTuple):
     PROBES,
     PATIENCE,
     HAZARD,
+    MARGIN,
     SETBACK,
     SMALL_HISTORY,
 ) = range(len(PlyTuning._fields))
 
-# A proof costs about replies ** 1.8, so one that settles k positions is worth log(k) / 1.8 in key.
-SHARING = 0.6
+# A move whose proof would settle k positions at once gains this times log(k).
+SHARING = 0.33
 
 # By ply, for the 8x8 board. Other plies and boards take the defaults.
 STANDARD_BOARD: dict[int, PlyTuning] = {
@@ -43,9 +45,10 @@ STANDARD_BOARD: dict[int, PlyTuning] = {
         history=0,
         likeness=0.4,
         reach=0.4,
-        probes=5,
-        patience=35,
+        probes=7,
+        patience=50,
         hazard=0.6,
+        margin=0.12,
         setback=1,
     ),
     3: PlyTuning(network=0.5, history=2.2, decay=0.15),

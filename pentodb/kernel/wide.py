@@ -52,7 +52,7 @@ from pentodb.kernel.ordering import (
     set_keys,
 )
 from pentodb.kernel.small import search_one_word, search_two_words, without_twins
-from pentodb.kernel.tuning import HAZARD, NETWORK_WEIGHT, PATIENCE, PROBES, SETBACK
+from pentodb.kernel.tuning import HAZARD, MARGIN, NETWORK_WEIGHT, PATIENCE, PROBES, SETBACK
 
 UNLIMITED = 1 << 62
 
@@ -114,6 +114,7 @@ def search_wide(work: int, node: int, tries: int, probes: int, patience: int) ->
                 # The network's own guess for this move gives way to the better one.
                 keys[move] += settings[NETWORK_WEIGHT] * floats(node + CHANCES)[move]
                 keys[move] += settings[HAZARD] * math.log(expected_wins(child) + np.float32(0.1))
+                keys[move] -= settings[MARGIN]
                 octets(node + VISITS)[move] = visit = 1
                 if next_move(node) != move:
                     continue

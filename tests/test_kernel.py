@@ -127,3 +127,12 @@ def test_two_processes_share_a_cache_without_any_vector_instructions(tmp_path):
     assert (first.returncode, second.returncode) == (0, 0), first.stderr + second.stderr
     assert "Compiling" in first.stderr
     assert second.stderr == ""
+
+
+def test_a_known_answer_does_not_load_numba(tmp_path):
+    script = (
+        f"import sys, pentodb; pentodb.Pentodb({str(tmp_path)!r}, board='4x4').solve(); "
+        "print('numba' in sys.modules)"
+    )
+    runs = [subprocess.check_output([sys.executable, "-c", script], text=True) for _ in range(2)]
+    assert runs == ["True\n", "False\n"]

@@ -13,7 +13,6 @@ from pentodb.game.bits import CELLS, PIECE_SHIFT, piece_of, ply_of
 from pentodb.game.board import Board
 from pentodb.kernel import layout
 from pentodb.kernel.tuning import SHARING, STANDARD_BOARD
-from pentodb.kernel.workspace import Workspace
 from pentodb.stop import Stop
 
 NETWORKS_FILE = Path(__file__).with_name("ordering.npz")
@@ -29,12 +28,16 @@ class Engine:
     """An exact search of one board's positions, for one thread."""
 
     def __init__(self, board: Board) -> None:
+        # Imported here, so that an answer that is already known never waits for Numba.
+        from pentodb.kernel.workspace import Workspace
+
         self.board = board
+        self._has_networks = board == Board(8, 8)
         self._cells = np.array([move & CELLS for move in board.placements], np.uint64)
         pieces = np.array([piece_of(move) for move in board.placements], np.uint8)
         self._piece_bits = np.uint16(1) << pieces
         self.workspace = Workspace(self._cells, pieces)
-        if board == Board(8, 8):
+        if self._has_networks:
             with np.load(NETWORKS_FILE) as networks:
                 self.workspace.tune(STANDARD_BOARD, {int(p): w for p, w in networks.items()})
 
@@ -73,7 +76,15 @@ class Engine:
         """The legal moves, most promising first."""
         legal = self.enter(state)
         placements = self.board.placements
-        return [placements[i] for i in legal[np.argsort(self.workspace.keys, kind="stable")]]
+        moves = [placements[i] for i in legal[np.argsort(self.workspace.keys, kind="stable")]]
+        if self._has_networks and ply_of(state) == 1:
+            moves.sort(key=lambda move: self._prospects(state | move))
+        return moves
+
+    def _prospects(self, pair: int) -> float:
+        """How good the third moves look on average. The rare lost pairs are among the worst."""
+        self.enter(pair)
+        return float(np.exp(self.workspace.chances).mean())
 
 
 _local = threading.local()

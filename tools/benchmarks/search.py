@@ -4,16 +4,20 @@ import os
 import random
 import subprocess
 import sys
-from collections import Counter
-from itertools import groupby
+from collections import defaultdict
+from concurrent.futures import ProcessPoolExecutor
+from itertools import chain, groupby
+from multiprocessing import get_context
 
+import numpy as np
 from llvmlite.binding import get_host_cpu_features
+from numpy.typing import NDArray
 
 from tools.benchmarks.baseline import BaselineAnswer, benchmark_positions, run_baseline
 from tools.benchmarks.sampling import random_position, time_solving, warm_up
 
 FRESH = {2: 100, 3: 200, 4: 200}
-A_TURN = 50
+A_TURN = 25
 
 
 def run(quick: bool) -> None:
@@ -29,9 +33,9 @@ def run(quick: bool) -> None:
     compare(f"fresh positions, seed {seed}", fresh)
 
     warm_up(2)
-    rounds = [[time_solving(fixed, workers).wall for workers in (1, 2)] for _ in range(3)]
+    rounds = [[time_solving(fixed, workers).wall for workers in (1, 2)] for _ in range(2)]
     one, two = map(sum, zip(*rounds, strict=True))
-    print(f"benchmark.tsv on two cores: {two / 3:.2f} s, {one / two:.2f} times one core")
+    print(f"benchmark.tsv on two cores: {two / len(rounds):.2f} s, {one / two:.2f} times one core")
 
     features = get_host_cpu_features()
     if features.get("avx512f"):
@@ -45,30 +49,38 @@ def run(quick: bool) -> None:
         )
 
 
+def _kind(answer: BaselineAnswer) -> str:
+    return f"ply {len(answer.position.split())} {answer.value}"
+
+
+def _turn(positions: list[str]) -> list[tuple[str, int, float, float]]:
+    """For each ply and value: the positions, the baseline's CPU seconds, and ours."""
+    rows = []
+    for kind, members in groupby(sorted(run_baseline(positions), key=_kind), _kind):
+        group = list(members)
+        timing = time_solving([answer.position for answer in group], workers=1)
+        if timing.values != [answer.value for answer in group]:
+            raise SystemExit(f"pentodb and the baseline disagree on one of {group}")
+        rows.append((kind, len(group), sum(answer.seconds for answer in group), timing.cpu))
+    return rows
+
+
 def compare(title: str, positions: list[str]) -> float:
-    """Prints CPU seconds by ply and value, and returns the baseline's total."""
+    """Prints CPU seconds by ply and value, and returns the baseline's total.
 
-    def kind(answer: BaselineAnswer) -> str:
-        return f"ply {len(answer.position.split())} {answer.value}"
-
-    counts: Counter[str] = Counter()
-    seconds: dict[str, tuple[float, float]] = {}
-    # The two take turns, so that a change in the machine's speed meets both.
-    for first in range(0, len(positions), A_TURN):
-        answers = sorted(run_baseline(positions[first : first + A_TURN]), key=kind)
-        for name, members in groupby(answers, kind):
-            group = list(members)
-            timing = time_solving([answer.position for answer in group], workers=1)
-            if timing.values != [answer.value for answer in group]:
-                raise SystemExit(f"pentodb and the baseline disagree on one of {group}")
-            for row in (name, "total"):
-                theirs, ours = seconds.get(row, (0, 0))
-                seconds[row] = theirs + sum(answer.seconds for answer in group), ours + timing.cpu
-                counts[row] += len(group)
+    The two programs take short turns, so that a change in the machine's speed meets both. Two
+    processes share the turns, which halves the wait; each program runs on one core.
+    """
+    turns = [positions[first : first + A_TURN] for first in range(0, len(positions), A_TURN)]
+    totals: defaultdict[str, NDArray[np.float64]] = defaultdict(lambda: np.zeros(3))
+    with ProcessPoolExecutor(2, get_context("spawn"), warm_up, (1,)) as pool:
+        for kind, *figures in chain.from_iterable(pool.map(_turn, turns)):
+            totals[kind] += figures
+            totals["total"] += figures
     print(f"{title}, one core, CPU seconds\n{'positions':>24}  baseline   pentodb  ratio")
-    for row, (theirs, ours) in sorted(seconds.items()):
-        print(f"  {row:12}{counts[row]:10}{theirs:10.3f}{ours:10.3f}{theirs / ours:7.1f}")
-    return seconds["total"][0]
+    for row, (count, theirs, ours) in sorted(totals.items()):
+        print(f"  {row:12}{count:10.0f}{theirs:10.3f}{ours:10.3f}{theirs / ours:7.1f}")
+    return float(totals["total"][1])
 
 
 if __name__ == "__main__":

@@ -48,12 +48,10 @@ def test_kill_9_at_random_moments_loses_nothing():
 
 @pytest.mark.parametrize(("number", "ply"), [(signal.SIGINT, 3), (signal.SIGTERM, 1)])
 def test_a_signal_ends_a_build_within_two_seconds(tmp_path, number, ply):
-    def listen():  # a shell starts its background jobs with SIGINT ignored
-        signal.signal(signal.SIGINT, signal.SIG_DFL)
 
     with (
         opened(tmp_path, "8x8") as knowledge,
-        building(tmp_path, "8x8", ply, preexec_fn=listen) as child,
+        building(tmp_path, "8x8", ply) as child,
     ):
         wait_for_records(knowledge, child)
         before = values(knowledge)

@@ -17,11 +17,16 @@ from numba.core import event
 _lock = threading.Lock()
 
 
-def compiled(function: Callable[..., Any]) -> Any:
+def compiled(function: Callable[..., Any], **options: bool) -> Any:
     """A Numba function for other compiled code to call. It may not allocate."""
     return numba.njit(
-        _nrt=False, error_model="numpy", no_cpython_wrapper=True, no_cfunc_wrapper=True
+        _nrt=False, error_model="numpy", no_cpython_wrapper=True, no_cfunc_wrapper=True, **options
     )(function)
+
+
+def inlined(function: Callable[..., Any]) -> Any:
+    """Like `compiled`, for a hot function that LLVM would think too large to inline."""
+    return compiled(function, forceinline=True)
 
 
 def recursive(arguments: int) -> Callable[[Callable[..., Any]], Any]:

@@ -35,6 +35,7 @@ HIGH = 128  # in words, from a row's low word to its high one
 _small = _Cursor()
 _small.take(8 * 2 * HIGH)
 SMALL_IDS = _small.take(2 * 128)
+SMALL_RATES = _small.take(4 * 128)  # from the history
 SMALL_KEYS = _small.take(2 * 128)
 SMALL_NODE = _small.offset
 
@@ -70,10 +71,10 @@ NODES, STOP_ADDRESS = range(2)
 _work = _Cursor()
 _work.take(8 * 2)
 TINY_ROWS = _work.take(4 * 32)
-TWIN_TABLE = _work.take(512)
 INPUTS = _work.take(4 * FEATURES)
 ACTIVATIONS = _work.take(4 * HIDDEN)
-COVERAGE = _work.take(64)
+COVERAGE = _work.take(64)  # by cell
+COVERAGES = _work.take(64 * 64)  # by cell, then by move of a block
 SETTINGS = _work.take(SETTINGS_SIZE * (MAX_PLY + 1))
 LOGARITHMS = _work.take(4 * MAX_MOVES)
 HISTORY = _work.take(4 * MAX_MOVES * (MAX_PLY + 1))

@@ -17,17 +17,19 @@ from pentodb.kernel.layout import (
     ACTIVATIONS,
     CELLS,
     COVERAGE,
+    COVERAGES,
     FEATURES,
     FIRST_LAYER,
     HIDDEN,
     INPUTS,
+    MOVES,
     OUTPUT_LAYER,
     REPLIES,
     SECOND_HIDDEN,
     SECOND_LAYER,
 )
 from pentodb.kernel.memory import floats, octets, shorts, words
-from pentodb.kernel.nodes import column, columns_of
+from pentodb.kernel.nodes import column
 from pentodb.kernel.vectors import blend, convert, greatest, lanes_above, larger, load, store, total
 
 _NOT_FILE_A = ~0x0101010101010101
@@ -79,16 +81,26 @@ def _describe_region(work: int, region: int, into: Any) -> None:
 
 
 @compiled
+def cover_block(work: int, node: int, block: int) -> None:
+    """Writes the COVERAGES after each of a block of 64 moves, which `describe` needs."""
+    nothing = load(octets(work + COVERAGES), 64) & 0
+    for cell in range(64):
+        store(octets(work + COVERAGES + 64 * cell), nothing)
+    allowing = words(column(node, block))
+    for reply in range(words(node)[MOVES]):
+        ones, cells = blend(allowing[reply], nothing + 1, 0), words(node + CELLS)[reply]
+        for _ in range(5):
+            counts = octets(work + COVERAGES + 64 * lowest_bit(cells))
+            store(counts, load(counts, 64) + ones)
+            cells = without_lowest(cells)
+
+
+@compiled
 def describe(work: int, node: int, move: int) -> None:
-    """Writes the INPUTS for the position after a move."""
-    coverage = load(octets(work + COVERAGE), 64) & 0
-    for number in range(columns_of(node)):
-        rest = words(column(node, number))[move]
-        while rest:
-            cells = words(node + CELLS)[64 * number + lowest_bit(rest)]
-            coverage = blend(cells, coverage + 1, coverage)
-            rest = without_lowest(rest)
-    store(octets(work + COVERAGE), coverage)
+    """Writes the INPUTS for the position after a move of the block last covered."""
+    for cell in range(64):
+        octets(work + COVERAGE)[cell] = octets(work + COVERAGES + (move & 63))[64 * cell]
+    coverage = load(octets(work + COVERAGE), 64)
     replies = shorts(node + REPLIES)[move]
     inputs = floats(work + INPUTS)
     inputs[0] = math.sqrt(np.float32(replies))

@@ -1,12 +1,13 @@
 """The order in which a wide node tries its moves, and what a refutation says about the others."""
 
 import math
+from typing import Any
 
 import numpy as np
 
-from pentodb.compiling import compiled
+from pentodb.compiling import compiled, inlined
 from pentodb.kernel.history import history_at, settings_at
-from pentodb.kernel.intrinsics import lowest_bit
+from pentodb.kernel.intrinsics import lowest_bit, popcount
 from pentodb.kernel.layout import (
     CHANCES,
     IDS,
@@ -22,7 +23,7 @@ from pentodb.kernel.layout import (
     VISITS,
 )
 from pentodb.kernel.memory import floats, octets, shorts, words
-from pentodb.kernel.network import describe, evaluate
+from pentodb.kernel.network import cover_block, describe, evaluate
 from pentodb.kernel.nodes import column, columns_of
 from pentodb.kernel.tuning import HISTORY_WEIGHT, LIKENESS, NETWORK_WEIGHT, REACH
 from pentodb.kernel.vectors import (
@@ -37,6 +38,7 @@ from pentodb.kernel.vectors import (
 )
 
 _NEVER = np.float32(1e30)
+_FOLD = 5  # columns whose differences are counted as one word
 
 
 @compiled
@@ -55,6 +57,8 @@ def set_keys(work: int, node: int) -> None:
         octets(node + VISITS)[move] = 0
     if settings[NETWORK_WEIGHT]:
         for move in range(words(node)[MOVES]):
+            if not move & 63:
+                cover_block(work, node, move >> 6)
             describe(work, node, move)
             chance = evaluate(work, work + NETWORKS + NETWORK * ply)
             floats(node + CHANCES)[move] = chance
@@ -85,26 +89,45 @@ def next_move(node: int) -> int:
     return best
 
 
+@inlined
+def _differences(node: int, block: int, move: int, reply: int, first: int, end: int) -> Any:
+    """Where each move of a block differs from `move` after `reply`: some columns, laid into one."""
+    folded = load(words(column(node, 0)), 64) & 0
+    for number in range(first, end):
+        rows = column(node, number)
+        differences = load(words(rows + 512 * block), 64) ^ words(rows)[move]
+        folded = folded | differences & words(rows)[reply]
+    return folded
+
+
 @compiled
-def learn_from_reply(work: int, node: int, move: int, reply: int, left: int, proved: bool) -> None:
+def learn_from_reply(work: int, node: int, move: int, reply: int, proved: bool) -> None:
     """Puts off the moves that give nearly the same position with `reply` as `move` does.
 
-    `left` counts that position's moves. If it is `proved` lost, closes every move that gives
-    exactly it, `move` included, and the reply too, which `move` refutes.
+    If that position is `proved` lost, closes every move that gives exactly it, `move` included,
+    and the reply too, which `move` refutes.
     """
-    settings = settings_at(work, words(node)[PLY])
-    slope = settings[LIKENESS] / (settings[REACH] * np.float32(left + 1))
-    for block in range(columns_of(node)):
-        distance = load(words(column(node, 0)), 64) & 0
-        for number in range(columns_of(node)):
-            rows = column(node, number)
-            differences = load(words(rows + 512 * block), 64) ^ words(rows)[move]
-            distance = distance + popcounts(differences & words(rows)[reply])
-        allowing = words(column(node, block))[reply]
+    settings, columns = settings_at(work, words(node)[PLY]), columns_of(node)
+    left = 1
+    for number in range(columns):
+        left += popcount(words(column(node, number))[move] & words(column(node, number))[reply])
+    slope = settings[LIKENESS] / (settings[REACH] * np.float32(left))
+    for block in range(columns):
+        allowing = words(column(node, block))[reply] & words(node + OPEN)[block]
+        if not allowing:
+            continue
+        if settings[LIKENESS]:
+            # Folding loses few of the differences where they are few, and only there they matter.
+            distance = popcounts(_differences(node, block, move, reply, 0, min(_FOLD, columns)))
+            for first in range(_FOLD, columns, _FOLD):
+                end = min(first + _FOLD, columns)
+                distance = distance + popcounts(_differences(node, block, move, reply, first, end))
+            keys = load(floats(node + KEYS + 256 * block), 64)
+            penalty = larger(convert(distance, np.float32) * -slope + settings[LIKENESS], 0)
+            store(floats(node + KEYS + 256 * block), blend(allowing, keys + penalty, keys))
+        else:
+            distance = _differences(node, block, move, reply, 0, columns)
         if proved:
             words(node + OPEN)[block] &= ~(allowing & lanes_equal(distance, 0))
-        keys = load(floats(node + KEYS + 256 * block), 64)
-        penalty = larger(convert(distance, np.float32) * -slope + settings[LIKENESS], 0)
-        store(floats(node + KEYS + 256 * block), blend(allowing, keys + penalty, keys))
     if proved:
         words(node + OPEN)[reply >> 6] &= ~(1 << (reply & 63))

@@ -7,7 +7,7 @@ import numpy as np
 from pentodb.compiling import entry_point
 from pentodb.kernel.layout import BOARD_NODE, PLY, ROOT_NODE
 from pentodb.kernel.memory import words
-from pentodb.kernel.network import describe
+from pentodb.kernel.network import cover_block, describe
 from pentodb.kernel.nodes import list_chosen, make_wide
 from pentodb.kernel.ordering import set_keys
 from pentodb.kernel.wide import UNLIMITED, search_wide
@@ -25,6 +25,7 @@ def _run(work: int, task: int, argument: int) -> int:
         set_keys(work, root)
         return count
     if task == DESCRIBE:
+        cover_block(work, root, argument >> 6)
         describe(work, root, argument)
         return 0
     return search_wide(work, root, np.int64(UNLIMITED), np.int64(0), np.int64(0))

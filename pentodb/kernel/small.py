@@ -4,9 +4,9 @@ from typing import Any
 
 import numpy as np
 
-from pentodb.compiling import compiled, recursive
+from pentodb.compiling import compiled, inlined, recursive
 from pentodb.kernel.bitsets import gather_bits, nth_bit, shift_down, without_lowest
-from pentodb.kernel.history import history_at, remember, settings_at
+from pentodb.kernel.history import remember, settings_at
 from pentodb.kernel.intrinsics import highest_bit, lowest_bit, popcount
 from pentodb.kernel.layout import (
     HIGH,
@@ -15,15 +15,17 @@ from pentodb.kernel.layout import (
     SMALL_IDS,
     SMALL_KEYS,
     SMALL_NODE,
+    SMALL_RATES,
     TINY_ROWS,
-    TWIN_TABLE,
 )
-from pentodb.kernel.memory import halves, octets, shorts, words
+from pentodb.kernel.memory import floats, halves, shorts, words
 from pentodb.kernel.tiny import search_tiny
 from pentodb.kernel.tuning import SMALL_HISTORY
 from pentodb.kernel.vectors import blend, convert, lanes_equal, least, load, popcounts, store
 
 _NEVER = 0xFFFF
+_TWIN_REACH = 3
+_MOST_FOR_ENDERS = 12  # among more moves, one that ends the game is too rare to look for first
 _NO_HISTORY = -1  # in place of a ply, below the first small node, where history does not pay
 
 
@@ -46,25 +48,22 @@ def _before_renumbering(low: int, high: int, found: int) -> int:
     return base + nth_bit(bits, rank)
 
 
-@compiled
-def without_twins(work: int, node: int, count: int) -> tuple[int, int]:
-    """The node's moves, less most of those whose row repeats an earlier one.
+@inlined
+def twins(node: int, block: int, two_words: bool) -> int:
+    """The moves of a block of 64 whose row repeats one shortly before it.
 
     Such twins are legal together and have the same effect to the end, so one can stand for both.
+    Most are placements of one piece in one nook, which have numbers close together.
     """
-    row, last_with_hash = words(node), octets(work + TWIN_TABLE)
-    low = high = 0
-    for move in range(count):
-        row_high = row[HIGH + move] if count > 64 else 0
-        slot = np.uint64(row[move] ^ row_high) * np.uint64(0x9E3779B97F4A7C15) >> np.uint64(55)
-        other = last_with_hash[slot]
-        last_with_hash[slot] = move
-        twin = (other < move) & (row[other] == row[move])
-        twin &= (count <= 64) | (row[HIGH + other] == row_high)
-        kept = (0 if twin else 1) << (move & 63)
-        low |= kept if move < 64 else 0
-        high |= 0 if move < 64 else kept
-    return low, high
+    low, high = node + 512 * block, node + 512 * block + 8 * HIGH
+    found = 0
+    for back in range(1, _TWIN_REACH + 1):
+        differ = load(words(low), 64) ^ load(words(low - 8 * back), 64)
+        if two_words:
+            differ = differ | load(words(high), 64) ^ load(words(high - 8 * back), 64)
+        # What lies before the first row is no row.
+        found |= lanes_equal(differ, 0) & (-1 if block else -1 << back)
+    return found
 
 
 def _make_search(search_one_word: Any) -> Any:
@@ -95,7 +94,7 @@ def _make_search(search_one_word: Any) -> Any:
             if not maybe_low | maybe_high:
                 return LOSS
 
-    @compiled
+    @inlined
     def renumber(node: int, low: int, high: int, into: Any) -> None:
         """Writes the rows of the moves in the set, cut down to that set, which fits one word."""
         row = words(node)
@@ -121,18 +120,18 @@ def _make_search(search_one_word: Any) -> Any:
             differ = differ | (highs ^ words(node)[HIGH + move]) & high
         return lanes_equal(differ, 0)
 
-    @compiled
+    @inlined
     def set_keys(work: int, node: int, low: int, high: int, ply: int) -> None:
         for block in range(2 if two_words else 1):
             counts = popcounts(load(words(node + 512 * block), 64) & low)
             if two_words:
                 counts = counts + popcounts(load(words(node + 8 * HIGH + 512 * block), 64) & high)
-            store(shorts(node + SMALL_KEYS + 128 * block), convert(counts, np.uint16))
-        if ply != _NO_HISTORY:
-            weight, history = settings_at(work, ply)[SMALL_HISTORY], history_at(work, ply)
-            for move in range(_last(low, high) + 1):
-                share = np.float32(1) - weight * history[shorts(node + SMALL_IDS)[move]]
-                shorts(node + SMALL_KEYS)[move] *= int(np.float32(255) * share)
+            keys = convert(counts, np.uint16)
+            if ply != _NO_HISTORY:
+                weight = settings_at(work, ply)[SMALL_HISTORY]
+                shares = load(floats(node + SMALL_RATES + 256 * block), 64) * (-255 * weight) + 255
+                keys = keys * convert(shares, np.uint16)
+            store(shorts(node + SMALL_KEYS + 128 * block), keys)
 
     @recursive(5)
     def search(work: int, node: int, low: int, high: int, ply: int) -> int:
@@ -156,7 +155,7 @@ def _make_search(search_one_word: Any) -> Any:
             size = popcount(child_low) + popcount(child_high)
             if not size:
                 return move
-            reply = find_ender(node, child_low, child_high)
+            reply = find_ender(node, child_low, child_high) if size <= _MOST_FOR_ENDERS else LOSS
             if reply == LOSS:
                 if size <= 32:
                     renumber(node, child_low, child_high, halves(work + TINY_ROWS))

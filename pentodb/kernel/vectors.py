@@ -124,11 +124,13 @@ def store(_: Any, pointer: Any, vector: Any) -> Any:
 
 @intrinsic
 def convert(_: Any, vector: Any, element: Any) -> Any:
-    """Small non-negative integers as another element type, such as `np.float32`."""
+    """Small non-negative numbers as another element type. Floats can become only integers."""
     kind = Vector(element.instance_type, vector.lanes)
 
     def emit(context: Any, builder: Any, signature: Any, args: Any) -> Any:
         result = context.get_value_type(kind)
+        if vector.is_float:
+            return builder.fptosi(args[0], result)
         width = kind.element.bitwidth
         resize = builder.trunc if width < vector.element.bitwidth else builder.zext
         resized = resize(args[0], ir.VectorType(ir.IntType(width), kind.lanes))

@@ -16,8 +16,8 @@ import math
 import numpy as np
 
 from pentodb.compiling import compiled, recursive
-from pentodb.kernel.history import remember, settings_at
-from pentodb.kernel.intrinsics import atomic_load, popcount
+from pentodb.kernel.history import history_at, remember, settings_at
+from pentodb.kernel.intrinsics import atomic_load
 from pentodb.kernel.layout import (
     CHANCES,
     HIGH,
@@ -30,18 +30,19 @@ from pentodb.kernel.layout import (
     PLY,
     SMALL_IDS,
     SMALL_NODES,
+    SMALL_RATES,
     STOP_ADDRESS,
     STOPPED,
+    TINY_ROWS,
     UNSURE,
     VISITS,
     WIDE_NODE,
 )
-from pentodb.kernel.memory import floats, octets, shorts, words
+from pentodb.kernel.memory import floats, halves, octets, shorts, words
 from pentodb.kernel.nodes import (
     choose_child,
-    column,
-    columns_of,
     cut_rows,
+    first_moves,
     list_chosen,
     make_wide,
 )
@@ -51,8 +52,10 @@ from pentodb.kernel.ordering import (
     next_move,
     set_keys,
 )
-from pentodb.kernel.small import search_one_word, search_two_words, without_twins
+from pentodb.kernel.small import search_one_word, search_two_words, twins
+from pentodb.kernel.tiny import search_tiny
 from pentodb.kernel.tuning import HAZARD, MARGIN, NETWORK_WEIGHT, PATIENCE, PROBES, SETBACK
+from pentodb.kernel.vectors import convert, load, store
 
 UNLIMITED = 1 << 62
 
@@ -61,24 +64,19 @@ UNLIMITED = 1 << 62
 def _search_small(work: int, node: int, count: int) -> int:
     if not count:
         return LOSS
-    child = work + SMALL_NODES
+    child, ply = work + SMALL_NODES, words(node)[PLY] + 1
     cut_rows(node, count, child, 8 * HIGH)
+    if count <= 32:
+        store(halves(work + TINY_ROWS), convert(load(words(child), 32), np.uint32))
+        return search_tiny(work, count)
     for i in range(count):
-        shorts(child + SMALL_IDS)[i] = shorts(node + IDS)[shorts(node + PICKED)[i]]
-    ply = words(node)[PLY] + 1
-    low, high = without_twins(work, child, count)
-    if not high:
-        return search_one_word(work, child, low, 0, ply)
-    return search_two_words(work, child, low, high, ply)
-
-
-@compiled
-def _left_after(node: int, move: int, reply: int) -> int:
-    left = 0
-    for number in range(columns_of(node)):
-        rows = words(column(node, number))
-        left += popcount(rows[move] & rows[reply])
-    return left
+        placement = shorts(node + IDS)[shorts(node + PICKED)[i]]
+        shorts(child + SMALL_IDS)[i] = placement
+        floats(child + SMALL_RATES)[i] = history_at(work, ply)[placement]
+    if count <= 64:
+        return search_one_word(work, child, first_moves(count) & ~twins(child, 0, False), 0, ply)
+    high = first_moves(count - 64) & ~twins(child, 1, True)
+    return search_two_words(work, child, ~twins(child, 0, True), high, ply)
 
 
 @recursive(5)
@@ -131,6 +129,6 @@ def search_wide(work: int, node: int, tries: int, probes: int, patience: int) ->
             return move if answer == LOSS else UNSURE
         proved = answer != UNSURE
         reply = np.int64(shorts(node + PICKED)[answer if proved else words(child)[LAST_TRIED]])
-        learn_from_reply(work, node, move, reply, _left_after(node, move, reply), proved)
+        learn_from_reply(work, node, move, reply, proved)
         keys[move] += settings[SETBACK]  # matters only if it is still open
         tried += 1

@@ -6,12 +6,13 @@ Methods import what they need when called, so that a lookup never loads Numba, N
 from __future__ import annotations
 
 import os
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Iterable, Iterator
 from typing import TYPE_CHECKING
 
 from pentodb.answers import Answer
 from pentodb.game.board import Board
 from pentodb.game.position import Position
+from pentodb.progress import Progress
 from pentodb.store.knowledge import Knowledge
 from pentodb.store.lookup import look_up
 
@@ -25,8 +26,6 @@ if TYPE_CHECKING:
     from pentodb.verify.report import VerifyReport
 
 Path = str | os.PathLike[str]
-Progress = Callable[[str, int, int | None], None]
-"""Called now and then with what is being done, how much is done, and the total if it is known."""
 
 
 class Pentodb:
@@ -167,16 +166,17 @@ class Pentodb:
         """Writes the database as text, or only what the proof of one position needs."""
         from pentodb.store.exchange import export_to
 
-        return export_to(self._knowledge, file, None if proof is None else self._parse(proof))
+        position = None if proof is None else self._parse(proof)
+        return export_to(self._knowledge, file, position, self._progress)
 
     def import_from(self, file: Path) -> ImportReport:
         """Adds the values of an export: all of them, or on any error none."""
         from pentodb.store.exchange import import_from
 
-        return import_from(self._knowledge, file)
+        return import_from(self._knowledge, file, self._progress)
 
     def merge(self, db: Path) -> ImportReport:
         """Adds the values of another database: all of them, or on any error none."""
         from pentodb.store.exchange import merge
 
-        return merge(self._knowledge, db)
+        return merge(self._knowledge, db, self._progress)

@@ -23,7 +23,6 @@ SMALL = Board(4, 5)
 def isolated(tmp_path, monkeypatch):
     """An empty working folder, and no books but those that the test writes."""
     monkeypatch.chdir(tmp_path)
-    monkeypatch.delenv("PENTODB_DB", raising=False)
     monkeypatch.setattr(book, "FOLDER", tmp_path)
 
 

@@ -8,7 +8,7 @@ import pytest
 import pentodb
 
 PACKAGE = Path(pentodb.__file__).parent
-BASE = {"errors", "stop", "version"}
+BASE = {"errors", "progress", "stop", "version"}
 MAY_IMPORT = {
     "game": BASE,
     "compiling": BASE,

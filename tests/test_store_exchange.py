@@ -56,6 +56,24 @@ def test_format_1_still_reads(tmp_path):
     assert {record.state: record.move for record in book.records()} == fixture_values()
 
 
+def test_a_long_exchange_reports_each_stage(monkeypatch):
+    monkeypatch.setattr("pentodb.progress.ITEMS_A_REPORT", 1)
+    count, last = len(fixture_values()), {}
+
+    def progress(doing, done, total):
+        last[doing] = done, total
+
+    with Pentodb("new", progress=progress) as db:
+        db.import_from(EXPORT)
+        db.export_to("out.tsv")
+    assert last == {
+        "Positions read": (count, None),
+        "Positions compared": (count, count),
+        "Positions stored": (count, count),
+        "Positions written": (count, None),
+    }
+
+
 @pytest.mark.parametrize("name", ["all.tsv", "all.tsv.gz"])
 def test_round_trip_in_many_runs_and_a_small_map(tmp_path, monkeypatch, name):
     monkeypatch.setattr(spool, "RUN_LENGTH", 700)

@@ -16,7 +16,7 @@ from store_support import (
     true_records,
     winning_move,
 )
-from verify_support import edit_raw, found, name, plant, private_journal, verify  # noqa: F401
+from verify_support import edit_raw, found, name, plant, verify
 
 from pentodb import InputError, Pentodb
 from pentodb.game.symmetry import symmetry_of

@@ -8,7 +8,7 @@ import sys
 
 import pytest
 from store_support import SMALL, cli, isolated, make_database, stored, true_records  # noqa: F401
-from verify_support import found, private_journal, verify  # noqa: F401
+from verify_support import found, verify
 
 from pentodb import DatabaseError
 from pentodb.verify.isolation import IsolatedDatabase

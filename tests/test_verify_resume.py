@@ -8,7 +8,7 @@ from store_support import (
     make_database,
     true_records,
 )
-from verify_support import found, name, private_journal, verify  # noqa: F401
+from verify_support import found, name, verify
 
 from pentodb.jobs.local import LocalRunner
 from pentodb.store.book import book_path, write_book
@@ -72,7 +72,8 @@ def test_damaged_lines_and_other_boards_prove_nothing():
     assert Journal("5x4").seconds == {}
 
 
-def test_a_journal_that_cannot_be_written_only_costs_the_resuming(tmp_path, capsys):
+def test_a_journal_that_cannot_be_written_only_costs_the_resuming(tmp_path, capsys, monkeypatch):
+    monkeypatch.setenv("PENTODB_STATE", str(tmp_path / "state"))
     (tmp_path / "state").write_text("not a folder")
     assert prove_book(true_records(1)).ok
     assert capsys.readouterr().err.count("cannot be resumed") == 1

@@ -1,16 +1,10 @@
 """For the verifier's tests: a private journal, and ways to plant faults."""
 
 import lmdb
-import pytest
 from store_support import SMALL, opened
 
 from pentodb import Pentodb
 from pentodb.game.position import Position
-
-
-@pytest.fixture(autouse=True)
-def private_journal(tmp_path, monkeypatch):
-    monkeypatch.setenv("PENTODB_STATE", str(tmp_path / "state"))
 
 
 def name(state, board=SMALL):

@@ -7,17 +7,14 @@ import click
 
 from pentodb.answers import LOSS, WIN, MoveValue
 from pentodb.cli import options
-from pentodb.cli.output import ProgressDisplay, plural, print_answer
+from pentodb.cli.output import plural, print_answer
 
 _WIDTH = 80
 
 
 @click.command("analyze")
 @options.position_argument
-@options.db_option
-@options.board_option
-@options.workers_option
-@options.no_book_option
+@options.search_options
 @options.json_option
 def command(
     position: str | None,
@@ -28,12 +25,7 @@ def command(
     as_json: bool,
 ) -> None:
     """Value every legal move in POSITION, searching where needed."""
-    with (
-        ProgressDisplay() as progress,
-        options.open_pentodb(
-            db, board, no_book=no_book, workers=workers, progress=progress, creates=True
-        ) as pentodb,
-    ):
+    with options.open_with_progress(db, board, no_book, workers) as (pentodb, _):
         answer = pentodb.analyze(position or "start")
     if as_json:
         print_answer(answer, as_json=True)

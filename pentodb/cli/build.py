@@ -3,7 +3,7 @@
 import click
 
 from pentodb.cli import options
-from pentodb.cli.output import ProgressDisplay, plural, print_json, print_table
+from pentodb.cli.output import plural, print_json, print_table
 from pentodb.search.builder import BuildReport
 
 
@@ -21,15 +21,8 @@ from pentodb.search.builder import BuildReport
 @click.option(
     "--time-limit", type=float, metavar="SECONDS", help="Stop after this long; run again to go on."
 )
-@click.option(
-    "--scheduler",
-    metavar="ADDRESS",
-    help="Search on a Dask cluster, such as tcp://host:8786, not on this machine's cores.",
-)
-@options.db_option
-@options.board_option
-@options.workers_option
-@options.no_book_option
+@options.scheduler_option
+@options.search_options
 @options.json_option
 def command(
     ply: int,
@@ -47,12 +40,7 @@ def command(
     What is known is skipped, and results are committed as they come, so a build that was
     stopped in any way goes on when it is run again.
     """
-    with (
-        ProgressDisplay() as progress,
-        options.open_pentodb(
-            db, board, no_book=no_book, workers=workers, progress=progress, creates=True
-        ) as pentodb,
-    ):
+    with options.open_with_progress(db, board, no_book, workers) as (pentodb, _):
         report = pentodb.build(ply, start=start, time_limit=time_limit, scheduler=scheduler)
     if as_json:
         print_json(report.to_dict())

@@ -4,6 +4,7 @@ from collections.abc import Callable
 
 import click
 
+from pentodb.api import Pentodb
 from pentodb.cli import options
 from pentodb.cli.output import plural, print_json
 from pentodb.store.exchange import STDOUT, ImportConflict, ImportReport
@@ -22,7 +23,7 @@ def export_command(
     """Write the database as text to FILE (.gz compresses; - is stdout)."""
     if file == STDOUT and as_json:
         raise click.UsageError("--json cannot share stdout with the export; name a FILE")
-    with options.open_pentodb(db, board, no_book=no_book) as pentodb:
+    with options.open_with_progress(db, board, no_book, creates=False) as (pentodb, _):
         report = pentodb.export_to(file, proof=proof)
     if as_json:
         print_json(report.to_dict())
@@ -41,8 +42,7 @@ def import_command(
     file: str, db: str | None, board: str | None, no_book: bool, as_json: bool
 ) -> None:
     """Add the values of the export FILE (- is stdin): all of them, or none."""
-    with options.open_pentodb(db, board, no_book=no_book, creates=True) as pentodb:
-        _report(lambda: pentodb.import_from(file), as_json)
+    _take_in(lambda pentodb: pentodb.import_from(file), db, board, no_book, as_json)
 
 
 @click.command("merge")
@@ -55,13 +55,19 @@ def merge_command(
     other: str, db: str | None, board: str | None, no_book: bool, as_json: bool
 ) -> None:
     """Add the values of the database DB: all of them, or none."""
-    with options.open_pentodb(db, board, no_book=no_book, creates=True) as pentodb:
-        _report(lambda: pentodb.merge(other), as_json)
+    _take_in(lambda pentodb: pentodb.merge(other), db, board, no_book, as_json)
 
 
-def _report(take_in: Callable[[], ImportReport], as_json: bool) -> None:
+def _take_in(
+    action: Callable[[Pentodb], ImportReport],
+    db: str | None,
+    board: str | None,
+    no_book: bool,
+    as_json: bool,
+) -> None:
     try:
-        report = take_in()
+        with options.open_with_progress(db, board, no_book) as (pentodb, _):
+            report = action(pentodb)
     except ImportConflict as error:
         if as_json:
             print_json(error.report.to_dict())

@@ -1,10 +1,15 @@
 """Options that several commands share, and opening the database that they name."""
 
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
 from pathlib import Path
+from typing import Any
 
 import click
 
-from pentodb.api import Pentodb, Progress
+from pentodb.api import Pentodb
+from pentodb.cli.output import ProgressDisplay
+from pentodb.progress import Progress
 
 MAX_WORKERS = 1024
 
@@ -25,6 +30,11 @@ workers_option = click.option(
     help="Cores to search on.  [default: all]",
 )
 no_book_option = click.option("--no-book", is_flag=True, help="Ignore the shipped book.")
+scheduler_option = click.option(
+    "--scheduler",
+    metavar="ADDRESS",
+    help="Search on a Dask cluster, such as tcp://host:8786, not on this machine's cores.",
+)
 json_option = click.option("--json", "as_json", is_flag=True, help="Print one JSON object a line.")
 svg_option = click.option(
     "--svg",
@@ -41,6 +51,11 @@ position_argument = click.argument(
 """Passes `position`: all the words as one string, or None if there are none."""
 
 
+def search_options(command: Callable[..., Any]) -> Callable[..., Any]:
+    """Passes `db`, `board`, `workers` and `no_book`."""
+    return db_option(board_option(workers_option(no_book_option(command))))
+
+
 def open_pentodb(
     db: str | None,
     board: str | None,
@@ -55,3 +70,22 @@ def open_pentodb(
     if not creates:
         pentodb._knowledge.require()
     return pentodb
+
+
+@contextmanager
+def open_with_progress(
+    db: str | None,
+    board: str | None,
+    no_book: bool,
+    workers: int | None = None,
+    *,
+    creates: bool = True,
+) -> Iterator[tuple[Pentodb, ProgressDisplay]]:
+    """For a command that may take long."""
+    with (
+        ProgressDisplay() as progress,
+        open_pentodb(
+            db, board, no_book=no_book, workers=workers, progress=progress, creates=creates
+        ) as pentodb,
+    ):
+        yield pentodb, progress

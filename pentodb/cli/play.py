@@ -35,10 +35,7 @@ _HELP = "Type a move as five cells, such as {example}; or hint, undo, help or qu
     help="The easier levels make mistakes on purpose.",
 )
 @click.option("--seed", type=int, metavar="N", help="Make the engine's random choices repeatable.")
-@options.db_option
-@options.board_option
-@options.workers_option
-@options.no_book_option
+@options.search_options
 def command(
     position: str | None,
     side: str | None,
@@ -50,12 +47,7 @@ def command(
     no_book: bool,
 ) -> None:
     """Play against the engine, from POSITION (default: start)."""
-    with (
-        ProgressDisplay() as progress,
-        options.open_pentodb(
-            db, board, no_book=no_book, workers=workers, progress=progress, creates=True
-        ) as pentodb,
-    ):
+    with options.open_with_progress(db, board, no_book, workers) as (pentodb, progress):
         start = Position.parse(Board.parse(pentodb.board), position or "start")
         _Game(pentodb, progress, side or start.to_move, level, seed, start).run()
 

@@ -10,7 +10,6 @@ import click
 
 from pentodb.cli import options
 from pentodb.cli.output import (
-    ProgressDisplay,
     plural,
     print_json,
     print_table,
@@ -32,10 +31,7 @@ _FILE_NAME = re.compile(r".*[/\\].*|\S+\.[a-z]{2,4}", re.IGNORECASE)
 @click.command("review")
 @click.argument("words", metavar="[GAME]...", nargs=-1)
 @click.option("--file", metavar="FILE", help="Read the game from FILE (- is stdin).")
-@options.db_option
-@options.board_option
-@options.workers_option
-@options.no_book_option
+@options.search_options
 @options.json_option
 @options.svg_option
 def command(
@@ -59,12 +55,7 @@ def command(
         file = game or STDIN
     if file is not None:
         game = _read_game(file)
-    with (
-        ProgressDisplay() as progress,
-        options.open_pentodb(
-            db, board, no_book=no_book, workers=workers, progress=progress, creates=True
-        ) as pentodb,
-    ):
+    with options.open_with_progress(db, board, no_book, workers) as (pentodb, _):
         review = pentodb.review(game)
     if as_json:
         print_json(review.to_dict())

@@ -5,17 +5,14 @@ from pathlib import Path
 import click
 
 from pentodb.cli import options
-from pentodb.cli.output import ProgressDisplay, print_answer, print_answer_line, write_svg
+from pentodb.cli.output import print_answer, print_answer_line, write_svg
 from pentodb.cli.position_file import check_file_alone, read_positions
 
 
 @click.command("solve")
 @options.position_argument
 @options.file_option
-@options.db_option
-@options.board_option
-@options.workers_option
-@options.no_book_option
+@options.search_options
 @options.json_option
 @options.svg_option
 def command(
@@ -30,12 +27,7 @@ def command(
 ) -> None:
     """Find who wins POSITION (default: start), and store the proof."""
     check_file_alone(file, position, svg)
-    with (
-        ProgressDisplay() as progress,
-        options.open_pentodb(
-            db, board, no_book=no_book, workers=workers, progress=progress, creates=True
-        ) as pentodb,
-    ):
+    with options.open_with_progress(db, board, no_book, workers) as (pentodb, progress):
         if file is None:
             answer = pentodb.solve(position or "start")
             progress.clear()

@@ -5,7 +5,7 @@ import sys
 import click
 
 from pentodb.cli import options
-from pentodb.cli.output import ProgressDisplay, plural, print_json
+from pentodb.cli.output import plural, print_json
 from pentodb.verify.report import DAMAGE, LEVELS, PROOF, VerifyReport
 
 _MOST_FAULTS_SHOWN = 50
@@ -22,15 +22,8 @@ _MOST_FAULTS_SHOWN = 50
 @click.option("--seed", type=int, default=0, metavar="S", help="Picks the sample.  [default: 0]")
 @click.option("--book", is_flag=True, help="Check the shipped book, not the database.")
 @click.option("--repair", is_flag=True, help="Remove bad records and their stored ancestors.")
-@click.option(
-    "--scheduler",
-    metavar="ADDRESS",
-    help="Search on a Dask cluster, such as tcp://host:8786, not on this machine's cores.",
-)
-@options.db_option
-@options.board_option
-@options.workers_option
-@options.no_book_option
+@options.scheduler_option
+@options.search_options
 @options.json_option
 def command(
     position: str | None,
@@ -52,12 +45,7 @@ def command(
     other. The proof level also proves every value again, with rules and a search of its own, and
     goes on from where it was stopped. A fault gives exit code 1.
     """
-    with (
-        ProgressDisplay() as progress,
-        options.open_pentodb(
-            db, board, no_book=no_book, workers=workers, progress=progress
-        ) as pentodb,
-    ):
+    with options.open_with_progress(db, board, no_book, workers, creates=False) as (pentodb, _):
         report = pentodb.verify(
             position,
             level=level,

@@ -2,7 +2,7 @@
 
 import math
 import time
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from contextlib import closing
 from dataclasses import asdict, dataclass
 from itertools import islice
@@ -13,6 +13,7 @@ from pentodb.game.bits import ply_of
 from pentodb.game.pieces import LETTERS
 from pentodb.game.position import Position
 from pentodb.jobs import Runner, open_runner
+from pentodb.progress import Progress
 from pentodb.search.agenda import Agenda, ListedAgenda, StreamedAgenda
 from pentodb.search.engine import engine_for
 from pentodb.search.frontier import Frontier
@@ -23,8 +24,6 @@ from pentodb.search.tasks import Task, search
 from pentodb.store.knowledge import Knowledge
 from pentodb.store.lookup import look_up
 from pentodb.version import VERSION
-
-Progress = Callable[[str, int, int | None], None]
 
 DEEPEST_LISTED = 2  # 213,259 positions at most
 LARGEST_BATCH = 256

@@ -12,6 +12,7 @@ from pentodb.game.bits import CELLS, ply_of
 from pentodb.game.notation import format_move
 from pentodb.game.symmetry import symmetry_of
 from pentodb.jobs import Runner
+from pentodb.progress import Progress
 from pentodb.search.engine import engine_for
 from pentodb.search.ledger import Ledger
 from pentodb.search.tasks import Finding, Task, search
@@ -30,7 +31,7 @@ class Prover:
         ledger: Ledger,
         runner: Runner,
         tick: Callable[[], None],
-        progress: Callable[[str, int, int | None], None] | None,
+        progress: Progress | None,
     ) -> None:
         self.nodes = 0
         self.searches = 0

@@ -2,7 +2,7 @@
 
 import time
 from collections import deque
-from collections.abc import Callable, Generator, Iterable, Iterator
+from collections.abc import Generator, Iterable, Iterator
 from contextlib import closing, contextmanager
 from itertools import islice
 
@@ -11,6 +11,7 @@ from pentodb.errors import InputError, Stopped
 from pentodb.game.position import Position
 from pentodb.game.symmetry import symmetry_of
 from pentodb.jobs import open_runner
+from pentodb.progress import Progress
 from pentodb.search.ledger import Ledger
 from pentodb.search.prover import Prover
 from pentodb.stop import Stop
@@ -27,7 +28,7 @@ class Solver:
         self,
         knowledge: Knowledge,
         workers: int | None = None,
-        progress: Callable[[str, int, int | None], None] | None = None,
+        progress: Progress | None = None,
     ) -> None:
         self.knowledge = knowledge
         self.workers = workers

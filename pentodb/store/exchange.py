@@ -13,6 +13,7 @@ from typing import IO, Any
 from pentodb.errors import ConflictError, DatabaseError, InputError
 from pentodb.game.position import Position
 from pentodb.game.symmetry import symmetry_of
+from pentodb.progress import Progress, reporting
 from pentodb.store.database import Database, describe
 from pentodb.store.encoding import STATE_BYTES, key_of
 from pentodb.store.export_text import ExportReader, Sums, game_reaching, sorted_rows
@@ -57,7 +58,10 @@ class ImportConflict(ConflictError):
 
 
 def export_to(
-    knowledge: Knowledge, file: str | os.PathLike[str], proof: Position | None
+    knowledge: Knowledge,
+    file: str | os.PathLike[str],
+    proof: Position | None,
+    progress: Progress | None,
 ) -> ExportReport:
     knowledge.require()
     records: Iterable[Record] = ()
@@ -65,10 +69,11 @@ def export_to(
         records = _proof_records(knowledge, proof)
     elif knowledge.database:
         records = knowledge.database.records()
+    records = reporting(records, progress, "Positions read")
     sums = Sums(knowledge.board)
     with _writing(os.fspath(file)) as text, sorted_rows(knowledge.board, records) as rows:
         text.write(sums.header)
-        text.writelines(map(sums.line, rows))
+        text.writelines(map(sums.line, reporting(rows, progress, "Positions written")))
         text.writelines(f"# {name} {value}\n" for name, value in sums.footer().items())
     return ExportReport(str(knowledge.board), sums.positions, sums.digest)
 
@@ -114,23 +119,27 @@ def _proof_records(knowledge: Knowledge, position: Position) -> Iterator[Record]
         level = below
 
 
-def import_from(knowledge: Knowledge, file: str | os.PathLike[str]) -> ImportReport:
+def import_from(
+    knowledge: Knowledge, file: str | os.PathLike[str], progress: Progress | None
+) -> ImportReport:
     file = os.fspath(file)
     if file != STDIN and os.path.exists(os.path.join(file, LABEL)):
         raise InputError(f"{file} is a database, not an export; use `pentodb merge`")
     reader = ExportReader(file)
     knowledge.adopt_board(reader.board, display_name(file))
-    return _take_in(knowledge, reader.records(), display_name(file))
+    return _take_in(knowledge, reader.records(), display_name(file), progress)
 
 
-def merge(knowledge: Knowledge, db: str | os.PathLike[str]) -> ImportReport:
+def merge(
+    knowledge: Knowledge, db: str | os.PathLike[str], progress: Progress | None
+) -> ImportReport:
     with closing(Knowledge(db, None, book=False)) as other:
         database = other.database
         if database is None:
             raise InputError(f"the database {other.path} does not exist")
         name = f"the database {other.path}"
         knowledge.adopt_board(other.board, name)
-        return _take_in(knowledge, _checked_records(database), name)
+        return _take_in(knowledge, _checked_records(database), name, progress)
 
 
 def _checked_records(database: Database) -> Iterator[Record]:
@@ -139,19 +148,21 @@ def _checked_records(database: Database) -> Iterator[Record]:
         yield record
 
 
-def _take_in(knowledge: Knowledge, records: Iterable[Record], source: str) -> ImportReport:
+def _take_in(
+    knowledge: Knowledge, records: Iterable[Record], source: str, progress: Progress | None
+) -> ImportReport:
     """Reads and checks everything before it writes, so that other writers wait only briefly."""
     if knowledge.database:
         knowledge.database.check_writable()
-    canonical = map(knowledge.canonical, records)
+    canonical = map(knowledge.canonical, reporting(records, progress, "Positions read"))
     with sorted_on_disk((key_of(r.state), r.move or 0) for r in canonical) as rows:
 
-        def staged() -> Iterator[Record]:
-            for key, move in rows:
+        def staged(doing: str) -> Iterator[Record]:
+            for key, move in reporting(rows, progress, doing, rows.count):
                 yield Record(int.from_bytes(key[-STATE_BYTES:]), move or None, Origin.IMPORT)
 
-        _refuse_conflicts(knowledge, staged(), source)
-        added = knowledge.create().add_stream(staged, rows.count)
+        _refuse_conflicts(knowledge, staged("Positions compared"), source)
+        added = knowledge.create().add_stream(lambda: staged("Positions stored"), rows.count)
         return ImportReport(added=added, known=rows.count - added, conflicting=0)
 
 

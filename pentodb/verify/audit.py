@@ -1,13 +1,14 @@
 """Takes the chosen records through the levels."""
 
 import random
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Iterable, Iterator
 from itertools import islice
 from typing import TYPE_CHECKING
 
 from pentodb.answers import LOSS, WIN
 from pentodb.game.board import Board
 from pentodb.jobs import open_runner
+from pentodb.progress import Progress
 from pentodb.store.record import Record
 from pentodb.verify.checks import check_logic, check_records
 from pentodb.verify.findings import Findings
@@ -20,8 +21,6 @@ from pentodb.verify.stored import Stored
 
 if TYPE_CHECKING:
     from pentodb.verify.proof import Proof
-
-Progress = Callable[[str, int, int | None], None]
 
 
 class Audit:

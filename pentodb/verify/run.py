@@ -4,9 +4,10 @@ import os
 
 from pentodb.errors import CorruptionError, InputError
 from pentodb.game.position import Position
+from pentodb.progress import Progress
 from pentodb.store.folder import DATA
 from pentodb.store.knowledge import Knowledge
-from pentodb.verify.audit import Audit, Progress
+from pentodb.verify.audit import Audit
 from pentodb.verify.isolation import IsolatedDatabase
 from pentodb.verify.report import LOGIC, PROOF, VerifyReport
 from pentodb.verify.scope import Scope

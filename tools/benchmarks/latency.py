@@ -1,13 +1,15 @@
 """How long one position past the book takes on two cores, each in an empty database.
 
 Random positions understate the cost, so half are the roomiest ones and those of best play.
+The worst that we know are added: the lost triples behind the book that have the most legal moves.
 """
 
+import heapq
 import random
 import statistics
 import tempfile
 import time
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from functools import cache
 
 from pentodb.api import Pentodb
@@ -25,25 +27,35 @@ Sampler = Callable[[int, random.Random], Position]
 
 
 def run(quick: bool) -> None:
+    warm_up(WORKERS)
+    print(f"solve, {WORKERS} workers, milliseconds{'positions':>10}  median    99th   worst")
+    everything = []
+    for name, positions in _samples(50 if quick else 1):
+        timings = [(_seconds(position), str(position)) for position in positions]
+        _report(name, timings)
+        everything += timings
+    _report("all", everything)
+    slow = sum(seconds > 1 for seconds, _ in everything)
+    print(f"  {slow} took over a second; the worst is {max(everything)[1]}")
+
+
+def _samples(step: int) -> Iterator[tuple[str, list[Position]]]:
+    canonical = symmetry_of(BOARD).canonical
     kinds: dict[str, tuple[Sampler, int]] = {
         "random": (random_position, 2500),
         "most legal moves": (_roomy, 1000),
         "best play": (_best_play, 1500),
     }
-    warm_up(WORKERS)
-    print(f"solve, {WORKERS} workers, milliseconds{'positions':>10}  median    99th   worst")
-    everything = []
     for ply in (3, 4):
         for name, (sampler, count) in kinds.items():
             chance, positions = random.Random(ply), dict[int, Position]()
-            while len(positions) < count // (100 if quick else 1):
+            while len(positions) < count // step:
                 position = sampler(ply, chance)
-                positions[symmetry_of(BOARD).canonical(position.state)] = position
-            timings = [(_seconds(position), str(position)) for position in positions.values()]
-            _report(f"ply {ply}, {name}", timings)
-            everything += timings
-    _report("all", everything)
-    print(f"  the worst is {max(everything)[1]}")
+                positions[canonical(position.state)] = position
+            yield f"ply {ply}, {name}", list(positions.values())
+    lost = {canonical(state | move) for state, move in _book_wins()[::step]}
+    largest = heapq.nlargest(100 // step, lost, key=lambda state: count_moves(BOARD, state))
+    yield "ply 3, largest lost", [Position.from_state(BOARD, state) for state in largest]
 
 
 def _seconds(position: Position) -> float:
@@ -74,17 +86,14 @@ def _roomy(ply: int, chance: random.Random) -> Position:
 
 
 @cache
-def _book() -> tuple[list[int], Book]:
-    book = Book(book_path(BOARD), BOARD)
-    return [record.state for record in book.records(2)], book
+def _book_wins() -> list[tuple[int, int]]:
+    return [(r.state, r.move) for r in Book(book_path(BOARD), BOARD).records(2) if r.move]
 
 
 def _best_play(ply: int, chance: random.Random) -> Position:
     """The book's winning third move, which leaves a loss, then one of the best replies to it."""
-    pairs, book = _book()
-    while not ((record := book.get(chance.choice(pairs))) and record.move):
-        pass
-    position = Position.from_state(BOARD, record.state).play(record.move)
+    state, move = chance.choice(_book_wins())
+    position = Position.from_state(BOARD, state).play(move)
     if ply == 3:
         return position
     return position.play(chance.choice(engine_for(BOARD).rank(position.state)[:AMONG_THE_BEST]))

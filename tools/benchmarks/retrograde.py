@@ -1,70 +1,79 @@
-"""What retrograde steps save: one build with them and without.
+"""What retrograde steps save in `build --ply 2`.
 
-Savings come from positions that share a lost child, so a sample must be closed enough to hold
-both: here, a whole ply of a smaller board. `python -m tools.benchmarks.retrograde DB` measures a
-database that holds a real ply-2 build, by searching a sample of what its retrograde steps settled.
+Savings come from pairs that share a lost triple, so no small set of pairs shows them. A smaller
+board is therefore built whole, with the steps and without. On 8x8, a build is replayed from the
+book's winning moves, and a sample of its pairs is searched both ways.
 """
 
 import random
-import sys
 import tempfile
 import time
 from contextlib import closing
 
 from pentodb.game.board import Board
+from pentodb.game.cuts import last_moves
 from pentodb.game.position import Position
-from pentodb.search.builder import BuildReport, build
+from pentodb.game.symmetry import symmetry_of
+from pentodb.search.builder import build
 from pentodb.search.engine import engine_for
+from pentodb.search.open_pairs import OpenPairs
+from pentodb.store.book import Book, book_path
 from pentodb.store.knowledge import Knowledge
-from pentodb.store.record import Origin
 
-SAMPLE = 1000
+Cost = tuple[int, float]
+"""Searches, and CPU seconds."""
 
 
 def run(quick: bool) -> None:
-    board = Board(5, 5) if quick else Board(6, 6)
+    board = Board(5, 5) if quick else Board(7, 6)
     engine_for(board)
-    without, plain_seconds = _build(board, retrograde=False)
-    helped, seconds = _build(board, retrograde=True)
-    print(f"build --ply 2 --board {board}, one worker")
-    for label, report, cpu in (("without", without, plain_seconds), ("with", helped, seconds)):
-        print(
-            f"  {label:7} retrograde steps: {report.searched:,} searches, "
-            f"{report.nodes:,} nodes, {cpu:.1f} CPU seconds"
-        )
-    print(
-        f"  saved: {1 - helped.searched / without.searched:.1%} of the searches, "
-        f"{1 - helped.nodes / without.nodes:.1%} of the nodes, "
-        f"{1 - seconds / plain_seconds:.1%} of the time"
-    )
+    _report(f"{board}, built whole", _build(board, False), _build(board, True))
+    step = 20_000 if quick else 100
+    _report(f"8x8, replayed, every {step:,}th pair searched", *_replay(Board(), step))
 
 
-def _build(board: Board, retrograde: bool) -> tuple[BuildReport, float]:
+def _report(title: str, without: Cost, helped: Cost) -> None:
+    print(title)
+    for label, (searches, seconds) in (("without", without), ("with", helped)):
+        print(f"  {label:7} retrograde steps: {searches:,} searches, {seconds:.1f} CPU seconds")
+    searches, seconds = (1 - ours / plain for ours, plain in zip(helped, without, strict=True))
+    print(f"  saved: {searches:.1%} of the searches, {seconds:.1%} of the time", flush=True)
+
+
+def _build(board: Board, retrograde: bool) -> Cost:
     with (
         tempfile.TemporaryDirectory() as folder,
         closing(Knowledge(folder, board, book=False)) as knowledge,
     ):
         started = time.process_time()
         report = build(knowledge, Position(board), 2, workers=1, retrograde=retrograde)
-        return report, time.process_time() - started
+        return report.searched, time.process_time() - started
 
 
-def measure_database(path: str) -> None:
-    with closing(Knowledge(path, None, book=False)) as knowledge:
-        records = list(knowledge.database.records(2)) if knowledge.database else []
-        engine = engine_for(knowledge.board)
-    settled = [record.state for record in records if record.origin is Origin.RETROGRADE]
-    if not settled:
-        raise SystemExit(f"{path} holds no ply-2 value from a retrograde step")
-    sample = random.Random(0).sample(settled, min(SAMPLE, len(settled)))
-    saved = sum(engine.solve(state).nodes for state in sample) * len(settled) / len(sample)
-    spent = sum(record.nodes for record in records)
-    print(
-        f"retrograde steps settled {len(settled):,} of {len(records):,} ply-2 positions. "
-        f"By a search of {len(sample):,} of them, they saved {saved:.3g} nodes beside "
-        f"{spent:.3g} searched: {saved / (saved + spent):.1%}"
-    )
+def _replay(board: Board, step: int) -> tuple[Cost, Cost]:
+    """The sample's cost without the steps, and with them, when a settled pair costs nothing.
 
-
-if __name__ == "__main__":
-    measure_database(sys.argv[1])
+    The lost pairs are left out: no step settles them, and one would outweigh hundreds of others.
+    """
+    engine, canonical = engine_for(board), symmetry_of(board).canonical
+    pairs = [(r.state, r.move) for r in Book(book_path(board), board).records(2) if r.move]
+    random.Random(0).shuffle(pairs)
+    waiting = {state for state, _ in pairs}
+    open_pairs = OpenPairs(board, waiting)
+    plain: list[float] = []
+    helped: list[float] = []
+    for number, (state, move) in enumerate(pairs):
+        if number % step == 0:
+            started = time.process_time()
+            engine.solve(state)
+            plain.append(time.process_time() - started)
+            if state in waiting:
+                started = time.process_time()
+                engine.solve(state, also_settled=open_pairs.also_settled(state))
+                helped.append(time.process_time() - started)
+        if state in waiting:
+            lost = state | move
+            for parent in {canonical(lost ^ last) for last in last_moves(board, lost)} & waiting:
+                waiting.remove(parent)
+                open_pairs.close(parent)
+    return (len(plain), sum(plain)), (len(helped), sum(helped))

@@ -94,6 +94,17 @@ def test_a_search_of_some_moves_speaks_only_of_those():
             assert engine.solve(state, moves=[move]).move == (move if wins[move] else None)
 
 
+def test_hands_of_one_position_build_on_each_other():
+    engine = Engine(BOARD)
+    lost = next(r.position.state for r in known("benchmark.tsv") if not r.won)
+    moves = engine.rank(lost)
+    assert engine.solve(lost, moves=moves[::2]).move is None
+    assert engine.solve(lost, moves=moves[::2]).nodes == 1
+    assert engine.solve(lost, moves=moves[1::2]).nodes > 1
+    won = lost | moves[0]
+    assert engine.solve(won, moves=BOARD.legal_moves(won)).move is not None
+
+
 def test_a_search_does_not_depend_on_earlier_ones():
     first, second = (row.position.state for row in known("benchmark.tsv")[:2])
     engine = Engine(BOARD)

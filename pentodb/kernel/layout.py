@@ -44,6 +44,7 @@ MOVES, PLY, LAST_TRIED = range(3)
 _wide = _Cursor()
 _wide.take(8 * 3)
 OPEN = _wide.take(8 * MAX_COLUMNS)  # the moves not yet refuted
+WANTED = _wide.take(8 * MAX_COLUMNS)  # the moves to search: all, unless threads share a root
 CHOSEN = _wide.take(8 * MAX_COLUMNS)  # the moves of the child being made
 PICKED = _wide.take(2 * MAX_MOVES)  # the same as a list
 IDS = _wide.take(2 * MAX_MOVES)  # each move's number among the board's placements

@@ -3,7 +3,7 @@
 from pentodb.compiling import compiled
 from pentodb.kernel.bitsets import gather_bits, shift_down, without_lowest
 from pentodb.kernel.intrinsics import lowest_bit, popcount
-from pentodb.kernel.layout import CELLS, CHOSEN, IDS, MOVES, OPEN, PICKED, PLY, ROWS
+from pentodb.kernel.layout import CELLS, CHOSEN, IDS, MOVES, OPEN, PICKED, PLY, ROWS, WANTED
 from pentodb.kernel.memory import shorts, words
 
 
@@ -70,7 +70,7 @@ def cut_rows(node: int, count: int, into: int, stride: int) -> None:
 
 @compiled
 def make_wide(node: int, count: int, child: int) -> None:
-    """Makes the PICKED moves a wide node, with all of them open."""
+    """Makes the PICKED moves a wide node, with all of them open and wanted."""
     words(child)[MOVES] = count
     words(child)[PLY] = words(node)[PLY] + 1
     cut_rows(node, count, child + ROWS, 512 * columns_of(child))
@@ -80,3 +80,4 @@ def make_wide(node: int, count: int, child: int) -> None:
         words(child + CELLS)[i] = words(node + CELLS)[move]
     for number in range(columns_of(child)):
         words(child + OPEN)[number] = first_moves(count - 64 * number)
+        words(child + WANTED)[number] = -1

@@ -21,6 +21,7 @@ from pentodb.kernel.layout import (
     PLY,
     REPLIES,
     VISITS,
+    WANTED,
 )
 from pentodb.kernel.memory import floats, octets, shorts, words
 from pentodb.kernel.network import cover_block, describe, evaluate
@@ -76,10 +77,10 @@ def expected_wins(node: int) -> np.float32:
 
 @compiled
 def next_move(node: int) -> int:
-    """The open move with the least key, or LOSS if none is open."""
+    """The open and wanted move with the least key, or LOSS if there is none."""
     best, best_key = LOSS, _NEVER
     for block in range(columns_of(node)):
-        candidates = words(node + OPEN)[block]
+        candidates = words(node + OPEN)[block] & words(node + WANTED)[block]
         keys = load(floats(node + KEYS + 256 * block), 64)
         key = least(blend(candidates, keys, _NEVER))
         # Whatever the keys are, an open move is found if there is one.

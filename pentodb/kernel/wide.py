@@ -81,7 +81,7 @@ def _search_small(work: int, node: int, count: int) -> int:
 
 @recursive(5)
 def search_wide(work: int, node: int, tries: int, probes: int, patience: int) -> int:
-    """A winning move among the open ones, LOSS, STOPPED or UNSURE. The keys must be set.
+    """A winning move among the wanted ones, LOSS, STOPPED or UNSURE. The keys must be set.
 
     UNSURE comes after `tries` moves, or when a child among the first `probes` has tried
     `patience` moves in vain.

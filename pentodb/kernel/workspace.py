@@ -72,9 +72,12 @@ class Workspace:
         return self._view(layout.INPUTS, np.float32, layout.FEATURES).copy()
 
     def search(self, stop_address: int, only: Flags | None = None) -> tuple[int, int]:
-        """A winning move of the root, LOSS or STOPPED; and the positions searched."""
+        """A winning move of the root, LOSS or STOPPED; and the positions searched.
+
+        Moves that are refuted along the way stay so until the next `enter`.
+        """
         if only is not None:
-            self._set_bits(layout.ROOT_NODE + layout.OPEN, only)
+            self._set_bits(layout.ROOT_NODE + layout.WANTED, only)
         self._header[layout.NODES], self._header[layout.STOP_ADDRESS] = 1, stop_address
         return run(self._address, SEARCH, 0), int(self._header[layout.NODES])
 

@@ -36,6 +36,7 @@ class Engine:
         self._cells = np.array([move & CELLS for move in board.placements], np.uint64)
         pieces = np.array([piece_of(move) for move in board.placements], np.uint8)
         self._piece_bits = np.uint16(1) << pieces
+        self._root: tuple[int, NDArray[np.uint16]] | None = None
         self.workspace = Workspace(self._cells, pieces)
         if self._has_networks:
             with np.load(NETWORKS_FILE) as networks:
@@ -45,7 +46,8 @@ class Engine:
         """Makes a state the workspace's root. Returns its moves, as indexes into `placements`."""
         free = self._cells & np.uint64(state & CELLS) == 0
         unused = self._piece_bits & np.uint16(state >> PIECE_SHIFT) == 0
-        return self.workspace.enter(free & unused, ply_of(state))
+        self._root = state, self.workspace.enter(free & unused, ply_of(state))
+        return self._root[1]
 
     def solve(
         self,
@@ -58,7 +60,10 @@ class Engine:
 
         `also_settled` counts, by placement, the other positions that its winning would settle.
         """
-        legal = self.enter(state)
+        if moves is not None and self._root and self._root[0] == state:
+            legal = self._root[1]  # what earlier hands of its moves taught still holds
+        else:
+            legal = self.enter(state)
         if also_settled is not None:
             self.workspace.keys[:] -= SHARING * np.log1p(also_settled[legal], dtype=np.float32)
         only = None

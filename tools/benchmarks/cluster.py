@@ -24,27 +24,35 @@ WORKERS = 2
 
 
 def run(quick: bool) -> None:
-    seconds = 3 if quick else 20
+    """The two take turns, so that a change in the machine's speed meets both."""
+    turns, seconds = (1, 3) if quick else (3, 20)
     engine_for(Board())
-    with tempfile.TemporaryDirectory() as name:
-        folder = Path(name)
-        local, _ = _build(folder / "local", seconds, None)
-        with loopback_cluster(folder) as address:
-            _build(folder / "warm-up", 3, address)
-            remote, writer_seconds = _build(folder / "dask", seconds, address)
-    for label, report in (("local", local), ("Dask", remote)):
-        print(
-            f"{WORKERS} {label} workers: {report.searched / report.seconds:,.0f} searches/s, "
-            f"{report.nodes / report.seconds:,.0f} nodes/s"
-        )
-    rate = remote.searched / remote.seconds
-    print(f"Dask reaches {rate / (local.searched / local.seconds):.0%} of the local searches/s")
-    ceiling = remote.searched / writer_seconds
+    local: list[BuildReport] = []
+    remote: list[BuildReport] = []
+    writer_seconds = 0.0
+    for _ in range(turns):
+        with tempfile.TemporaryDirectory() as name:
+            folder = Path(name)
+            local.append(_build(folder / "local", seconds, None)[0])
+            with loopback_cluster(folder) as address:
+                _build(folder / "warm-up", 4, address)
+                report, cpu = _build(folder / "dask", seconds, address)
+            remote.append(report)
+            writer_seconds += cpu
+    for label, reports in (("local", local), ("Dask", remote)):
+        rates = ", ".join(f"{_rate([report]):.0f}" for report in reports)
+        print(f"{WORKERS} {label} workers: {_rate(reports):.0f} searches/s ({rates})")
+    print(f"Dask reaches {_rate(remote) / _rate(local):.0%} of the local searches/s")
+    ceiling = sum(report.searched for report in remote) / writer_seconds
     print(
         f"the writer's ceiling, per second of its CPU time: {ceiling:,.0f} searches, "
-        f"{remote.stored / writer_seconds:,.0f} records; "
-        f"that feeds {ceiling / (rate / WORKERS):.0f} such workers at ply 3"
+        f"{sum(report.stored for report in remote) / writer_seconds:,.0f} records; "
+        f"that feeds {ceiling / (_rate(remote) / WORKERS):.0f} such workers at ply 3"
     )
+
+
+def _rate(reports: list[BuildReport]) -> float:
+    return sum(report.searched for report in reports) / sum(report.seconds for report in reports)
 
 
 def _build(path: Path, seconds: float, scheduler: str | None) -> tuple[BuildReport, float]:

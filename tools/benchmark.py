@@ -13,6 +13,7 @@ SECTIONS = [
     "latency",
     "store",
     "retrograde",
+    "ply3",
     "verifier",
     "cluster",
     "explore",

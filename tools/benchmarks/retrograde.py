@@ -36,8 +36,8 @@ def _report(title: str, without: Cost, helped: Cost) -> None:
     print(title)
     for label, (searches, seconds) in (("without", without), ("with", helped)):
         print(f"  {label:7} retrograde steps: {searches:,} searches, {seconds:.1f} CPU seconds")
-    searches, seconds = (1 - ours / plain for ours, plain in zip(helped, without, strict=True))
-    print(f"  saved: {searches:.1%} of the searches, {seconds:.1%} of the time", flush=True)
+    saved = [1 - ours / plain for ours, plain in zip(helped, without, strict=True)]
+    print(f"  saved: {saved[0]:.1%} of the searches, {saved[1]:.1%} of the time", flush=True)
 
 
 def _build(board: Board, retrograde: bool) -> Cost:

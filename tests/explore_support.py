@@ -1,17 +1,15 @@
 """What the tests of analysis, play and the explorer share."""
 
-import random
 import threading
 from contextlib import closing, contextmanager
-from functools import cache
 
 from click.testing import CliRunner
+from proofs import is_won, random_position
 
 from pentodb.cli.main import main
 from pentodb.errors import Stopped
 from pentodb.game.board import Board
 from pentodb.game.notation import parse_moves
-from pentodb.game.position import Position
 from pentodb.search.solver import Solver
 from pentodb.store.knowledge import Knowledge
 from pentodb.web.explorer import Explorer
@@ -23,10 +21,8 @@ GAME = "I:a1a2a3a4a5 L:b1c1d1e1e2 V:c2c3c4d4e4"
 PATIENCE = 60
 
 
-@cache
 def wins(state, board=BOARD):
-    """Plain minimax: whether the player to move wins."""
-    return any(not wins(state | move, board) for move in board.legal_moves(state))
+    return is_won(board, state)
 
 
 def state_of(text):
@@ -34,10 +30,7 @@ def state_of(text):
 
 
 def random_game(seed, plies=12):
-    position, chance = Position(BOARD), random.Random(seed)
-    while position.ply < plies and (moves := BOARD.legal_moves(position.state)):
-        position = position.play(chance.choice(moves))
-    return position
+    return random_position(BOARD, seed, plies)
 
 
 def run(tmp_path, *words, stdin=None, board=BOARD):

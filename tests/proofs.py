@@ -1,5 +1,6 @@
 """Slow, plain answers to hold the solver and the builder against."""
 
+import random
 from contextlib import closing
 from functools import cache
 
@@ -18,9 +19,21 @@ def position(size, text="start"):
     return Position.parse(Board.parse(size), text)
 
 
+def random_position(board, seed, plies):
+    position, chance = Position(board), random.Random(seed)
+    while position.ply < plies and (moves := board.legal_moves(position.state)):
+        position = position.play(chance.choice(moves))
+    return position
+
+
+@cache
+def _minimax(moves):
+    return any(not _minimax(tuple(m for m in moves if not m & move)) for move in moves)
+
+
 @cache
 def is_won(board, state):
-    return any(not is_won(board, state | move) for move in board.legal_moves(state))
+    return _minimax(tuple(board.legal_moves(state)))
 
 
 @cache

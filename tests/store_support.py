@@ -6,12 +6,12 @@ import sys
 from contextlib import closing
 from functools import cache
 
+import proofs
 import pytest
 from click.testing import CliRunner
 
 from pentodb.cli.main import main
 from pentodb.game.board import Board
-from pentodb.game.symmetry import symmetry_of
 from pentodb.store import book
 from pentodb.store.knowledge import Knowledge
 from pentodb.store.record import Origin, Record
@@ -28,15 +28,12 @@ def isolated(tmp_path, monkeypatch):
 
 @cache
 def winning_move(state):
-    return next((m for m in SMALL.legal_moves(state) if winning_move(state | m) is None), None)
+    return next((m for m in SMALL.legal_moves(state) if not proofs.is_won(SMALL, state | m)), None)
 
 
 @cache
 def classes(ply):
-    if ply == 0:
-        return (0,)
-    children = (state | move for state in classes(ply - 1) for move in SMALL.legal_moves(state))
-    return tuple(sorted(set(map(symmetry_of(SMALL).canonical, children))))
+    return tuple(sorted(proofs.classes(SMALL, 0, ply)))
 
 
 def true_records(*plies):

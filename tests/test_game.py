@@ -1,9 +1,8 @@
-import random
-
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 from known_answers import known
+from proofs import random_position
 
 from pentodb import InputError
 from pentodb.game.board import Board
@@ -14,13 +13,6 @@ from pentodb.game.symmetry import symmetry_of
 
 BOARD = Board()
 ORMAN = "N:d4e4f4c5d5"
-
-
-def random_position(board, seed, plies):
-    position, chance = Position(board), random.Random(seed)
-    while position.ply < plies and (moves := board.legal_moves(position.state)):
-        position = position.play(chance.choice(moves))
-    return position
 
 
 def test_orientations_and_first_moves_match_the_published_counts():

@@ -3,12 +3,11 @@ import random
 import subprocess
 import sys
 import threading
-from functools import cache
 
 import numpy as np
 import pytest
 from known_answers import known
-from test_game import random_position
+from proofs import is_won, random_position
 
 from pentodb.errors import Stopped
 from pentodb.game.board import Board
@@ -18,15 +17,6 @@ from pentodb.search.engine import Engine, engine_for
 from pentodb.stop import Stop
 
 BOARD = Board()
-
-
-@cache
-def minimax(moves):
-    return any(not minimax(tuple(m for m in moves if not m & move)) for move in moves)
-
-
-def is_won(board, state):
-    return minimax(tuple(board.legal_moves(state)))
 
 
 def assert_solves(engine, rows):

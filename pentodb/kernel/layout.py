@@ -47,6 +47,7 @@ OPEN = _wide.take(8 * MAX_COLUMNS)  # the moves not yet refuted
 WANTED = _wide.take(8 * MAX_COLUMNS)  # the moves to search: all, unless threads share a root
 CHOSEN = _wide.take(8 * MAX_COLUMNS)  # the moves of the child being made
 PICKED = _wide.take(2 * MAX_MOVES)  # the same as a list
+GATHERED = _wide.take(8 * MAX_MOVES)  # their rows' part of one column
 IDS = _wide.take(2 * MAX_MOVES)  # each move's number among the board's placements
 CELLS = _wide.take(8 * MAX_MOVES)
 REPLIES = _wide.take(2 * MAX_MOVES)

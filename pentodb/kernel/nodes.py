@@ -3,8 +3,20 @@
 from pentodb.compiling import compiled
 from pentodb.kernel.bitsets import gather_bits, shift_down, without_lowest
 from pentodb.kernel.intrinsics import lowest_bit, popcount
-from pentodb.kernel.layout import CELLS, CHOSEN, IDS, MOVES, OPEN, PICKED, PLY, ROWS, WANTED
+from pentodb.kernel.layout import (
+    CELLS,
+    CHOSEN,
+    GATHERED,
+    IDS,
+    MOVES,
+    OPEN,
+    PICKED,
+    PLY,
+    ROWS,
+    WANTED,
+)
 from pentodb.kernel.memory import shorts, words
+from pentodb.kernel.vectors import load, store
 
 
 @compiled
@@ -55,17 +67,16 @@ def cut_rows(node: int, count: int, into: int, stride: int) -> None:
         source, target = words(column(node, number)), into + stride * (done >> 6)
         shift = done & 63
         done += popcount(chosen)
-        if not shift:
-            for i in range(count):
-                words(target)[i] = gather_bits(source[picked[i]], chosen)
-        elif shift + popcount(chosen) <= 64:
-            for i in range(count):
-                words(target)[i] |= gather_bits(source[picked[i]], chosen) << shift
-        else:
-            for i in range(count):
-                kept = gather_bits(source[picked[i]], chosen)
-                words(target)[i] |= kept << shift
-                words(target + stride)[i] = shift_down(kept, 64 - shift)
+        gathered = node + GATHERED if shift else target
+        for i in range(count + 7 & -8):  # whole eights spare the unrolled loop its remainder
+            words(gathered)[i] = gather_bits(source[picked[i]], chosen)
+        if shift:
+            spills = shift + popcount(chosen) > 64
+            for at in range(0, 8 * count, 8 * 32):
+                kept = load(words(gathered + at), 32)
+                store(words(target + at), load(words(target + at), 32) | kept << shift)
+                if spills:
+                    store(words(target + stride + at), kept >> 64 - shift)
 
 
 @compiled

@@ -81,6 +81,8 @@ for _operator, _name in [
     (operator.and_, "and_"),
     (operator.or_, "or_"),
     (operator.xor, "xor"),
+    (operator.lshift, "shl"),
+    (operator.rshift, "lshr"),
     (operator.add, "add"),
     (operator.sub, "sub"),
     (operator.mul, "mul"),

@@ -2,6 +2,7 @@
 
 import random
 from functools import cache
+from pathlib import Path
 
 from known_answers import known
 
@@ -62,6 +63,11 @@ def test_agrees_with_orman_and_the_known_answers(tmp_path, monkeypatch):
     for position, won, _ in known("benchmark.tsv"):
         if position.ply == 2:
             assert (moves_at(2)[CANONICAL(position.state)] is not None) == won
+
+
+def test_the_verified_book_is_the_one_that_ships():
+    """A new book must be verified before the docs may say that it is."""
+    assert BOOK.digest in (Path(__file__).parents[1] / "docs/verify.md").read_text("utf-8")
 
 
 def test_the_results_page_is_the_books():

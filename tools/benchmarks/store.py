@@ -6,7 +6,6 @@ Free pages weigh on a small database; `python -m tools.benchmarks.store` fills t
 import os
 import random
 import resource
-import statistics
 import subprocess
 import sys
 import tempfile
@@ -100,11 +99,11 @@ def _query_process(path: Path, bytecode: Path, rounds: int) -> None:
     for _ in range(1 + rounds):
         for name, command in commands.items():
             seconds[name].append(_cpu_seconds(command, environment))
-    medians = {name: statistics.median(times[1:]) for name, times in seconds.items()}
-    bare = medians.pop("bare")
-    for name, median in medians.items():
+    bests = {name: min(times[1:]) for name, times in seconds.items()}
+    bare = bests.pop("bare")
+    for name, best in bests.items():
         print(
-            f"query process {name}: {median * 1000:.0f} ms, {median / bare:.2f} times "
+            f"query process {name}: {best * 1000:.0f} ms, {best / bare:.2f} times "
             f'`python -c "import click, lmdb, xxhash"` ({bare * 1000:.0f} ms)'
         )
 

@@ -55,3 +55,10 @@ STANDARD_BOARD: dict[int, PlyTuning] = {
     4: PlyTuning(history=0.7, gain=0.3, decay=0.15, likeness=0.5, reach=0.2),
     5: PlyTuning(gain=0.3, decay=0.06, small_history=0.7),
 }
+
+# Below the roomiest triples, nodes have so many siblings that a longer, stronger history pays.
+ROOMY_PLY, ROOMY_MOVES = 3, 900
+ROOMY_TRIPLES = STANDARD_BOARD | {
+    4: STANDARD_BOARD[4]._replace(history=3, gain=0.1, decay=0.07),
+    5: STANDARD_BOARD[5]._replace(history=2, gain=0.15),
+}

@@ -7,9 +7,11 @@ from numpy.typing import DTypeLike, NDArray
 
 from pentodb.kernel import layout
 from pentodb.kernel.root import DESCRIBE, ENTER, SEARCH, run
-from pentodb.kernel.tuning import PlyTuning
+from pentodb.kernel.tuning import ROOMY_MOVES, ROOMY_PLY, PlyTuning
 
 Flags = NDArray[np.bool_]
+Tuning = Mapping[int, PlyTuning]
+"""By the ply of the player who makes the moves."""
 
 
 class Workspace:
@@ -38,12 +40,11 @@ class Workspace:
     def _view(self, offset: int, dtype: DTypeLike, count: int) -> NDArray:
         return np.frombuffer(self._memory.data, dtype, count, offset)
 
-    def tune(self, tuning: Mapping[int, PlyTuning], networks: Mapping[int, NDArray]) -> None:
-        """Sets how moves are ordered, by the ply of the player who makes them."""
-        for ply in range(layout.MAX_PLY + 1):
-            settings = tuning.get(ply, PlyTuning())
-            at = layout.SETTINGS + layout.SETTINGS_SIZE * ply
-            self._view(at, np.float32, len(settings))[:] = settings
+    def tune(
+        self, tuning: Tuning, networks: Mapping[int, NDArray], roomy: Tuning | None = None
+    ) -> None:
+        """Sets how moves are ordered. `roomy` takes the place of `tuning` below a roomy root."""
+        self._usual_settings, self._roomy_settings = _table(tuning), _table(roomy or tuning)
         for ply, weights in networks.items():
             self._view(layout.NETWORKS + layout.NETWORK * ply, np.float32, len(weights))[:] = (
                 weights
@@ -52,6 +53,9 @@ class Workspace:
     def enter(self, legal: Flags, ply: int) -> NDArray[np.uint16]:
         """Makes a position the root. Returns the placement number of each of its moves."""
         self._set_bits(layout.BOARD_NODE + layout.CHOSEN, legal)
+        roomy = ply == ROOMY_PLY and np.count_nonzero(legal) > ROOMY_MOVES
+        settings = self._roomy_settings if roomy else self._usual_settings
+        self._view(layout.SETTINGS, np.float32, len(settings))[:] = settings
         self._history[:] = 0  # so that a search does not depend on those before it
         self._moves = run(self._address, ENTER, ply)
         return self._view(layout.ROOT_NODE + layout.IDS, np.uint16, self._moves)
@@ -84,6 +88,12 @@ class Workspace:
     def _set_bits(self, offset: int, flags: Flags) -> None:
         packed = np.packbits(flags, bitorder="little")
         self._memory[offset : offset + len(packed)] = packed
+
+
+def _table(tuning: Tuning) -> NDArray[np.float32]:
+    table = np.zeros((layout.MAX_PLY + 1, layout.SETTINGS_SIZE // 4), np.float32)
+    table[:, : len(PlyTuning._fields)] = [tuning.get(ply, PlyTuning()) for ply in range(len(table))]
+    return table.ravel()
 
 
 def _compatible(cells: NDArray[np.uint64], pieces: NDArray[np.uint8]) -> NDArray[np.uint64]:

@@ -12,7 +12,7 @@ from pentodb.errors import Stopped
 from pentodb.game.bits import CELLS, PIECE_SHIFT, piece_of, ply_of
 from pentodb.game.board import Board
 from pentodb.kernel import layout
-from pentodb.kernel.tuning import SHARING, STANDARD_BOARD
+from pentodb.kernel.tuning import ROOMY_TRIPLES, SHARING, STANDARD_BOARD
 from pentodb.stop import Stop
 
 NETWORKS_FILE = Path(__file__).with_name("ordering.npz")
@@ -39,8 +39,9 @@ class Engine:
         self._root: tuple[int, NDArray[np.uint16]] | None = None
         self.workspace = Workspace(self._cells, pieces)
         if self._has_networks:
-            with np.load(NETWORKS_FILE) as networks:
-                self.workspace.tune(STANDARD_BOARD, {int(p): w for p, w in networks.items()})
+            with np.load(NETWORKS_FILE) as file:
+                networks = {int(ply): weights for ply, weights in file.items()}
+            self.workspace.tune(STANDARD_BOARD, networks, ROOMY_TRIPLES)
 
     def enter(self, state: int) -> NDArray[np.uint16]:
         """Makes a state the workspace's root. Returns its moves, as indexes into `placements`."""

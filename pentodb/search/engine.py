@@ -47,6 +47,7 @@ class Engine:
         """Makes a state the workspace's root. Returns its moves, as indexes into `placements`."""
         free = self._cells & np.uint64(state & CELLS) == 0
         unused = self._piece_bits & np.uint16(state >> PIECE_SHIFT) == 0
+        self._root = None  # an interrupt must not leave the old state on the new root
         self._root = state, self.workspace.enter(free & unused, ply_of(state))
         return self._root[1]
 

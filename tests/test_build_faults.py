@@ -48,7 +48,6 @@ def test_kill_9_at_random_moments_loses_nothing():
 
 @pytest.mark.parametrize(("number", "ply"), [(signal.SIGINT, 3), (signal.SIGTERM, 1)])
 def test_a_signal_ends_a_build_within_two_seconds(tmp_path, number, ply):
-
     with (
         opened(tmp_path, "8x8") as knowledge,
         building(tmp_path, "8x8", ply) as child,

@@ -1,4 +1,4 @@
-"""For the verifier's tests: a private journal, and ways to plant faults."""
+"""For the verifier's tests: ways to plant faults."""
 
 import lmdb
 from store_support import SMALL, opened

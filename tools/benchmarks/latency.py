@@ -16,9 +16,8 @@ from pentodb.api import Pentodb
 from pentodb.game.position import Position
 from pentodb.game.symmetry import symmetry_of
 from pentodb.search.engine import engine_for
-from pentodb.store.book import Book, book_path
 from pentodb.store.lookup import count_moves
-from tools.benchmarks.sampling import BOARD, random_position, warm_up
+from tools.benchmarks.sampling import BOARD, book_wins, random_position, warm_up
 
 WORKERS = 2
 AMONG_THE_BEST = 20
@@ -53,7 +52,7 @@ def _samples(step: int) -> Iterator[tuple[str, list[Position]]]:
                 position = sampler(ply, chance)
                 positions[canonical(position.state)] = position
             yield f"ply {ply}, {name}", list(positions.values())
-    lost = {canonical(state | move) for state, move in _book_wins()[::step]}
+    lost = {canonical(state | move) for state, move in book_wins()[::step]}
     largest = heapq.nlargest(100 // step, lost, key=lambda state: count_moves(BOARD, state))
     yield "ply 3, largest lost", [Position.from_state(BOARD, state) for state in largest]
 
@@ -85,14 +84,9 @@ def _roomy(ply: int, chance: random.Random) -> Position:
     return position
 
 
-@cache
-def _book_wins() -> list[tuple[int, int]]:
-    return [(r.state, r.move) for r in Book(book_path(BOARD), BOARD).records(2) if r.move]
-
-
 def _best_play(ply: int, chance: random.Random) -> Position:
     """The book's winning third move, which leaves a loss, then one of the best replies to it."""
-    state, move = chance.choice(_book_wins())
+    state, move = chance.choice(book_wins())
     position = Position.from_state(BOARD, state).play(move)
     if ply == 3:
         return position

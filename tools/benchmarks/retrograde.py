@@ -17,8 +17,8 @@ from pentodb.game.symmetry import symmetry_of
 from pentodb.search.builder import build
 from pentodb.search.engine import engine_for
 from pentodb.search.open_pairs import OpenPairs
-from pentodb.store.book import Book, book_path
 from pentodb.store.knowledge import Knowledge
+from tools.benchmarks.sampling import BOARD, book_wins
 
 Cost = tuple[int, float]
 """Searches, and CPU seconds."""
@@ -29,7 +29,7 @@ def run(quick: bool) -> None:
     engine_for(board)
     _report(f"{board}, built whole", _build(board, False), _build(board, True))
     step = 20_000 if quick else 100
-    _report(f"8x8, replayed, every {step:,}th pair searched", *_replay(Board(), step))
+    _report(f"8x8, replayed, every {step:,}th pair searched", *_replay(step))
 
 
 def _report(title: str, without: Cost, helped: Cost) -> None:
@@ -50,16 +50,16 @@ def _build(board: Board, retrograde: bool) -> Cost:
         return report.searched, time.process_time() - started
 
 
-def _replay(board: Board, step: int) -> tuple[Cost, Cost]:
+def _replay(step: int) -> tuple[Cost, Cost]:
     """The sample's cost without the steps, and with them, when a settled pair costs nothing.
 
     The lost pairs are left out: no step settles them, and one would outweigh hundreds of others.
     """
-    engine, canonical = engine_for(board), symmetry_of(board).canonical
-    pairs = [(r.state, r.move) for r in Book(book_path(board), board).records(2) if r.move]
+    engine, canonical = engine_for(BOARD), symmetry_of(BOARD).canonical
+    pairs = list(book_wins())
     random.Random(0).shuffle(pairs)
     waiting = {state for state, _ in pairs}
-    open_pairs = OpenPairs(board, waiting)
+    open_pairs = OpenPairs(BOARD, waiting)
     plain: list[float] = []
     helped: list[float] = []
     for number, (state, move) in enumerate(pairs):
@@ -73,7 +73,7 @@ def _replay(board: Board, step: int) -> tuple[Cost, Cost]:
                 helped.append(time.process_time() - started)
         if state in waiting:
             lost = state | move
-            for parent in {canonical(lost ^ last) for last in last_moves(board, lost)} & waiting:
+            for parent in {canonical(lost ^ last) for last in last_moves(BOARD, lost)} & waiting:
                 waiting.remove(parent)
                 open_pairs.close(parent)
     return (len(plain), sum(plain)), (len(helped), sum(helped))

@@ -3,11 +3,13 @@
 import random
 import tempfile
 import time
+from functools import cache
 from typing import NamedTuple
 
 from pentodb.api import Pentodb
 from pentodb.game.board import Board
 from pentodb.game.position import Position
+from pentodb.store.book import Book, book_path
 
 BOARD = Board()
 
@@ -23,6 +25,12 @@ def random_position(ply: int, chance: random.Random) -> Position:
     while position.ply < ply:
         position = position.play(chance.choice(BOARD.legal_moves(position.state)))
     return position
+
+
+@cache
+def book_wins() -> tuple[tuple[int, int], ...]:
+    """Each won pair of the book, with its winning move."""
+    return tuple((r.state, r.move) for r in Book(book_path(BOARD), BOARD).records(2) if r.move)
 
 
 def time_solving(positions: list[str], workers: int) -> Timing:

@@ -1,0 +1,39 @@
+"""The positions that one core visits: a change in how the search behaves shows here.
+
+A commit that means to change the search changes these numbers, and says so.
+"""
+
+from pathlib import Path
+
+import pytest
+
+from pentodb import Pentodb
+
+BENCHMARK = (Path(__file__).parents[1] / "known/benchmark.tsv").read_text().splitlines()
+POSITIONS = [line.split("\t")[0] for line in BENCHMARK[::10]]
+
+
+def nodes_by_ply(db):
+    return {ply.ply: ply.nodes for ply in db.stats().plies if ply.nodes}
+
+
+def test_positions_side_by_side(tmp_path):
+    with Pentodb(tmp_path, book=False, workers=1) as db:
+        list(db.solve_many(POSITIONS))
+        assert nodes_by_ply(db) == {2: 1_743_634, 3: 1_083_954, 4: 10_724}
+
+
+def test_positions_one_at_a_time(tmp_path):
+    with Pentodb(tmp_path, book=False, workers=1) as db:
+        for position in POSITIONS:
+            db.solve(position)
+        assert nodes_by_ply(db) == {2: 1_965_774, 3: 1_113_204, 4: 11_078}
+
+
+@pytest.mark.parametrize(
+    ("board", "move", "nodes"),
+    [("6x6", "L:d1a2b2c2d2", {2: 93_233}), ("5x7", "L:c2c3c4b5c5", {2: 2_359})],
+)
+def test_an_empty_board(tmp_path, board, move, nodes):
+    with Pentodb(tmp_path, board=board, workers=1) as db:
+        assert (db.solve().move, nodes_by_ply(db)) == (move, nodes)

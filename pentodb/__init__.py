@@ -7,7 +7,7 @@ from pentodb.version import VERSION as __version__
 
 # Loaded on first use, so that a lookup does not pay for Numba or the web server.
 _EXPORTS = {
-    "answers": ["Answer", "MoveValue"],
+    "solve.answers": ["Answer", "MoveValue"],
     "api": ["Pentodb"],
     "errors": [
         "ClusterError",
@@ -17,20 +17,23 @@ _EXPORTS = {
         "InputError",
         "PentodbError",
     ],
-    "search.builder": ["BuildReport"],
-    "search.review": ["Review", "ReviewedMove"],
-    "search.tilings": ["Tiling", "TilingCount", "Tilings", "contact_sheet", "tile"],
-    "store.exchange": ["ExportReport", "ImportReport"],
-    "store.openings": ["Opening"],
-    "store.stats": ["Stats"],
+    "build.builder": ["BuildReport"],
+    "analysis.review": ["Review", "ReviewedMove"],
+    "tiling.tilings": ["Tiling", "TilingCount", "Tilings", "contact_sheet", "tile"],
+    "exchange.transfer": ["ExportReport", "ImportReport"],
+    "analysis.openings": ["Opening"],
+    "analysis.stats": ["Stats"],
     "verify.report": ["VerifyReport"],
     "web.server": ["serve"],
 }
 _MODULE_OF = {name: module for module, names in _EXPORTS.items() for name in names}
 
 if TYPE_CHECKING:
-    from pentodb.answers import Answer, MoveValue
+    from pentodb.analysis.openings import Opening
+    from pentodb.analysis.review import Review, ReviewedMove
+    from pentodb.analysis.stats import Stats
     from pentodb.api import Pentodb
+    from pentodb.build.builder import BuildReport
     from pentodb.errors import (
         ClusterError,
         ConflictError,
@@ -39,12 +42,9 @@ if TYPE_CHECKING:
         InputError,
         PentodbError,
     )
-    from pentodb.search.builder import BuildReport
-    from pentodb.search.review import Review, ReviewedMove
-    from pentodb.search.tilings import Tiling, TilingCount, Tilings, contact_sheet, tile
-    from pentodb.store.exchange import ExportReport, ImportReport
-    from pentodb.store.openings import Opening
-    from pentodb.store.stats import Stats
+    from pentodb.exchange.transfer import ExportReport, ImportReport
+    from pentodb.solve.answers import Answer, MoveValue
+    from pentodb.tiling.tilings import Tiling, TilingCount, Tilings, contact_sheet, tile
     from pentodb.verify.report import VerifyReport
     from pentodb.web.server import serve
 else:

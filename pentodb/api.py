@@ -9,20 +9,20 @@ import os
 from collections.abc import Iterable, Iterator
 from typing import TYPE_CHECKING
 
-from pentodb.answers import Answer
 from pentodb.game.board import Board
 from pentodb.game.position import Position
 from pentodb.progress import Progress
-from pentodb.store.knowledge import Knowledge
-from pentodb.store.lookup import look_up
+from pentodb.solve.answers import Answer
+from pentodb.solve.lookup import look_up
+from pentodb.store.store import Knowledge
 
 if TYPE_CHECKING:
-    from pentodb.search.builder import BuildReport
-    from pentodb.search.review import Review
-    from pentodb.search.solver import Solver
-    from pentodb.store.exchange import ExportReport, ImportReport
-    from pentodb.store.openings import Opening
-    from pentodb.store.stats import Stats
+    from pentodb.analysis.openings import Opening
+    from pentodb.analysis.review import Review
+    from pentodb.analysis.stats import Stats
+    from pentodb.build.builder import BuildReport
+    from pentodb.exchange.transfer import ExportReport, ImportReport
+    from pentodb.solve.solver import Solver
     from pentodb.verify.report import VerifyReport
 
 Path = str | os.PathLike[str]
@@ -66,7 +66,7 @@ class Pentodb:
         return Position.parse(self._knowledge.board, position)
 
     def _solver(self) -> Solver:
-        from pentodb.search.solver import Solver
+        from pentodb.solve.solver import Solver
 
         return Solver(self._knowledge, self._workers, self._progress)
 
@@ -84,13 +84,13 @@ class Pentodb:
 
     def analyze(self, position: str = "start") -> Answer:
         """Values every legal move, searching where needed."""
-        from pentodb.search.analysis import analyze
+        from pentodb.analysis.analyze import analyze
 
         return analyze(self._solver(), self._parse(position))
 
     def review(self, game: str) -> Review:
         """Finds each move of a game that threw away a win."""
-        from pentodb.search.review import review
+        from pentodb.analysis.review import review
 
         return review(self._solver(), self._parse(game))
 
@@ -98,7 +98,7 @@ class Pentodb:
         self, position: str = "start", *, level: str = "perfect", seed: int | None = None
     ) -> str | None:
         """The engine's move, or None if the game is over. "medium" and "easy" make mistakes."""
-        from pentodb.search.opponent import choose_move
+        from pentodb.analysis.opponent import choose_move
 
         return choose_move(self._solver(), self._parse(position), level, seed)
 
@@ -111,7 +111,7 @@ class Pentodb:
         scheduler: str | None = None,
     ) -> BuildReport:
         """Proves every unknown position `ply` moves after `start`, and backs the values up."""
-        from pentodb.search.builder import build
+        from pentodb.build.builder import build
 
         return build(
             self._knowledge,
@@ -125,13 +125,13 @@ class Pentodb:
 
     def stats(self) -> Stats:
         """What the database and the book hold."""
-        from pentodb.store.stats import gather_stats
+        from pentodb.analysis.stats import gather_stats
 
         return gather_stats(self._knowledge)
 
     def openings(self) -> list[Opening]:
         """What is known of each first move, up to symmetry."""
-        from pentodb.store.openings import list_openings
+        from pentodb.analysis.openings import list_openings
 
         return list_openings(self._knowledge)
 
@@ -164,19 +164,19 @@ class Pentodb:
 
     def export_to(self, file: Path, *, proof: str | None = None) -> ExportReport:
         """Writes the database as text, or only what the proof of one position needs."""
-        from pentodb.store.exchange import export_to
+        from pentodb.exchange.transfer import export_to
 
         position = None if proof is None else self._parse(proof)
         return export_to(self._knowledge, file, position, self._progress)
 
     def import_from(self, file: Path) -> ImportReport:
         """Adds the values of an export: all of them, or on any error none."""
-        from pentodb.store.exchange import import_from
+        from pentodb.exchange.transfer import import_from
 
         return import_from(self._knowledge, file, self._progress)
 
     def merge(self, db: Path) -> ImportReport:
         """Adds the values of another database: all of them, or on any error none."""
-        from pentodb.store.exchange import merge
+        from pentodb.exchange.transfer import merge
 
         return merge(self._knowledge, db, self._progress)

@@ -10,8 +10,8 @@ from pentodb.cli.main import main
 from pentodb.errors import Stopped
 from pentodb.game.board import Board
 from pentodb.game.notation import parse_moves
-from pentodb.search.solver import Solver
-from pentodb.store.knowledge import Knowledge
+from pentodb.solve.solver import Solver
+from pentodb.store.store import Knowledge
 from pentodb.web.explorer import Explorer
 from pentodb.web.server import listen
 

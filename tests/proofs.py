@@ -8,7 +8,7 @@ from pentodb.game.bits import ply_of
 from pentodb.game.board import Board
 from pentodb.game.position import Position
 from pentodb.game.symmetry import symmetry_of
-from pentodb.store.knowledge import Knowledge
+from pentodb.store.store import Knowledge
 
 
 def opened(path, size):

@@ -13,8 +13,8 @@ from click.testing import CliRunner
 from pentodb.cli.main import main
 from pentodb.game.board import Board
 from pentodb.store import book
-from pentodb.store.knowledge import Knowledge
 from pentodb.store.record import Origin, Record
+from pentodb.store.store import Knowledge
 
 SMALL = Board(4, 5)
 

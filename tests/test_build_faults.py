@@ -10,9 +10,9 @@ from pathlib import Path
 import pytest
 from proofs import assert_sound, opened, position, true_values, values
 
+from pentodb.build.builder import build
 from pentodb.game.board import Board
-from pentodb.search.builder import build
-from pentodb.search.engine import engine_for
+from pentodb.solve.kernel import engine_for
 
 resource = pytest.importorskip("resource", reason="needs POSIX signals and limits")
 

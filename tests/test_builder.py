@@ -4,18 +4,20 @@ import pytest
 from click.testing import CliRunner
 from proofs import assert_sound, classes, is_won, opened, position, true_values, values
 
+from pentodb.build import builder
+from pentodb.build.builder import build
+from pentodb.build.retrograde import RetrogradeLedger
 from pentodb.cli.main import main
 from pentodb.errors import ConflictError
 from pentodb.game.bits import ply_of
 from pentodb.game.board import Board
 from pentodb.game.cuts import last_moves
-from pentodb.search import builder, ledger, tasks
-from pentodb.search.builder import build
-from pentodb.search.retrograde import RetrogradeLedger
-from pentodb.search.tasks import Finding
+from pentodb.solve import batches as tasks
+from pentodb.solve import buffer as ledger
+from pentodb.solve.batches import Finding
 from pentodb.store import book
-from pentodb.store.knowledge import Knowledge
 from pentodb.store.record import Origin, Record
+from pentodb.store.store import Knowledge
 
 
 def counted(report):

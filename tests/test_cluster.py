@@ -10,13 +10,13 @@ import pytest
 from click.testing import CliRunner
 from proofs import assert_sound, opened, position, true_values, values
 
+from pentodb.build import builder
+from pentodb.build.builder import build
 from pentodb.cli.main import main
 from pentodb.errors import ClusterError, InputError
 from pentodb.game.board import Board
 from pentodb.jobs import open_runner
-from pentodb.search import builder
-from pentodb.search.builder import build
-from pentodb.search.engine import engine_for
+from pentodb.solve.kernel import engine_for
 from pentodb.version import VERSION
 
 distributed = pytest.importorskip("distributed")

@@ -3,9 +3,9 @@ import random
 import pytest
 from proofs import classes, position
 
+from pentodb.build.frontier import Frontier
 from pentodb.game.board import Board
 from pentodb.game.cuts import last_moves
-from pentodb.search.frontier import Frontier
 
 CASES = [
     *[("3x5", "start", depth) for depth in range(4)],

@@ -13,7 +13,7 @@ from pentodb.errors import Stopped
 from pentodb.game.board import Board
 from pentodb.kernel import layout
 from pentodb.kernel.tuning import PlyTuning
-from pentodb.search.engine import Engine, engine_for
+from pentodb.solve.kernel import Engine, engine_for
 from pentodb.stop import Stop
 
 BOARD = Board()

@@ -8,21 +8,27 @@ import pytest
 import pentodb
 
 PACKAGE = Path(pentodb.__file__).parent
-BASE = {"errors", "progress", "stop", "version"}
+BASE = {"errors", "files", "progress", "stop", "text_input", "version"}
 MAY_IMPORT = {
     "game": BASE,
-    "compiling": BASE,
+    "native": BASE,
     "jobs": BASE,
-    "kernel": {"compiling"},
-    "answers": BASE | {"game"},
-    "store": BASE | {"game", "answers"},
-    "search": BASE | {"game", "answers", "store", "jobs", "kernel"},
-    "verify": BASE | {"game", "answers", "store", "jobs", "compiling"},
-    "api": BASE | {"game", "answers", "store", "search", "verify"},
-    "web": BASE | {"game", "answers", "store", "search", "jobs"},
-    "cli": BASE | {"game", "answers", "store", "search", "verify", "api", "web"},
+    "kernel": {"native"},
+    "render": BASE | {"game"},
+    "store": BASE | {"game", "exchange"},
+    "exchange": BASE | {"game", "store"},
+    "solve": BASE | {"game", "render", "store", "jobs", "kernel"},
+    "build": BASE | {"game", "store", "jobs", "solve"},
+    "analysis": BASE | {"game", "render", "store", "solve", "build"},
+    "tiling": BASE | {"game", "render", "jobs", "native"},
+    "verify": BASE | {"game", "store", "exchange", "jobs", "native"},
+    "api": BASE | {"game", "store", "exchange", "solve", "build", "analysis", "verify"},
+    "web": BASE | {"game", "render", "store", "solve", "analysis"},
+    "cli": BASE
+    | {"game", "render", "exchange", "solve", "build", "analysis", "tiling"}
+    | {"verify", "api", "web"},
     "__main__": {"cli"},
-} | {name: set() for name in BASE}
+} | {name: {"errors"} for name in BASE}
 SOURCES = [path for path in sorted(PACKAGE.rglob("*.py")) if path != PACKAGE / "__init__.py"]
 
 

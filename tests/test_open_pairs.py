@@ -1,8 +1,8 @@
 import random
 
+from pentodb.build.open_pairs import OpenPairs
 from pentodb.game.board import Board
 from pentodb.game.symmetry import symmetry_of
-from pentodb.search.open_pairs import OpenPairs
 
 
 def test_counts_the_open_pairs_that_a_third_move_would_settle():

@@ -5,10 +5,10 @@ import pytest
 from explore_support import BOARD, GAME, random_game, run, state_of, wins
 
 from pentodb import Pentodb
+from pentodb.analysis.review import review
 from pentodb.game.position import Position
-from pentodb.search.review import review
-from pentodb.search.solver import Solver
-from pentodb.store.knowledge import Knowledge
+from pentodb.solve.solver import Solver
+from pentodb.store.store import Knowledge
 
 
 def test_mistakes_are_the_moves_that_threw_away_a_win(tmp_path):

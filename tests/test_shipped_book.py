@@ -9,9 +9,9 @@ from known_answers import known
 from pentodb import Pentodb
 from pentodb.game.board import Board
 from pentodb.game.symmetry import symmetry_of
-from pentodb.search.engine import engine_for
+from pentodb.solve.kernel import engine_for
 from pentodb.store.book import Book, book_path
-from pentodb.verify.rules import rules_for
+from pentodb.verify.solver.rules import rules_for
 from tools import make_results
 
 BOARD = Board()

@@ -8,8 +8,9 @@ from pentodb import Pentodb
 from pentodb.errors import InputError, Stopped
 from pentodb.game.position import Position
 from pentodb.game.symmetry import symmetry_of
-from pentodb.search import prover, tasks
-from pentodb.search.solver import Solver
+from pentodb.solve import batches as tasks
+from pentodb.solve import parallel as prover
+from pentodb.solve.solver import Solver
 from pentodb.stop import Stop
 from pentodb.store.record import Origin, Record
 

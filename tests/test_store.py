@@ -18,13 +18,13 @@ from store_support import (
 from store_support import isolated as isolated
 
 from pentodb import ConflictError, CorruptionError, Pentodb
+from pentodb.build.classes import count_classes
 from pentodb.game.board import Board
 from pentodb.game.notation import format_move, format_moves, parse_moves
 from pentodb.game.position import Position
 from pentodb.game.symmetry import symmetry_of
+from pentodb.solve.lookup import count_moves
 from pentodb.store import database, encoding, environment
-from pentodb.store.classes import count_classes
-from pentodb.store.lookup import count_moves
 from pentodb.store.record import Origin, Record
 
 

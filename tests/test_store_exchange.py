@@ -22,11 +22,12 @@ from store_support import (
 from store_support import isolated as isolated
 
 from pentodb import Pentodb
+from pentodb.exchange import spool
+from pentodb.exchange.export_text import Sums
 from pentodb.game.board import Board
 from pentodb.game.symmetry import symmetry_of
-from pentodb.store import environment, spool
+from pentodb.store import environment
 from pentodb.store.book import Book
-from pentodb.store.export_text import Sums
 from pentodb.store.record import Origin, Record
 
 FIXTURES = Path(__file__).parent / "fixtures/format-1"

@@ -7,7 +7,7 @@ from pentodb import Pentodb
 from pentodb.game.board import Board
 from pentodb.game.pieces import LETTERS, orientations
 from pentodb.game.position import Position
-from pentodb.game.svg import outline, position_svg
+from pentodb.render.svg import outline, position_svg
 
 
 def squares_inside(path):

@@ -1,7 +1,7 @@
 import pytest
 
 from pentodb import InputError
-from pentodb.game.puzzle import read_puzzle
+from pentodb.tiling.puzzle import read_puzzle
 
 BOARD = ("L#...", "L....", "L....", "LL..#", "##..#")
 

@@ -11,7 +11,7 @@ from tiling_support import check_tiling, copies, marks, plain_tilings, turns
 import pentodb
 from pentodb import InputError, PentodbError, TilingCount, tile
 from pentodb.game.pieces import LETTERS, orientations
-from pentodb.search import tiling_scan
+from pentodb.tiling import scan as tiling_scan
 
 KNOWN = json.loads((Path(__file__).parent / "known/tilings.json").read_text())
 BY_NAME = {known["name"]: known for known in KNOWN}

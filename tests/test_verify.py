@@ -24,7 +24,7 @@ from pentodb.store.book import book_path, write_book
 from pentodb.store.encoding import Codec, key_of
 from pentodb.store.record import Origin, Record
 from pentodb.verify import proof
-from pentodb.verify.rules import rules_for
+from pentodb.verify.solver.rules import rules_for
 
 canonical = symmetry_of(SMALL).canonical
 

@@ -12,7 +12,8 @@ from verify_support import found, name, verify
 
 from pentodb.jobs.local import LocalRunner
 from pentodb.store.book import book_path, write_book
-from pentodb.verify import proof, tasks
+from pentodb.verify import batches as tasks
+from pentodb.verify import proof
 from pentodb.verify.journal import Journal, journal_path
 
 

@@ -14,9 +14,9 @@ from pentodb.game.cuts import cuts
 from pentodb.game.position import Position
 from pentodb.game.symmetry import symmetry_of
 from pentodb.stop import Stop
-from pentodb.verify.levels import MAX_MOVES
-from pentodb.verify.prover import winning_move
-from pentodb.verify.rules import rules_for
+from pentodb.verify.solver.layout import MAX_MOVES
+from pentodb.verify.solver.root import winning_move
+from pentodb.verify.solver.rules import rules_for
 
 BOARDS = [Board(8, 8), Board(5, 5), Board(7, 9), Board(26, 2), Board(1, 64), Board(2, 2)]
 
@@ -125,9 +125,9 @@ def test_a_second_process_runs_the_cached_search_and_loads_no_solver():
     solve(Board(2, 2), 0)
     script = (
         "import sys, pentodb.verify.run, pentodb.verify.proof, pentodb.stop\n"
-        "from pentodb.verify import prover, rules\n"
-        "print(prover.winning_move(rules.rules_for(4, 4), 0, pentodb.stop.Stop()))\n"
-        "print([m for m in sys.modules if m.startswith(('pentodb.kernel', 'pentodb.search'))])"
+        "from pentodb.verify.solver import root, rules\n"
+        "print(root.winning_move(rules.rules_for(4, 4), 0, pentodb.stop.Stop()))\n"
+        "print([m for m in sys.modules if m.startswith(('pentodb.kernel', 'pentodb.solve'))])"
     )
     result = python("-c", script)
     assert (result.stdout, result.stderr) == ("None\n[]\n", "")

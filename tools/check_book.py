@@ -15,7 +15,7 @@ import click
 
 from pentodb.game.board import Board
 from pentodb.game.position import Position
-from pentodb.search.engine import engine_for
+from pentodb.solve.kernel import engine_for
 from pentodb.store.book import Book, book_path
 from pentodb.store.record import Record
 from tools.benchmarks.baseline import run_baseline

@@ -15,7 +15,7 @@ from pentodb.cli import options
 from pentodb.game.board import Board
 from pentodb.game.notation import parse_moves
 from pentodb.game.position import Position
-from pentodb.store.lookup import count_moves
+from pentodb.solve.lookup import count_moves
 
 Opponent = Callable[[Position, list[int]], int]
 """Chooses among a position's legal moves, which come shuffled."""

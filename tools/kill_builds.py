@@ -17,15 +17,15 @@ from pathlib import Path
 
 import click
 
+from pentodb.build.builder import build
 from pentodb.game.bits import ply_of
 from pentodb.game.board import Board
 from pentodb.game.position import Position
-from pentodb.search import ledger
-from pentodb.search.builder import build
-from pentodb.search.engine import engine_for
+from pentodb.solve import buffer as ledger
+from pentodb.solve.kernel import engine_for
 from pentodb.store.database import describe
-from pentodb.store.knowledge import Knowledge
 from pentodb.store.record import Record
+from pentodb.store.store import Knowledge
 
 # One frontier that is listed and one that is streamed: they resume in different ways.
 BUILDS = [(Board(4, 5), 2), (Board(3, 6), 3)]

@@ -8,14 +8,14 @@ from pathlib import Path
 
 import click
 
+from pentodb.build.classes import count_classes
 from pentodb.cli import options
 from pentodb.errors import InputError, PentodbError
 from pentodb.game.board import Board
 from pentodb.store.book import LAST_PLY, Book, book_path, write_book
-from pentodb.store.classes import count_classes
 from pentodb.store.database import conflict
-from pentodb.store.knowledge import Knowledge
 from pentodb.store.record import Record
+from pentodb.store.store import Knowledge
 
 
 def make_book(knowledge: Knowledge, path: Path) -> Book:

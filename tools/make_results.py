@@ -5,16 +5,16 @@ from collections import Counter
 from contextlib import closing
 from pathlib import Path
 
-from pentodb.answers import LOSS, WIN
+from pentodb.analysis.openings import Opening, list_openings
 from pentodb.game.bits import CELLS, each_bit
 from pentodb.game.board import Board
 from pentodb.game.notation import parse_moves
 from pentodb.game.pieces import LETTERS
-from pentodb.game.svg import outline
 from pentodb.game.symmetry import symmetry_of
+from pentodb.render.svg import outline
+from pentodb.solve.answers import LOSS, WIN
 from pentodb.store.book import Book, book_path
-from pentodb.store.knowledge import Knowledge
-from pentodb.store.openings import Opening, list_openings
+from pentodb.store.store import Knowledge
 
 BOARD = Board()
 DOCS = Path(__file__).resolve().parents[1] / "docs"

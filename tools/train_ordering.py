@@ -24,7 +24,7 @@ from pentodb.game.position import Position
 from pentodb.game.symmetry import symmetry_of
 from pentodb.kernel import layout
 from pentodb.kernel.tuning import PlyTuning
-from pentodb.search.engine import NETWORKS_FILE, Engine, engine_for
+from pentodb.solve.kernel import NETWORKS_FILE, Engine, engine_for
 from tools.benchmarks.baseline import benchmark_positions
 
 BOARD = Board(8, 8)

@@ -5,9 +5,9 @@ from dataclasses import replace
 
 import click
 
-from pentodb.answers import LOSS, WIN, MoveValue
 from pentodb.cli import options
 from pentodb.cli.output import plural, print_answer
+from pentodb.solve.answers import LOSS, WIN, MoveValue
 
 _WIDTH = 80
 

@@ -2,9 +2,9 @@
 
 import click
 
+from pentodb.build.builder import BuildReport
 from pentodb.cli import options
 from pentodb.cli.output import plural, print_json, print_table
-from pentodb.search.builder import BuildReport
 
 
 @click.command("build")

@@ -7,7 +7,7 @@ import click
 from pentodb.api import Pentodb
 from pentodb.cli import options
 from pentodb.cli.output import plural, print_json
-from pentodb.store.exchange import STDOUT, ImportConflict, ImportReport
+from pentodb.exchange.transfer import STDOUT, ImportConflict, ImportReport
 
 
 @click.command("export")

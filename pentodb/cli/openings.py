@@ -6,10 +6,10 @@ import sys
 
 import click
 
-from pentodb.answers import LOSS, UNKNOWN, WIN
+from pentodb.analysis.openings import Opening
 from pentodb.cli import options
 from pentodb.cli.output import plural, print_json, print_table
-from pentodb.store.openings import Opening
+from pentodb.solve.answers import LOSS, UNKNOWN, WIN
 
 _REFUTATIONS_SHOWN = 3
 

@@ -12,15 +12,15 @@ from typing import TYPE_CHECKING, Any
 
 import click
 
-from pentodb.answers import LOSS, WIN, Answer
 from pentodb.errors import InputError
-from pentodb.game.drawing import draw
 from pentodb.game.notation import parse_moves
+from pentodb.render.text import draw
+from pentodb.solve.answers import LOSS, WIN, Answer
 
 if TYPE_CHECKING:
     from rich.progress import Progress, TaskID
 
-    from pentodb.search.review import Review
+    from pentodb.analysis.review import Review
 
 _SECONDS_BETWEEN_LOG_LINES = 10
 _SOURCES = {

@@ -4,18 +4,18 @@ from dataclasses import dataclass
 
 import click
 
-from pentodb.answers import WIN
+from pentodb.analysis.difficulty import LEVELS, PERFECT
 from pentodb.api import Pentodb
 from pentodb.cli import options
 from pentodb.cli.output import ProgressDisplay, plural, use_color
 from pentodb.errors import InputError
 from pentodb.game.bits import piece_of
 from pentodb.game.board import Board
-from pentodb.game.drawing import draw
 from pentodb.game.notation import format_move, parse_moves
 from pentodb.game.pieces import LETTERS, orientations
 from pentodb.game.position import PLAYERS, Position
-from pentodb.search.levels import LEVELS, PERFECT
+from pentodb.render.text import draw
+from pentodb.solve.answers import WIN
 
 _HELP = "Type a move as five cells, such as {example}; or hint, undo, help or quit."
 

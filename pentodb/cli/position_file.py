@@ -8,7 +8,7 @@ import click
 from pentodb.errors import InputError
 from pentodb.game.board import Board
 from pentodb.game.notation import parse_moves
-from pentodb.store.text_input import at_line, display_name, numbered_lines
+from pentodb.text_input import at_line, display_name, numbered_lines
 
 
 def check_file_alone(file: str | None, position: str | None, svg: Path | None) -> None:

@@ -17,12 +17,12 @@ from pentodb.cli.output import (
     write_svg,
 )
 from pentodb.errors import InputError
-from pentodb.game.drawing import draw
 from pentodb.game.notation import MAX_TEXT
-from pentodb.store.text_input import STDIN, at_line, display_name, numbered_lines
+from pentodb.render.text import draw
+from pentodb.text_input import STDIN, at_line, display_name, numbered_lines
 
 if TYPE_CHECKING:
-    from pentodb.search.review import Review
+    from pentodb.analysis.review import Review
 
 # No move has a slash, or a dot followed only by letters.
 _FILE_NAME = re.compile(r".*[/\\].*|\S+\.[a-z]{2,4}", re.IGNORECASE)

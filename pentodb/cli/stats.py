@@ -4,9 +4,9 @@ import math
 
 import click
 
+from pentodb.analysis.stats import PlyStats, Stats
 from pentodb.cli import options
 from pentodb.cli.output import plural, print_json, print_table
-from pentodb.store.stats import PlyStats, Stats
 
 
 @click.command("stats")

@@ -12,8 +12,8 @@ import click
 from pentodb.cli import options
 from pentodb.cli.output import print_json
 from pentodb.errors import InputError
-from pentodb.game.puzzle_drawing import MAX_CHARACTERS
-from pentodb.search.tilings import Tiling, contact_sheet, tile
+from pentodb.tiling.drawing import MAX_CHARACTERS
+from pentodb.tiling.tilings import Tiling, contact_sheet, tile
 
 MAX_ON_SHEET = 10_000
 

@@ -1,1 +1,1 @@
-"""The compiled searches. Arrays in, arrays out."""
+"""The compiled game search and its ordering. Arrays in, arrays out."""

@@ -4,10 +4,10 @@ from typing import Any
 
 import numpy as np
 
-from pentodb.compiling import compiled
 from pentodb.kernel.layout import HISTORY, MAX_MOVES, SETTINGS, SETTINGS_SIZE
-from pentodb.kernel.memory import floats
 from pentodb.kernel.tuning import DECAY, GAIN
+from pentodb.native.compiling import compiled
+from pentodb.native.memory import floats
 
 _LEAST_RATE = 1e-6  # rates decay to this, not to 0: denormal floats are very slow
 

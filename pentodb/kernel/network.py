@@ -10,9 +10,6 @@ from typing import Any
 
 import numpy as np
 
-from pentodb.compiling import compiled
-from pentodb.kernel.bitsets import shift_down, without_lowest
-from pentodb.kernel.intrinsics import lowest_bit, popcount
 from pentodb.kernel.layout import (
     ACTIVATIONS,
     CELLS,
@@ -28,9 +25,12 @@ from pentodb.kernel.layout import (
     SECOND_HIDDEN,
     SECOND_LAYER,
 )
-from pentodb.kernel.memory import floats, octets, shorts, words
 from pentodb.kernel.nodes import column
-from pentodb.kernel.vectors import blend, convert, greatest, lanes_above, larger, load, store, total
+from pentodb.native.bitsets import shift_down, without_lowest
+from pentodb.native.compiling import compiled
+from pentodb.native.intrinsics import lowest_bit, popcount
+from pentodb.native.memory import floats, octets, shorts, words
+from pentodb.native.vectors import blend, convert, greatest, lanes_above, larger, load, store, total
 
 _NOT_FILE_A = ~0x0101010101010101
 _NOT_FILE_H = 0x7F7F7F7F7F7F7F7F

@@ -1,8 +1,5 @@
 """Cutting a node down to a subset of its moves, renumbered from 0."""
 
-from pentodb.compiling import compiled
-from pentodb.kernel.bitsets import gather_bits, shift_down, without_lowest
-from pentodb.kernel.intrinsics import lowest_bit, popcount
 from pentodb.kernel.layout import (
     CELLS,
     CHOSEN,
@@ -15,8 +12,11 @@ from pentodb.kernel.layout import (
     ROWS,
     WANTED,
 )
-from pentodb.kernel.memory import shorts, words
-from pentodb.kernel.vectors import load, store
+from pentodb.native.bitsets import gather_bits, shift_down, without_lowest
+from pentodb.native.compiling import compiled
+from pentodb.native.intrinsics import lowest_bit, popcount
+from pentodb.native.memory import shorts, words
+from pentodb.native.vectors import load, store
 
 
 @compiled

@@ -5,9 +5,7 @@ from typing import Any
 
 import numpy as np
 
-from pentodb.compiling import compiled, inlined
 from pentodb.kernel.history import history_at, settings_at
-from pentodb.kernel.intrinsics import lowest_bit, popcount
 from pentodb.kernel.layout import (
     CHANCES,
     IDS,
@@ -23,11 +21,13 @@ from pentodb.kernel.layout import (
     VISITS,
     WANTED,
 )
-from pentodb.kernel.memory import floats, octets, shorts, words
 from pentodb.kernel.network import cover_block, describe, evaluate
 from pentodb.kernel.nodes import column, columns_of
 from pentodb.kernel.tuning import HISTORY_WEIGHT, LIKENESS, NETWORK_WEIGHT, REACH
-from pentodb.kernel.vectors import (
+from pentodb.native.compiling import compiled, inlined
+from pentodb.native.intrinsics import lowest_bit, popcount
+from pentodb.native.memory import floats, octets, shorts, words
+from pentodb.native.vectors import (
     blend,
     convert,
     lanes_equal,

@@ -4,13 +4,13 @@ from pathlib import Path
 
 import numpy as np
 
-from pentodb.compiling import entry_point
 from pentodb.kernel.layout import BOARD_NODE, PLY, ROOT_NODE
-from pentodb.kernel.memory import words
 from pentodb.kernel.network import cover_block, describe
 from pentodb.kernel.nodes import list_chosen, make_wide
 from pentodb.kernel.ordering import set_keys
 from pentodb.kernel.wide import UNLIMITED, search_wide
+from pentodb.native.compiling import entry_point
+from pentodb.native.memory import words
 
 ENTER, SEARCH, DESCRIBE = range(3)
 
@@ -31,5 +31,4 @@ def _run(work: int, task: int, argument: int) -> int:
     return search_wide(work, root, np.int64(UNLIMITED), np.int64(0), np.int64(0))
 
 
-_SOURCES = [p for p in Path(__file__).parent.glob("*.py") if not p.name.startswith("tiling")]
-run = entry_point(_run, "int64(int64, int64, int64)", _SOURCES)
+run = entry_point(_run, "int64(int64, int64, int64)", Path(__file__).parent.glob("*.py"))

@@ -4,10 +4,7 @@ from typing import Any
 
 import numpy as np
 
-from pentodb.compiling import compiled, inlined, recursive
-from pentodb.kernel.bitsets import gather_bits, nth_bit, shift_down, without_lowest
 from pentodb.kernel.history import remember, settings_at
-from pentodb.kernel.intrinsics import highest_bit, lowest_bit, popcount
 from pentodb.kernel.layout import (
     HIGH,
     LOSS,
@@ -18,10 +15,13 @@ from pentodb.kernel.layout import (
     SMALL_RATES,
     TINY_ROWS,
 )
-from pentodb.kernel.memory import floats, halves, shorts, words
 from pentodb.kernel.tiny import search_tiny
 from pentodb.kernel.tuning import SMALL_HISTORY
-from pentodb.kernel.vectors import blend, convert, lanes_equal, least, load, popcounts, store
+from pentodb.native.bitsets import gather_bits, nth_bit, shift_down, without_lowest
+from pentodb.native.compiling import compiled, inlined, recursive
+from pentodb.native.intrinsics import highest_bit, lowest_bit, popcount
+from pentodb.native.memory import floats, halves, shorts, words
+from pentodb.native.vectors import blend, convert, lanes_equal, least, load, popcounts, store
 
 _NEVER = 0xFFFF
 _TWIN_REACH = 3

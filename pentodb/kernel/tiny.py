@@ -2,12 +2,12 @@
 
 import numpy as np
 
-from pentodb.compiling import compiled, recursive
-from pentodb.kernel.bitsets import without_lowest
-from pentodb.kernel.intrinsics import lowest_bit
 from pentodb.kernel.layout import LOSS, NODES, TINY_ROWS
-from pentodb.kernel.memory import halves, shorts, words
-from pentodb.kernel.vectors import blend, convert, lanes_equal, least, load, popcounts
+from pentodb.native.bitsets import without_lowest
+from pentodb.native.compiling import compiled, recursive
+from pentodb.native.intrinsics import lowest_bit
+from pentodb.native.memory import halves, shorts, words
+from pentodb.native.vectors import blend, convert, lanes_equal, least, load, popcounts
 
 
 @compiled

@@ -15,9 +15,7 @@ import math
 
 import numpy as np
 
-from pentodb.compiling import compiled, recursive
 from pentodb.kernel.history import history_at, remember, settings_at
-from pentodb.kernel.intrinsics import atomic_load
 from pentodb.kernel.layout import (
     CHANCES,
     HIGH,
@@ -38,7 +36,6 @@ from pentodb.kernel.layout import (
     VISITS,
     WIDE_NODE,
 )
-from pentodb.kernel.memory import floats, halves, octets, shorts, words
 from pentodb.kernel.nodes import (
     choose_child,
     cut_rows,
@@ -55,7 +52,10 @@ from pentodb.kernel.ordering import (
 from pentodb.kernel.small import search_one_word, search_two_words, twins
 from pentodb.kernel.tiny import search_tiny
 from pentodb.kernel.tuning import HAZARD, MARGIN, NETWORK_WEIGHT, PATIENCE, PROBES, SETBACK
-from pentodb.kernel.vectors import convert, load, store
+from pentodb.native.compiling import compiled, recursive
+from pentodb.native.intrinsics import atomic_load
+from pentodb.native.memory import floats, halves, octets, shorts, words
+from pentodb.native.vectors import convert, load, store
 
 UNLIMITED = 1 << 62
 

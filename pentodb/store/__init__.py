@@ -1,1 +1,1 @@
-"""What is known, on disk: records, the database, the book and text exchange."""
+"""What is known, on disk: records, the database and the book. The only user of LMDB."""

@@ -11,10 +11,10 @@ from pathlib import Path
 from xxhash import xxh3_128_digest
 
 from pentodb.errors import CorruptionError, DatabaseError
+from pentodb.files import replacing
 from pentodb.game.bits import ply_of
 from pentodb.game.board import Board
 from pentodb.store.encoding import FORMAT, RULES, STATE_BYTES, Codec
-from pentodb.store.files import replacing
 from pentodb.store.record import Record
 from pentodb.store.tally import Tally
 
@@ -97,7 +97,7 @@ class Book:
 
 def write_book(path: Path, board: Board, records: Iterable[Record]) -> Book:
     """Writes canonical records, one for each state, and reads the result back."""
-    from pentodb.store.export_text import digest_of
+    from pentodb.exchange.export_text import digest_of
 
     listed = [record._replace(nodes=0) for record in records]
     codec, tally = Codec(board), Tally()

@@ -14,7 +14,7 @@ from weakref import WeakValueDictionary
 import lmdb
 
 from pentodb.errors import CorruptionError, DatabaseError
-from pentodb.store.files import publishing
+from pentodb.files import publishing
 from pentodb.store.folder import DATA, LOCK
 from pentodb.store.truncation import find_damage
 

@@ -5,9 +5,9 @@ import os
 from pathlib import Path
 
 from pentodb.errors import CorruptionError, DatabaseError, InputError
+from pentodb.files import publishing
 from pentodb.game.board import Board
 from pentodb.store.encoding import FORMAT, RULES
-from pentodb.store.files import publishing
 
 LABEL = "pentodb.json"
 DATA = "data.mdb"

@@ -5,8 +5,8 @@ from collections.abc import Iterable, Iterator
 from itertools import islice
 from typing import TYPE_CHECKING
 
-from pentodb.answers import LOSS, WIN
 from pentodb.game.board import Board
+from pentodb.game.value import LOSS, WIN
 from pentodb.jobs import open_runner
 from pentodb.progress import Progress
 from pentodb.store.record import Record
@@ -14,8 +14,8 @@ from pentodb.verify.checks import check_logic, check_records
 from pentodb.verify.findings import Findings
 from pentodb.verify.journal import Journal
 from pentodb.verify.report import PROOF
-from pentodb.verify.rules import rules_for
 from pentodb.verify.scope import Scope
+from pentodb.verify.solver.rules import rules_for
 from pentodb.verify.sources import CHUNK, Item, scan_book
 from pentodb.verify.stored import Stored
 

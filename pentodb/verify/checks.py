@@ -5,7 +5,7 @@ from collections.abc import Iterable
 from pentodb.store.record import Record
 from pentodb.verify.findings import Findings
 from pentodb.verify.report import LOGIC, RECORDS
-from pentodb.verify.rules import Rules, ply
+from pentodb.verify.solver.rules import Rules, ply
 from pentodb.verify.sources import Item, Unreadable
 from pentodb.verify.stored import Stored
 

@@ -8,18 +8,18 @@ Records lean only on later plies, so there is no circle.
 from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass, field
 
-from pentodb.answers import LOSS, WIN
+from pentodb.game.value import LOSS, WIN
 from pentodb.jobs import Runner
 from pentodb.jobs.local import LocalRunner
 from pentodb.store.record import Record
+from pentodb.verify.batches import Outcome, Task, in_batches, search_batch
 from pentodb.verify.findings import Findings
 from pentodb.verify.journal import Fact, Journal
-from pentodb.verify.prover import promising_first
 from pentodb.verify.report import PROOF
-from pentodb.verify.rules import Rules
-from pentodb.verify.search import compiled_search
+from pentodb.verify.solver.root import promising_first
+from pentodb.verify.solver.rules import Rules
+from pentodb.verify.solver.search import compiled_search
 from pentodb.verify.stored import Stored
-from pentodb.verify.tasks import Outcome, Task, in_batches, search_batch
 
 MOST_MOVES_IN_ONE_SEARCH = 650
 """A position with more moves is proved in parts, which share the cores and are saved apart."""

@@ -6,7 +6,7 @@ from pentodb.errors import CorruptionError, InputError
 from pentodb.game.position import Position
 from pentodb.progress import Progress
 from pentodb.store.folder import DATA
-from pentodb.store.knowledge import Knowledge
+from pentodb.store.store import Knowledge
 from pentodb.verify.audit import Audit
 from pentodb.verify.isolation import IsolatedDatabase
 from pentodb.verify.report import LOGIC, PROOF, VerifyReport

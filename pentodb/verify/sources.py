@@ -6,11 +6,11 @@ from pathlib import Path
 from typing import NamedTuple
 
 from pentodb.errors import CorruptionError
+from pentodb.exchange.export_text import digest_of
 from pentodb.game.board import Board
 from pentodb.store.book import Book
 from pentodb.store.database import Database, Entry
 from pentodb.store.encoding import STATE_BYTES, key_of
-from pentodb.store.export_text import digest_of
 from pentodb.store.record import Record
 from pentodb.store.tally import Tally
 

@@ -5,7 +5,7 @@ from collections.abc import Iterable, Iterator
 from pentodb.store.book import LAST_PLY, Book
 from pentodb.store.record import Record
 from pentodb.verify.isolation import IsolatedDatabase
-from pentodb.verify.rules import Rules, ply
+from pentodb.verify.solver.rules import Rules, ply
 from pentodb.verify.sources import Item, look_up
 
 

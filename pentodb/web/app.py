@@ -12,19 +12,19 @@ from starlette.responses import JSONResponse, Response
 from starlette.routing import Mount, Route
 from starlette.staticfiles import StaticFiles
 
+from pentodb.analysis.analyze import analyze
+from pentodb.analysis.difficulty import PERFECT
+from pentodb.analysis.openings import list_openings
+from pentodb.analysis.opponent import choose_move
+from pentodb.analysis.review import review
+from pentodb.analysis.stats import gather_stats
 from pentodb.errors import InputError, PentodbError
 from pentodb.game.notation import START
 from pentodb.game.position import Position
-from pentodb.search.analysis import analyze
-from pentodb.search.levels import PERFECT
-from pentodb.search.opponent import choose_move
-from pentodb.search.review import review
-from pentodb.search.solver import Solver
+from pentodb.solve.lookup import look_up
+from pentodb.solve.solver import Solver
 from pentodb.stop import Stop
-from pentodb.store.knowledge import Knowledge
-from pentodb.store.lookup import look_up
-from pentodb.store.openings import list_openings
-from pentodb.store.stats import gather_stats
+from pentodb.store.store import Knowledge
 from pentodb.web.guards import Guards
 from pentodb.web.limits import Limits, Refusal
 from pentodb.web.searches import Json, Searches

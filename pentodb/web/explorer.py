@@ -5,8 +5,8 @@ import socket
 import uvicorn
 
 from pentodb.errors import InputError
-from pentodb.search.engine import engine_for
-from pentodb.store.knowledge import Knowledge
+from pentodb.solve.kernel import engine_for
+from pentodb.store.store import Knowledge
 from pentodb.web.app import create_app
 from pentodb.web.limits import Limits
 from pentodb.web.searches import Searches

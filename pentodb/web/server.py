@@ -9,7 +9,7 @@ from importlib.util import find_spec
 
 from pentodb.errors import InputError
 from pentodb.game.board import Board
-from pentodb.store.knowledge import Knowledge
+from pentodb.store.store import Knowledge
 
 HOST, PORT = "127.0.0.1", 8000
 

@@ -2,10 +2,10 @@
 
 from typing import Any
 
+from pentodb.analysis.difficulty import LEVELS
 from pentodb.game.board import Board
 from pentodb.game.pieces import LETTERS, Shape, normalize, orientations
-from pentodb.game.svg import COLORS, middle, outline
-from pentodb.search.levels import LEVELS
+from pentodb.render.svg import COLORS, middle, outline
 from pentodb.web.limits import Limits
 
 

@@ -16,9 +16,9 @@ from pathlib import Path
 from distributed import Client
 
 from pentodb.api import Pentodb
+from pentodb.build.builder import BuildReport
 from pentodb.game.board import Board
-from pentodb.search.builder import BuildReport
-from pentodb.search.engine import engine_for
+from pentodb.solve.kernel import engine_for
 
 WORKERS = 2
 

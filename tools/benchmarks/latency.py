@@ -15,8 +15,8 @@ from functools import cache
 from pentodb.api import Pentodb
 from pentodb.game.position import Position
 from pentodb.game.symmetry import symmetry_of
-from pentodb.search.engine import engine_for
-from pentodb.store.lookup import count_moves
+from pentodb.solve.kernel import engine_for
+from pentodb.solve.lookup import count_moves
 from tools.benchmarks.sampling import BOARD, book_wins, random_position, warm_up
 
 WORKERS = 2

@@ -10,14 +10,14 @@ import tempfile
 import time
 from contextlib import closing
 
+from pentodb.build.builder import build
+from pentodb.build.open_pairs import OpenPairs
 from pentodb.game.board import Board
 from pentodb.game.cuts import last_moves
 from pentodb.game.position import Position
 from pentodb.game.symmetry import symmetry_of
-from pentodb.search.builder import build
-from pentodb.search.engine import engine_for
-from pentodb.search.open_pairs import OpenPairs
-from pentodb.store.knowledge import Knowledge
+from pentodb.solve.kernel import engine_for
+from pentodb.store.store import Knowledge
 from tools.benchmarks.sampling import BOARD, book_wins
 
 Cost = tuple[int, float]

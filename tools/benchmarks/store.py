@@ -19,8 +19,8 @@ from pentodb.api import Pentodb
 from pentodb.game.board import Board
 from pentodb.game.position import Position
 from pentodb.store.book import book_path
-from pentodb.store.knowledge import Knowledge
 from pentodb.store.record import Origin, Record
+from pentodb.store.store import Knowledge
 
 BATCH = 5000
 _PAIR = "L:c4d4e4f4c5 I:c8d8e8f8g8"

@@ -12,14 +12,14 @@ from unittest.mock import patch
 import numba
 import numpy as np
 
-from pentodb.compiling import compiled
 from pentodb.game.bits import CELLS, each_bit, piece_of
 from pentodb.game.board import Board
 from pentodb.game.pieces import LETTERS
 from pentodb.game.symmetry import symmetry_of
-from pentodb.kernel import tiling
-from pentodb.kernel.intrinsics import popcount
-from pentodb.search.tilings import tile
+from pentodb.native.compiling import compiled
+from pentodb.native.intrinsics import popcount
+from pentodb.tiling import kernel as tiling
+from pentodb.tiling.tilings import tile
 
 KNOWN = Path(__file__).resolve().parents[2] / "tests/known/tilings.json"
 WIDE = "wide blob, pinhole"

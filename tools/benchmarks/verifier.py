@@ -5,9 +5,9 @@ import time
 from pentodb.game.board import Board
 from pentodb.game.position import Position
 from pentodb.stop import Stop
-from pentodb.verify.prover import winning_move
-from pentodb.verify.rules import rules_for
-from pentodb.verify.search import compiled_search
+from pentodb.verify.solver.root import winning_move
+from pentodb.verify.solver.rules import rules_for
+from pentodb.verify.solver.search import compiled_search
 from tools.benchmarks.baseline import benchmark_positions, run_baseline
 
 _CLAIMS_A_TURN = 4

@@ -1,0 +1,1 @@
+"""Questions about many positions: analyze, review, the opponent, openings and statistics."""

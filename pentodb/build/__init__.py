@@ -1,0 +1,1 @@
+"""Whole plies: the frontier, retrograde steps and scheduling."""

@@ -1,0 +1,1 @@
+"""Moving values out as text, and in from text or another database."""

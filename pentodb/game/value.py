@@ -1,0 +1,3 @@
+"""Values."""
+
+WIN, LOSS, UNKNOWN = "win", "loss", "unknown"

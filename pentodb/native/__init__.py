@@ -1,0 +1,1 @@
+"""Compiles, caches and loads machine code; vector intrinsics. Knows nothing of the game."""

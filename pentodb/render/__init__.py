@@ -1,0 +1,1 @@
+"""Boards and sheets, as text and SVG."""

@@ -1,1 +1,0 @@
-"""Proves values and finds tilings. The only user of the kernel."""

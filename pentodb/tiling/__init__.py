@@ -1,0 +1,1 @@
+"""All of the one-player puzzle: drawings, kernels and counting."""

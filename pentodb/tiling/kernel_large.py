@@ -1,0 +1,77 @@
+"""The tiling search for more than 64 free cells, which needs spare ones: plain backtracking.
+
+Cells, slots and placements are numbered as in `kernel`. A cell is a byte here, not a bit.
+"""
+
+from functools import cache
+from pathlib import Path
+from typing import Any
+
+from numba import types
+
+from pentodb.native.compiling import entry_point
+
+PLACEMENT, SPARE = range(2)
+_SKIP = 63
+
+
+def advance(
+    cells: Any,
+    pieces: Any,
+    covered: Any,
+    unused: Any,
+    path: Any,
+    depth: Any,
+    found: Any,
+    steps: Any,
+) -> Any:
+    """Searches on from `depth` for at most `steps` steps, or until `found` is full.
+
+    `cells` holds the five cells of each placement, or -1, and `pieces` the piece of each slot. A
+    row of `path` is the placement being tried, and the spare cells left. Returns the depth to go
+    on from (-1 at the end), and how many rows of `found` it filled with a tiling's placements.
+    """
+    count = 0
+    while depth >= 0 and steps > 0 and count < len(found):
+        steps -= 1
+        placement = path[depth, PLACEMENT]
+        if path[depth, SPARE] < 0 or placement == len(cells):
+            depth -= 1
+            if depth >= 0:
+                placement = path[depth, PLACEMENT]
+                unused[pieces[placement & 63]] = True
+                for index in range(5):
+                    covered[cells[placement, index]] = False
+                path[depth, PLACEMENT] += 1
+            continue
+        if covered[placement >> 6]:
+            path[depth, PLACEMENT] = (placement | 63) + 1
+            continue
+        if placement & 63 == _SKIP:
+            path[depth, SPARE] -= 1
+        elif cells[placement, 0] >= 0 and unused[pieces[placement & 63]]:
+            blocked = False
+            for index in range(1, 5):
+                blocked |= covered[cells[placement, index]]
+            if not blocked and depth == len(path) - 1:
+                for above in range(len(path)):
+                    found[count, above] = path[above, PLACEMENT]
+                count += 1
+            elif not blocked:
+                unused[pieces[placement & 63]] = False
+                for index in range(5):
+                    covered[cells[placement, index]] = True
+                depth += 1
+                path[depth, PLACEMENT], path[depth, SPARE] = placement, path[depth - 1, SPARE]
+                continue
+        path[depth, PLACEMENT] += 1
+    return depth, count
+
+
+@cache
+def compiled_advance() -> Any:
+    flags, word = types.boolean[::1], types.int64
+    signature = types.UniTuple(word, 2)(
+        word[:, ::1], word[::1], flags, flags, word[:, ::1], word, types.int32[:, ::1], word
+    )
+    return entry_point(advance, signature, [Path(__file__)])

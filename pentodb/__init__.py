@@ -7,28 +7,36 @@ from pentodb.version import VERSION as __version__
 
 # Loaded on first use, so that a lookup does not pay for Numba or the web server.
 _EXPORTS = {
-    "solve.answers": ["Answer", "MoveValue"],
-    "api": ["Pentodb"],
-    "errors": [
-        "ClusterError",
-        "ConflictError",
-        "CorruptionError",
-        "DatabaseError",
-        "InputError",
-        "PentodbError",
-    ],
-    "build.builder": ["BuildReport"],
-    "analysis.review": ["Review", "ReviewedMove"],
-    "tiling.tilings": ["Tiling", "TilingCount", "Tilings", "contact_sheet", "tile"],
-    "exchange.transfer": ["ExportReport", "ImportReport"],
-    "analysis.openings": ["Opening"],
-    "analysis.stats": ["Stats"],
-    "verify.report": ["VerifyReport"],
-    "web.server": ["serve"],
+    "analysis.analyze": "Analysis",
+    "analysis.difficulty": "Level",
+    "analysis.openings": "Opening",
+    "analysis.review": "Review ReviewedMove",
+    "analysis.stats": "Stats",
+    "api": "Pentodb",
+    "build.builder": "BuildReport",
+    "errors": "ClusterError ConflictError CorruptionError DatabaseError "
+    "InputError PentodbError Stopped",
+    "exchange.exporting": "ExportReport",
+    "exchange.importing": "ImportReport",
+    "game.move": "Move",
+    "game.position": "Position",
+    "game.reading": "read_game read_positions",
+    "game.rules": "Rules",
+    "game.value": "Value",
+    "render.looks": "piece_looks",
+    "render.svg": "save_svg",
+    "render.text": "draw",
+    "solve.answers": "Answer MoveValue",
+    "stop": "Stop",
+    "tiling.tilings": "Tiling TilingCount Tilings contact_sheet tile",
+    "verify.report": "VerifyReport",
+    "web.server": "serve",
 }
-_MODULE_OF = {name: module for module, names in _EXPORTS.items() for name in names}
+_MODULE_OF = {name: module for module, names in _EXPORTS.items() for name in names.split()}
 
 if TYPE_CHECKING:
+    from pentodb.analysis.analyze import Analysis
+    from pentodb.analysis.difficulty import Level
     from pentodb.analysis.openings import Opening
     from pentodb.analysis.review import Review, ReviewedMove
     from pentodb.analysis.stats import Stats
@@ -41,9 +49,20 @@ if TYPE_CHECKING:
         DatabaseError,
         InputError,
         PentodbError,
+        Stopped,
     )
-    from pentodb.exchange.transfer import ExportReport, ImportReport
+    from pentodb.exchange.exporting import ExportReport
+    from pentodb.exchange.importing import ImportReport
+    from pentodb.game.move import Move
+    from pentodb.game.position import Position
+    from pentodb.game.reading import read_game, read_positions
+    from pentodb.game.rules import Rules
+    from pentodb.game.value import Value
+    from pentodb.render.looks import piece_looks
+    from pentodb.render.svg import save_svg
+    from pentodb.render.text import draw
     from pentodb.solve.answers import Answer, MoveValue
+    from pentodb.stop import Stop
     from pentodb.tiling.tilings import Tiling, TilingCount, Tilings, contact_sheet, tile
     from pentodb.verify.report import VerifyReport
     from pentodb.web.server import serve

@@ -5,47 +5,53 @@ Methods import what they need when called, so that a lookup never loads Numba, N
 
 from __future__ import annotations
 
-import os
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from typing import TYPE_CHECKING
 
-from pentodb.game.board import Board
+from pentodb.errors import InputError
+from pentodb.files import AnyPath
+from pentodb.game.move import Move
 from pentodb.game.position import Position
-from pentodb.progress import Progress
+from pentodb.game.rules import Rules
+from pentodb.progress import Progress, stoppable
 from pentodb.solve.answers import Answer
 from pentodb.solve.lookup import look_up
-from pentodb.store.store import Knowledge
+from pentodb.stop import Stop
+from pentodb.store.store import Store
 
 if TYPE_CHECKING:
+    from pentodb.analysis.analyze import Analysis
     from pentodb.analysis.openings import Opening
     from pentodb.analysis.review import Review
     from pentodb.analysis.stats import Stats
     from pentodb.build.builder import BuildReport
-    from pentodb.exchange.transfer import ExportReport, ImportReport
+    from pentodb.exchange.exporting import ExportReport
+    from pentodb.exchange.importing import ImportReport
     from pentodb.solve.solver import Solver
     from pentodb.verify.report import VerifyReport
-
-Path = str | os.PathLike[str]
 
 
 class Pentodb:
     """Answers from a database and the book, and searches for what they lack.
 
     `db` defaults to $PENTODB_DB, else to a folder under `data/`. It is created by the first method
-    that writes. `board` is a size such as "6x6"; it defaults to the database's own, else to 8x8.
-    `workers` defaults to all cores.
+    that writes. `rules`, or for short a `board` such as "6x6", default to the database's own, else
+    to the standard game. `workers` defaults to all cores. A `stop` cancels the call that it is for.
     """
 
     def __init__(
         self,
-        db: Path | None = None,
+        db: AnyPath | None = None,
         *,
+        rules: Rules | None = None,
         board: str | None = None,
         book: bool = True,
         workers: int | None = None,
         progress: Progress | None = None,
     ) -> None:
-        self._knowledge = Knowledge(db, None if board is None else Board.parse(board), book=book)
+        if rules is not None and (board is not None or not isinstance(rules, Rules)):
+            raise InputError('give either rules=Rules(...) or a board, such as board="6x6"')
+        self._store = Store(db, rules if board is None else Rules(board), book=book)
         self._workers = workers
         self._progress = progress
 
@@ -56,88 +62,121 @@ class Pentodb:
         self.close()
 
     def close(self) -> None:
-        self._knowledge.close()
+        self._store.close()
+
+    @property
+    def rules(self) -> Rules:
+        return self._store.rules
 
     @property
     def board(self) -> str:
-        return str(self._knowledge.board)
+        return self.rules.board
 
-    def _parse(self, position: str) -> Position:
-        return Position.parse(self._knowledge.board, position)
+    def require(self) -> None:
+        """Raises InputError if the database was named and does not exist."""
+        self._store.require()
 
-    def _solver(self) -> Solver:
+    def prepare(self) -> None:
+        """Creates a named database and compiles the search now: a `stop` cannot cancel those."""
+        from pentodb.solve.kernel import kernel_for
+
+        try:
+            self.require()
+        except InputError:
+            self._store.create()
+        kernel_for(self.rules)
+
+    def _solver(self, stop: Stop | None) -> Solver:
         from pentodb.solve.solver import Solver
 
-        return Solver(self._knowledge, self._workers, self._progress)
+        return Solver(self._store, self._workers, self._progress, stop)
 
-    def query(self, position: str = "start", *, moves: bool = False) -> Answer:
+    def query(self, position: str | Position = "start", *, moves: bool = False) -> Answer:
         """Looks a position up, and with `moves` each legal move too. Never searches or writes."""
-        return look_up(self._knowledge, self._parse(position), moves=moves)
+        return look_up(self._store, self.rules.parse(position), moves=moves)
 
-    def solve(self, position: str = "start") -> Answer:
+    def solve(self, position: str | Position = "start", *, stop: Stop | None = None) -> Answer:
         """Answers from what is known, else searches and stores what it proved."""
-        return self._solver().solve(self._parse(position))
+        return self._solver(stop).solve(self.rules.parse(position))
 
-    def solve_many(self, positions: Iterable[str]) -> Iterator[Answer]:
+    def solve_many(
+        self, positions: Iterable[str | Position], *, stop: Stop | None = None
+    ) -> Iterator[Answer]:
         """Solves positions side by side, and yields their answers in order."""
-        return self._solver().solve_many(map(self._parse, positions))
+        return self._solver(stop).solve_many(map(self.rules.parse, positions))
 
-    def analyze(self, position: str = "start") -> Answer:
+    def analyze(self, position: str | Position = "start", *, stop: Stop | None = None) -> Answer:
         """Values every legal move, searching where needed."""
-        from pentodb.analysis.analyze import analyze
+        return self.analysis(position, stop=stop).answer()
 
-        return analyze(self._solver(), self._parse(position))
+    def analysis(self, position: str | Position = "start", *, stop: Stop | None = None) -> Analysis:
+        """`analyze`, as an iterator that yields each move's value as it comes."""
+        from pentodb.analysis.analyze import Analysis
 
-    def review(self, game: str) -> Review:
-        """Finds each move of a game that threw away a win."""
+        return Analysis(self._solver(stop), self.rules.parse(position))
+
+    def review(
+        self,
+        game: str | Position,
+        *,
+        so_far: Callable[[Review], None] | None = None,
+        stop: Stop | None = None,
+    ) -> Review:
+        """Finds each move that threw away a win. `so_far` is called before each search."""
         from pentodb.analysis.review import review
 
-        return review(self._solver(), self._parse(game))
+        return review(self._solver(stop), self.rules.parse(game), so_far)
 
     def choose_move(
-        self, position: str = "start", *, level: str = "perfect", seed: int | None = None
-    ) -> str | None:
+        self,
+        position: str | Position = "start",
+        *,
+        level: str = "perfect",
+        seed: int | None = None,
+        stop: Stop | None = None,
+    ) -> Move | None:
         """The engine's move, or None if the game is over. "medium" and "easy" make mistakes."""
         from pentodb.analysis.opponent import choose_move
 
-        return choose_move(self._solver(), self._parse(position), level, seed)
+        return choose_move(self._solver(stop), self.rules.parse(position), level, seed)
 
     def build(
         self,
         ply: int,
         *,
-        start: str = "start",
+        start: str | Position = "start",
         time_limit: float | None = None,
         scheduler: str | None = None,
+        stop: Stop | None = None,
     ) -> BuildReport:
         """Proves every unknown position `ply` moves after `start`, and backs the values up."""
         from pentodb.build.builder import build
 
         return build(
-            self._knowledge,
-            self._parse(start),
+            self._store,
+            self.rules.parse(start),
             ply,
             workers=self._workers,
             time_limit=time_limit,
             scheduler=scheduler,
-            progress=self._progress,
+            progress=stoppable(self._progress, stop),
         )
 
     def stats(self) -> Stats:
         """What the database and the book hold."""
         from pentodb.analysis.stats import gather_stats
 
-        return gather_stats(self._knowledge)
+        return gather_stats(self._store)
 
     def openings(self) -> list[Opening]:
         """What is known of each first move, up to symmetry."""
         from pentodb.analysis.openings import list_openings
 
-        return list_openings(self._knowledge)
+        return list_openings(self._store)
 
     def verify(
         self,
-        position: str | None = None,
+        position: str | Position | None = None,
         *,
         level: str | None = None,
         sample: int | None = None,
@@ -145,38 +184,35 @@ class Pentodb:
         book: bool = False,
         repair: bool = False,
         scheduler: str | None = None,
+        stop: Stop | None = None,
     ) -> VerifyReport:
         """Checks the database, the book, or one position's proof. Faults are in the report."""
         from pentodb.verify.run import verify
+        from pentodb.verify.scope import Scope
 
-        return verify(
-            self._knowledge,
-            None if position is None else self._parse(position),
-            level=level,
-            sample=sample,
-            seed=seed,
-            book=book,
-            repair=repair,
-            workers=self._workers,
-            scheduler=scheduler,
-            progress=self._progress,
-        )
+        root = None if position is None else self.rules.parse(position)
+        if level is None:
+            level = "logic" if root is None and sample is None and scheduler is None else "proof"
+        scope = Scope(root, level, sample, seed, book, repair, scheduler)
+        return verify(self._store, scope, self._workers, stoppable(self._progress, stop))
 
-    def export_to(self, file: Path, *, proof: str | None = None) -> ExportReport:
+    def export_to(
+        self, file: AnyPath, *, proof: str | Position | None = None, stop: Stop | None = None
+    ) -> ExportReport:
         """Writes the database as text, or only what the proof of one position needs."""
-        from pentodb.exchange.transfer import export_to
+        from pentodb.exchange.exporting import export_to
 
-        position = None if proof is None else self._parse(proof)
-        return export_to(self._knowledge, file, position, self._progress)
+        position = None if proof is None else self.rules.parse(proof)
+        return export_to(self._store, file, position, stoppable(self._progress, stop))
 
-    def import_from(self, file: Path) -> ImportReport:
+    def import_from(self, file: AnyPath, *, stop: Stop | None = None) -> ImportReport:
         """Adds the values of an export: all of them, or on any error none."""
-        from pentodb.exchange.transfer import import_from
+        from pentodb.exchange.importing import import_from
 
-        return import_from(self._knowledge, file, self._progress)
+        return import_from(self._store, file, stoppable(self._progress, stop))
 
-    def merge(self, db: Path) -> ImportReport:
+    def merge(self, db: AnyPath, *, stop: Stop | None = None) -> ImportReport:
         """Adds the values of another database: all of them, or on any error none."""
-        from pentodb.exchange.transfer import merge
+        from pentodb.exchange.importing import merge
 
-        return merge(self._knowledge, db, self._progress)
+        return merge(self._store, db, stoppable(self._progress, stop))

@@ -1,5 +1,7 @@
 """The errors that pentodb raises. Each message is fit to show a user as it is."""
 
+from typing import Any
+
 
 class PentodbError(Exception):
     """The base of every pentodb error. The command exits with 1."""
@@ -20,10 +22,13 @@ class CorruptionError(DatabaseError):
 class ConflictError(DatabaseError):
     """Two sources give one position different values."""
 
+    report: Any = None
+    """From an import or merge, its `ImportReport`."""
+
 
 class ClusterError(PentodbError):
     """A scheduler or its workers cannot do the work."""
 
 
 class Stopped(PentodbError):
-    """A search was told to stop before it finished, so it proved nothing."""
+    """A call was cancelled. What it had finished is kept; the rest proved nothing."""

@@ -1,10 +1,10 @@
-"""Reading a user's text file line by line, with errors that name the file and the line."""
+"""The one way to read a user's text file, with errors that name the file and the line."""
 
 import io
 import sys
 from collections.abc import Iterator
-from contextlib import contextmanager
-from typing import TextIO
+from contextlib import ExitStack, contextmanager
+from typing import Any, TextIO
 
 from pentodb.errors import InputError
 
@@ -21,36 +21,36 @@ def at_line(file: str, number: int, problem: object) -> InputError:
 
 
 @contextmanager
-def _open(file: str) -> Iterator[TextIO]:
-    if file == STDIN:
-        stdin = io.TextIOWrapper(sys.stdin.buffer, encoding="utf-8-sig")
-        try:
-            yield stdin
-        finally:
-            stdin.detach()
-    elif file.lower().endswith(".gz"):
-        import gzip
-        import zlib
+def _open_text(file: str) -> Iterator[TextIO]:
+    """A UTF-8 file, a gzipped one (by its suffix), or stdin."""
+    import gzip
+    import zlib
 
-        try:
-            with gzip.open(file, "rt", encoding="utf-8-sig") as unpacked:
-                yield unpacked
-        except (EOFError, zlib.error) as error:
-            raise InputError(f"{file} is cut off or damaged: {error}") from None
-    else:
-        with open(file, encoding="utf-8-sig") as text:
+    name = display_name(file)
+    try:
+        with ExitStack() as stack:
+            opener: Any = gzip.open if file.lower().endswith(".gz") else open
+            raw = sys.stdin.buffer if file == STDIN else stack.enter_context(opener(file, "rb"))
+            text = io.TextIOWrapper(raw, encoding="utf-8-sig")
+            stack.callback(text.detach)
             yield text
+    except UnicodeDecodeError:
+        raise InputError(f"{name} is not UTF-8 text; save it as UTF-8") from None
+    except (EOFError, zlib.error) as error:
+        raise InputError(f"{name} is cut off or damaged: {error}") from None
+    except OSError as error:
+        raise InputError(f"cannot read {name}: {error.strerror or error}") from None
+
+
+def read_text(file: str, most: int) -> str:
+    """Up to `most` characters."""
+    with _open_text(file) as text:
+        return text.read(most)
 
 
 def numbered_lines(file: str) -> Iterator[tuple[int, str]]:
-    """The lines of a UTF-8 file, of a gzipped one (by its suffix), or of stdin."""
-    try:
-        with _open(file) as text:
-            for number, line in enumerate(iter(lambda: text.readline(MAX_LINE + 1), ""), 1):
-                if len(line) > MAX_LINE:
-                    raise at_line(file, number, f"it has over {MAX_LINE} characters")
-                yield number, line
-    except UnicodeDecodeError:
-        raise InputError(f"{display_name(file)} is not UTF-8 text; save it as UTF-8") from None
-    except OSError as error:
-        raise InputError(f"cannot read {display_name(file)}: {error.strerror or error}") from None
+    with _open_text(file) as text:
+        for number, line in enumerate(iter(lambda: text.readline(MAX_LINE + 1), ""), 1):
+            if len(line) > MAX_LINE:
+                raise at_line(file, number, f"it has over {MAX_LINE} characters")
+            yield number, line

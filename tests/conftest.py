@@ -2,9 +2,13 @@ import signal
 
 import pytest
 
+from pentodb.store import book
+from tests.support.known import ROOT
+
 
 @pytest.fixture(autouse=True)
 def away_from_the_users_files(tmp_path_factory, monkeypatch):
+    monkeypatch.setenv("PYTHONPATH", str(ROOT))  # so that child processes find tests.support
     monkeypatch.delenv("PENTODB_DB", raising=False)
     monkeypatch.setenv("PENTODB_STATE", str(tmp_path_factory.mktemp("state")))
 
@@ -13,3 +17,10 @@ def away_from_the_users_files(tmp_path_factory, monkeypatch):
 def ctrl_c_reaches_children():
     """A shell starts background jobs with SIGINT ignored, and their children would inherit that."""
     signal.signal(signal.SIGINT, signal.default_int_handler)
+
+
+@pytest.fixture
+def isolated(tmp_path, monkeypatch):
+    """An empty working folder, and no books but those that the test writes."""
+    monkeypatch.chdir(tmp_path)
+    monkeypatch.setattr(book, "FOLDER", tmp_path)

@@ -1,21 +1,24 @@
 """Imports run one way, and the public names are the ones meant."""
 
 import ast
+import re
 from pathlib import Path
 
 import pytest
 
 import pentodb
+from pentodb import Rules
+from tests.support.known import DOCS
 
 PACKAGE = Path(pentodb.__file__).parent
-BASE = {"errors", "files", "progress", "stop", "text_input", "version"}
+BASE = {"errors", "files", "progress", "results", "stop", "text_input", "version"}
 MAY_IMPORT = {
     "game": BASE,
-    "native": BASE,
+    "native": set(),
     "jobs": BASE,
     "kernel": {"native"},
     "render": BASE | {"game"},
-    "store": BASE | {"game", "exchange"},
+    "store": BASE | {"game"},
     "exchange": BASE | {"game", "store"},
     "solve": BASE | {"game", "render", "store", "jobs", "kernel"},
     "build": BASE | {"game", "store", "jobs", "solve"},
@@ -23,12 +26,11 @@ MAY_IMPORT = {
     "tiling": BASE | {"game", "render", "jobs", "native"},
     "verify": BASE | {"game", "store", "exchange", "jobs", "native"},
     "api": BASE | {"game", "store", "exchange", "solve", "build", "analysis", "verify"},
-    "web": BASE | {"game", "render", "store", "solve", "analysis"},
-    "cli": BASE
-    | {"game", "render", "exchange", "solve", "build", "analysis", "tiling"}
-    | {"verify", "api", "web"},
+    "web": {*pentodb.__all__},
+    "cli": {*pentodb.__all__, "__version__"},
     "__main__": {"cli"},
-} | {name: {"errors"} for name in BASE}
+    "progress": {"stop"},
+} | {name: {"errors"} for name in BASE - {"progress"}}
 SOURCES = [path for path in sorted(PACKAGE.rglob("*.py")) if path != PACKAGE / "__init__.py"]
 
 
@@ -51,6 +53,21 @@ def test_a_layer_imports_only_those_below_it(layer):
     layers = {name.split(".")[1] for name in names if name.startswith("pentodb.")}
     assert layers - {layer} <= MAY_IMPORT[layer]
     assert layer == "store" or "lmdb" not in {name.split(".")[0] for name in names}
+
+
+@pytest.mark.parametrize("layer", ["cli", "web"])
+def test_the_commands_and_the_server_use_only_public_attributes(layer):
+    manual = (DOCS / "python.md").read_text(encoding="utf-8")
+    members = {*dir(Rules()), *dir(Rules().start), *vars(pentodb.Pentodb)} - set(dir(object))
+    unlisted = {name for name in members if not re.search(rf"`(\w+\.)?{name}\b", manual)}
+    assert "placements" in unlisted
+    used = {
+        (ast.unparse(node.value), node.attr)
+        for path in (PACKAGE / layer).glob("*.py")
+        for node in ast.walk(ast.parse(path.read_text(encoding="utf-8")))
+        if isinstance(node, ast.Attribute) and ast.unparse(node.value) != "self"
+    }
+    assert [use for use in used if use[1] in unlisted or re.match("_[^_]", use[1])] == []
 
 
 def test_type_checkers_see_the_same_exports_as_programs():

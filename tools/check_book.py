@@ -13,30 +13,31 @@ from pathlib import Path
 
 import click
 
-from pentodb.game.board import Board
+from pentodb import Value
 from pentodb.game.position import Position
-from pentodb.solve.kernel import engine_for
+from pentodb.game.rules import Rules
+from pentodb.solve.kernel import kernel_for
 from pentodb.store.book import Book, book_path
 from pentodb.store.record import Record
 from tools.benchmarks.baseline import run_baseline
 
-BOARD = Board()
+RULES = Rules()
 
 
 def claims_of(record: Record) -> list[Position]:
     """Positions that must all be lost for the record to be true."""
-    position = Position.from_state(BOARD, record.state)
+    position = RULES.position_of(record.state)
     if record.move:
-        return [position.play(record.move)]
+        return [position.play(RULES.move_of(record.move))]
     claims = {}
     answered = set()
-    for move in BOARD.legal_moves(record.state):
+    for move in RULES.legal(record.state):
         if move not in answered:
-            child = position.play(move)
-            answer = engine_for(BOARD).solve(child.state).move
+            child = position.play(RULES.move_of(move))
+            answer = kernel_for(RULES).solve(child.state).move
             if answer is None:
                 raise click.ClickException(f"{position} is lost in the book, but {child} wins it")
-            claims[child.state | answer] = child.play(answer)
+            claims[child.state | answer] = child.play(RULES.move_of(answer))
             answered.add(answer)  # the two moves answer each other
     return list(claims.values())
 
@@ -56,13 +57,10 @@ def check(record: Record) -> float:
 @click.option("--seed", default=1, show_default=True)
 @click.option("--workers", default=2, show_default=True)
 def main(journal: Path, wins: int, seed: int, workers: int) -> None:
-    records = list(Book(book_path(BOARD), BOARD).records(2))
-    lost = [record for record in records if record.move is None]
+    records = list(Book(book_path(RULES), RULES).records(2))
+    lost = [record for record in records if record.value is Value.LOSS]
     won = random.Random(seed).sample([record for record in records if record.move], wins)
-    names = {
-        f"{Position.from_state(BOARD, r.state)}\t{'win' if r.move else 'loss'}": r
-        for r in won + lost
-    }
+    names = {f"{RULES.position_of(r.state)}\t{r.value}": r for r in won + lost}
     run_baseline(["N:d4e4f4c5d5 L:a1b1c1d1a2 P:g7h7f8g8h8 V:a6a7a8b8c8"])  # builds it once
     with journal.open("a+") as file, ThreadPoolExecutor(workers) as pool:
         file.seek(0)

@@ -10,31 +10,26 @@ from collections.abc import Callable
 
 import click
 
+from pentodb import Move
 from pentodb.api import Pentodb
 from pentodb.cli import options
-from pentodb.game.board import Board
-from pentodb.game.notation import parse_moves
 from pentodb.game.position import Position
-from pentodb.solve.lookup import count_moves
 
-Opponent = Callable[[Position, list[int]], int]
+Opponent = Callable[[Position, list[Move]], Move]
 """Chooses among a position's legal moves, which come shuffled."""
 
 OPPONENTS: dict[str, Opponent] = {
     "random": lambda _, moves: moves[0],
-    "greedy": lambda at, moves: min(moves, key=lambda m: count_moves(at.board, at.state | m)),
+    "greedy": lambda at, moves: min(moves, key=lambda m: at.play(m).count_moves()),
 }
 
 
 def play_game(pentodb: Pentodb, opponent: Opponent, seed: int, level: str = "perfect") -> Position:
     """A finished game. The engine has won if it made the last move, so if the ply is odd."""
-    position, chance = Position(Board.parse(pentodb.board)), random.Random(seed)
-    while moves := position.board.legal_moves(position.state):
+    position, chance = pentodb.rules.start, random.Random(seed)
+    while moves := position.legal_moves():
         if position.to_move == "first":
-            move = pentodb.choose_move(str(position), level=level, seed=seed)
-            position = Position(
-                position.board, parse_moves(position.board, f"{move}", position.moves)
-            )
+            position = position.play(pentodb.choose_move(position, level=level, seed=seed) or "")
         else:
             chance.shuffle(moves)
             position = position.play(opponent(position, moves))
@@ -55,7 +50,7 @@ def main(games: int, board: str | None, workers: int | None) -> None:
             losses = [game for game in played if game.ply % 2 == 0]
             click.echo(
                 f"{pentodb.board}, against {name}: won {games - len(losses)} of {games} "
-                f"({len(set(played))} different games)"
+                f"({len(set(map(str, played)))} different games)"
             )
             for game in losses:
                 click.echo(f"lost: {game}")

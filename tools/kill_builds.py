@@ -17,29 +17,28 @@ from pathlib import Path
 
 import click
 
+from pentodb import Value
 from pentodb.build.builder import build
 from pentodb.game.bits import ply_of
-from pentodb.game.board import Board
-from pentodb.game.position import Position
-from pentodb.solve import buffer as ledger
-from pentodb.solve.kernel import engine_for
-from pentodb.store.database import describe
+from pentodb.game.rules import Rules
+from pentodb.solve import buffer
+from pentodb.solve.kernel import kernel_for
 from pentodb.store.record import Record
-from pentodb.store.store import Knowledge
+from pentodb.store.store import Store
 
 # One frontier that is listed and one that is streamed: they resume in different ways.
-BUILDS = [(Board(4, 5), 2), (Board(3, 6), 3)]
+BUILDS = [(Rules("4x5"), 2), (Rules("3x6"), 3)]
 
 
-def _build(path: Path, board: Board, ply: int) -> None:
-    ledger.COMMIT_SECONDS = 0.005  # so that many kills land inside a commit
-    with closing(Knowledge(path, board, book=False)) as knowledge:
-        build(knowledge, Position(board), ply, workers=2)
+def _build(path: Path, rules: Rules, ply: int) -> None:
+    buffer.COMMIT_SECONDS = 0.005  # so that many kills land inside a commit
+    with closing(Store(path, rules, book=False)) as store:
+        build(store, rules.start, ply, workers=2)
 
 
-def _run(path: Path, board: Board, ply: int, seconds: float | None) -> bool:
+def _run(path: Path, rules: Rules, ply: int, seconds: float | None) -> bool:
     """Says whether the build ended before it was killed."""
-    process = multiprocessing.get_context("fork").Process(target=_build, args=(path, board, ply))
+    process = multiprocessing.get_context("fork").Process(target=_build, args=(path, rules, ply))
     process.start()
     process.join(seconds)
     process.kill()
@@ -49,27 +48,27 @@ def _run(path: Path, board: Board, ply: int, seconds: float | None) -> bool:
     return process.exitcode == 0
 
 
-def _read(path: Path, board: Board) -> set[Record]:
-    with closing(Knowledge(path, board, book=False)) as knowledge:
-        entries = list(knowledge.database.scan()) if knowledge.database else []
+def _read(path: Path, rules: Rules) -> set[Record]:
+    with closing(Store(path, rules, book=False)) as store:
+        entries = list(store.database.scan()) if store.database else []
     if problems := [entry.problem for entry in entries if entry.problem]:
         raise click.ClickException(f"the database is damaged: {problems[0]}")
     return {entry.record for entry in entries if entry.record}
 
 
 @cache
-def _is_lost(board: Board, state: int) -> bool:
-    return engine_for(board).solve(state).move is None
+def _is_lost(rules: Rules, state: int) -> bool:
+    return kernel_for(rules).solve(state).value is Value.LOSS
 
 
-def _check_value(board: Board, record: Record) -> None:
+def _check_value(rules: Rules, record: Record) -> None:
     move = record.move or 0
-    if move & record.state or not _is_lost(board, record.state | move):
-        raise click.ClickException(f"wrong record for {describe(board, record.state)}")
+    if move & record.state or not _is_lost(rules, record.state | move):
+        raise click.ClickException(f"wrong record for {rules.describe(record.state)}")
 
 
-def _values(records: set[Record], ply: int) -> dict[int, bool]:
-    return {record.state: record.move is None for record in records if ply_of(record.state) <= ply}
+def _values(records: set[Record], ply: int) -> dict[int, Value]:
+    return {record.state: record.value for record in records if ply_of(record.state) <= ply}
 
 
 @click.command(help=__doc__)
@@ -81,23 +80,23 @@ def main(rounds: int, seed: int) -> None:
     with tempfile.TemporaryDirectory() as folder:
         paths = (Path(folder, str(number)) for number in itertools.count())
         unbroken = {}
-        for board, ply in BUILDS:
-            engine_for(board)
+        for rules, ply in BUILDS:
+            kernel_for(rules)
             path, started = next(paths), time.monotonic()
-            _run(path, board, ply, None)
-            unbroken[board] = time.monotonic() - started, _values(_read(path, board), ply)
-        for board, ply in itertools.cycle(BUILDS):
-            seconds, expected = unbroken[board]
+            _run(path, rules, ply, None)
+            unbroken[rules] = time.monotonic() - started, _values(_read(path, rules), ply)
+        for rules, ply in itertools.cycle(BUILDS):
+            seconds, expected = unbroken[rules]
             path = next(paths)
             before: set[Record] = set()
             for attempt in itertools.count():
                 last = kills == rounds or attempt == 10
-                ended = _run(path, board, ply, None if last else chance.uniform(0, seconds / 3))
-                after = _read(path, board)
+                ended = _run(path, rules, ply, None if last else chance.uniform(0, seconds / 3))
+                after = _read(path, rules)
                 if not before <= after:
                     raise click.ClickException(f"{len(before - after)} committed records are lost")
                 for record in after - before:
-                    _check_value(board, record)
+                    _check_value(rules, record)
                 if ended:
                     break
                 kills += 1

@@ -11,25 +11,26 @@ import click
 from pentodb.build.classes import count_classes
 from pentodb.cli import options
 from pentodb.errors import InputError, PentodbError
-from pentodb.game.board import Board
-from pentodb.store.book import LAST_PLY, Book, book_path, write_book
+from pentodb.exchange.book_writing import write_book
+from pentodb.game.rules import Rules
+from pentodb.store.book import LAST_PLY, Book, book_path
 from pentodb.store.database import conflict
 from pentodb.store.record import Record
-from pentodb.store.store import Knowledge
+from pentodb.store.store import Store
 
 
-def make_book(knowledge: Knowledge, path: Path) -> Book:
-    if knowledge.database is None:
-        raise InputError(f"the database {knowledge.path} does not exist")
+def make_book(store: Store, path: Path) -> Book:
+    if store.database is None:
+        raise InputError(f"the database {store.path} does not exist")
     records: dict[int, Record] = {}
-    if knowledge.book:
-        records = {record.state: record for record in knowledge.book.records()}
+    if store.book:
+        records = {record.state: record for record in store.book.records()}
     for ply in range(LAST_PLY + 1):
-        for record in knowledge.database.records(ply):
+        for record in store.database.records(ply):
             kept = records.setdefault(record.state, record)
-            if (kept.move is None) != (record.move is None):
-                raise conflict(knowledge.board, record, "the book")
-    return write_book(path, knowledge.board, records.values())
+            if kept.value is not record.value:
+                raise conflict(store.rules, record, "the book")
+    return write_book(path, store.rules, records.values())
 
 
 @click.command(help=__doc__)
@@ -39,14 +40,14 @@ def make_book(knowledge: Knowledge, path: Path) -> Book:
 @click.option("--output", type=click.Path(path_type=Path), help="Write here, not in the package.")
 def main(db: str | None, board: str | None, fresh: bool, output: Path | None) -> None:
     try:
-        with closing(Knowledge(db, Board.parse(board) if board else None, book=not fresh)) as known:
-            book = make_book(known, output or book_path(known.board))
+        with closing(Store(db, Rules(board) if board else None, book=not fresh)) as known:
+            book = make_book(known, output or book_path(known.rules))
     except (PentodbError, OSError) as error:
         raise click.ClickException(str(error)) from None
     click.echo(f"Wrote {book.path}: {book.size:,} bytes")
     for ply in range(LAST_PLY + 1):
         click.echo(
-            f"ply {ply}: {book.tally().positions(ply):,} of {count_classes(book.board, ply):,}"
+            f"ply {ply}: {book.tally().positions(ply):,} of {count_classes(book.rules, ply):,}"
         )
     click.echo(f"digest {book.digest}\nchecksum {book.checksum}")
 

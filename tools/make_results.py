@@ -6,17 +6,13 @@ from contextlib import closing
 from pathlib import Path
 
 from pentodb.analysis.openings import Opening, list_openings
-from pentodb.game.bits import CELLS, each_bit
-from pentodb.game.board import Board
-from pentodb.game.notation import parse_moves
-from pentodb.game.pieces import LETTERS
-from pentodb.game.symmetry import symmetry_of
+from pentodb.game.rules import Rules
+from pentodb.game.value import LOSS, WIN
 from pentodb.render.svg import outline
-from pentodb.solve.answers import LOSS, WIN
 from pentodb.store.book import Book, book_path
-from pentodb.store.store import Knowledge
+from pentodb.store.store import Store
 
-BOARD = Board()
+RULES = Rules()
 DOCS = Path(__file__).resolve().parents[1] / "docs"
 ORMAN = {
     "N:d4e4f4c5d5": "wins",
@@ -27,10 +23,10 @@ ACROSS, STEP_X, STEP_Y = 16, 9, 11.5
 
 
 def pages() -> dict[Path, str]:
-    book = Book(book_path(BOARD), BOARD)
+    book = Book(book_path(RULES), RULES)
     with (
         tempfile.TemporaryDirectory() as empty,
-        closing(Knowledge(empty, BOARD, book=True)) as known,
+        closing(Store(empty, RULES, book=True)) as known,
     ):
         known.create()
         openings = list_openings(known)
@@ -53,19 +49,19 @@ def _verdict(opening: Opening) -> str:
 
 
 def _page(book: Book, openings: list[Opening]) -> str:
-    canonical = symmetry_of(BOARD).canonical
-    by_move = {parse_moves(BOARD, opening.move)[0]: opening for opening in openings}
+    canonical = RULES.symmetry.canonical
+    by_move = {RULES.parse(opening.move).state: opening for opening in openings}
     won = [opening for opening in openings if opening.value == WIN]
     lost = [opening for opening in openings if opening.value == LOSS]
-    pairs = Counter(record.move is None for record in book.records(2))
+    pairs = Counter(record.value is LOSS for record in book.records(2))
     pieces = "\n".join(
         f"| {letter} | {_count([o for o in openings if o.move[0] == letter])} |"
-        for letter in LETTERS
+        for letter in (piece.name for piece in RULES.pieces)
     )
     orman = "\n".join(
         f"| `{move}` | {ours.replies} | {hers} | {_verdict(ours)} |"
         for move, hers in ORMAN.items()
-        for ours in [by_move[canonical(parse_moves(BOARD, move)[0])]]
+        for ours in [by_move[canonical(RULES.parse(move).state)]]
     )
     losers = "\n".join(
         f"| `{o.move}` | {o.replies} | {len(o.refutations)} | `{o.refutations[0]}` |" for o in lost
@@ -127,8 +123,7 @@ def _picture(openings: list[Opening]) -> str:
     ]
     for index, opening in enumerate(openings):
         row, column = divmod(index, ACROSS)
-        cells = each_bit(parse_moves(BOARD, opening.move)[0] & CELLS)
-        shape = outline([(cell % 8, 7 - cell // 8) for cell in cells])
+        shape = outline([(file, 7 - rank) for file, rank in opening.move.points])
         board, piece, label = (
             ("#e3e8ee", "#2b62a8", "win")
             if opening.value == WIN

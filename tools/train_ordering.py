@@ -19,71 +19,70 @@ from sklearn.exceptions import ConvergenceWarning
 from sklearn.neural_network import MLPClassifier, MLPRegressor
 from sklearn.preprocessing import StandardScaler
 
-from pentodb.game.board import Board
-from pentodb.game.position import Position
-from pentodb.game.symmetry import symmetry_of
+from pentodb import Value
+from pentodb.game.rules import Rules
 from pentodb.kernel import layout
 from pentodb.kernel.tuning import PlyTuning
-from pentodb.solve.kernel import NETWORKS_FILE, Engine, engine_for
+from pentodb.solve.kernel import NETWORKS_FILE, Kernel, kernel_for
 from tools.benchmarks.baseline import benchmark_positions
 
-BOARD = Board(8, 8)
-CANONICAL = symmetry_of(BOARD).canonical
-HELD_OUT = {CANONICAL(Position.parse(BOARD, row.position).state) for row in benchmark_positions()}
+RULES = Rules("8x8")
+CANONICAL = RULES.symmetry.canonical
+HELD_OUT = {CANONICAL(RULES.parse(row.position).state) for row in benchmark_positions()}
 
 Networks = dict[int, NDArray[np.float32]]
 Example = tuple[NDArray[np.float32], float]
-Sampler = Callable[[Engine, np.random.Generator, Networks], list[Example]]
+Sampler = Callable[[Kernel, np.random.Generator, Networks], list[Example]]
 
 
-def draw_pair(engine: Engine, random: np.random.Generator) -> int:
+def draw_pair(kernel: Kernel, random: np.random.Generator) -> int:
     while True:
-        first = BOARD.placements[random.integers(len(BOARD.placements))]
-        state = first | BOARD.placements[random.choice(engine.enter(first))]
+        first = RULES.placements[random.integers(len(RULES.placements))]
+        state = first | RULES.placements[random.choice(kernel.enter(first))]
         if CANONICAL(state) not in HELD_OUT:
             return state
 
 
 def draw_moves(
-    engine: Engine, random: np.random.Generator, state: int, count: int, bias: float
+    kernel: Kernel, random: np.random.Generator, state: int, count: int, bias: float
 ) -> list[tuple[int, NDArray[np.float32]]]:
     """Children of a state with their features, the more promising ones the more often."""
-    legal = engine.enter(state)
-    order = np.argsort(engine.workspace.keys, kind="stable")
+    legal = kernel.enter(state)
+    order = np.argsort(kernel.workspace.keys, kind="stable")
     picks = np.unique(order[(len(order) * random.random(count) ** bias).astype(int)])
-    children = [(state | BOARD.placements[legal[i]], engine.workspace.features(i)) for i in picks]
+    children = [(state | RULES.placements[legal[i]], kernel.workspace.features(i)) for i in picks]
     return [child for child in children if CANONICAL(child[0]) not in HELD_OUT]
 
 
 def solved_fourth_moves(
-    engine: Engine, random: np.random.Generator, networks: Networks
+    kernel: Kernel, random: np.random.Generator, networks: Networks
 ) -> list[Example]:
     """Fourth moves, each labelled 1 if it wins."""
-    triples = draw_moves(engine, random, draw_pair(engine, random), 6, bias=4)
+    triples = draw_moves(kernel, random, draw_pair(kernel, random), 6, bias=4)
     return [
-        (features, float(engine.solve(child).move is None))
+        (features, float(kernel.solve(child).value is Value.LOSS))
         for triple, _ in triples
-        for child, features in draw_moves(engine, random, triple, 6, bias=4 if networks else 1.5)
+        for child, features in draw_moves(kernel, random, triple, 6, bias=4 if networks else 1.5)
     ]
 
 
 def weighed_third_moves(
-    engine: Engine, random: np.random.Generator, networks: Networks
+    kernel: Kernel, random: np.random.Generator, networks: Networks
 ) -> list[Example]:
     """Third moves, each labelled as the search would weigh it."""
     examples = []
-    for child, features in draw_moves(engine, random, draw_pair(engine, random), 24, bias=2.5):
-        engine.enter(child)
-        refutations = (1 / (1 + np.exp(-engine.workspace.chances))).sum()
+    for child, features in draw_moves(kernel, random, draw_pair(kernel, random), 24, bias=2.5):
+        kernel.enter(child)
+        refutations = (1 / (1 + np.exp(-kernel.workspace.chances))).sum()
         examples.append((features, -float(np.log(refutations + 0.1))))
     return examples
 
 
 def collect(sampler: Sampler, pairs: int, seed: list[int], networks: Networks) -> list[Example]:
     def sample(number: int) -> list[Example]:
-        engine = engine_for(BOARD)
-        engine.workspace.tune({ply: PlyTuning(network=1) for ply in networks}, networks)
-        return sampler(engine, np.random.default_rng([*seed, number]), networks)
+        kernel = kernel_for(RULES)
+        kernel.workspace.tune({ply: PlyTuning(network=1) for ply in networks}, networks)
+        return sampler(kernel, np.random.default_rng([*seed, number]), networks)
 
     with ThreadPoolExecutor(2) as pool:
         return [example for batch in pool.map(sample, range(pairs)) for example in batch]

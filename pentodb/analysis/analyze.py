@@ -1,45 +1,60 @@
 """Values every legal move of a position."""
 
-from collections.abc import Callable
+from collections.abc import Generator, Iterator
 from contextlib import closing
 from dataclasses import replace
 
-from pentodb.game.notation import format_move
+from pentodb.errors import Stopped
 from pentodb.game.position import Position
-from pentodb.solve.answers import LOSS, UNKNOWN, WIN, Answer, MoveValue
+from pentodb.game.value import UNKNOWN
+from pentodb.solve.answers import Answer, MoveValue
 from pentodb.solve.lookup import look_up, make_answer
 from pentodb.solve.solver import Solver
-from pentodb.stop import Stop
 
 
-def analyze(
-    solver: Solver,
-    position: Position,
-    stop: Stop | None = None,
-    report: Callable[[MoveValue], None] = lambda _: None,
-) -> Answer:
-    """Searches and stores what is unknown. `report` gets each value that had to be found."""
-    known = look_up(solver.knowledge, position, moves=True)
-    values = {entry.move: entry for entry in known.moves or ()}
-    state = position.state
-    moves = {format_move(position.board, m): m for m in position.board.legal_moves(state)}
-    # The lookup lists moves with few replies first, and most winning moves are among those.
-    unknown = {state | moves[name]: name for name in values if values[name].value == UNKNOWN}
-    own = look_up(solver.knowledge, position)  # without what follows from its moves
-    if not unknown and own.value != UNKNOWN:
-        return known
+class Analysis(Iterator[MoveValue]):
+    """Yields each legal move with its value: those already known, then the rest as they are proved.
 
-    with closing(solver.prove_all(unknown, stop)) as proofs:
-        for done, (child, reply) in enumerate(proofs, len(values) - len(unknown) + 1):
-            name = unknown[child]
-            values[name] = replace(values[name], value=WIN if reply is None else LOSS)
-            report(values[name])
-            if solver.progress:
-                solver.progress("Moves valued", done, len(values))
+    `known` is what `query` said at the outset.
+    """
 
-    # With its children known, this costs no search. It stores the position's own value.
-    solved = solver.solve(position, stop)
-    move = moves[solved.move] if solved.move else None
-    source = "search" if own.value == UNKNOWN else own.source
-    listed = sorted(values.values(), key=lambda entry: (entry.replies, moves[entry.move]))
-    return make_answer(position, solved.value, move, source, listed)
+    def __init__(self, solver: Solver, position: Position) -> None:
+        self.known = look_up(solver.store, position, moves=True)
+        self._own = look_up(solver.store, position)  # without what follows from its moves
+        self._solver, self._position = solver, position
+        self._values = {entry.move: entry for entry in self.known.moves or ()}
+        self._coming = self._value_moves()
+
+    def __next__(self) -> MoveValue:
+        return next(self._coming)
+
+    def close(self) -> None:
+        """Ends the search early. What it proved is kept."""
+        self._coming.close()
+
+    def answer(self) -> Answer:
+        """Finishes the search, and gives what `Pentodb.analyze` would."""
+        for _ in self:
+            pass
+        listed = sorted(self._values.values(), key=lambda entry: (entry.replies, entry.move.state))
+        if any(entry.value is UNKNOWN for entry in listed):
+            raise Stopped("this analysis was ended before every move had a value")
+        # With its children known, this costs no search. It stores the position's own value.
+        own = self._own
+        if own.value is UNKNOWN:
+            own = replace(self._solver.solve(self._position), source="search")
+        move = own.move.state if own.move else None
+        return make_answer(self._position, own.value, move, own.source, listed)
+
+    def _value_moves(self) -> Generator[MoveValue, None, None]:
+        values, state = self._values, self._position.state
+        yield from (entry for entry in values.values() if entry.value is not UNKNOWN)
+        # The lookup lists moves with few replies first, and most winning moves are among those.
+        unknown = {state | move.state: move for move in values if values[move].value is UNKNOWN}
+        with closing(self._solver.prove_all(unknown)) as proofs:
+            for done, (child, known) in enumerate(proofs, len(values) - len(unknown) + 1):
+                move = unknown[child]
+                values[move] = replace(values[move], value=known.value.opposite)
+                if self._solver.progress:
+                    self._solver.progress("Moves valued", done, len(values))
+                yield values[move]

@@ -1,5 +1,13 @@
-"""The engine's levels, apart from the engine, so that listing them does not load Numba."""
+"""The opponent's levels, apart from it, so that listing them loads no search."""
 
-PERFECT = "perfect"
-LEVELS = {PERFECT: 0.0, "medium": 0.25, "easy": 0.6}
-"""How often each level plays a losing move on purpose."""
+from enum import StrEnum
+
+
+class Level(StrEnum):
+    """How well `choose_move` plays. The easier levels make mistakes on purpose."""
+
+    PERFECT = "perfect"
+    MEDIUM = "medium"
+    EASY = "easy"
+
+    __repr__ = str.__repr__

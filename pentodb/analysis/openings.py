@@ -1,92 +1,74 @@
 """What is known of each first move."""
 
-from dataclasses import asdict, dataclass
-from typing import Any
+from dataclasses import dataclass
 
 from pentodb.build.classes import count_classes
-from pentodb.game.notation import format_move
-from pentodb.game.symmetry import symmetry_of
-from pentodb.solve.answers import LOSS, UNKNOWN, WIN
-from pentodb.solve.lookup import count_moves
-from pentodb.store.store import Knowledge
+from pentodb.game.move import Move
+from pentodb.game.rules import STANDARD
+from pentodb.game.value import LOSS, UNKNOWN, WIN, Value, back_up
+from pentodb.results import Result
+from pentodb.solve.lookup import child_values
+from pentodb.store.store import Store
 
 
 @dataclass(frozen=True)
-class Opening:
+class Opening(Result):
     """A first move, which stands for `images` of them. `value` is for the first player.
 
     `refutations` are the replies known to win for the second player. They are all that there are
     only if `unknown_replies` is 0.
     """
 
-    move: str
-    value: str
+    move: Move
+    value: Value
     replies: int
-    refutations: list[str]
+    refutations: list[Move]
     unknown_replies: int
     images: int
-
-    def to_dict(self) -> dict[str, Any]:
-        return asdict(self)
 
 
 class _Pairs:
     """All that is known of ply 2, read once: every opening asks about a thousand of them."""
 
-    def __init__(self, knowledge: Knowledge) -> None:
-        self._symmetry = symmetry_of(knowledge.board)
-        self.lost: set[int] = set()
+    def __init__(self, store: Store) -> None:
+        self._rules = store.rules
+        self._lost: set[int] = set()
         self._known: set[int] = set()
-        for holder in (knowledge.book, knowledge.database):
+        for holder in (store.book, store.database):
             for record in holder.records(2) if holder else ():
                 self._known.add(record.state)
-                if record.move is None:
-                    self.lost.update(self._symmetry.images(record.state))
-        self._complete = len(self._known) == count_classes(knowledge.board, 2)
+                if record.value is LOSS:
+                    self._lost.update(self._rules.symmetry.images(record.state))
+        self._complete = len(self._known) == count_classes(store.rules, 2)
+        # Two moves cannot end the game on 8x8, so it is spared a count for every reply.
+        self._may_end = store.rules is not STANDARD
 
-    def is_known(self, state: int) -> bool:
-        return self._complete or (
-            bool(self._known) and self._symmetry.canonical(state) in self._known
+    def value(self, state: int) -> Value:
+        if state in self._lost:
+            return LOSS
+        if self._complete or (self._known and self._rules.symmetry.canonical(state) in self._known):
+            return WIN
+        return LOSS if self._may_end and not self._rules.count_legal(state) else UNKNOWN
+
+
+def list_openings(store: Store) -> list[Opening]:
+    store.require()
+    rules, pairs = store.rules, _Pairs(store)
+    openings = []
+    for move, implied in child_values(rules, 0, store.get(0), lambda _: UNKNOWN).items():
+        if move != min(images := set(rules.symmetry.images(move))):
+            continue
+        replies = child_values(rules, move, store.get(move), pairs.value)
+        value, _ = back_up(replies.items())
+        value = (implied if value is UNKNOWN else value).opposite
+        openings.append(
+            Opening(
+                move=rules.move_of(move),
+                value=value,
+                replies=len(replies),
+                refutations=[rules.move_of(r) for r, after in replies.items() if after is LOSS],
+                unknown_replies=0 if value is WIN else [*replies.values()].count(UNKNOWN),
+                images=len(images),
+            )
         )
-
-
-def list_openings(knowledge: Knowledge) -> list[Opening]:
-    knowledge.require()
-    board, pairs = knowledge.board, _Pairs(knowledge)
-    canonical = symmetry_of(board).canonical
-    return [_opening(knowledge, pairs, m) for m in board.placements if canonical(m) == m]
-
-
-def _opening(knowledge: Knowledge, pairs: _Pairs, move: int) -> Opening:
-    board, images = knowledge.board, symmetry_of(knowledge.board).images
-    replies, fact = board.legal_moves(move), knowledge.get(move)
-    refutations: list[int] = []
-    unknown = 0
-    # Two moves cannot end the game on a board of 8x8, so it is spared a count for every reply.
-    roomy = min(board.width, board.height) == 8
-    if fact is None or fact.move is not None:
-        stored = images(move | fact.move) if fact and fact.move else []
-        for reply in replies:
-            state = move | reply
-            if state in pairs.lost or state in stored:
-                refutations.append(reply)
-            elif not pairs.is_known(state):
-                if not roomy and not count_moves(board, state):
-                    refutations.append(reply)
-                else:
-                    unknown += 1
-    root = knowledge.get(0)
-    if refutations or (root and root.move is None):
-        value = LOSS
-    elif not unknown or (root and root.move in images(move)):
-        value, unknown = WIN, 0
-    else:
-        value = UNKNOWN
-    return Opening(
-        move=format_move(board, move),
-        value=value,
-        replies=len(replies),
-        refutations=[format_move(board, reply) for reply in refutations],
-        unknown_replies=unknown,
-        images=len(set(images(move))),
-    )
+    return openings

@@ -1,19 +1,19 @@
 """What the database and the book hold, from their stored totals."""
 
-from dataclasses import asdict, dataclass
-from typing import Any
+from dataclasses import dataclass
 
-from pentodb.game.board import Board
-from pentodb.solve.answers import LOSS, WIN
+from pentodb.game.rules import Rules
+from pentodb.game.value import Value
+from pentodb.results import Result
 from pentodb.store.book import Book
-from pentodb.store.database import Database, describe
+from pentodb.store.database import Database
 from pentodb.store.record import Origin
-from pentodb.store.store import Knowledge
+from pentodb.store.store import Store
 from pentodb.store.tally import Tally
 
 
 @dataclass(frozen=True)
-class PlyStats:
+class PlyStats(Result):
     """`classes` is how many positions the ply has up to symmetry; `coverage`, the part stored."""
 
     ply: int
@@ -26,14 +26,14 @@ class PlyStats:
 
 
 @dataclass(frozen=True)
-class CostlyPosition:
+class CostlyPosition(Result):
     position: str
-    value: str
+    value: Value
     nodes: int
 
 
 @dataclass(frozen=True)
-class BookStats:
+class BookStats(Result):
     positions: int
     bytes: int
     plies: list[PlyStats]
@@ -43,7 +43,7 @@ class BookStats:
 
 
 @dataclass(frozen=True)
-class Stats:
+class Stats(Result):
     """All but `book` is about the database. `nodes` counts the positions searched."""
 
     database: str
@@ -56,21 +56,18 @@ class Stats:
     costliest: list[CostlyPosition]
     book: BookStats | None
 
-    def to_dict(self) -> dict[str, Any]:
-        return asdict(self)
 
-
-def gather_stats(knowledge: Knowledge) -> Stats:
-    knowledge.require()
-    database, book = knowledge.database, knowledge.book
+def gather_stats(store: Store) -> Stats:
+    store.require()
+    database, book = store.database, store.book
     tally = database.tally() if database else Tally()
     origins = [origin.name.lower() for origin in Origin]
     return Stats(
-        database=str(knowledge.path),
-        board=str(knowledge.board),
+        database=str(store.path),
+        board=store.rules.board,
         positions=tally.positions(),
         bytes=database.size_on_disk() if database else 0,
-        plies=_plies(knowledge.board, tally),
+        plies=_plies(store.rules, tally),
         origins={name: sum(row[name] for row in tally.plies.values()) for name in origins},
         nodes=sum(row["nodes"] for row in tally.plies.values()),
         costliest=_costliest(database, tally) if database else [],
@@ -78,13 +75,13 @@ def gather_stats(knowledge: Knowledge) -> Stats:
     )
 
 
-def _plies(board: Board, tally: Tally) -> list[PlyStats]:
+def _plies(rules: Rules, tally: Tally) -> list[PlyStats]:
     # Imported here because it needs NumPy, which `from pentodb import Stats` should not load.
     from pentodb.build.classes import LAST_COUNTED_PLY, count_classes
 
     plies = []
     for ply, row in sorted(tally.plies.items()):
-        stored, classes = tally.positions(ply), count_classes(board, ply)
+        stored, classes = tally.positions(ply), count_classes(rules, ply)
         estimated = classes is not None and ply > LAST_COUNTED_PLY
         if classes and estimated:
             classes = max(classes, stored)
@@ -97,7 +94,7 @@ def _plies(board: Board, tally: Tally) -> list[PlyStats]:
 
 def _costliest(database: Database, tally: Tally) -> list[CostlyPosition]:
     return [
-        CostlyPosition(describe(database.board, state), LOSS if record.move is None else WIN, nodes)
+        CostlyPosition(database.rules.describe(state), record.value, nodes)
         for nodes, state in sorted(tally.costliest, reverse=True)
         if (record := database.get(state))
     ]
@@ -105,5 +102,5 @@ def _costliest(database: Database, tally: Tally) -> list[CostlyPosition]:
 
 def _book_stats(book: Book) -> BookStats:
     tally = book.tally()
-    plies = _plies(book.board, tally)
+    plies = _plies(book.rules, tally)
     return BookStats(tally.positions(), book.size, plies, book.digest, book.checksum, book.rebuild)

@@ -7,10 +7,7 @@ from functools import cache
 import numpy as np
 
 from pentodb.game.bits import CELLS, PIECE_SHIFT
-from pentodb.game.board import Board
-from pentodb.game.cuts import cuts
-from pentodb.game.symmetry import symmetry_of
-from pentodb.solve.lookup import count_moves
+from pentodb.game.rules import Rules
 
 LAST_COUNTED_PLY = 2
 LAST_ESTIMATED_PLY = 5
@@ -18,26 +15,26 @@ _GAMES = 1000
 
 
 @cache
-def count_classes(board: Board, ply: int) -> int | None:
+def count_classes(rules: Rules, ply: int) -> int | None:
     """Exact to LAST_COUNTED_PLY; then an estimate of two digits; then None."""
     if ply == 0:
         return 1
-    openings = set(map(symmetry_of(board).canonical, board.placements))
+    openings = set(map(rules.symmetry.canonical, rules.placements))
     if ply == 1 or not openings:
         return len(openings)
     if ply == 2:
-        return _count_pairs(board, openings)
-    return _estimate(board, ply) if ply <= LAST_ESTIMATED_PLY else None
+        return _count_pairs(rules, openings)
+    return _estimate(rules, ply) if ply <= LAST_ESTIMATED_PLY else None
 
 
-def _count_pairs(board: Board, openings: set[int]) -> int:
-    images = symmetry_of(board).images
-    cells = np.array([images(move & CELLS) for move in board.placements], dtype=np.uint64)
-    pieces = np.array([move >> PIECE_SHIFT for move in board.placements])
+def _count_pairs(rules: Rules, openings: set[int]) -> int:
+    images = rules.symmetry.images
+    cells = np.array([images(move & CELLS) for move in rules.placements], dtype=np.uint64)
+    pieces = np.array([move >> PIECE_SHIFT for move in rules.placements])
     found: dict[int, list[np.ndarray]] = {}
     for opening in openings:
-        first = board.placement_index[opening]
-        legal = (cells[:, 0] & cells[first, 0] == 0) & (pieces > pieces[first])
+        first = rules.placement_index[opening]
+        legal = np.frombuffer(rules.legal_flags(opening), np.bool_) & (pieces > pieces[first])
         least = (cells[legal] | cells[first]).min(axis=1)
         for piece in np.unique(pieces[legal]):
             pair = int(piece | pieces[first])
@@ -45,20 +42,20 @@ def _count_pairs(board: Board, openings: set[int]) -> int:
     return sum(len(np.unique(np.concatenate(arrays))) for arrays in found.values())
 
 
-def _estimate(board: Board, ply: int) -> int | None:
+def _estimate(rules: Rules, ply: int) -> int | None:
     """Knuth's estimate of the number of games, each weighed by how many share its class."""
-    chance, images = random.Random(0), symmetry_of(board).images
+    chance, images = random.Random(0), rules.symmetry.images
     total = 0.0
     for _ in range(_GAMES):
         state, games = 0, 1
         for _ in range(ply):
-            games *= count_moves(board, state)
+            games *= rules.count_legal(state)
             if not games:
                 break
-            while (move := chance.choice(board.placements)) & state:
+            while (move := chance.choice(rules.placements)) & state:
                 pass
             state |= move
         else:
-            orders = math.factorial(ply) * sum(1 for _ in cuts(board, state))
+            orders = math.factorial(ply) * sum(1 for _ in rules.cuts(state))
             total += games / orders / len(set(images(state)))
     return round(float(f"{total / _GAMES:.2g}")) or None

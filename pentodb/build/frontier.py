@@ -13,20 +13,18 @@ from collections.abc import Iterator
 import numpy as np
 
 from pentodb.game.bits import CELLS, piece_bit, piece_of
-from pentodb.game.board import Board
-from pentodb.game.cuts import cuts
-from pentodb.game.symmetry import symmetry_of
+from pentodb.game.rules import Rules
 
 Game = tuple[int, ...]
 
 
 class Frontier:
-    def __init__(self, board: Board, start: int, depth: int) -> None:
-        self._board = board
+    def __init__(self, rules: Rules, start: int, depth: int) -> None:
+        self._rules = rules
         self._start = start
         self._depth = depth
-        self._symmetry = symmetry_of(board)
-        self._moves = board.legal_moves(start)
+        self._symmetry = rules.symmetry
+        self._moves = rules.legal(start)
         self._index = {move: index for index, move in enumerate(self._moves)}
         self._shared_moves = min(2, max(0, depth - 1))
         self.blocks: int = len(self._moves) ** self._shared_moves
@@ -69,7 +67,7 @@ class Frontier:
     def _owner(self, state: int) -> Game | None:
         for image in sorted(self._symmetry.images(state)):
             if image & self._start == self._start:
-                for cut in cuts(self._board, image ^ self._start):
+                for cut in self._rules.cuts(image ^ self._start):
                     return tuple(sorted(cut))
         return None
 

@@ -5,9 +5,9 @@ from dataclasses import replace
 
 import click
 
+from pentodb import MoveValue, Value
 from pentodb.cli import options
-from pentodb.cli.output import plural, print_answer
-from pentodb.solve.answers import LOSS, WIN, MoveValue
+from pentodb.cli.output import plural, print_answer, print_json
 
 _WIDTH = 80
 
@@ -18,33 +18,31 @@ _WIDTH = 80
 @options.json_option
 def command(
     position: str | None,
-    db: str | None,
-    board: str | None,
-    workers: int | None,
-    no_book: bool,
+    source: options.Source,
     as_json: bool,
 ) -> None:
     """Value every legal move in POSITION, searching where needed."""
-    with options.open_with_progress(db, board, no_book, workers) as (pentodb, _):
-        answer = pentodb.analyze(position or "start")
+    with source.open() as pentodb:
+        asked = pentodb.rules.parse(position or "start")
+        answer = pentodb.analyze(asked)
     if as_json:
-        print_answer(answer, as_json=True)
+        print_json(answer.to_dict())
         return
-    print_answer(replace(answer, moves=None))
+    print_answer(asked, replace(answer, moves=None))
     by_piece: dict[str, list[MoveValue]] = {}
     for entry in answer.moves or ():
-        by_piece.setdefault(entry.move[0], []).append(entry)
+        by_piece.setdefault(entry.move.piece, []).append(entry)
     for piece in sorted(by_piece, key=lambda piece: (-_wins(by_piece[piece]), piece)):
         _print_piece(piece, by_piece[piece])
 
 
 def _wins(moves: list[MoveValue]) -> int:
-    return sum(entry.value == WIN for entry in moves)
+    return sum(entry.value == Value.WIN for entry in moves)
 
 
 def _print_piece(piece: str, moves: list[MoveValue]) -> None:
     click.echo(f"\n{piece}: {_wins(moves)} winning, of {plural(len(moves), 'move')}")
-    for value in (WIN, LOSS):
+    for value in (Value.WIN, Value.LOSS):
         if names := "  ".join(entry.move for entry in moves if entry.value == value):
             lines = textwrap.wrap(names, _WIDTH - 8)
             click.echo(f"  {value:<6}" + f"\n{'':8}".join(lines))

@@ -2,7 +2,7 @@
 
 import click
 
-from pentodb.build.builder import BuildReport
+from pentodb import BuildReport
 from pentodb.cli import options
 from pentodb.cli.output import plural, print_json, print_table
 
@@ -29,10 +29,7 @@ def command(
     start: str,
     time_limit: float | None,
     scheduler: str | None,
-    db: str | None,
-    board: str | None,
-    workers: int | None,
-    no_book: bool,
+    source: options.Source,
     as_json: bool,
 ) -> None:
     """Prove every position at one ply, and back the values up.
@@ -40,7 +37,7 @@ def command(
     What is known is skipped, and results are committed as they come, so a build that was
     stopped in any way goes on when it is run again.
     """
-    with options.open_with_progress(db, board, no_book, workers) as (pentodb, _):
+    with source.open() as pentodb:
         report = pentodb.build(ply, start=start, time_limit=time_limit, scheduler=scheduler)
     if as_json:
         print_json(report.to_dict())

@@ -11,8 +11,7 @@ from typing import Any, NoReturn
 
 import click
 
-from pentodb.errors import InputError, PentodbError
-from pentodb.version import VERSION
+from pentodb import InputError, PentodbError, __version__
 
 FAULT, BAD_INPUT, INTERRUPTED, BROKEN_PIPE = 1, 2, 130, 141
 
@@ -88,7 +87,7 @@ class _Commands(click.Group):
 
 
 @click.group(cls=_Commands, context_settings={"help_option_names": ["-h", "--help"]})
-@click.version_option(VERSION, prog_name="pentodb")
+@click.version_option(__version__, prog_name="pentodb")
 def main() -> None:
     """Solve Golomb's two-player Pentominoes, keep the proofs, and enumerate tilings.
 

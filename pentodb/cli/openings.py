@@ -6,25 +6,22 @@ import sys
 
 import click
 
-from pentodb.analysis.openings import Opening
+from pentodb import Opening, Value
 from pentodb.cli import options
 from pentodb.cli.output import plural, print_json, print_table
-from pentodb.solve.answers import LOSS, UNKNOWN, WIN
 
 _REFUTATIONS_SHOWN = 3
 
 
 @click.command("openings")
-@options.db_option
-@options.board_option
-@options.no_book_option
+@options.source_options
 @options.json_option
 @click.option("--csv", "as_csv", is_flag=True, help="Print CSV with a header line.")
-def command(db: str | None, board: str | None, no_book: bool, as_json: bool, as_csv: bool) -> None:
+def command(source: options.Source, as_json: bool, as_csv: bool) -> None:
     """List the first moves with their values and refutations."""
     if as_json and as_csv:
         raise click.UsageError("give --json or --csv, not both")
-    with options.open_pentodb(db, board, no_book=no_book) as pentodb:
+    with source.open(creates=False) as pentodb:
         openings = pentodb.openings()
     if as_json:
         for opening in openings:
@@ -46,9 +43,9 @@ def _print_csv(openings: list[Opening]) -> None:
 def _print_for_people(openings: list[Opening]) -> None:
     print_table(["move", "value", "replies", ">refutations", ""], map(_row, openings))
     click.echo()
-    for value, verdict in ((WIN, "Win"), (LOSS, "Lose"), (UNKNOWN, "Unknown")):
+    for value, verdict in ((Value.WIN, "Win"), (Value.LOSS, "Lose"), (Value.UNKNOWN, "Unknown")):
         group = [opening for opening in openings if opening.value == value]
-        if group or value != UNKNOWN:
+        if group or value != Value.UNKNOWN:
             click.echo(
                 f"{verdict}: {len(group):,} of {plural(len(openings), 'opening')} "
                 f"({sum(o.images for o in group):,} of {sum(o.images for o in openings):,} "

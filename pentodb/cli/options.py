@@ -2,14 +2,17 @@
 
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
+from dataclasses import dataclass, field
+from functools import wraps
 from pathlib import Path
 from typing import Any
 
 import click
 
-from pentodb.api import Pentodb
-from pentodb.cli.output import ProgressDisplay
-from pentodb.progress import Progress
+from pentodb import Pentodb
+from pentodb.cli.progress import ProgressDisplay
+
+Command = Callable[..., Any]
 
 MAX_WORKERS = 1024
 
@@ -51,41 +54,38 @@ position_argument = click.argument(
 """Passes `position`: all the words as one string, or None if there are none."""
 
 
-def search_options(command: Callable[..., Any]) -> Callable[..., Any]:
-    """Passes `db`, `board`, `workers` and `no_book`."""
-    return db_option(board_option(workers_option(no_book_option(command))))
+@dataclass
+class Source:
+    """The database and the book that the options name."""
+
+    db: str | None
+    board: str | None
+    book: bool
+    workers: int | None
+    progress: ProgressDisplay = field(default_factory=ProgressDisplay)
+
+    def settings(self) -> dict[str, Any]:
+        return {"db": self.db, "board": self.board, "book": self.book, "workers": self.workers}
+
+    @contextmanager
+    def open(self, *, creates: bool = True) -> Iterator[Pentodb]:
+        """Unless the command `creates` the database, one that was named must exist."""
+        with self.progress, Pentodb(**self.settings(), progress=self.progress) as pentodb:
+            if not creates:
+                pentodb.require()
+            yield pentodb
 
 
-def open_pentodb(
-    db: str | None,
-    board: str | None,
-    *,
-    no_book: bool = False,
-    workers: int | None = None,
-    progress: Progress | None = None,
-    creates: bool = False,
-) -> Pentodb:
-    """Unless the command `creates` the database, one that was named must exist."""
-    pentodb = Pentodb(db, board=board, book=not no_book, workers=workers, progress=progress)
-    if not creates:
-        pentodb._knowledge.require()
-    return pentodb
+def source_options(command: Command) -> Command:
+    """Passes `source`."""
+
+    @wraps(command)
+    def run(db: str | None, board: str | None, no_book: bool, **others: Any) -> Any:
+        return command(source=Source(db, board, not no_book, others.pop("workers", None)), **others)
+
+    return db_option(board_option(no_book_option(run)))
 
 
-@contextmanager
-def open_with_progress(
-    db: str | None,
-    board: str | None,
-    no_book: bool,
-    workers: int | None = None,
-    *,
-    creates: bool = True,
-) -> Iterator[tuple[Pentodb, ProgressDisplay]]:
-    """For a command that may take long."""
-    with (
-        ProgressDisplay() as progress,
-        open_pentodb(
-            db, board, no_book=no_book, workers=workers, progress=progress, creates=creates
-        ) as pentodb,
-    ):
-        yield pentodb, progress
+def search_options(command: Command) -> Command:
+    """Passes `source`, with its workers."""
+    return source_options(workers_option(command))

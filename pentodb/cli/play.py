@@ -4,18 +4,10 @@ from dataclasses import dataclass
 
 import click
 
-from pentodb.analysis.difficulty import LEVELS, PERFECT
-from pentodb.api import Pentodb
+from pentodb import InputError, Level, Move, Pentodb, Position, Value, draw
 from pentodb.cli import options
-from pentodb.cli.output import ProgressDisplay, plural, use_color
-from pentodb.errors import InputError
-from pentodb.game.bits import piece_of
-from pentodb.game.board import Board
-from pentodb.game.notation import format_move, parse_moves
-from pentodb.game.pieces import LETTERS, orientations
-from pentodb.game.position import PLAYERS, Position
-from pentodb.render.text import draw
-from pentodb.solve.answers import WIN
+from pentodb.cli.output import plural, use_color
+from pentodb.cli.progress import ProgressDisplay
 
 _HELP = "Type a move as five cells, such as {example}; or hint, undo, help or quit."
 
@@ -24,13 +16,13 @@ _HELP = "Type a move as five cells, such as {example}; or hint, undo, help or qu
 @options.position_argument
 @click.option(
     "--side",
-    type=click.Choice(PLAYERS, case_sensitive=False),
+    type=click.Choice(["first", "second"], case_sensitive=False),
     help="The side that you play.  [default: the one to move]",
 )
 @click.option(
     "--level",
-    type=click.Choice(list(LEVELS), case_sensitive=False),
-    default=PERFECT,
+    type=click.Choice(list(map(str, Level)), case_sensitive=False),
+    default=str(Level.PERFECT),
     show_default=True,
     help="The easier levels make mistakes on purpose.",
 )
@@ -41,15 +33,12 @@ def command(
     side: str | None,
     level: str,
     seed: int | None,
-    db: str | None,
-    board: str | None,
-    workers: int | None,
-    no_book: bool,
+    source: options.Source,
 ) -> None:
     """Play against the engine, from POSITION (default: start)."""
-    with options.open_with_progress(db, board, no_book, workers) as (pentodb, progress):
-        start = Position.parse(Board.parse(pentodb.board), position or "start")
-        _Game(pentodb, progress, side or start.to_move, level, seed, start).run()
+    with source.open() as pentodb:
+        start = pentodb.rules.parse(position or "start")
+        _Game(pentodb, source.progress, side or start.to_move, level, seed, start).run()
 
 
 @dataclass
@@ -64,11 +53,11 @@ class _Game:
 
     def run(self) -> None:
         click.echo(f"You play {self.side}. Whoever cannot place a piece loses.")
-        while self._legal_moves():
+        while not self.position.is_over():
             if self.position.to_move != self.side:
                 move = self._engine_move(self.level)
                 self.position = self.position.play(move)
-                click.echo(f"\nThe engine plays {format_move(self.position.board, move)}.")
+                click.echo(f"\nThe engine plays {move}.")
             elif not self._take_turn():
                 click.echo(f"\nThe game so far: {self.position}")
                 return
@@ -81,10 +70,10 @@ class _Game:
 
     def _take_turn(self) -> bool:
         """Reads until the position changes. False if the player leaves."""
-        before, legal = self.position, self._legal_moves()
+        before, legal = self.position, self.position.legal_moves()
         self._draw(self._engines_last_move())
-        click.echo(f"{_draw_pieces(legal)}\n\nYou have {plural(len(legal), 'legal move')}.")
-        usage = _HELP.format(example=format_move(before.board, legal[0])[2:])
+        click.echo(f"{_draw_pieces(before)}\n\nYou have {plural(len(legal), 'legal move')}.")
+        usage = _HELP.format(example="".join(legal[0].cells))
         if not self.told_usage:
             click.echo(usage)
             self.told_usage = True
@@ -101,44 +90,34 @@ class _Game:
                     case "undo":
                         self._undo()
                     case _:
-                        self._play(line)
+                        self.position = self.position.play(line)
             except InputError as error:
                 click.echo(f"Error: {error}", err=True)
         return True
 
-    def _play(self, line: str) -> None:
-        moves = parse_moves(self.position.board, line, self.position.moves)
-        if len(moves) != self.position.ply + 1:
-            raise InputError("type one move")
-        self.position = self.position.play(moves[-1])
-
     def _undo(self) -> None:
         if self.position.ply < 2:
             raise InputError("you have no move to take back")
-        self.position = Position(self.position.board, self.position.moves[:-2])
+        self.position = self.position.undo().undo()
 
     def _hint(self) -> None:
-        wins = self.pentodb.solve(str(self.position)).value == WIN
-        move = self._engine_move(PERFECT)
+        wins = self.pentodb.solve(self.position).value == Value.WIN
+        move = self._engine_move(Level.PERFECT)
         self._draw(move)
-        name = format_move(self.position.board, move)
-        click.echo(f"{name} wins." if wins else f"Every move loses, but {name} is hard to answer.")
+        click.echo(f"{move} wins." if wins else f"Every move loses, but {move} is hard to answer.")
 
-    def _engine_move(self, level: str) -> int:
-        move = self.pentodb.choose_move(str(self.position), level=level, seed=self.seed)
+    def _engine_move(self, level: str) -> Move:
+        move = self.pentodb.choose_move(self.position, level=level, seed=self.seed)
         self.progress.clear()
         assert move is not None
-        return parse_moves(self.position.board, move)[0]
+        return move
 
-    def _engines_last_move(self) -> int | None:
+    def _engines_last_move(self) -> Move | None:
         ours = self.position.to_move == self.side
         return self.position.moves[-1] if ours and self.position.moves else None
 
-    def _legal_moves(self) -> list[int]:
-        return self.position.board.legal_moves(self.position.state)
-
-    def _draw(self, mark: int | None) -> None:
-        click.echo(f"\n{draw(self.position, mark, use_color())}\n")
+    def _draw(self, mark: Move | None) -> None:
+        click.echo(f"\n{draw(self.position, mark, color=use_color())}\n")
 
 
 def _read_line() -> str:
@@ -150,12 +129,13 @@ def _read_line() -> str:
         raise InputError("standard input is not UTF-8 text") from None
 
 
-def _draw_pieces(legal: list[int]) -> str:
+def _draw_pieces(position: Position) -> str:
     """The pieces that still fit, side by side, each lying flat."""
     rows = ["", "", ""]
-    for piece in sorted({piece_of(move) for move in legal}):
-        shape = min(orientations(piece), key=lambda shape: max(y for _, y in shape))
+    fitting = {move.piece for move in position.legal_moves()}
+    for piece in (piece for piece in position.rules.pieces if piece.name in fitting):
+        shape = min(piece.orientations, key=lambda shape: max(y for _, y in shape))
         for y in range(len(rows)):
             across = range(max(x for x, _ in shape) + 3)
-            rows[y] += "".join(LETTERS[piece] if (x, y) in shape else " " for x in across)
+            rows[y] += "".join(piece.name if (x, y) in shape else " " for x in across)
     return "\n".join(f"  {row}".rstrip() for row in rows).rstrip()

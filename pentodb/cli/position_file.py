@@ -5,10 +5,7 @@ from pathlib import Path
 
 import click
 
-from pentodb.errors import InputError
-from pentodb.game.board import Board
-from pentodb.game.notation import parse_moves
-from pentodb.text_input import at_line, display_name, numbered_lines
+from pentodb import Position, Rules, read_positions
 
 
 def check_file_alone(file: str | None, position: str | None, svg: Path | None) -> None:
@@ -18,18 +15,10 @@ def check_file_alone(file: str | None, position: str | None, svg: Path | None) -
         raise click.UsageError("--svg draws one position, so it cannot go with --file")
 
 
-def read_positions(file: str, board: str) -> Iterator[str]:
-    """Yields each position once it is known to be legal."""
-    size, found = Board.parse(board), False
-    for number, line in numbered_lines(file):
-        position = line.strip().partition("\t")[0].partition("#")[0]
-        # A spreadsheet saves an empty row as its separators.
-        if position.replace(",", "").replace(";", "").replace('"', "").strip():
-            try:
-                parse_moves(size, position)
-            except InputError as error:
-                raise at_line(file, number, error) from None
-            found = True
-            yield position
-    if not found:
-        click.echo(f"Warning: {display_name(file)} holds no position", err=True)
+def positions_in(file: str, rules: Rules) -> Iterator[Position]:
+    position = None
+    for position in read_positions(file, rules):
+        yield position
+    if position is None:
+        name = "standard input" if file == "-" else file
+        click.echo(f"Warning: {name} holds no position", err=True)

@@ -4,27 +4,24 @@ from pathlib import Path
 
 import click
 
+from pentodb import save_svg
 from pentodb.cli import options
-from pentodb.cli.output import print_answer, print_answer_line, write_svg
-from pentodb.cli.position_file import check_file_alone, read_positions
+from pentodb.cli.output import print_answer, print_answer_line
+from pentodb.cli.position_file import check_file_alone, positions_in
 
 
 @click.command("query")
 @options.position_argument
 @click.option("--moves", is_flag=True, help="List every legal move with what is known of it.")
 @options.file_option
-@options.db_option
-@options.board_option
-@options.no_book_option
+@options.source_options
 @options.json_option
 @options.svg_option
 def command(
     position: str | None,
     moves: bool,
     file: str | None,
-    db: str | None,
-    board: str | None,
-    no_book: bool,
+    source: options.Source,
     as_json: bool,
     svg: Path | None,
 ) -> None:
@@ -34,11 +31,13 @@ def command(
         raise click.UsageError("give a POSITION (the empty board is `start`) or --file")
     if file is not None and moves and not as_json:
         raise click.UsageError("--moves with --file needs --json")
-    with options.open_pentodb(db, board, no_book=no_book) as pentodb:
+    with source.open(creates=False) as pentodb:
         if file is None:
-            answer = pentodb.query(position or "start", moves=moves)
-            print_answer(answer, as_json)
-            write_svg(answer, svg)
+            asked = pentodb.rules.parse(position or "start")
+            answer = pentodb.query(asked, moves=moves)
+            print_answer(asked, answer, as_json)
+            if svg:
+                save_svg(answer.to_svg(), svg)
         else:
-            for line in read_positions(file, pentodb.board):
+            for line in positions_in(file, pentodb.rules):
                 print_answer_line(pentodb.query(line, moves=moves), as_json)

@@ -4,25 +4,12 @@ import os
 import re
 import sys
 from pathlib import Path
-from typing import TYPE_CHECKING
 
 import click
 
+from pentodb import Position, Review, draw, read_game, save_svg
 from pentodb.cli import options
-from pentodb.cli.output import (
-    plural,
-    print_json,
-    print_table,
-    use_color,
-    write_svg,
-)
-from pentodb.errors import InputError
-from pentodb.game.notation import MAX_TEXT
-from pentodb.render.text import draw
-from pentodb.text_input import STDIN, at_line, display_name, numbered_lines
-
-if TYPE_CHECKING:
-    from pentodb.analysis.review import Review
+from pentodb.cli.output import plural, print_json, print_table, use_color
 
 # No move has a slash, or a dot followed only by letters.
 _FILE_NAME = re.compile(r".*[/\\].*|\S+\.[a-z]{2,4}", re.IGNORECASE)
@@ -37,10 +24,7 @@ _FILE_NAME = re.compile(r".*[/\\].*|\S+\.[a-z]{2,4}", re.IGNORECASE)
 def command(
     words: tuple[str, ...],
     file: str | None,
-    db: str | None,
-    board: str | None,
-    workers: int | None,
-    no_book: bool,
+    source: options.Source,
     as_json: bool,
     svg: Path | None,
 ) -> None:
@@ -48,44 +32,32 @@ def command(
 
     GAME is the moves, or a file that holds them. Without it, they are read from standard input.
     """
-    game = " ".join(words)
     if file is not None and words:
         raise click.UsageError("give a GAME or --file, not both")
     if file is None and _names_a_file(words):
-        file = game or STDIN
-    if file is not None:
-        game = _read_game(file)
-    with options.open_with_progress(db, board, no_book, workers) as (pentodb, _):
+        file = words[0] if words else "-"
+    if file == "-" and sys.stdin.isatty():
+        click.echo("Paste the game, then press Ctrl-D on a new line.", err=True)
+    with source.open() as pentodb:
+        rules = pentodb.rules
+        game = rules.parse(" ".join(words)) if file is None else read_game(file, rules)
         review = pentodb.review(game)
     if as_json:
         print_json(review.to_dict())
     else:
-        _print_review(review)
-    write_svg(review, svg)
+        _print_review(game, review)
+    if svg:
+        save_svg(review.to_svg(), svg)
 
 
 def _names_a_file(words: tuple[str, ...]) -> bool:
     if len(words) != 1:
         return not words
-    return words[0] == STDIN or os.path.isfile(words[0]) or bool(_FILE_NAME.fullmatch(words[0]))
+    return words[0] == "-" or os.path.isfile(words[0]) or bool(_FILE_NAME.fullmatch(words[0]))
 
 
-def _read_game(file: str) -> str:
-    if file == STDIN and sys.stdin.isatty():
-        click.echo("Paste the game, then press Ctrl-D on a new line.", err=True)
-    game = ""
-    for number, line in numbered_lines(file):
-        if moves := line.partition("#")[0].strip():
-            game += f"{moves} "
-        if len(game) > MAX_TEXT:
-            raise at_line(file, number, f"the game has over {MAX_TEXT} characters")
-    if not game:
-        raise InputError(f"{display_name(file)} holds no game")
-    return game
-
-
-def _print_review(review: "Review") -> None:
-    click.echo(f"{draw(review._position, None, use_color())}\n")
+def _print_review(game: Position, review: Review) -> None:
+    click.echo(f"{draw(game, color=use_color())}\n")
     rows = [
         (m.number, m.player, m.move, m.value, f"mistake: {m.better} kept the win" * bool(m.mistake))
         for m in review.moves

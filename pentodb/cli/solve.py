@@ -4,9 +4,10 @@ from pathlib import Path
 
 import click
 
+from pentodb import save_svg
 from pentodb.cli import options
-from pentodb.cli.output import print_answer, print_answer_line, write_svg
-from pentodb.cli.position_file import check_file_alone, read_positions
+from pentodb.cli.output import print_answer, print_answer_line
+from pentodb.cli.position_file import check_file_alone, positions_in
 
 
 @click.command("solve")
@@ -18,23 +19,22 @@ from pentodb.cli.position_file import check_file_alone, read_positions
 def command(
     position: str | None,
     file: str | None,
-    db: str | None,
-    board: str | None,
-    workers: int | None,
-    no_book: bool,
+    source: options.Source,
     as_json: bool,
     svg: Path | None,
 ) -> None:
     """Find who wins POSITION (default: start), and store the proof."""
     check_file_alone(file, position, svg)
-    with options.open_with_progress(db, board, no_book, workers) as (pentodb, progress):
+    with source.open() as pentodb:
         if file is None:
-            answer = pentodb.solve(position or "start")
-            progress.clear()
-            print_answer(answer, as_json)
-            write_svg(answer, svg)
+            asked = pentodb.rules.parse(position or "start")
+            answer = pentodb.solve(asked)
+            source.progress.clear()
+            print_answer(asked, answer, as_json)
+            if svg:
+                save_svg(answer.to_svg(), svg)
         else:
             # A bad last line should not come to light after an hour of search.
-            for answer in pentodb.solve_many(list(read_positions(file, pentodb.board))):
-                progress.clear()
+            for answer in pentodb.solve_many(list(positions_in(file, pentodb.rules))):
+                source.progress.clear()
                 print_answer_line(answer, as_json)

@@ -1,22 +1,21 @@
 """`pentodb stats`."""
 
 import math
+from typing import Any
 
 import click
 
-from pentodb.analysis.stats import PlyStats, Stats
+from pentodb import Stats
 from pentodb.cli import options
 from pentodb.cli.output import plural, print_json, print_table
 
 
 @click.command("stats")
-@options.db_option
-@options.board_option
-@options.no_book_option
+@options.source_options
 @options.json_option
-def command(db: str | None, board: str | None, no_book: bool, as_json: bool) -> None:
+def command(source: options.Source, as_json: bool) -> None:
     """Show what the database and the book hold."""
-    with options.open_pentodb(db, board, no_book=no_book) as pentodb:
+    with source.open(creates=False) as pentodb:
         stats = pentodb.stats()
     if as_json:
         print_json(stats.to_dict())
@@ -52,7 +51,7 @@ def _print_database(stats: Stats) -> None:
         print_table(["costliest", "value", "searched"], rows)
 
 
-def _ply_row(ply: PlyStats) -> list[str | int]:
+def _ply_row(ply: Any) -> list[str | int]:
     if ply.classes is None or ply.coverage is None:
         return [ply.ply, ply.wins, ply.losses, "-", "-"]
     about = "~" if ply.estimated else ""

@@ -9,11 +9,9 @@ from pathlib import Path
 
 import click
 
+from pentodb import Tiling, contact_sheet, save_svg, tile
 from pentodb.cli import options
 from pentodb.cli.output import print_json
-from pentodb.errors import InputError
-from pentodb.tiling.drawing import MAX_CHARACTERS
-from pentodb.tiling.tilings import Tiling, contact_sheet, tile
 
 MAX_ON_SHEET = 10_000
 
@@ -55,7 +53,7 @@ def command(
     if board is None and _stdin_is_redirected():
         click.echo("Note: stdin is not read; to tile a drawing from it, give - as BOARD.", err=True)
     tilings = tile(
-        _read_stdin() if board == "-" else board,
+        board,
         pieces=pieces,
         start=start,
         spare=spare,
@@ -88,21 +86,10 @@ def _stdin_is_redirected() -> bool:
     return stat.S_ISFIFO(mode) or stat.S_ISREG(mode)
 
 
-def _read_stdin() -> str:
-    try:
-        with click.open_file("-", encoding="utf-8-sig") as stdin:
-            return stdin.read(MAX_CHARACTERS + 1) + "\n"
-    except UnicodeDecodeError:
-        raise InputError("stdin is not UTF-8 text; save it as UTF-8") from None
-
-
 def _write_sheet(tilings: Iterator[Tiling], path: Path) -> Iterator[Tiling]:
     """Writes the sheet before anything is printed, which may end early. Returns all the tilings."""
     first = list(islice(tilings, MAX_ON_SHEET + 1))
-    try:
-        path.write_text(contact_sheet(first[:MAX_ON_SHEET]), encoding="utf-8")
-    except OSError as error:
-        raise InputError(f"cannot write {path}: {error.strerror}") from None
+    save_svg(contact_sheet(first[:MAX_ON_SHEET]), path)
     if len(first) > MAX_ON_SHEET:
         click.echo(f"Note: the sheet holds only the first {MAX_ON_SHEET:,} tilings.", err=True)
     return chain(first, tilings)

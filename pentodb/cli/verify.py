@@ -4,9 +4,9 @@ import sys
 
 import click
 
+from pentodb import VerifyReport
 from pentodb.cli import options
 from pentodb.cli.output import plural, print_json
-from pentodb.verify.report import DAMAGE, LEVELS, PROOF, VerifyReport
 
 _MOST_FAULTS_SHOWN = 50
 
@@ -15,7 +15,7 @@ _MOST_FAULTS_SHOWN = 50
 @options.position_argument
 @click.option(
     "--level",
-    type=click.Choice(LEVELS, case_sensitive=False),
+    type=click.Choice(["records", "logic", "proof"], case_sensitive=False),
     help="How deep to check.  [default: logic; proof with POSITION, --sample or --scheduler]",
 )
 @click.option("--sample", type=int, metavar="N", help="Check only N records, drawn at random.")
@@ -33,10 +33,7 @@ def command(
     book: bool,
     repair: bool,
     scheduler: str | None,
-    db: str | None,
-    board: str | None,
-    workers: int | None,
-    no_book: bool,
+    source: options.Source,
     as_json: bool,
 ) -> None:
     """Check the database, the book, or one position's proof.
@@ -45,7 +42,7 @@ def command(
     other. The proof level also proves every value again, with rules and a search of its own, and
     goes on from where it was stopped. A fault gives exit code 1.
     """
-    with options.open_with_progress(db, board, no_book, workers, creates=False) as (pentodb, _):
+    with source.open(creates=False) as pentodb:
         report = pentodb.verify(
             position,
             level=level,
@@ -74,7 +71,7 @@ def _paragraphs(report: VerifyReport, repair: bool) -> list[list[str]]:
             )
     if report.digest:
         summary.append(f"Digest: {report.digest}")
-    if report.level == PROOF:
+    if report.level == "proof":
         summary.append(
             f"Search settled {plural(report.claims, 'claim')}, {report.resumed:,} of them in "
             f"earlier runs, with {report.cpu_seconds:,.1f} CPU seconds over all the runs."
@@ -101,7 +98,7 @@ def _section(heading: str, lines: list[str]) -> list[str]:
 def _advice(report: VerifyReport, repair: bool) -> list[str]:
     if report.ok or report.source == "book":
         return []
-    if any(fault.kind == DAMAGE for fault in report.faults):
+    if any(fault.kind == "damage" for fault in report.faults):
         return ["--repair cannot mend this corruption. Restore a copy, or build anew."]
     if repair:
         return [f"Removed {plural(report.removed, 'record')}; `pentodb build` proves them again."]

@@ -3,15 +3,13 @@
 import hashlib
 from collections.abc import Iterable, Iterator
 from contextlib import AbstractContextManager
-from functools import cache
 
 from pentodb.errors import CorruptionError, InputError
 from pentodb.exchange.spool import Spool, sorted_on_disk
-from pentodb.game.board import Board
-from pentodb.game.cuts import cuts
-from pentodb.game.notation import START, format_move, parse_moves
-from pentodb.game.value import LOSS, WIN
-from pentodb.store.encoding import FORMAT, RULES
+from pentodb.game.position import Position
+from pentodb.game.rules import Rules
+from pentodb.game.value import LOSS, WIN, Value
+from pentodb.store.encoding import FORMAT
 from pentodb.store.record import Origin, Record
 from pentodb.text_input import at_line, display_name, numbered_lines
 
@@ -24,36 +22,31 @@ _NO_MOVE = "-"
 _SEPARATORS = str.maketrans(',;"', "   ")
 
 
-@cache
-def _names(board: Board) -> dict[int, str]:
-    return {move: format_move(board, move) for move in board.placements}
-
-
-def game_reaching(board: Board, record: Record) -> tuple[int, ...]:
+def game_reaching(rules: Rules, record: Record) -> Position:
     """The first game that reaches a stored record, which must have a legal move if it has one."""
-    game = next(cuts(board, record.state), None)
+    game = next(rules.cuts(record.state), None)
     if game is None or (record.move or 0) & record.state:
         fault = "is reached by no game" if game is None else "has an illegal move"
         raise CorruptionError(f"the stored state {record.state:#x} {fault}; run `pentodb verify`")
-    return game
+    return rules.position_after(game)
 
 
-def _row(names: dict[int, str], game: tuple[int, ...], move: int | None) -> Row:
-    position = " ".join([names[played] for played in game]) or START
-    return len(game), position, *((LOSS, _NO_MOVE) if move is None else (WIN, names[move]))
+def _row(game: Position, record: Record) -> Row:
+    move = str(game.rules.move_of(record.move)) if record.move else _NO_MOVE
+    return game.ply, str(game), str(record.value), move
 
 
-def sorted_rows(board: Board, records: Iterable[Record]) -> AbstractContextManager[Spool[Row]]:
-    names = _names(board)
-    return sorted_on_disk(_row(names, game_reaching(board, r), r.move) for r in records)
+def sorted_rows(rules: Rules, records: Iterable[Record]) -> AbstractContextManager[Spool]:
+    return sorted_on_disk((_row(game_reaching(rules, r), r) for r in records), 4)
 
 
 class Sums:
     """Makes the lines of an export, and keeps the sums that end it."""
 
-    def __init__(self, board: Board) -> None:
+    def __init__(self, rules: Rules) -> None:
         self.positions = 0
-        self.header = f"# {_TITLE} {FORMAT}\n# board {board}\n# rules {RULES}\n# {_COLUMNS}\n"
+        lines = f"{_TITLE} {FORMAT}", f"board {rules.board}", f"rules {rules.description}", _COLUMNS
+        self.header = "".join(f"# {line}\n" for line in lines)
         self._values = hashlib.sha256()
         self._text = hashlib.sha256(self.header.encode())
 
@@ -74,10 +67,10 @@ class Sums:
         return {"positions": str(self.positions), "digest": self.digest, "checksum": checksum}
 
 
-def digest_of(board: Board, records: Iterable[Record]) -> str:
+def digest_of(rules: Rules, records: Iterable[Record]) -> str:
     """The digest that an export of these canonical records would have."""
-    sums = Sums(board)
-    with sorted_rows(board, records) as rows:
+    sums = Sums(rules)
+    with sorted_rows(rules, records) as rows:
         for row in rows:
             sums.line(row)
     return sums.digest
@@ -97,10 +90,9 @@ class ExportReader:
                 f"{file} has export format {version[:20]}, and this pentodb reads {FORMAT}; "
                 "upgrade pentodb"
             )
-        self.board = Board.parse(self._header("board"))
-        if (rules := self._header("rules")).lower() != RULES:
+        self.rules = Rules(self._header("board"))
+        if (rules := self._header("rules")).lower() != self.rules.description:
             raise InputError(f"{self._name} is for other rules: {rules[:200]!r}")
-        self._moves = {name: move for move, name in _names(self.board).items()}
 
     def _header(self, name: str) -> str:
         number, words = next(self._lines, (0, []))
@@ -113,48 +105,35 @@ class ExportReader:
         return text[len(start) :]
 
     def records(self) -> Iterator[Record]:
-        sums, names, stated = Sums(self.board), _names(self.board), {}
+        sums, stated = Sums(self.rules), {}
         for number, words in self._lines:
             if words[0].startswith("#"):
                 if len(words) == 3:
                     stated[words[1].lower()] = words[2].lower()
                 continue
             try:
-                game, move = self._parse(words)
+                game, record = self._parse(words)
             except InputError as error:
                 last = next(self._lines, None) is None and "checksum" not in stated
                 problem = f"the file is cut off here ({error})" if last else error
                 raise at_line(self._file, number, problem) from None
-            sums.line(_row(names, game, move))
-            yield Record(sum(game), move, Origin.IMPORT)
+            sums.line(_row(game, record))
+            yield record
         self._check_footer(stated, sums.footer())
 
-    def _parse(self, words: list[str]) -> tuple[tuple[int, ...], int | None]:
+    def _parse(self, words: list[str]) -> tuple[Position, Record]:
         value = words[-2].lower() if len(words) > 2 else ""
         if value not in (WIN, LOSS):
             raise InputError(f"expected a position, then {WIN} and a move, or {LOSS} and -")
-        game = self._play((), words[:-2])
-        if value == LOSS:
-            if words[-1] != _NO_MOVE:
-                raise InputError(
-                    f"a loss has no winning move, so it needs -, not {words[-1][:40]!r}"
-                )
-            return game, None
-        after = game if words[-1] == _NO_MOVE else self._play(game, words[-1:])
-        if len(after) != len(game) + 1:
+        game, move = self.rules.parse(" ".join(words[:-2])), words[-1]
+        if value == LOSS and move != _NO_MOVE:
+            raise InputError(f"a loss has no winning move, so it needs -, not {move[:40]!r}")
+        after = game if move == _NO_MOVE else game.followed_by(move)
+        if value == WIN and after.ply != game.ply + 1:
             raise InputError("a win needs its one winning move")
-        return game, after[-1]
-
-    def _play(self, game: tuple[int, ...], words: list[str]) -> tuple[int, ...]:
-        """Moves as pentodb prints them take a short cut; the parser reads or refuses the rest."""
-        moves, state = list(game), sum(game)
-        for word in words:
-            move = self._moves.get(word)
-            if move is None or move & state:
-                return parse_moves(self.board, " ".join(words), game)
-            moves.append(move)
-            state |= move
-        return tuple(moves)
+        return game, Record(
+            game.state, Value(value), after.state ^ game.state or None, Origin.IMPORT
+        )
 
     def _check_footer(self, stated: dict[str, str], found: dict[str, str]) -> None:
         for name, value in found.items():

@@ -1,60 +1,36 @@
 """Sorting more rows than fit in memory."""
 
-import heapq
-import marshal
-import os
-import tempfile
+import sqlite3
 from collections.abc import Iterable, Iterator
-from contextlib import contextmanager
-from itertools import islice
-from typing import IO, Generic, TypeVar
+from contextlib import closing, contextmanager
+from typing import Any
 
 from pentodb.errors import DatabaseError
 
-Row = TypeVar("Row", bound=tuple)
-
-RUN_LENGTH = 200_000
-_BLOCK_LENGTH = 500
+CACHE_KIBIBYTES = 50_000
 
 
-class Spool(Generic[Row]):
-    """Rows in sorted runs in one temporary file. Each iteration merges the runs afresh."""
+class Spool:
+    """Rows in a temporary file. Each iteration gives them in order."""
 
-    def __init__(self, file: IO[bytes], rows: Iterable[Row]) -> None:
-        self._file = file
-        self._runs: list[list[tuple[int, int]]] = []
-        self.count = 0
-        unread = iter(rows)
-        while run := sorted(islice(unread, RUN_LENGTH)):
-            self.count += len(run)
-            starts = range(0, len(run), _BLOCK_LENGTH)
-            self._runs.append([self._write(run[i : i + _BLOCK_LENGTH]) for i in starts])
+    def __init__(self, file: sqlite3.Connection, rows: Iterable[tuple], width: int) -> None:
+        self._file, self._columns = file, ", ".join(f"c{n}" for n in range(width))
+        file.execute(f"PRAGMA cache_size = -{CACHE_KIBIBYTES}")
+        file.execute(f"CREATE TABLE spool ({self._columns})")
+        insert = f"INSERT INTO spool VALUES ({','.join('?' * width)})"
+        self.count = file.executemany(insert, rows).rowcount
 
-    def __iter__(self) -> Iterator[Row]:
-        return iter(heapq.merge(*map(self._read, self._runs)))
-
-    def _write(self, block: list[Row]) -> tuple[int, int]:
-        """Returns where the block starts, and its size."""
-        start, data = self._file.seek(0, os.SEEK_END), marshal.dumps(block)
-        try:
-            unwritten = data
-            while unwritten:
-                unwritten = unwritten[self._file.write(unwritten) :]
-        except OSError as error:
-            raise DatabaseError(
-                f"cannot sort in {tempfile.gettempdir()}: {error.strerror}; "
-                "set TMPDIR to a folder with more room"
-            ) from None
-        return start, len(data)
-
-    def _read(self, run: list[tuple[int, int]]) -> Iterator[Row]:
-        for start, size in run:
-            self._file.seek(start)
-            yield from marshal.loads(self._file.read(size))
+    def __iter__(self) -> Iterator[Any]:
+        return self._file.execute(f"SELECT * FROM spool ORDER BY {self._columns}")
 
 
 @contextmanager
-def sorted_on_disk(rows: Iterable[Row]) -> Iterator[Spool[Row]]:
-    """Rows are plain tuples of numbers, bytes and text."""
-    with tempfile.TemporaryFile(buffering=0) as file:
-        yield Spool(file, rows)
+def sorted_on_disk(rows: Iterable[tuple], width: int) -> Iterator[Spool]:
+    """Rows are tuples of `width` bytes, texts and numbers of up to 63 bits."""
+    try:
+        with closing(sqlite3.connect("")) as file:
+            yield Spool(file, rows, width)
+    except sqlite3.OperationalError as error:
+        raise DatabaseError(
+            f"cannot sort in a temporary file: {error}; set TMPDIR to a folder with more room"
+        ) from None

@@ -1,1 +1,1 @@
-"""The rules, in plain Python: pieces, boards, positions, symmetry and notation."""
+"""The game, in plain Python: rules, positions, moves, values, symmetry and notation."""

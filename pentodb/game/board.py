@@ -1,12 +1,10 @@
-"""A rectangular board and the placements that fit on it."""
+"""A rectangular board, and the names of its cells."""
 
 import re
 from dataclasses import dataclass
-from functools import cache
 
 from pentodb.errors import InputError
-from pentodb.game.bits import piece_bit
-from pentodb.game.pieces import LETTERS, orientations
+from pentodb.game.pieces import Point
 
 MAX_CELLS = 64
 MAX_FILES = 26
@@ -14,8 +12,8 @@ MAX_FILES = 26
 
 @dataclass(frozen=True)
 class Board:
-    width: int = 8
-    height: int = 8
+    width: int
+    height: int
 
     def __post_init__(self) -> None:
         if self.width < 1 or self.height < 1:
@@ -39,34 +37,7 @@ class Board:
     def size(self) -> int:
         return self.width * self.height
 
-    @property
-    def placements(self) -> tuple[int, ...]:
-        """Every first move, ascending: by piece, then by cell mask. Stored data relies on it."""
-        return _placements(self)
 
-    @property
-    def placement_index(self) -> dict[int, int]:
-        """Where each move stands in `placements`."""
-        return _placement_index(self)
-
-    def legal_moves(self, state: int) -> list[int]:
-        return [move for move in self.placements if not move & state]
-
-
-@cache
-def _placements(board: Board) -> tuple[int, ...]:
-    moves = []
-    for piece in range(len(LETTERS)):
-        for shape in orientations(piece):
-            corner = sum(1 << (y * board.width + x) for x, y in shape)
-            moves += [
-                piece_bit(piece) | corner << (rank * board.width + file)
-                for rank in range(board.height - max(y for _, y in shape))
-                for file in range(board.width - max(x for x, _ in shape))
-            ]
-    return tuple(sorted(moves))
-
-
-@cache
-def _placement_index(board: Board) -> dict[int, int]:
-    return {move: index for index, move in enumerate(board.placements)}
+def cell_name(point: Point) -> str:
+    file, rank = point
+    return f"{chr(ord('a') + file)}{rank + 1}"

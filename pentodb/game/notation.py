@@ -1,13 +1,19 @@
-"""Moves as text: printed one way, read leniently."""
+"""Reading moves as people type them."""
+
+from __future__ import annotations
 
 import re
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
+from typing import TYPE_CHECKING
 
 from pentodb.errors import InputError
-from pentodb.game.bits import CELLS, each_bit, piece_bit, piece_of
-from pentodb.game.board import Board
-from pentodb.game.pieces import LETTERS, Point, identify
+from pentodb.game.bits import piece_bit
+from pentodb.game.move import Move
+from pentodb.game.pieces import Piece, Point, identify
+
+if TYPE_CHECKING:
+    from pentodb.game.rules import Rules
 
 START = "start"
 MAX_TEXT = 10_000
@@ -17,20 +23,6 @@ _TOKEN = re.compile(
     r"""|(?P<filler>[,:.\-–()\[\]"'“”‘’]+)""",
     re.IGNORECASE | re.ASCII,
 )
-
-
-def cell_name(board: Board, cell: int) -> str:
-    rank, file = divmod(cell, board.width)
-    return f"{chr(ord('a') + file)}{rank + 1}"
-
-
-def format_move(board: Board, move: int) -> str:
-    cells = "".join(cell_name(board, cell) for cell in each_bit(move & CELLS))
-    return f"{LETTERS[piece_of(move)]}:{cells}"
-
-
-def format_moves(board: Board, moves: tuple[int, ...]) -> str:
-    return " ".join(format_move(board, move) for move in moves) or START
 
 
 @dataclass
@@ -44,26 +36,41 @@ class _Written:
         return (f"{self.letter}:" if self.letter else "") + "".join(self.cells[:12])
 
 
-def parse_moves(board: Board, text: str, played: tuple[int, ...] = ()) -> tuple[int, ...]:
-    """`played`, followed by the moves in `text`. Raises InputError unless all are legal."""
-    moves = list(played)
-    for written in _group(_words(text)):
+def read_moves(
+    rules: Rules, text: str, state: int, played: tuple[Move, ...]
+) -> tuple[int, tuple[Move, ...]]:
+    """The state and the moves after `played` and then `text`. InputError unless all are legal."""
+    words, moves, after = _words(text), [*played], state
+    for word in words:
+        move = rules.moves_by_name.get(word)
+        if move is None or move.state & after:
+            break
+        moves.append(move)
+        after |= move.state
+    else:
+        return after, tuple(moves)  # all were as pentodb prints them
+
+    moves = [*played]
+    for written in _group(words):
         try:
-            piece, points = _read(board.width, board.height, written)
-            move = piece_bit(piece) | sum(1 << (rank * board.width + file) for file, rank in points)
-            _check_against(board, move, moves)
+            piece, points = _read(rules.width, rules.height, rules.pieces, written)
+            move = rules.move_of(piece_bit(rules.pieces.index(piece)) | rules.cells_at(points))
+            _check_against(move, moves)
         except InputError as error:
             raise InputError(f"move {len(moves) + 1} ({written}): {error}") from None
         moves.append(move)
-    return tuple(moves)
+        state |= move.state
+    return state, tuple(moves)
 
 
-def read_placements(width: int, height: int, text: str) -> list[tuple[int, list[Point]]]:
+def read_placements(
+    width: int, height: int, pieces: Sequence[Piece], text: str
+) -> list[tuple[Piece, list[Point]]]:
     """Each move's piece and (file, rank) points, on a board of any size. They may clash."""
-    placements: list[tuple[int, list[Point]]] = []
+    placements: list[tuple[Piece, list[Point]]] = []
     for written in _group(_words(text)):
         try:
-            placements.append(_read(width, height, written))
+            placements.append(_read(width, height, pieces, written))
         except InputError as error:
             raise InputError(f"move {len(placements) + 1} ({written}): {error}") from None
     return placements
@@ -111,9 +118,12 @@ def _group(words: list[str]) -> Iterator[_Written]:
         raise InputError(f"{' '.join(words)[:40]!r} holds no move; the empty board is {START!r}")
 
 
-def _read(width: int, height: int, written: _Written) -> tuple[int, list[Point]]:
-    if written.letter and written.letter not in LETTERS:
-        raise InputError(f"there is no piece {written.letter}; the pieces are {' '.join(LETTERS)}")
+def _read(
+    width: int, height: int, pieces: Sequence[Piece], written: _Written
+) -> tuple[Piece, list[Point]]:
+    names = [piece.name for piece in pieces]
+    if written.letter and written.letter not in names:
+        raise InputError(f"there is no piece {written.letter}; the pieces are {' '.join(names)}")
     if len(written.cells) != 5:
         raise InputError(f"a move covers 5 cells, not {len(written.cells)}")
     points: list[Point] = []
@@ -124,18 +134,18 @@ def _read(width: int, height: int, written: _Written) -> tuple[int, list[Point]]
         if (file, rank) in points:
             raise InputError(f"{name} is named twice")
         points.append((file, rank))
-    piece = identify(points)
+    piece = identify(points, pieces)
     if piece is None:
         raise InputError("these cells are not joined edge to edge, so they are no pentomino")
-    if written.letter not in ("", LETTERS[piece]):
-        raise InputError(f"these cells form the {LETTERS[piece]} piece, not {written.letter}")
+    if written.letter not in ("", piece.name):
+        raise InputError(f"these cells form the {piece.name} piece, not {written.letter}")
     return piece, points
 
 
-def _check_against(board: Board, move: int, earlier: list[int]) -> None:
+def _check_against(move: Move, earlier: list[Move]) -> None:
     for number, other in enumerate(earlier, 1):
-        if piece_of(other) == piece_of(move):
-            raise InputError(f"the {LETTERS[piece_of(move)]} piece was used by move {number}")
-        if shared := other & move:
-            names = ", ".join(cell_name(board, cell) for cell in each_bit(shared))
+        if other.piece == move.piece:
+            raise InputError(f"the {move.piece} piece was used by move {number}")
+        if other.state & move.state:
+            names = ", ".join(cell for cell in move.cells if cell in other.cells)
             raise InputError(f"it overlaps move {number} on {names}")

@@ -1,7 +1,8 @@
-"""The twelve free pentominoes and their orientations."""
+"""Pieces and their orientations."""
 
 from collections.abc import Iterable
-from functools import cache
+from dataclasses import dataclass
+from functools import cached_property
 
 Point = tuple[int, int]
 Shape = tuple[Point, ...]
@@ -20,7 +21,6 @@ _DRAWINGS = {
     "Y": ".#.. ####",
     "Z": "##. .#. .##",
 }
-LETTERS = "".join(_DRAWINGS)
 
 
 def normalize(points: Iterable[Point]) -> Shape:
@@ -30,19 +30,31 @@ def normalize(points: Iterable[Point]) -> Shape:
     return tuple(sorted((x - left, y - bottom) for x, y in listed))
 
 
-@cache
-def orientations(piece: int) -> tuple[Shape, ...]:
-    """The distinct turns and flips of `LETTERS[piece]`."""
-    rows = _DRAWINGS[LETTERS[piece]].split()
-    points = [(x, y) for y, row in enumerate(rows) for x, mark in enumerate(row) if mark == "#"]
-    shapes = set()
-    for _ in range(4):
-        points = [(-y, x) for x, y in points]
-        shapes |= {normalize(points), normalize((-x, y) for x, y in points)}
-    return tuple(sorted(shapes))
+@dataclass(frozen=True)
+class Piece:
+    """`shape` is its squares, as (x, y)."""
+
+    name: str
+    shape: Shape
+
+    @cached_property
+    def orientations(self) -> tuple[Shape, ...]:
+        """Its distinct turns and flips."""
+        points, shapes = list(self.shape), set()
+        for _ in range(4):
+            points = [(-y, x) for x, y in points]
+            shapes |= {normalize(points), normalize((-x, y) for x, y in points)}
+        return tuple(sorted(shapes))
 
 
-def identify(points: Iterable[Point]) -> int | None:
+def _squares(rows: list[str]) -> Shape:
+    return normalize((x, y) for y, row in enumerate(rows) for x, c in enumerate(row) if c == "#")
+
+
+PENTOMINOES = tuple(Piece(name, _squares(rows.split())) for name, rows in _DRAWINGS.items())
+
+
+def identify(points: Iterable[Point], pieces: Iterable[Piece]) -> Piece | None:
     """The piece that the points form, if any."""
     shape = normalize(points)
-    return next((piece for piece in range(len(LETTERS)) if shape in orientations(piece)), None)
+    return next((piece for piece in pieces if shape in piece.orientations), None)

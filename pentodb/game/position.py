@@ -1,53 +1,76 @@
-"""A position together with the moves that reached it."""
+"""A position, together with the moves that reached it."""
 
-from dataclasses import dataclass
+from __future__ import annotations
+
+from dataclasses import dataclass, field
+from typing import TYPE_CHECKING
 
 from pentodb.errors import InputError
-from pentodb.game.bits import CELLS, each_bit, piece_of
-from pentodb.game.board import Board
-from pentodb.game.cuts import cuts
-from pentodb.game.notation import format_moves, parse_moves
-from pentodb.game.pieces import LETTERS
+from pentodb.game.move import Move
+from pentodb.game.notation import START, read_moves
+
+if TYPE_CHECKING:
+    from pentodb.game.rules import Rules
 
 PLAYERS = ("first", "second")
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, repr=False, slots=True)
 class Position:
-    board: Board
-    moves: tuple[int, ...] = ()
+    """Comes from `Rules.start`, `Rules.parse` or another position.
 
-    @classmethod
-    def parse(cls, board: Board, text: str) -> "Position":
-        return cls(board, parse_moves(board, text))
+    Two are equal if their covered cells and used pieces are, whatever the moves.
+    """
 
-    @classmethod
-    def from_state(cls, board: Board, state: int) -> "Position":
-        """One of the games that reach `state`; always the same one."""
-        moves = next(cuts(board, state), None)
-        if moves is None:
-            raise InputError(f"no game on the {board} board reaches the state {state:#x}")
-        return cls(board, moves)
+    rules: Rules
+    state: int = 0
+    moves: tuple[Move, ...] = field(default=(), compare=False)
 
     def __str__(self) -> str:
-        return format_moves(self.board, self.moves)
+        return " ".join(self.moves) or START
 
-    @property
-    def state(self) -> int:
-        return sum(self.moves)
+    def __repr__(self) -> str:
+        return f"{self.rules!r}.parse({str(self)!r})"
 
     @property
     def ply(self) -> int:
+        """The number of moves made."""
         return len(self.moves)
 
     @property
     def to_move(self) -> str:
-        return PLAYERS[self.ply % 2]
+        """The player whose turn it is: "first" or "second"."""
+        return PLAYERS[len(self.moves) % 2]
 
-    def play(self, move: int) -> "Position":
-        """The position after a move that the caller knows to be legal."""
-        return Position(self.board, (*self.moves, move))
+    def legal_moves(self) -> list[Move]:
+        return list(map(self.rules.move_of, self.rules.legal(self.state)))
 
-    def letters(self) -> dict[int, str]:
-        """The piece on each covered cell."""
-        return {c: LETTERS[piece_of(move)] for move in self.moves for c in each_bit(move & CELLS)}
+    def count_moves(self) -> int:
+        """`len(legal_moves())`, many times faster."""
+        return self.rules.count_legal(self.state)
+
+    def is_over(self) -> bool:
+        return not self.count_moves()
+
+    def play(self, move: str) -> Position:
+        """The position after a `Move`, or after one move as text. InputError if it is illegal."""
+        after = self.followed_by(move)
+        if (count := after.ply - self.ply) != 1:
+            raise InputError(f"type one move, not {count}")
+        return after
+
+    def undo(self) -> Position:
+        """The position before the last move."""
+        if not self.moves:
+            raise InputError("there is no move to take back")
+        return Position(self.rules, self.state ^ self.moves[-1].state, self.moves[:-1])
+
+    def canonical(self) -> Position:
+        """The same game, turned or flipped to the one form that all its images share."""
+        symmetry = self.rules.symmetry
+        _, turn = symmetry.orient(self.state)
+        return self.rules.position_after(symmetry.apply(turn, move.state) for move in self.moves)
+
+    def followed_by(self, text: str) -> Position:
+        state, moves = read_moves(self.rules, text, self.state, self.moves)
+        return Position(self.rules, state, moves)

@@ -1,7 +1,6 @@
 """A board's turns and flips, and the canonical form of a state under them."""
 
 import struct
-from functools import cache
 
 from pentodb.game.bits import CELLS
 from pentodb.game.board import Board
@@ -68,8 +67,3 @@ def _map_cell(board: Board, turn: int, cell: int) -> int:
     if turn & 4:
         rank, file = file, rank
     return rank * board.width + file
-
-
-@cache
-def symmetry_of(board: Board) -> Symmetry:
-    return Symmetry(board)

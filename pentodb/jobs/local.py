@@ -17,10 +17,13 @@ if hasattr(os, "register_at_fork"):
     os.register_at_fork(after_in_child=_idle_pools.clear)
 
 
-def available_cores() -> int:
+def count_workers(asked: int | None) -> int:
+    """By default, every core that this process may use."""
+    if asked is not None and not 1 <= asked <= MAX_WORKERS:
+        raise InputError(f"workers must be from 1 to {MAX_WORKERS}, not {asked}")
     if hasattr(os, "sched_getaffinity"):
-        return len(os.sched_getaffinity(0))
-    return os.cpu_count() or 1
+        return asked or len(os.sched_getaffinity(0))
+    return asked or os.cpu_count() or 1
 
 
 class LocalRunner(Runner):
@@ -28,9 +31,7 @@ class LocalRunner(Runner):
 
     def __init__(self, workers: int | None) -> None:
         super().__init__()
-        if workers is not None and not 1 <= workers <= MAX_WORKERS:
-            raise InputError(f"workers must be from 1 to {MAX_WORKERS}, not {workers}")
-        self.workers = workers or available_cores()
+        self.workers = count_workers(workers)
         try:
             self._pool = _idle_pools[self.workers].pop()
         except IndexError:

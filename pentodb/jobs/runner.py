@@ -13,6 +13,8 @@ Batch = TypeVar("Batch")
 Result = TypeVar("Result")
 Job = Callable[[Any, Stop], Any]
 
+WAIT: Any = object()
+
 TICK_SECONDS = 0.05
 BATCHES_PER_WORKER = 4  # enough to keep a worker busy while the caller commits
 
@@ -45,8 +47,9 @@ class Runner(ABC):
     ) -> Generator[Result, None, None]:
         """Yields `function(batch, stop)` for each batch, as they finish.
 
-        Batches are drawn only as workers need them. `tick` is called many times a second, also
-        while nothing finishes, and may raise to end the run. However the run ends, `stop` is set.
+        Batches are drawn only as workers need them; WAIT says that the next must wait for a
+        result. `tick` is called many times a second, also while nothing finishes, and may raise
+        to end the run. However the run ends, `stop` is set.
         """
         stop = Stop()
         running = self._in_flight[stop] = set()
@@ -63,6 +66,8 @@ class Runner(ABC):
                     except StopIteration:
                         exhausted = True
                     else:
+                        if batch is WAIT:
+                            break
                         future = self._submit(function, batch, stop)
                         running.add(future)
                         future.add_done_callback(finished.put)

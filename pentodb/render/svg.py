@@ -3,12 +3,14 @@
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from html import escape
+from pathlib import Path
 
-from pentodb.game.bits import CELLS, each_bit, piece_of
-from pentodb.game.board import Board
-from pentodb.game.notation import parse_moves
-from pentodb.game.pieces import LETTERS, Point
+from pentodb.errors import InputError
+from pentodb.files import AnyPath
+from pentodb.game.move import Move
+from pentodb.game.pieces import Point
 from pentodb.game.position import Position
+from pentodb.game.rules import Rules
 
 COLORS = {
     "F": "#ee9480",
@@ -42,7 +44,7 @@ class Panel:
     position: Position
     mark: str | None = None
     caption: str = ""
-    labels: Mapping[int, str] = field(default_factory=dict)
+    labels: Mapping[Move, str] = field(default_factory=dict)
 
 
 def position_svg(position: Position, mark: str | None = None) -> str:
@@ -52,11 +54,11 @@ def position_svg(position: Position, mark: str | None = None) -> str:
 
 def panels_svg(panels: Sequence[Panel]) -> str:
     """Positions of one board, in rows."""
-    board = panels[0].position.board
+    rules = panels[0].position.rules
     captioned = any(panel.caption for panel in panels)
     top = _MARGIN + _CAPTION * captioned
-    width = max(board.width, _LEAST_WIDTH * captioned) + 2 * _MARGIN
-    height = top + board.height + _MARGIN
+    width = max(rules.width, _LEAST_WIDTH * captioned) + 2 * _MARGIN
+    height = top + rules.height + _MARGIN
     drawn = []
     for index, panel in enumerate(panels):
         row, column = divmod(index, _PANELS_ACROSS)
@@ -75,6 +77,14 @@ def panels_svg(panels: Sequence[Panel]) -> str:
             "</svg>\n",
         ]
     )
+
+
+def save_svg(picture: str, file: AnyPath) -> None:
+    """Writes what `to_svg` or `contact_sheet` returned."""
+    try:
+        Path(file).write_text(picture, encoding="utf-8")
+    except OSError as error:
+        raise InputError(f"cannot write {file}: {error.strerror}") from None
 
 
 def outline(points: Sequence[Point]) -> str:
@@ -102,29 +112,26 @@ def middle(points: Sequence[Point]) -> Point:
 
 
 def _panel(panel: Panel) -> str:
-    board, moves = panel.position.board, panel.position.moves
+    rules, moves = panel.position.rules, panel.position.moves
     parts = [
         f'<rect x="{x + 0.03:g}" y="{y + 0.03:g}" width="0.94" height="0.94" rx="0.08" '
         f'fill="{_SQUARE}"/>'
-        for y in range(board.height)
-        for x in range(board.width)
+        for y in range(rules.height)
+        for x in range(rules.width)
     ]
-    parts += [_text(x + 0.5, board.height + 0.3, chr(ord("a") + x), 12) for x in range(board.width)]
-    parts += [_text(-0.3, y + 0.5, str(board.height - y), 12) for y in range(board.height)]
-    parts += [_piece(board, move, panel.labels.get(move), dashed=False) for move in moves]
+    parts += [_text(x + 0.5, rules.height + 0.3, chr(ord("a") + x), 12) for x in range(rules.width)]
+    parts += [_text(-0.3, y + 0.5, str(rules.height - y), 12) for y in range(rules.height)]
+    parts += [_piece(rules, move, panel.labels.get(move), dashed=False) for move in moves]
     if panel.mark:
-        marked = parse_moves(board, panel.mark, moves)[-1]
-        parts.append(_piece(board, marked, None, dashed=True))
+        marked = panel.position.play(panel.mark).moves[-1]
+        parts.append(_piece(rules, marked, None, dashed=True))
     if panel.caption:
         parts.append(_text(0, -0.55, panel.caption, 14, 'text-anchor="start"'))
     return "\n".join(parts)
 
 
-def _piece(board: Board, move: int, label: str | None, *, dashed: bool) -> str:
-    points = [
-        (c % board.width, board.height - 1 - c // board.width) for c in each_bit(move & CELLS)
-    ]
-    letter = LETTERS[piece_of(move)]
+def _piece(rules: Rules, move: Move, label: str | None, *, dashed: bool) -> str:
+    points, letter = [(file, rules.height - 1 - rank) for file, rank in move.points], move.piece
     stroke = (
         f'fill-opacity="0.4" stroke="{_INK}" stroke-width="0.05" stroke-dasharray="0.16 0.1"'
         if dashed

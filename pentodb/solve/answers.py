@@ -3,44 +3,40 @@
 from dataclasses import dataclass, field
 from typing import Any
 
+from pentodb.game.move import Move
 from pentodb.game.position import Position
-
-WIN, LOSS, UNKNOWN = "win", "loss", "unknown"
+from pentodb.game.value import Value
+from pentodb.results import Result
 
 
 @dataclass(frozen=True)
-class MoveValue:
+class MoveValue(Result):
     """A legal move. `value` is for the player who makes it."""
 
-    move: str
-    value: str
+    move: Move
+    value: Value
     replies: int
-
-    def to_dict(self) -> dict[str, Any]:
-        return {"move": self.move, "value": self.value, "replies": self.replies}
 
 
 @dataclass(frozen=True)
-class Answer:
+class Answer(Result):
     """A position's value for the player to move, and a winning move if there is one."""
 
     position: str
     ply: int
     to_move: str
-    value: str
+    value: Value
     winner: str | None
-    move: str | None
+    move: Move | None
     legal_moves: int
     source: str | None
     moves: tuple[MoveValue, ...] | None
     _position: Position = field(repr=False, compare=False)
 
     def to_dict(self) -> dict[str, Any]:
-        fields = {name: value for name, value in vars(self).items() if not name.startswith("_")}
+        fields = super().to_dict()
         if self.moves is None:
             del fields["moves"]
-        else:
-            fields["moves"] = [move.to_dict() for move in self.moves]
         return fields
 
     def to_svg(self) -> str:

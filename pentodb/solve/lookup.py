@@ -1,42 +1,20 @@
 """Answers from what is known, without searching."""
 
-from collections.abc import Iterable
-from functools import cache
+from collections.abc import Callable, Iterable
 
-from pentodb.game.bits import PIECE_SHIFT, each_bit
-from pentodb.game.board import Board
-from pentodb.game.notation import format_move
-from pentodb.game.pieces import LETTERS
 from pentodb.game.position import PLAYERS, Position
-from pentodb.game.symmetry import symmetry_of
-from pentodb.solve.answers import LOSS, UNKNOWN, WIN, Answer, MoveValue
-from pentodb.store.store import Fact, Knowledge
+from pentodb.game.rules import Rules
+from pentodb.game.value import LOSS, UNKNOWN, WIN, Value, back_up
+from pentodb.solve.answers import Answer, MoveValue
+from pentodb.store.store import Known, Store, value_of
 
 _LISTING_ORDER = {WIN: 0, UNKNOWN: 1, LOSS: 2}
-
-
-@cache
-def _blocked_by_bit(board: Board) -> list[int]:
-    """For each cell and piece, the placements that need it, as a set of bits."""
-    blocked = [0] * (PIECE_SHIFT + len(LETTERS))
-    for index, move in enumerate(board.placements):
-        placement = 1 << index
-        for bit in each_bit(move):
-            blocked[bit] |= placement
-    return blocked
-
-
-def count_moves(board: Board, state: int) -> int:
-    """`len(board.legal_moves(state))`, many times faster."""
-    blocked_by, blocked = _blocked_by_bit(board), 0
-    for bit in each_bit(state):
-        blocked |= blocked_by[bit]
-    return len(board.placements) - blocked.bit_count()
+_GAME_OVER = Known(LOSS, None, "rules")
 
 
 def make_answer(
     position: Position,
-    value: str,
+    value: Value,
     move: int | None,
     source: str | None,
     moves: Iterable[MoveValue] | None = None,
@@ -50,58 +28,52 @@ def make_answer(
         to_move=position.to_move,
         value=value,
         winner=winners.get(value),
-        move=None if move is None else format_move(position.board, move),
-        legal_moves=count_moves(position.board, position.state),
+        move=position.rules.move_of(move) if move else None,
+        legal_moves=position.count_moves(),
         source=source,
         moves=None if listed is None else tuple(listed),
         _position=position,
     )
 
 
-def look_up(knowledge: Knowledge, position: Position, *, moves: bool = False) -> Answer:
-    board, state = position.board, position.state
-    fact = _fact(knowledge, state)
-    listed = None
+def look_up(store: Store, position: Position, *, moves: bool = False) -> Answer:
+    rules, state = position.rules, position.state
+    known, listed = find(store, state), None
     if moves:
-        after = {move: _fact(knowledge, state | move) for move in board.legal_moves(state)}
-        fact = fact or _backed_up(after)
+        after = {move: find(store, state | move) for move in rules.legal(state)}
+        known = known or _backed_up(after)
+        children = child_values(rules, state, known, lambda child: value_of(after[child ^ state]))
         listed = [
-            MoveValue(format_move(board, move), value, count_moves(board, state | move))
-            for move, value in _move_values(board, state, fact, after).items()
+            MoveValue(rules.move_of(move), value.opposite, rules.count_legal(state | move))
+            for move, value in children.items()
         ]
         listed.sort(key=lambda move: move.replies)
-    if fact is None:
+    if known is None:
         return make_answer(position, UNKNOWN, None, None, listed)
     # "rules" means that there is no legal move, so a win by ending the game names no source.
-    source = None if fact.source == "rules" and fact.move else fact.source
-    return make_answer(position, LOSS if fact.move is None else WIN, fact.move, source, listed)
+    source = None if known.source == "rules" and known.move else known.source
+    return make_answer(position, known.value, known.move, source, listed)
 
 
-def _fact(knowledge: Knowledge, state: int) -> Fact | None:
-    return knowledge.get(state) if count_moves(knowledge.board, state) else Fact(None, "rules")
+def find(store: Store, state: int) -> Known | None:
+    """What the rules say of a finished game, else what is stored."""
+    return store.get(state) if store.rules.count_legal(state) else _GAME_OVER
 
 
-def _backed_up(after: dict[int, Fact | None]) -> Fact | None:
-    """What a position's children say of it."""
-    known = {move: fact for move, fact in after.items() if fact}
-    for move, fact in known.items():
-        if fact.move is None:
-            return Fact(move, fact.source)
-    if len(known) < len(after):
+def child_values(
+    rules: Rules, state: int, known: Known | None, stored: Callable[[int], Value]
+) -> dict[int, Value]:
+    """By move, the next position's value: what `known` implies of it, else what is `stored`."""
+    if value_of(known) is LOSS:
+        return dict.fromkeys(rules.legal(state), WIN)
+    lost = set(rules.symmetry.images(state | known.move)) if known and known.move else ()
+    return {m: LOSS if state | m in lost else stored(state | m) for m in rules.legal(state)}
+
+
+def _backed_up(after: dict[int, Known | None]) -> Known | None:
+    value, move = back_up((move, value_of(child)) for move, child in after.items())
+    deciding = [after[move]] if move else after.values()
+    sources = {child.source for child in deciding if child}
+    if value is UNKNOWN:
         return None
-    return Fact(None, "book" if all(f.source == "book" for f in known.values()) else "database")
-
-
-def _move_values(
-    board: Board, state: int, fact: Fact | None, after: dict[int, Fact | None]
-) -> dict[int, str]:
-    if fact and fact.move is None:
-        return dict.fromkeys(after, LOSS)
-    lost = symmetry_of(board).images(state | fact.move) if fact and fact.move else []
-    values = {}
-    for move, child in after.items():
-        if state | move in lost or (child and child.move is None):
-            values[move] = WIN
-        else:
-            values[move] = LOSS if child else UNKNOWN
-    return values
+    return Known(value, move, sources.pop() if len(sources) == 1 else "database")

@@ -9,110 +9,109 @@ from collections.abc import Callable, Generator, Iterable, Iterator, Sequence
 from contextlib import closing
 
 from pentodb.game.bits import CELLS, ply_of
-from pentodb.game.notation import format_move
-from pentodb.game.symmetry import symmetry_of
+from pentodb.game.value import LOSS, UNKNOWN, WIN, Value, back_up
 from pentodb.jobs import Runner
 from pentodb.progress import Progress
-from pentodb.solve.batches import Finding, Task, search
-from pentodb.solve.buffer import Ledger
-from pentodb.solve.kernel import engine_for
-from pentodb.store.record import Origin
+from pentodb.solve.batches import SearchBatch, search
+from pentodb.solve.buffer import WriteBuffer
+from pentodb.solve.kernel import kernel_for
+from pentodb.store.record import Origin, Record
+from pentodb.store.store import Known, value_of
+
+Proved = tuple[int, Known]
+"""A state, with what is now known of it."""
 
 FIRST_KERNEL_PLY = 2
 COSTLY_FREE_CELLS = 45  # with fewer, a search costs little more than handing it to a thread
 CHEAP_BATCH = 32
-MOST_MOVES_PER_TASK = 32
+MOST_MOVES_PER_HAND = 32
 REFUTATIONS_KEPT = 16
 
 
-class Prover:
+class ParallelSearch:
     def __init__(
         self,
-        ledger: Ledger,
+        buffer: WriteBuffer,
         runner: Runner,
         tick: Callable[[], None],
         progress: Progress | None,
     ) -> None:
         self.nodes = 0
         self.searches = 0
-        self._board = ledger.board
-        self._symmetry = symmetry_of(self._board)
-        self._ledger = ledger
+        self._rules = buffer.rules
+        self._symmetry = self._rules.symmetry
+        self._buffer = buffer
         self._runner = runner
         self._tick = tick
         self._progress = progress or (lambda *_: None)
         self._refutations: deque[int] = deque(maxlen=REFUTATIONS_KEPT)
         # A first compilation belongs in the caller's thread, where Ctrl-C can end it.
-        engine_for(self._board)
+        kernel_for(self._rules)
 
-    def prove(self, state: int) -> int | None:
-        """A winning move, or None for a loss, found with all workers and recorded."""
+    def prove(self, state: int) -> Known:
+        """A state's value, found with all workers and entered."""
         self._tick()
-        if fact := self._ledger.get(state):
-            return fact.move
+        if known := self._buffer.get(state):
+            return known
         ply = ply_of(state)
-        open_moves = []
-        for move in self._distinct(state, self._candidates(state)):
-            child = self._ledger.get(state | move)
-            if child is None:
-                open_moves.append(move)
-            elif child.move is None:
-                self._ledger.record(Finding(state, move, 0), Origin.RETROGRADE)
-                return move
-            elif ply == 0:
-                self._refutations.appendleft(child.move)
-        if ply == 0:
-            finding = Finding(state, self._find_opening(open_moves), 0)
-        elif ply == 1:
-            finding = Finding(state, self._find_refutation(state, open_moves), 0)
-        else:
-            finding = self._deal_moves(state, open_moves)
-        self._ledger.record(finding, Origin.SEARCH if open_moves else Origin.RETROGRADE)
-        return finding.move
+        moves = self._distinct(state, self._candidates(state))
+        children = {move: self._buffer.get(state | move) for move in moves}
+        value, move = back_up((move, value_of(child)) for move, child in children.items())
+        record = Record(state, value, move, Origin.RETROGRADE)
+        if value is UNKNOWN:
+            open_moves = [move for move, child in children.items() if child is None]
+            if ply >= FIRST_KERNEL_PLY:
+                record = self._deal_moves(state, open_moves)
+            else:
+                values = self._replies(state, open_moves) if ply else self._openings(children)
+                with closing(values):
+                    record = Record(state, *back_up(values), Origin.SEARCH)
+        self._buffer.add(record)
+        return _searched(record)
 
-    def prove_each(self, states: Sequence[int]) -> Generator[tuple[int, int | None], None, None]:
-        """Proves and records states side by side, and yields each with its move when it is done."""
+    def prove_each(self, states: Sequence[int]) -> Generator[Proved, None, None]:
+        """Proves and enters states side by side, and yields each when it is done."""
         deep = [state for state in states if ply_of(state) >= FIRST_KERNEL_PLY]
         singly = [state for state in states if ply_of(state) < FIRST_KERNEL_PLY]
         if len(deep) < max(2, self._runner.workers) and all(map(self._is_costly, deep)):
             singly, deep = deep + singly, []
-        settled: deque[tuple[int, int | None]] = deque()
+        settled: deque[Proved] = deque()
         with closing(self._runner.run(search, self._batches(deep, settled), self._tick)) as run:
             for done in run:
-                self.searches += len(done.findings)
-                for finding in done.findings:
-                    self.nodes += finding.nodes
-                    self._ledger.record(finding)
-                    settled.append((finding.state, finding.move))
+                self.searches += len(done.records)
+                for record in done.records:
+                    self.nodes += record.nodes
+                    self._buffer.add(record)
+                    settled.append((record.state, _searched(record)))
                 while settled:
                     yield settled.popleft()
         yield from settled
         for state in singly:
             yield state, self.prove(state)
 
-    def _batches(self, states: list[int], settled: deque[tuple[int, int | None]]) -> Iterator[Task]:
-        """Tasks for the states, but for those that have become known: they go to `settled`."""
+    def _batches(self, states: list[int], settled: deque[Proved]) -> Iterator[SearchBatch]:
+        """Batches of the states, but for those that have become known: they go to `settled`."""
         cheap: list[int] = []
         for state in states:
-            if fact := self._ledger.get(state):
-                settled.append((state, fact.move))
+            if known := self._buffer.get(state):
+                settled.append((state, known))
             elif self._is_costly(state):
-                yield Task(self._board, [state])
+                yield SearchBatch(self._rules, [state])
             else:
                 cheap.append(state)
                 if len(cheap) == CHEAP_BATCH:
-                    yield Task(self._board, cheap)
+                    yield SearchBatch(self._rules, cheap)
                     cheap = []
         if cheap:
-            yield Task(self._board, cheap)
+            yield SearchBatch(self._rules, cheap)
 
     def _is_costly(self, state: int) -> bool:
-        return self._board.size - (state & CELLS).bit_count() >= COSTLY_FREE_CELLS
+        return self._rules.size - (state & CELLS).bit_count() >= COSTLY_FREE_CELLS
 
     def _candidates(self, state: int) -> list[int]:
         if ply_of(state) >= FIRST_KERNEL_PLY and not self._is_costly(state):
-            return self._board.legal_moves(state)
-        ranked = engine_for(self._board).rank(state)
+            return self._rules.legal(state)
+        ranked = kernel_for(self._rules).rank(state)
         if ply_of(state) != 1:
             return ranked
         # What refuted one opening often refutes the next.
@@ -126,38 +125,43 @@ class Prover:
             first.setdefault(self._symmetry.canonical(state | move), move)
         return first.values()
 
-    def _find_opening(self, moves: list[int]) -> int | None:
-        return next((move for move in moves if self.prove(move) is None), None)
+    def _openings(self, known: dict[int, Known | None]) -> Generator[tuple[int, Value], None, None]:
+        self._refutations.extendleft(child.move for child in known.values() if child and child.move)
+        return ((move, self.prove(move).value) for move, child in known.items() if child is None)
 
-    def _find_refutation(self, opening: int, replies: list[int]) -> int | None:
-        what = f"Replies to {format_move(self._board, opening)}"
-        self._progress(what, 0, len(replies))
-        with closing(self.prove_each([opening | reply for reply in replies])) as results:
-            for count, (child, answer) in enumerate(results, 1):
-                self._progress(what, count, len(replies))
-                if answer is None:
+    def _replies(self, opening: int, moves: list[int]) -> Generator[tuple[int, Value], None, None]:
+        what = f"Replies to {self._rules.move_of(opening)}"
+        self._progress(what, 0, len(moves))
+        with closing(self.prove_each([opening | move for move in moves])) as results:
+            for count, (child, known) in enumerate(results, 1):
+                self._progress(what, count, len(moves))
+                if known.value is LOSS:
                     self._refutations.appendleft(child ^ opening)
-                    return child ^ opening
-        return None
+                yield child ^ opening, known.value
 
-    def _deal_moves(self, state: int, moves: list[int]) -> Finding:
+    def _deal_moves(self, state: int, moves: list[int]) -> Record:
         costly = self._is_costly(state)
         workers = self._runner.workers if costly else 1
-        tasks = (Task(self._board, [state], hand) for hand in _hands(moves, workers))
-        winner = None
+        hands = (SearchBatch(self._rules, [state], hand) for hand in _hands(moves, workers))
+        value, winner = LOSS, None
         tried = nodes = 0
-        with closing(self._runner.run(search, tasks, self._tick)) as run:
+        with closing(self._runner.run(search, hands, self._tick)) as run:
             for done in run:
-                _, winner, spent = done.findings[0]
+                [record] = done.records
                 self.searches += 1
-                nodes += spent
-                if winner is not None:
+                nodes += record.nodes
+                if record.value is WIN:
+                    value, winner = WIN, record.move
                     break
-                tried += len(done.task.moves or ())
+                tried += done.moves_tried
                 if costly:
                     self._progress("Moves tried", tried, len(moves))
         self.nodes += nodes
-        return Finding(state, winner, nodes)
+        return Record(state, value, winner, Origin.SEARCH, nodes)
+
+
+def _searched(record: Record) -> Known:
+    return Known(record.value, record.move, "search")
 
 
 def _hands(moves: list[int], workers: int) -> Iterator[list[int]]:
@@ -165,6 +169,6 @@ def _hands(moves: list[int], workers: int) -> Iterator[list[int]]:
     dealt = 0
     while dealt < len(moves):
         share = min(dealt, len(moves) - dealt) // (2 * max(workers, 1))
-        size = len(moves) if workers == 1 else min(1 + share, MOST_MOVES_PER_TASK)
+        size = len(moves) if workers == 1 else min(1 + share, MOST_MOVES_PER_HAND)
         yield moves[dealt : dealt + size]
         dealt += size

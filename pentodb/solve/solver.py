@@ -4,45 +4,40 @@ import time
 from collections import deque
 from collections.abc import Generator, Iterable, Iterator
 from contextlib import closing, contextmanager
+from dataclasses import dataclass
 from itertools import islice
 
-from pentodb.errors import InputError, Stopped
+from pentodb.errors import InputError
 from pentodb.game.position import Position
-from pentodb.game.symmetry import symmetry_of
 from pentodb.jobs import open_runner
 from pentodb.progress import Progress
-from pentodb.solve.answers import LOSS, UNKNOWN, WIN, Answer
-from pentodb.solve.buffer import Ledger
-from pentodb.solve.lookup import count_moves, look_up, make_answer
-from pentodb.solve.parallel import Prover
+from pentodb.solve.answers import Answer
+from pentodb.solve.buffer import WriteBuffer
+from pentodb.solve.lookup import find, look_up, make_answer
+from pentodb.solve.parallel import ParallelSearch, Proved
 from pentodb.stop import Stop
-from pentodb.store.store import Knowledge
+from pentodb.store.store import Known, Store
 
 RETROGRADE_TO = 3  # so that every value at plies 0 to 2 that follows from a loss is kept
 READ_AHEAD = 4096
 ANSWER_SECONDS = 0.2
 
 
+@dataclass
 class Solver:
-    def __init__(
-        self,
-        knowledge: Knowledge,
-        workers: int | None = None,
-        progress: Progress | None = None,
-    ) -> None:
-        self.knowledge = knowledge
-        self.workers = workers
-        self.progress = progress
+    """`stop` cancels any of its searches."""
 
-    def solve(self, position: Position, stop: Stop | None = None) -> Answer:
+    store: Store
+    workers: int | None = None
+    progress: Progress | None = None
+    stop: Stop | None = None
+
+    def solve(self, position: Position) -> Answer:
         self._create_database()
-        known = look_up(self.knowledge, position)
-        if known.value != UNKNOWN:
-            return known
-        ledger = Ledger(self.knowledge, retrograde_to=RETROGRADE_TO)
-        with self._prover(ledger, stop) as prover:
-            move = prover.prove(position.state)
-        return _searched(position, move)
+        if not (known := find(self.store, position.state)):
+            with self._searching(self._buffer()) as search:
+                known = search.prove(position.state)
+        return make_answer(position, *known)
 
     def solve_many(self, positions: Iterable[Position]) -> Iterator[Answer]:
         """Answers in order, each once it is stored. Those before a bad position still come."""
@@ -60,91 +55,82 @@ class Solver:
                 return
             yield from self._solve_group(group)
 
-    def prove_all(
-        self, states: Iterable[int], stop: Stop | None = None, store: bool = True
-    ) -> Generator[tuple[int, int | None], None, None]:
-        """Each state once, with a winning move or None: known ones first, then as they finish."""
+    def prove_all(self, states: Iterable[int], save: bool = True) -> Generator[Proved, None, None]:
+        """Each state once: known ones first, then as they finish."""
         unknown = []
         for state in dict.fromkeys(states):
-            if fact := self.knowledge.get(state):
-                yield state, fact.move
-            elif self._has_move(state):
-                unknown.append(state)
+            if known := find(self.store, state):
+                yield state, known
             else:
-                yield state, None
-        ledger = Ledger(self.knowledge, retrograde_to=RETROGRADE_TO, store=store)
-        yield from self._search(ledger, unknown, stop)
+                unknown.append(state)
+        yield from self._prove_classes(self._buffer(save), unknown)
 
     def _solve_group(self, group: list[Position]) -> Iterator[Answer]:
         states = dict.fromkeys(position.state for position in group)
-        unknown = [s for s in states if self.knowledge.get(s) is None and self._has_move(s)]
+        unknown = [state for state in states if not find(self.store, state)]
         open_states = set(unknown)
-        found: dict[int, int | None] = {}
+        found: dict[int, Known] = {}
         waiting = deque(group)
 
         def ready() -> Iterator[Answer]:
             while waiting and waiting[0].state not in open_states:
                 position = waiting.popleft()
                 if position.state in found:
-                    yield _searched(position, found[position.state])
+                    yield make_answer(position, *found[position.state])
                 else:
-                    yield look_up(self.knowledge, position)
+                    yield look_up(self.store, position)
 
         yield from ready()
-        ledger = Ledger(self.knowledge, retrograde_to=RETROGRADE_TO)
+        buffer = self._buffer()
         answered_at = time.monotonic()
-        with closing(self._search(ledger, unknown, None)) as results:
-            for state, move in results:
-                found[state] = move
+        with closing(self._prove_classes(buffer, unknown)) as results:
+            for state, known in results:
+                found[state] = known
                 open_states.remove(state)
                 if self.progress:
                     self.progress("Positions searched", len(found), len(unknown))
                 if time.monotonic() - answered_at > ANSWER_SECONDS:
-                    ledger.commit()
+                    buffer.commit()
                     yield from ready()
                     answered_at = time.monotonic()
         yield from ready()
 
-    def _search(
-        self, ledger: Ledger, states: list[int], stop: Stop | None
-    ) -> Generator[tuple[int, int | None], None, None]:
+    def _prove_classes(
+        self, buffer: WriteBuffer, states: list[int]
+    ) -> Generator[Proved, None, None]:
         """Searches one state of each class, and turns its move to fit the others."""
         if not states:
             return
-        symmetry = symmetry_of(self.knowledge.board)
+        symmetry = self.store.rules.symmetry
         classes: dict[int, list[tuple[int, int]]] = {}
         for state in states:
             canonical, turn = symmetry.orient(state)
             classes.setdefault(canonical, []).append((state, turn))
-        with self._prover(ledger, stop) as prover, closing(prover.prove_each([*classes])) as proofs:
-            for canonical, move in proofs:
+        with self._searching(buffer) as search, closing(search.prove_each([*classes])) as proofs:
+            for canonical, (value, move, _) in proofs:
                 for state, turn in classes[canonical]:
-                    yield state, move and symmetry.undo(turn, move)
+                    yield state, Known(value, move and symmetry.undo(turn, move), "search")
+
+    def _buffer(self, save: bool = True) -> WriteBuffer:
+        return WriteBuffer(self.store, retrograde_to=RETROGRADE_TO, save=save)
 
     @contextmanager
-    def _prover(self, ledger: Ledger, stop: Stop | None) -> Iterator[Prover]:
+    def _searching(self, buffer: WriteBuffer) -> Iterator[ParallelSearch]:
         def tick() -> None:
-            if stop is not None and stop.is_set():
-                raise Stopped("the search was stopped")
-            if ledger.is_commit_due():
-                ledger.commit()
+            if self.stop:
+                self.stop.check()
+            if buffer.is_commit_due():
+                buffer.commit()
 
-        if ledger.stores:
-            self.knowledge.create()  # fail now, not after a long search, if it cannot be written
+        if buffer.saves:
+            self.store.create()  # fail now, not after a long search, if it cannot be written
         with open_runner(self.workers) as runner:
             try:
-                yield Prover(ledger, runner, tick, self.progress)
+                yield ParallelSearch(buffer, runner, tick, self.progress)
             finally:
-                ledger.commit()
+                buffer.commit()
 
     def _create_database(self) -> None:
         # One that exists is not opened for writing yet: a read-only database still answers.
-        if self.knowledge.database is None:
-            self.knowledge.create()
-
-    def _has_move(self, state: int) -> bool:
-        return count_moves(self.knowledge.board, state) > 0
-
-
-def _searched(position: Position, move: int | None) -> Answer:
-    return make_answer(position, LOSS if move is None else WIN, move, "search")
+        if self.store.database is None:
+            self.store.create()

@@ -5,16 +5,16 @@ A line of JSON, sorted rows of twelve bytes, and a checksum of all that. See doc
 
 import json
 from bisect import bisect_left
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterator
 from pathlib import Path
 
 from xxhash import xxh3_128_digest
 
 from pentodb.errors import CorruptionError, DatabaseError
-from pentodb.files import replacing
 from pentodb.game.bits import ply_of
-from pentodb.game.board import Board
-from pentodb.store.encoding import FORMAT, RULES, STATE_BYTES, Codec
+from pentodb.game.rules import Rules
+from pentodb.store.encoding import STATE_BYTES, Codec
+from pentodb.store.folder import identity
 from pentodb.store.record import Record
 from pentodb.store.tally import Tally
 
@@ -27,18 +27,18 @@ _CHECKSUM = 16
 _ROWS_A_BLOCK = 256
 
 
-def book_path(board: Board) -> Path:
-    return FOLDER / f"book-{board}.bin"
+def book_path(rules: Rules) -> Path:
+    return FOLDER / f"book-{rules}.bin"
 
 
-def _row_key(state: int) -> bytes:
+def row_key(state: int) -> bytes:
     return (ply_of(state) << _STATE_BITS | state).to_bytes(STATE_BYTES)
 
 
 class Book:
     """The whole file is checked before anything is read from it. States are canonical."""
 
-    def __init__(self, path: Path, board: Board) -> None:
+    def __init__(self, path: Path, rules: Rules) -> None:
         try:
             content = path.read_bytes()
         except OSError as error:
@@ -50,16 +50,16 @@ class Book:
             )
         start = content.index(b"\n") + 1
         header = json.loads(content[:start])
-        if (header["format"], header["board"], header["rules"]) != (FORMAT, str(board), RULES):
+        if any(header[name] != value for name, value in identity(rules).items()):
             raise DatabaseError(f"the book {path} is for another format, board or rules")
         self.path = path
-        self.board = board
+        self.rules = rules
         self.digest: str = header["digest"]
         self.rebuild: str = header["rebuild"]
         self.checksum = f"xxh3-128:{content[-_CHECKSUM:].hex()}"
         self.size = len(content)
         self._tally = Tally({int(ply): row for ply, row in header["plies"].items()})
-        self._codec = Codec(board)
+        self._codec = Codec(rules)
         self._content = content
         self._rows = range(start, len(content) - _CHECKSUM, _ROW)
         self._block_keys = [self._key_at(row) for row in self._rows[::_ROWS_A_BLOCK]]
@@ -68,7 +68,7 @@ class Book:
         return self._tally
 
     def get(self, state: int) -> Record | None:
-        key = _row_key(state)
+        key = row_key(state)
         index = self._find(key)
         if index < len(self._rows) and self._key_at(row := self._rows[index]) == key:
             return self._codec.unpack(state, self._content[row + STATE_BYTES : row + _ROW])
@@ -93,27 +93,3 @@ class Book:
         end = bisect_left(self._block_keys, key) * _ROWS_A_BLOCK
         low, high = max(end - _ROWS_A_BLOCK, 0), min(end, len(self._rows))
         return bisect_left(self._rows, key, low, high, key=self._key_at)
-
-
-def write_book(path: Path, board: Board, records: Iterable[Record]) -> Book:
-    """Writes canonical records, one for each state, and reads the result back."""
-    from pentodb.exchange.export_text import digest_of
-
-    listed = [record._replace(nodes=0) for record in records]
-    codec, tally = Codec(board), Tally()
-    for record in listed:
-        tally.count(record)
-    header = {
-        "format": FORMAT,
-        "board": str(board),
-        "rules": RULES,
-        "digest": digest_of(board, listed),
-        "plies": tally.plies,
-        "rebuild": f"pentodb build --ply {LAST_PLY} --board {board} --no-book"
-        f" && python -m tools.make_book --board {board} --fresh",
-    }
-    rows = sorted(_row_key(record.state) + codec.pack(record) for record in listed)
-    content = b"".join([json.dumps(header, sort_keys=True).encode(), b"\n", *rows])
-    with replacing(path) as draft:
-        draft.write_bytes(content + xxh3_128_digest(content))
-    return Book(path, board)

@@ -5,12 +5,11 @@ from itertools import islice
 from pathlib import Path
 from typing import NamedTuple
 
-from pentodb.errors import ConflictError, CorruptionError, DatabaseError, InputError
-from pentodb.game.board import Board
-from pentodb.game.position import Position
+from pentodb.errors import ConflictError, CorruptionError, DatabaseError
+from pentodb.game.rules import Rules
 from pentodb.store.encoding import Codec, key_of, ply_prefix
 from pentodb.store.environment import Transaction, create_data_file, damaged, open_environment
-from pentodb.store.folder import DATA, check_board, read_label, write_label
+from pentodb.store.folder import DATA, check_rules, read_label, write_label
 from pentodb.store.record import Record
 from pentodb.store.tally import Tally
 
@@ -28,45 +27,38 @@ class Entry(NamedTuple):
     problem: str | None
 
 
-def describe(board: Board, state: int) -> str:
-    """A state for a message, even one that no game reaches."""
-    try:
-        return str(Position.from_state(board, state))
-    except InputError:
-        return f"state {state:#x}"
-
-
-def conflict(board: Board, record: Record, holder: str) -> ConflictError:
-    new, old = ("loss", "win") if record.move is None else ("win", "loss")
-    position = describe(board, record.state)
-    return ConflictError(f"{position} is given as a {new}, but {holder} has it as a {old}")
+def conflict(rules: Rules, record: Record, holder: str) -> ConflictError:
+    position, value = rules.describe(record.state), record.value
+    return ConflictError(
+        f"{position} is given as a {value}, but {holder} has it as a {value.opposite}"
+    )
 
 
 class Database:
     """Safe to use from several threads and processes. States in and out are canonical."""
 
-    def __init__(self, path: Path, board: Board) -> None:
-        check_board(path, read_label(path), board)
+    def __init__(self, path: Path, rules: Rules) -> None:
+        check_rules(path, read_label(path), rules)
         self.path = path
-        self.board = board
-        self._codec = Codec(board)
+        self.rules = rules
+        self._codec = Codec(rules)
         self._environment = open_environment(path)
         self._closed = False
 
     @classmethod
-    def create(cls, path: Path, board: Board) -> "Database":
+    def create(cls, path: Path, rules: Rules) -> "Database":
         """Opens the database, making whatever part of it is missing."""
         if read_label(path) is None:
             try:
-                write_label(path, board)
+                write_label(path, rules)
             except OSError as error:
                 raise DatabaseError(
                     f"cannot create the database {path}: {error.strerror}"
                 ) from None
-        check_board(path, read_label(path), board)
+        check_rules(path, read_label(path), rules)
         if not (path / DATA).exists():
-            create_data_file(path, {_TALLY: Codec(board).seal(_TALLY, Tally().to_bytes())})
-        return cls(path, board)
+            create_data_file(path, {_TALLY: Codec(rules).seal(_TALLY, Tally().to_bytes())})
+        return cls(path, rules)
 
     def close(self) -> None:
         if not self._closed:
@@ -110,8 +102,8 @@ class Database:
             if put(key, encode(key, record), overwrite=False):
                 tally.count(record)
                 yield record
-            elif (self._decode(key, transaction.get(key)).move is None) != (record.move is None):
-                raise conflict(self.board, record, "the database")
+            elif self._decode(key, transaction.get(key)).value is not record.value:
+                raise conflict(self.rules, record, "the database")
         if tally.positions() != before:
             put(_TALLY, self._codec.seal(_TALLY, tally.to_bytes()))
 

@@ -8,11 +8,11 @@ from xxhash import xxh32_digest
 
 from pentodb.errors import CorruptionError
 from pentodb.game.bits import PIECE_SHIFT
-from pentodb.game.board import Board
+from pentodb.game.rules import Rules
+from pentodb.game.value import LOSS, WIN
 from pentodb.store.record import Origin, Record
 
 FORMAT = 1
-RULES = "twelve shared free pentominoes / any free cells / last move wins"
 
 STATE_BYTES = 10
 FIRST_PLY_BYTE = 0x80
@@ -34,10 +34,10 @@ def key_of(state: int) -> bytes:
 class Codec:
     """Encodes values for one board. The board seeds the checksum, so no other board reads them."""
 
-    def __init__(self, board: Board) -> None:
-        self._seed = board.width << 8 | board.height
-        self._moves = (None, *board.placements)
-        self._index = board.placement_index
+    def __init__(self, rules: Rules) -> None:
+        self._seed = rules.width << 8 | rules.height
+        self._moves = (None, *rules.placements)
+        self._index = rules.placement_index
 
     def seal(self, key: bytes, body: bytes) -> bytes:
         return body + xxh32_digest(key + body, self._seed)
@@ -50,7 +50,7 @@ class Codec:
 
     def pack(self, record: Record) -> bytes:
         """The origin and the move, in two bytes."""
-        number = 0 if record.move is None else self._index[record.move] + 1
+        number = self._index[record.move] + 1 if record.move else 0
         return (record.origin << _MOVE_BITS | number).to_bytes(2)
 
     def unpack(self, state: int, body: bytes) -> Record:
@@ -58,7 +58,7 @@ class Codec:
             move, origin = self._moves[(body[0] & 15) << 8 | body[1]], _ORIGINS[body[0] >> 4]
         except IndexError:
             raise CorruptionError("its move or origin does not exist") from None
-        return Record(state, move, origin, int.from_bytes(body[2:]))
+        return Record(state, WIN if move else LOSS, move, origin, int.from_bytes(body[2:]))
 
     def encode(self, key: bytes, record: Record) -> bytes:
         nodes = int(record.nodes)

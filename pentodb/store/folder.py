@@ -6,20 +6,20 @@ from pathlib import Path
 
 from pentodb.errors import CorruptionError, DatabaseError, InputError
 from pentodb.files import publishing
-from pentodb.game.board import Board
-from pentodb.store.encoding import FORMAT, RULES
+from pentodb.game.rules import Rules
+from pentodb.store.encoding import FORMAT
 
 LABEL = "pentodb.json"
 DATA = "data.mdb"
 LOCK = "lock.mdb"
 
 
-def default_folder(board: Board) -> Path:
-    return Path("data", str(board)).absolute()
+def default_folder(rules: Rules) -> Path:
+    return Path("data", rules.board).absolute()
 
 
-def read_label(folder: Path) -> Board | None:
-    """The board of the database in `folder`; None if the folder is missing or empty."""
+def read_label(folder: Path) -> Rules | None:
+    """The rules of the database in `folder`; None if the folder is missing or empty."""
     try:
         names = [name for name in os.listdir(folder) if name[0] != "." and name != "lost+found"]
         if not names:
@@ -38,7 +38,7 @@ def read_label(folder: Path) -> Board | None:
     return _parse_label(folder, text)
 
 
-def _parse_label(folder: Path, text: bytes) -> Board:
+def _parse_label(folder: Path, text: bytes) -> Rules:
     try:
         label = json.loads(text)
         if label["format"] > FORMAT:
@@ -46,20 +46,24 @@ def _parse_label(folder: Path, text: bytes) -> Board:
                 f"the database {folder} has format {label['format']}, newer than this pentodb's "
                 f"{FORMAT}; upgrade pentodb"
             )
-        if label["rules"] != RULES:
+        if label["rules"] != Rules.description:
             raise InputError(f"the database {folder} is for other rules: {label['rules']!r}")
-        return Board.parse(label["board"])
+        return Rules(label["board"])
     except (ValueError, KeyError, TypeError):
         raise CorruptionError(f"the database {folder} is damaged: cannot read {LABEL}") from None
 
 
-def write_label(folder: Path, board: Board) -> None:
+def identity(rules: Rules) -> dict[str, object]:
+    """What a database's label and a book's header say that they are."""
+    return {"format": FORMAT, "board": rules.board, "rules": rules.description}
+
+
+def write_label(folder: Path, rules: Rules) -> None:
     folder.mkdir(parents=True, exist_ok=True)
-    label = {"format": FORMAT, "board": str(board), "rules": RULES}
     with publishing(folder / LABEL) as draft:
-        draft.write_text(json.dumps(label, indent=2) + "\n", encoding="utf-8")
+        draft.write_text(json.dumps(identity(rules), indent=2) + "\n", encoding="utf-8")
 
 
-def check_board(folder: Path, found: Board | None, wanted: Board) -> None:
+def check_rules(folder: Path, found: Rules | None, wanted: Rules) -> None:
     if found not in (None, wanted):
         raise InputError(f"the database {folder} is for the {found} board, not {wanted}")

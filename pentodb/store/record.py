@@ -3,6 +3,8 @@
 from enum import IntEnum
 from typing import NamedTuple
 
+from pentodb.game.value import Value
+
 
 class Origin(IntEnum):
     """How a value was found. The numbers are stored."""
@@ -13,9 +15,10 @@ class Origin(IntEnum):
 
 
 class Record(NamedTuple):
-    """`move` wins from `state`; None means that `state` is lost. `nodes` is the search effort."""
+    """A state's value, the move that achieves it if it is a win, and the search's effort."""
 
     state: int
+    value: Value
     move: int | None
     origin: Origin
     nodes: int = 0

@@ -2,65 +2,69 @@
 
 import os
 import threading
-from collections.abc import Iterable
+from collections.abc import Collection, Iterable, Mapping
 from functools import cache
 from pathlib import Path
 from typing import NamedTuple
 
 from pentodb.errors import CorruptionError, InputError
+from pentodb.files import AnyPath
 from pentodb.game.bits import ply_of
-from pentodb.game.board import Board
-from pentodb.game.symmetry import symmetry_of
+from pentodb.game.rules import STANDARD, Rules
+from pentodb.game.value import UNKNOWN, Value
 from pentodb.store.book import LAST_PLY, Book, book_path
-from pentodb.store.database import Database, conflict, describe
-from pentodb.store.folder import DATA, check_board, default_folder, read_label
+from pentodb.store.database import Database, conflict
+from pentodb.store.folder import DATA, check_rules, default_folder, read_label
 from pentodb.store.record import Record
 
 
-class Fact(NamedTuple):
-    """A winning move, or None for a loss. `source` is "database" or "book"."""
+class Known(NamedTuple):
+    """A position's value, its winning move if it has one, and where they were found."""
 
+    value: Value
     move: int | None
     source: str
 
 
-class Knowledge:
+def value_of(known: Known | Record | None) -> Value:
+    return known.value if known else UNKNOWN
+
+
+class Store:
     """Safe to use from several threads. Opening creates nothing."""
 
-    def __init__(
-        self, path: str | os.PathLike[str] | None, board: Board | None, *, book: bool
-    ) -> None:
+    def __init__(self, path: AnyPath | None, rules: Rules | None, *, book: bool) -> None:
         if path == "":
             raise InputError("the database path is empty")
         path = path or os.environ.get("PENTODB_DB")
         self._named = Path(os.path.expanduser(path)).absolute() if path else None
-        self._asked_board = board
+        self._asked_rules = rules
         self._use_book = book
         self._lock = threading.RLock()
         self._database: Database | None = None
-        self._settle(board or (self._named and read_label(self._named)) or Board())
+        self._settle(rules or (self._named and read_label(self._named)) or STANDARD)
 
-    def _settle(self, board: Board) -> None:
-        path = self._named or default_folder(board)
-        check_board(path, read_label(path), board)
+    def _settle(self, rules: Rules) -> None:
+        path = self._named or default_folder(rules)
+        check_rules(path, read_label(path), rules)
         self.close()
-        self.board = board
+        self.rules = rules
         self.path = path
         self._data_file = str(path / DATA)
-        self._symmetry = symmetry_of(board)
+        self._symmetry = rules.symmetry
         # There are few moves, and turning one costs as much as finding a record.
         self._turn_move = cache(self._symmetry.apply)
         self._turn_move_back = cache(self._symmetry.undo)
         self._book: Book | None = None
-        self._has_book = self._use_book and book_path(board).exists()
+        self._has_book = self._use_book and book_path(rules).exists()
 
-    def adopt_board(self, board: Board, source: object) -> None:
-        """Takes on the board of an export or another database, unless one is already chosen."""
-        if board == self.board:
+    def adopt_rules(self, rules: Rules, source: object) -> None:
+        """Takes on the rules of an export or another database, unless some are already chosen."""
+        if rules == self.rules:
             return
-        if self._asked_board or (self._named and read_label(self._named)):
-            raise InputError(f"{source} is for the {board} board, not {self.board}")
-        self._settle(board)
+        if self._asked_rules or (self._named and read_label(self._named)):
+            raise InputError(f"{source} is for the {rules} board, not {self.rules}")
+        self._settle(rules)
 
     def close(self) -> None:
         with self._lock:
@@ -73,13 +77,13 @@ class Knowledge:
         """None until someone, perhaps another process, creates it."""
         if self._database is None and os.access(self._data_file, os.F_OK):
             with self._lock:
-                self._database = self._database or Database(self.path, self.board)
+                self._database = self._database or Database(self.path, self.rules)
         return self._database
 
     @property
     def book(self) -> Book | None:
         if self._book is None and self._has_book:
-            self._book = Book(book_path(self.board), self.board)
+            self._book = Book(book_path(self.rules), self.rules)
         return self._book
 
     def require(self) -> None:
@@ -92,42 +96,45 @@ class Knowledge:
     def create(self) -> Database:
         """The database, made if need be. Raises DatabaseError if it cannot be written."""
         with self._lock:
-            database = self._database = self.database or Database.create(self.path, self.board)
+            database = self._database = self.database or Database.create(self.path, self.rules)
         database.check_writable()
         return database
 
-    def get(self, state: int) -> Fact | None:
-        """What is known of a state, with the move in the orientation asked."""
+    def get(self, state: int, unsaved: Mapping[int, Record] | None = None) -> Known | None:
+        """What is known of a state, with the move in the orientation asked.
+
+        `unsaved` holds canonical records that are on their way into the database.
+        """
         canonical, turn = self._symmetry.orient(state)
-        database = self._database or self.database
-        record, source = database.get(canonical) if database else None, "database"
+        record, source = unsaved.get(canonical) if unsaved else None, "database"
+        if record is None and (database := self._database or self.database):
+            record = database.get(canonical)
         if record is None and self._has_book:
             record, source = self._from_book(canonical), "book"
         if record is None:
             return None
-        if record.move is None:
-            return Fact(None, source)
-        if record.move & canonical:
-            position = describe(self.board, state)
-            raise CorruptionError(f"the {source} holds an illegal move for {position}")
-        return Fact(self._turn_move_back(turn, record.move), source)
+        if (move := record.move) and move & canonical:
+            raise CorruptionError(
+                f"the {source} holds an illegal move for {self.rules.describe(state)}"
+            )
+        return Known(record.value, move and self._turn_move_back(turn, move), source)
 
     def add(self, records: Iterable[Record]) -> list[Record]:
         """Stores all the records or none. Returns those new to the database, in canonical form."""
-        canonical = [self.canonical(record) for record in records]
-        if self._has_book:
-            for record in canonical:
-                known = self._from_book(record.state)
-                if known and (known.move is None) != (record.move is None):
-                    raise conflict(self.board, record, "the book")
-        return self.create().add(canonical)
+        return self.add_canonical([self.canonical(record) for record in records])
+
+    def add_canonical(self, records: Collection[Record]) -> list[Record]:
+        for record in records if self._has_book else ():
+            if (known := self._from_book(record.state)) and known.value is not record.value:
+                raise conflict(self.rules, record, "the book")
+        return self.create().add(records)
 
     def canonical(self, record: Record) -> Record:
         state, turn = self._symmetry.orient(record.state)
         if not turn:
             return record
-        move = None if record.move is None else self._turn_move(turn, record.move)
-        return Record(state, move, record.origin, record.nodes)
+        _, value, move, origin, nodes = record
+        return Record(state, value, move and self._turn_move(turn, move), origin, nodes)
 
     def _from_book(self, canonical: int) -> Record | None:
         book = self.book if ply_of(canonical) <= LAST_PLY else None

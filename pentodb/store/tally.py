@@ -5,6 +5,7 @@ import json
 from dataclasses import dataclass, field
 
 from pentodb.game.bits import ply_of
+from pentodb.game.value import WIN
 from pentodb.store.record import Origin, Record
 
 COSTLIEST = 10
@@ -19,11 +20,11 @@ class Tally:
     """A heap of (nodes, state)."""
 
     def count(self, record: Record) -> None:
-        state, move, origin, nodes = record
+        state, value, _, origin, nodes = record
         row = self.plies.get(ply := ply_of(state))
         if row is None:
             row = self.plies[ply] = dict.fromkeys(COLUMNS, 0)
-        row["losses" if move is None else "wins"] += 1
+        row["wins" if value is WIN else "losses"] += 1
         row[_ORIGIN_COLUMNS[origin]] += 1
         if nodes := int(nodes):
             row["nodes"] += nodes

@@ -11,8 +11,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from pentodb.game.pieces import LETTERS
-from pentodb.tiling.drawing import FREE
+from pentodb.tiling.drawing import FREE, LETTERS
 from pentodb.tiling.puzzle import Puzzle
 from pentodb.tiling.scan import Array, Scan, along_short_side
 

@@ -6,9 +6,10 @@ from dataclasses import dataclass, field
 from math import gcd
 
 from pentodb.errors import InputError
-from pentodb.game.pieces import LETTERS, Point, identify
+from pentodb.game.pieces import PENTOMINOES, Point, identify
 from pentodb.render.sheet import FREE, NO_CELL
 
+LETTERS = "".join(piece.name for piece in PENTOMINOES)
 MAX_SIDE = 256
 MAX_CHARACTERS = 500_000
 
@@ -150,8 +151,8 @@ def _placed_pieces(marks: dict[Point, _Mark]) -> dict[str, set[Point]]:
                 f"{first}: the piece {name} is drawn on {len(points)} "
                 f"{'cell' if len(points) == 1 else 'cells'}, not 5; a free cell is '.'"
             )
-        piece = identify(points)
-        if piece is None or LETTERS[piece] != letter:
-            shape = "no pentomino" if piece is None else f"the {LETTERS[piece]} piece"
+        piece = identify(points, PENTOMINOES)
+        if piece is None or piece.name != letter:
+            shape = "no pentomino" if piece is None else f"the {piece.name} piece"
             raise InputError(f"{first}: the cells marked {name} form {shape}, not {letter}")
     return {letter: set(points) for letter, points in placed.items()}

@@ -1,34 +1,32 @@
-"""Runs a puzzle's branches on several threads, in bounded memory, and keeps their order."""
+"""Runs a puzzle's branches side by side, in bounded memory, and keeps their order."""
 
 from collections import deque
 from collections.abc import Generator, Iterator
-from concurrent.futures import FIRST_COMPLETED, Future, ThreadPoolExecutor, wait
 from dataclasses import dataclass, field
-from itertools import islice
+from itertools import chain, islice
 
+from pentodb.jobs import open_runner
+from pentodb.jobs.runner import WAIT
+from pentodb.stop import Stop
 from pentodb.tiling.branches import Burst, Wanted
 
 _MOST_WAITING = 4_096  # tilings that one branch may find before its turn
 
 
-@dataclass
+@dataclass(eq=False)
 class _Lane:
     branch: Iterator[Burst]
-    running: Future[Burst | None] | None = None
     waiting: deque[Burst] = field(default_factory=deque)
+    running: bool = False
     done: bool = False
 
     def wants_work(self) -> bool:
         held = sum(burst.distinct for burst in self.waiting)
-        return not self.done and self.running is None and held < _MOST_WAITING
+        return not self.done and not self.running and held < _MOST_WAITING
 
-    def collect(self) -> None:
-        if self.running is not None and self.running.done():
-            burst, self.running = self.running.result(), None
-            if burst is None:
-                self.done = True
-            elif burst.total:
-                self.waiting.append(burst)
+
+def _advance(lane: _Lane, _: Stop) -> tuple[_Lane, Burst | None]:
+    return lane, next(lane.branch, None)
 
 
 def run_branches(
@@ -39,26 +37,24 @@ def run_branches(
     A thread is only ever given one burst to find, so work ends soon after the reader stops asking.
     """
     if workers == 1:
-        for branch in branches:
-            yield from branch
+        yield from chain.from_iterable(branches)
         return
-    lanes: list[_Lane] = []
-    pool = ThreadPoolExecutor(workers)
-    try:
-        while True:
-            lanes += map(_Lane, islice(branches, 4 * workers - len(lanes)))
-            if not lanes:
-                return
-            idle = workers - sum(lane.running is not None for lane in lanes)
-            for lane in islice(filter(_Lane.wants_work, lanes), idle):
-                lane.running = pool.submit(next, lane.branch, None)
-            ready = [lane for lane in (lanes[:1] if wanted.letters else lanes) if lane.waiting]
-            if ready:
-                yield ready[0].waiting.popleft()
-            else:
-                wait([lane.running for lane in lanes if lane.running], return_when=FIRST_COMPLETED)
-            for lane in lanes:
-                lane.collect()
-            lanes = [lane for lane in lanes if lane.waiting or not lane.done]
-    finally:
-        pool.shutdown(wait=False, cancel_futures=True)
+    lanes = deque(map(_Lane, islice(branches, 4 * workers)))
+
+    def ready() -> Iterator[_Lane]:
+        while lanes:
+            if lane := next(filter(_Lane.wants_work, lanes), None):
+                lane.running = True
+            yield lane or WAIT
+
+    with open_runner(workers) as runner:
+        for ran, burst in runner.run(_advance, ready()):
+            ran.running, ran.done = False, burst is None
+            if burst and (burst.total or ran is lanes[0]):
+                ran.waiting.append(burst)
+            for lane in list(lanes):
+                while lane.waiting and (lane is lanes[0] or not wanted.letters):
+                    yield lane.waiting.popleft()
+                if lane.done and not lane.waiting:
+                    lanes.remove(lane)
+                    lanes.extend(map(_Lane, islice(branches, 1)))

@@ -7,11 +7,15 @@ from dataclasses import dataclass
 from itertools import product
 
 from pentodb.errors import InputError
-from pentodb.game.board import Board
+from pentodb.files import AnyPath
+from pentodb.game.board import cell_name
 from pentodb.game.notation import read_placements
-from pentodb.game.pieces import LETTERS, Point
+from pentodb.game.pieces import PENTOMINOES, Point
+from pentodb.game.rules import STANDARD
+from pentodb.text_input import STDIN, display_name, read_text
 from pentodb.tiling.drawing import (
     FREE,
+    LETTERS,
     MAX_CHARACTERS,
     NO_CELL,
     PIECE_NAMES,
@@ -66,7 +70,7 @@ class Puzzle:
 
 
 def read_puzzle(
-    board: str | os.PathLike[str] | None,
+    board: AnyPath | None,
     pieces: Sequence[str] | None = None,
     start: str | None = None,
     spare: bool = False,
@@ -74,7 +78,7 @@ def read_puzzle(
     """Checks a request for tilings. The arguments are those of `pentodb.tile`."""
     chosen = LETTERS if pieces is None else _read_pieces("".join(pieces))
     if board is None:
-        board = DEFAULT_BOARD if start is None else str(Board())
+        board = DEFAULT_BOARD if start is None else STANDARD.board
     drawing = _read_board(board, chosen)
     if start is not None:
         _play(drawing, start)
@@ -101,24 +105,20 @@ def _read_pieces(text: str) -> str:
     return "".join(sorted(chosen))
 
 
-def _read_board(board: str | os.PathLike[str], pieces: str) -> Drawing:
+def _read_board(board: AnyPath, pieces: str) -> Drawing:
     if isinstance(board, str):
         if size := _SIZE.fullmatch(board):
             return _rectangle(int(size[1]), int(size[2]) if size[2] else None, 5 * len(pieces))
         if "\n" in board or "\r" in board:
             return read_drawing(board, pieces)
     name = os.fspath(board)
+    if board != STDIN and not os.path.exists(name):
+        raise InputError(f"{name!r} is neither a size, such as 6x10, nor a file")
+    text = read_text(name, MAX_CHARACTERS + 1)
     try:
-        with open(name, encoding="utf-8-sig") as file:
-            return read_drawing(file.read(MAX_CHARACTERS + 1), pieces)
-    except FileNotFoundError:
-        raise InputError(f"{name!r} is neither a size, such as 6x10, nor a file") from None
-    except OSError as error:
-        raise InputError(f"cannot read {name}: {error.strerror}") from None
-    except UnicodeDecodeError:
-        raise InputError(f"{name} is not UTF-8 text; save it as UTF-8") from None
+        return read_drawing(text, pieces)
     except InputError as error:
-        raise InputError(f"{name}: {error}") from None
+        raise InputError(f"{display_name(name)}: {error}") from None
 
 
 def _rectangle(width: int, height: int | None, area: int) -> Drawing:
@@ -135,17 +135,16 @@ def _rectangle(width: int, height: int | None, area: int) -> Drawing:
 
 def _play(drawing: Drawing, position: str) -> None:
     """Places the moves of a game. Its a1 is the drawing's bottom left corner."""
-    moves = read_placements(drawing.width, drawing.height, position)
+    moves = read_placements(drawing.width, drawing.height, PENTOMINOES, position)
     for number, (piece, squares) in enumerate(moves, 1):
-        letter = LETTERS[piece]
+        letter = piece.name
         if letter in drawing.placed:
             raise InputError(f"move {number}: the {letter} piece is already on the board")
         drawing.placed[letter] = set()
         for file, rank in squares:
             point = file, drawing.height - 1 - rank
             if point not in drawing.free:
-                name = f"{chr(ord('a') + file)}{rank + 1}"
-                raise InputError(f"move {number}: {name} is not a free cell")
+                raise InputError(f"move {number}: {cell_name((file, rank))} is not a free cell")
             drawing.free.remove(point)
             drawing.placed[letter].add(point)
 

@@ -6,8 +6,9 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from pentodb.game.pieces import LETTERS, Point, orientations
+from pentodb.game.pieces import PENTOMINOES, Point
 from pentodb.tiling import kernel, kernel_large
+from pentodb.tiling.drawing import LETTERS
 
 Array = NDArray[Any]
 
@@ -16,7 +17,7 @@ _BATCHES_PER_CALL = 2_000
 _STEPS_PER_CALL = 4_000_000
 _TILINGS_PER_CALL = 2_048
 
-_SLOTS = [(piece, shape) for piece in range(len(LETTERS)) for shape in orientations(piece)]
+_SLOTS = [(piece, shape) for piece, each in enumerate(PENTOMINOES) for shape in each.orientations]
 SLOT_PIECES = np.array([piece for piece, _ in _SLOTS] + [len(LETTERS)])
 # A shape is sorted, so its first point is the one that a scan meets first.
 _OFFSETS = np.array([np.subtract(shape, shape[0]) for _, shape in _SLOTS])

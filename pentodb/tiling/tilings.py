@@ -1,23 +1,26 @@
 """Enumerates the tilings of a board."""
 
-import os
 from collections import deque
 from collections.abc import Iterable, Iterator, Sequence
-from dataclasses import asdict, dataclass
+from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
 
 from pentodb.errors import InputError, Stopped
-from pentodb.jobs.local import MAX_WORKERS, available_cores
+from pentodb.files import AnyPath
+from pentodb.game.position import Position
+from pentodb.jobs.local import count_workers
 from pentodb.render.sheet import sheet_svg
+from pentodb.results import Result
+from pentodb.stop import Stop
 from pentodb.tiling.branches import Wanted, split
 from pentodb.tiling.lanes import run_branches
 from pentodb.tiling.puzzle import Puzzle, read_puzzle
 
 
 @dataclass(frozen=True)
-class Tiling:
+class Tiling(Result):
     """Rows of letters, from the top; '#' is no cell and '.' an uncovered one.
 
     `copies` is how many different tilings the board's symmetries make of it, itself included.
@@ -29,31 +32,27 @@ class Tiling:
     def __str__(self) -> str:
         return "\n".join(self.grid)
 
-    def to_dict(self) -> dict[str, Any]:
-        return {"grid": list(self.grid), "copies": self.copies}
-
     def _repr_svg_(self) -> str:
         return contact_sheet([self])
 
 
 @dataclass(frozen=True)
-class TilingCount:
+class TilingCount(Result):
     """Tilings up to symmetry, and in all. Unless `complete`, a limit left more uncounted."""
 
     distinct: int
     total: int
     complete: bool
 
-    def to_dict(self) -> dict[str, Any]:
-        return asdict(self)
-
 
 class Tilings(Iterator[Tiling]):
     """The lazy iterator that `tile` returns. `notes` say how a doubtful drawing was read."""
 
-    def __init__(self, puzzle: Puzzle, symmetric: bool, limit: int | None, workers: int) -> None:
+    def __init__(
+        self, puzzle: Puzzle, symmetric: bool, limit: int | None, workers: int, stop: Stop | None
+    ) -> None:
         self.notes = puzzle.notes
-        self._symmetric, self._left = symmetric, limit
+        self._symmetric, self._left, self._stop = symmetric, limit, stop or Stop()
         self._symmetries = np.array(puzzle.symmetries(), np.intp)
         self._frame = np.array([list(row.encode()) for row in puzzle.rows], np.uint8)
         self._cells = [y * len(puzzle.rows[0]) + x for x, y in puzzle.cells]
@@ -96,6 +95,7 @@ class Tilings(Iterator[Tiling]):
             raise Stopped("this search was interrupted, so its tilings are incomplete")
         self._broken = True
         for burst in self._bursts:
+            self._stop.check()
             if burst.letters is None or not self._wanted.letters:
                 self._distinct += burst.distinct
                 self._total += burst.total
@@ -120,28 +120,30 @@ class Tilings(Iterator[Tiling]):
 
 
 def tile(
-    board: str | os.PathLike[str] | None = None,
+    board: AnyPath | None = None,
     *,
     pieces: Sequence[str] | None = None,
-    start: str | None = None,
+    start: str | Position | None = None,
     spare: bool = False,
     symmetric: bool = False,
     limit: int | None = None,
     workers: int | None = None,
+    stop: Stop | None = None,
 ) -> Tilings:
     """Each distinct tiling of a board once, in a fixed order. Bad input raises at once.
 
-    `board` is a size such as "6x10", a width, a file, or a drawing (a string with a line break).
-    It defaults to 6x10, or with `start`, a game position whose pieces stay put, to the game's 8x8.
+    `board` is a size such as "6x10", a width, a file ("-" is stdin), or a drawing (a string with
+    a line break). It defaults to 6x10, or with `start`, a game whose pieces stay put, to its board.
     `pieces` are letters, by default all twelve. `spare` allows uncovered cells. `symmetric` yields
     each tiling's turned and flipped copies too. `workers` defaults to all cores.
     """
     if limit is not None and limit < 0:
         raise InputError(f"the limit must be 0 or more, not {limit}")
-    if workers is not None and not 1 <= workers <= MAX_WORKERS:
-        raise InputError(f"workers must be from 1 to {MAX_WORKERS}, not {workers}")
+    workers = count_workers(workers)
+    if isinstance(start, Position):
+        board, start = board or start.rules.board, str(start)
     puzzle = read_puzzle(str(board) if isinstance(board, int) else board, pieces, start, spare)
-    return Tilings(puzzle, symmetric, limit, workers or available_cores())
+    return Tilings(puzzle, symmetric, limit, workers, stop)
 
 
 def contact_sheet(tilings: Iterable[Tiling]) -> str:

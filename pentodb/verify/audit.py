@@ -5,49 +5,49 @@ from collections.abc import Iterable, Iterator
 from itertools import islice
 from typing import TYPE_CHECKING
 
-from pentodb.game.board import Board
-from pentodb.game.value import LOSS, WIN
+from pentodb.game.rules import Rules
+from pentodb.game.value import LOSS, WIN, Value
 from pentodb.jobs import open_runner
 from pentodb.progress import Progress
 from pentodb.store.record import Record
 from pentodb.verify.checks import check_logic, check_records
+from pentodb.verify.evidence import Evidence
 from pentodb.verify.findings import Findings
 from pentodb.verify.journal import Journal
 from pentodb.verify.report import PROOF
 from pentodb.verify.scope import Scope
-from pentodb.verify.solver.rules import rules_for
+from pentodb.verify.solver.rules import own_rules
 from pentodb.verify.sources import CHUNK, Item, scan_book
-from pentodb.verify.stored import Stored
 
 if TYPE_CHECKING:
     from pentodb.verify.proof import Proof
 
 
 class Audit:
-    def __init__(self, board: Board, stored: Stored, scope: Scope, progress: Progress) -> None:
-        self._board = board
-        self._stored = stored
+    def __init__(self, rules: Rules, evidence: Evidence, scope: Scope, progress: Progress) -> None:
+        self._board = rules.board
+        self._evidence = evidence
         self._scope = scope
         self._progress = progress
-        self.rules = rules_for(board.width, board.height)
-        self.findings = Findings(board)
+        self.rules = own_rules(rules.width, rules.height)
+        self.findings = Findings(rules)
         self.records = self.population = 0
-        self.value: str | None = None
+        self.value: Value | None = None
         self.proof: Proof | None = None
         if scope.proves:
             from pentodb.verify import proof  # loads Numba
 
-            self.proof = proof.Proof(self.rules, stored, self.findings)
+            self.proof = proof.Proof(self.rules, evidence, self.findings)
 
     def run(self, workers: int | None) -> None:
         position, sample = self._scope.position, self._scope.sample
         root = None if position is None else self.rules.canonical(position.state)
         if root is not None:
-            items = self._stored.proof_of(self.rules, root)
-        elif self._scope.book and self._stored.book:
-            items = scan_book(self._stored.book)
+            items = self._evidence.proof_of(self.rules, root)
+        elif self._scope.book and self._evidence.book:
+            items = scan_book(self._evidence.book)
         else:
-            items = self._stored.scan_database()
+            items = self._evidence.scan_database()
         if self.proof is None:
             self._check(items if sample is None else self._draw(items, sample))
             return
@@ -58,7 +58,7 @@ class Audit:
             if sample is None:
                 claimed = None if root is None else self._claimed_value(self.proof, root)
                 self._follow(self.proof)
-            journal = Journal(str(self._board))
+            journal = Journal(self._board)
             self.proof.search(runner, journal, lambda *count: self._progress("Proving", *count))
         if claimed and not self.findings.faults:
             self.value = WIN if root in self.proof.not_lost else claimed
@@ -69,7 +69,7 @@ class Audit:
             self.records += sum(isinstance(i, Record) or i.state is not None for i in chunk)
             records = check_records(self.rules, chunk, self.findings)
             if self._scope.checks_logic:
-                records = check_logic(self.rules, self._stored, records, self.findings)
+                records = check_logic(self.rules, self._evidence, records, self.findings)
             if self.proof:
                 self.proof.add(records)
             self._progress("Checking records", self.records, None)
@@ -96,18 +96,18 @@ class Audit:
         tried: set[int] = set()
         while states := proof.assumed - tried:
             tried |= states
-            found = self._stored.find(sorted(states))
+            found = self._evidence.find(sorted(states))
             for state in states - found.keys():
                 self.findings.add(PROOF, state, "it was removed while the check ran")
             self._check(found.values())
 
-    def _claimed_value(self, proof: "Proof", root: int) -> str:
+    def _claimed_value(self, proof: "Proof", root: int) -> Value:
         """The value to prove. An unstored position counts as lost until a search says otherwise."""
-        item = self._stored.find([root]).get(root)
+        item = self._evidence.find([root]).get(root)
         if isinstance(item, Record):
-            return LOSS if item.move is None else WIN
-        children = self._stored.find(self.rules.children(root)).values()
-        if any(isinstance(child, Record) and child.move is None for child in children):
+            return item.value
+        children = self._evidence.find(self.rules.children(root)).values()
+        if any(isinstance(child, Record) and child.value is LOSS for child in children):
             return WIN
         proof.add_goal(root)
         return LOSS

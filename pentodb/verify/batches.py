@@ -6,49 +6,49 @@ from typing import NamedTuple
 
 from pentodb.stop import Stop
 from pentodb.verify.solver.root import winning_move
-from pentodb.verify.solver.rules import Rules, rules_for
+from pentodb.verify.solver.rules import OwnRules, own_rules
 from pentodb.verify.solver.search import compiled_search
 
 
-class Task(NamedTuple):
+class Check(NamedTuple):
     """To prove: none of `moves` wins from `state`. None stands for all its legal moves."""
 
     state: int
     moves: tuple[int, ...] | None
 
 
-class Outcome(NamedTuple):
-    """`winner` is None if the task is proved, else a move that wins after all."""
+class Verdict(NamedTuple):
+    """`winner` is None if the check is proved, else a move that wins after all."""
 
-    task: Task
+    check: Check
     winner: int | None
     cpu_seconds: float
 
 
-class Batch(NamedTuple):
+class CheckBatch(NamedTuple):
     size: tuple[int, int]
-    tasks: list[Task]
+    checks: list[Check]
 
 
-def search_batch(batch: Batch, stop: Stop) -> list[Outcome]:
-    rules = rules_for(*batch.size)
+def search_batch(batch: CheckBatch, stop: Stop) -> list[Verdict]:
+    rules = own_rules(*batch.size)
     compiled_search()
-    outcomes = []
-    for task in batch.tasks:
+    verdicts = []
+    for check in batch.checks:
         start = time.thread_time()
-        winner = winning_move(rules, task.state, stop, task.moves)
-        outcomes.append(Outcome(task, winner, time.thread_time() - start))
-    return outcomes
+        winner = winning_move(rules, check.state, stop, check.moves)
+        verdicts.append(Verdict(check, winner, time.thread_time() - start))
+    return verdicts
 
 
-def in_batches(rules: Rules, tasks: Iterable[Task], seconds: float) -> Iterator[Batch]:
-    """Groups quick tasks, by a rough guess at their cost."""
+def in_batches(rules: OwnRules, checks: Iterable[Check], seconds: float) -> Iterator[CheckBatch]:
+    """Groups quick checks, by a rough guess at their cost."""
     group, cost = [], 0.0
-    for task in tasks:
-        group.append(task)
-        cost += 2e-4 + 0.02 * (len(rules.legal(task.state)) / 320) ** 4
+    for check in checks:
+        group.append(check)
+        cost += 2e-4 + 0.02 * (len(rules.legal(check.state)) / 320) ** 4
         if cost >= seconds:
-            yield Batch(rules.size, group)
+            yield CheckBatch(rules.size, group)
             group, cost = [], 0.0
     if group:
-        yield Batch(rules.size, group)
+        yield CheckBatch(rules.size, group)

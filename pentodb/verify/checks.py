@@ -2,15 +2,16 @@
 
 from collections.abc import Iterable
 
+from pentodb.game.value import LOSS
 from pentodb.store.record import Record
+from pentodb.verify.evidence import Evidence
 from pentodb.verify.findings import Findings
 from pentodb.verify.report import LOGIC, RECORDS
-from pentodb.verify.solver.rules import Rules, ply
+from pentodb.verify.solver.rules import OwnRules, ply
 from pentodb.verify.sources import Item, Unreadable
-from pentodb.verify.stored import Stored
 
 
-def check_records(rules: Rules, items: Iterable[Item], findings: Findings) -> list[Record]:
+def check_records(rules: OwnRules, items: Iterable[Item], findings: Findings) -> list[Record]:
     """Returns the sound records."""
     sound = []
     for item in items:
@@ -26,18 +27,18 @@ def check_records(rules: Rules, items: Iterable[Item], findings: Findings) -> li
 
 
 def check_logic(
-    rules: Rules, stored: Stored, records: Iterable[Record], findings: Findings
+    rules: OwnRules, evidence: Evidence, records: Iterable[Record], findings: Findings
 ) -> list[Record]:
     """Returns the records that can be put to the proof: all but wins with an illegal move."""
     playable = []
     wins: list[tuple[int, int, int]] = []
     losses: list[tuple[int, int]] = []
     for record in records:
-        state, move = record.state, record.move
-        in_book = stored.in_book(state)
-        if isinstance(in_book, Record) and (in_book.move is None) != (move is None):
+        state, move = record.state, record.move or 0
+        in_book = evidence.in_book(state)
+        if isinstance(in_book, Record) and in_book.value is not record.value:
             findings.add(LOGIC, state, "the database and the book give it different values")
-        if move is None:
+        if record.value is LOSS:
             losses += _steps_through(rules, state)
         elif rules.is_legal(state, move):
             wins.append((state, move, rules.canonical(state | move)))
@@ -46,8 +47,8 @@ def check_logic(
             continue
         playable.append(record)
 
-    found = stored.find({child for *_, child in wins}.union(*losses))
-    is_lost = {s: item.move is None for s, item in found.items() if isinstance(item, Record)}
+    found = evidence.find({child for *_, child in wins}.union(*losses))
+    is_lost = {s: item.value is LOSS for s, item in found.items() if isinstance(item, Record)}
     for state, move, child in wins:
         if is_lost.get(child) is False:
             problem = f"its winning move {findings.name_move(move)} leads to a stored win"
@@ -59,7 +60,7 @@ def check_logic(
     return playable
 
 
-def _steps_through(rules: Rules, state: int) -> list[tuple[int, int]]:
+def _steps_through(rules: OwnRules, state: int) -> list[tuple[int, int]]:
     """Pairs of parent and child, of which at most one can be lost.
 
     A position has few parents and many children, so each pair is looked at from the child. Only

@@ -1,15 +1,13 @@
 """The faults found so far, and the records that a repair would remove for them."""
 
-from pentodb.game.board import Board
-from pentodb.game.notation import format_move
-from pentodb.store.database import describe
+from pentodb.game.rules import Rules
 from pentodb.verify.report import DAMAGE, RECORDS, Fault
 from pentodb.verify.sources import Unreadable
 
 
 class Findings:
-    def __init__(self, board: Board) -> None:
-        self._board = board
+    def __init__(self, rules: Rules) -> None:
+        self._rules = rules
         self._faults: dict[object, Fault] = {}
         self.suspects: set[int] = set()
         self.bad_keys: set[bytes] = set()
@@ -19,10 +17,10 @@ class Findings:
         return tuple(self._faults.values())
 
     def name(self, state: int) -> str:
-        return describe(self._board, state)
+        return self._rules.describe(state)
 
     def name_move(self, move: int) -> str:
-        return format_move(self._board, move)
+        return self._rules.move_of(move)
 
     def add(self, kind: str, state: int, problem: str, rival: int | None = None) -> None:
         """Keeps a position's first fault. `rival` is a record that contradicts this one."""

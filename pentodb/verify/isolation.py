@@ -1,47 +1,45 @@
 """Keeps LMDB in a child process, because a damaged file can make it crash.
 
-The parent writes pickled calls of `DatabaseSource` to the child, which answers each with a result
-or an error.
+The child is no `multiprocessing.Process`: that would run the caller's main script again, or inherit
+its LMDB handles.
 """
 
 import os
-import pickle
+import resource
 import signal
 import subprocess
 import sys
-from contextlib import suppress
+from multiprocessing.connection import Connection, Pipe
 from pathlib import Path
 from typing import Any
 
 from pentodb.errors import CorruptionError, DatabaseError, PentodbError
-from pentodb.game.board import Board
+from pentodb.game.rules import Rules
 from pentodb.verify.sources import DatabaseSource
 
 _CRASHES = ("SIGSEGV", "SIGBUS", "SIGABRT", "SIGFPE", "SIGILL", "SIGTRAP")
-_FIRST_WINDOWS_CRASH_CODE = 0xC0000000
 
 
 class IsolatedDatabase:
     """`call` raises CorruptionError if LMDB crashes."""
 
-    def __init__(self, path: Path, board: Board) -> None:
+    def __init__(self, path: Path, rules: Rules) -> None:
         self._path = path
-        self._process = subprocess.Popen(
-            [sys.executable, "-P", "-m", __name__, str(path), str(board)],
-            stdin=subprocess.PIPE,
-            stdout=subprocess.PIPE,
-            stderr=subprocess.DEVNULL,
-            env=os.environ | {"PYTHONPATH": os.pathsep.join(sys.path)},
-            start_new_session=True,  # Ctrl-C is for the parent, and must not look like a crash
-        )
+        self._connection, theirs = Pipe()
+        with theirs:
+            self._process = subprocess.Popen(
+                [sys.executable, "-P", "-m", __name__, str(path), rules.board],
+                stdin=theirs.fileno(),
+                stderr=subprocess.DEVNULL,
+                env=os.environ | {"PYTHONPATH": os.pathsep.join(sys.path)},
+                start_new_session=True,  # Ctrl-C is for the parent, and must not look like a crash
+            )
 
     def call(self, method: str, *arguments: object) -> Any:
-        assert self._process.stdin and self._process.stdout
         try:
-            pickle.dump((method, arguments), self._process.stdin)
-            self._process.stdin.flush()
-            answer = pickle.load(self._process.stdout)
-        except (EOFError, OSError, pickle.UnpicklingError):
+            self._connection.send((method, arguments))
+            answer = self._connection.recv()
+        except (EOFError, OSError):
             raise self._explain(self._process.wait()) from None
         if isinstance(answer, PentodbError):
             raise answer
@@ -50,34 +48,30 @@ class IsolatedDatabase:
     def close(self) -> None:
         """LMDB loses nothing that was committed when its process is killed."""
         self._process.kill()
-        with suppress(OSError), self._process:
-            pass
+        self._process.wait()
+        self._connection.close()
 
     def _explain(self, code: int) -> DatabaseError:
         cause = {-number: number.name for number in signal.Signals}.get(code, f"exit code {code}")
-        if cause in _CRASHES or code >= _FIRST_WINDOWS_CRASH_CODE:
+        if cause in _CRASHES:
             return CorruptionError(f"the database {self._path} is corrupt: LMDB crashed ({cause})")
         return DatabaseError(f"the process that read the database {self._path} ended ({cause})")
 
 
-def _serve(path: Path, board: Board) -> None:
-    if sys.platform != "win32":
-        import resource
-
-        resource.setrlimit(resource.RLIMIT_CORE, (0, 0))
-    source = None
-    while sys.stdin.buffer.peek(1):  # type: ignore[union-attr]
-        method, arguments = pickle.load(sys.stdin.buffer)
+def _serve(path: Path, rules: Rules) -> None:
+    resource.setrlimit(resource.RLIMIT_CORE, (0, 0))
+    parent, source = Connection(sys.stdin.fileno()), None
+    while True:
+        method, arguments = parent.recv()
         try:
-            source = source or DatabaseSource(path, board)
+            source = source or DatabaseSource(path, rules)
             answer = getattr(source, method)(*arguments)
         except PentodbError as error:
             answer = error
         except Exception as error:  # a damaged size can ask for any amount of memory, or none
             answer = CorruptionError(f"the database {path} is corrupt: reading it gave {error!r}")
-        pickle.dump(answer, sys.stdout.buffer)
-        sys.stdout.buffer.flush()
+        parent.send(answer)
 
 
 if __name__ == "__main__":
-    _serve(Path(sys.argv[1]), Board.parse(sys.argv[2]))
+    _serve(Path(sys.argv[1]), Rules(sys.argv[2]))

@@ -16,7 +16,7 @@ import platformdirs
 
 from pentodb.version import VERSION
 
-Fact = tuple[str, int]
+Claim = tuple[str, int]
 """A value, "win" or "loss", and the canonical state that has it."""
 
 
@@ -26,13 +26,13 @@ def journal_path(board: str) -> Path:
 
 
 class Journal:
-    """`seconds` has each fact with what it cost. Damaged lines are ignored, and proved again."""
+    """`seconds` has each claim with what it cost. Damaged lines are ignored, and proved again."""
 
     def __init__(self, board: str) -> None:
         self._path = journal_path(board)
         self._seed = crc32(f"{board} {VERSION}".encode())
         self._can_save = True
-        self.seconds: dict[Fact, float] = {}
+        self.seconds: dict[Claim, float] = {}
         with suppress(OSError), self._path.open(encoding="ascii", errors="replace") as lines:
             for line in lines:
                 text, _, checksum = line.rstrip().rpartition(" ")
@@ -40,7 +40,7 @@ class Journal:
                     value, state, microseconds = text.split()
                     self.seconds[value, int(state, 16)] = int(microseconds) / 1e6
 
-    def add(self, proved: Iterable[tuple[Fact, float]]) -> None:
+    def add(self, proved: Iterable[tuple[Claim, float]]) -> None:
         lines = ""
         for (value, state), seconds in proved:
             microseconds = round(seconds * 1e6)

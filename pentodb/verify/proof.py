@@ -12,14 +12,14 @@ from pentodb.game.value import LOSS, WIN
 from pentodb.jobs import Runner
 from pentodb.jobs.local import LocalRunner
 from pentodb.store.record import Record
-from pentodb.verify.batches import Outcome, Task, in_batches, search_batch
+from pentodb.verify.batches import Check, Verdict, in_batches, search_batch
+from pentodb.verify.evidence import Evidence
 from pentodb.verify.findings import Findings
-from pentodb.verify.journal import Fact, Journal
+from pentodb.verify.journal import Claim, Journal
 from pentodb.verify.report import PROOF
 from pentodb.verify.solver.root import promising_first
-from pentodb.verify.solver.rules import Rules
+from pentodb.verify.solver.rules import OwnRules
 from pentodb.verify.solver.search import compiled_search
-from pentodb.verify.stored import Stored
 
 MOST_MOVES_IN_ONE_SEARCH = 650
 """A position with more moves is proved in parts, which share the cores and are saved apart."""
@@ -35,9 +35,9 @@ class _Goal:
 
 
 class Proof:
-    def __init__(self, rules: Rules, stored: Stored, findings: Findings) -> None:
+    def __init__(self, rules: OwnRules, evidence: Evidence, findings: Findings) -> None:
         self._rules = rules
-        self._stored = stored
+        self._evidence = evidence
         self._findings = findings
         self._goals: dict[int, _Goal] = {}
         self._taken: set[int] = set()
@@ -55,11 +55,11 @@ class Proof:
     def add(self, records: Iterable[Record]) -> None:
         """Takes on records whose states are canonical and whose moves are legal."""
         needs = [(r, self._rules.canonical(r.state | (r.move or 0))) for r in records]
-        found = self._stored.find(lost for record, lost in needs if record.move is not None)
+        found = self._evidence.find(lost for record, lost in needs if record.value is WIN)
         for record, lost in needs:
             self._taken.add(record.state)
-            item = None if record.move is None else found.get(lost)
-            if isinstance(item, Record) and item.move is None:
+            item = found.get(lost) if record.value is WIN else None
+            if isinstance(item, Record) and item.value is LOSS:
                 self._leaned_on.add(lost)
             else:
                 self.add_goal(lost).records.append(record)
@@ -70,43 +70,43 @@ class Proof:
         goal = self._goals[state] = _Goal()
         if len(self._rules.legal(state)) > MOST_MOVES_IN_ONE_SEARCH:
             children = self._rules.children(state)
-            found = self._stored.find(children).items()
-            won = {s for s, item in found if isinstance(item, Record) and item.move is not None}
+            found = self._evidence.find(children).items()
+            won = {s for s, item in found if isinstance(item, Record) and item.value is WIN}
             self._leaned_on |= won
             goal.children = {move: child for child, move in children.items() if child not in won}
         return goal
 
     def search(self, runner: Runner, journal: Journal, report: Callable[[int, int], None]) -> None:
         """Searches for each goal what the journal lacks, and adds a fault for each false record."""
-        facts = {fact for state in self._goals for fact in self._facts(Task(state, None))}
-        unproved = facts - journal.seconds.keys()
-        self.resumed = len(facts) - len(unproved)
+        claims = {claim for state in self._goals for claim in self._claims(Check(state, None))}
+        unproved = claims - journal.seconds.keys()
+        self.resumed = len(claims) - len(unproved)
 
         if unproved and isinstance(runner, LocalRunner):
             compiled_search()  # here, where Ctrl-C can interrupt the compiler
 
         def tick() -> None:
-            report(len(facts) - len(unproved), len(facts))
+            report(len(claims) - len(unproved), len(claims))
 
-        batches = in_batches(self._rules, self._tasks(unproved), runner.batch_seconds)
-        for outcomes in runner.run(search_batch, batches, tick):
-            proved = [pair for outcome in outcomes for pair in self._take(outcome)]
+        batches = in_batches(self._rules, self._checks(unproved), runner.batch_seconds)
+        for verdicts in runner.run(search_batch, batches, tick):
+            proved = [pair for verdict in verdicts for pair in self._take(verdict)]
             journal.add(proved)
-            unproved.difference_update(fact for fact, _ in proved)
-        self.claims = len(facts) - len(unproved) + len(self.not_lost)
-        self.cpu_seconds += sum(journal.seconds[fact] for fact in facts - unproved)
+            unproved.difference_update(claim for claim, _ in proved)
+        self.claims = len(claims) - len(unproved) + len(self.not_lost)
+        self.cpu_seconds += sum(journal.seconds[claim] for claim in claims - unproved)
 
-    def _facts(self, task: Task) -> list[Fact]:
-        children = self._goals[task.state].children
+    def _claims(self, check: Check) -> list[Claim]:
+        children = self._goals[check.state].children
         if children is None:
-            return [(LOSS, task.state)]
-        return [(WIN, children[move]) for move in task.moves or children]
+            return [(LOSS, check.state)]
+        return [(WIN, children[move]) for move in check.moves or children]
 
-    def _tasks(self, unproved: set[Fact]) -> Iterator[Task]:
+    def _checks(self, unproved: set[Claim]) -> Iterator[Check]:
         for state, goal in self._goals.items():
             if goal.children is None:
                 if (LOSS, state) in unproved:
-                    yield Task(state, None)
+                    yield Check(state, None)
                 continue
             wanted = {move for move, child in goal.children.items() if (WIN, child) in unproved}
             if not wanted:
@@ -116,16 +116,16 @@ class Proof:
             step = 128 if len(self._rules.legal(state)) < 1100 else 16
             for start in range(0, len(moves), step):
                 if state not in self.not_lost:
-                    yield Task(state, tuple(moves[start : start + step]))
+                    yield Check(state, tuple(moves[start : start + step]))
 
-    def _take(self, outcome: Outcome) -> list[tuple[Fact, float]]:
-        """What the outcome proves, with each fact's share of the time."""
-        if outcome.winner is None:
-            facts = self._facts(outcome.task)
-            return [(fact, outcome.cpu_seconds / len(facts)) for fact in facts]
-        self.cpu_seconds += outcome.cpu_seconds
-        state = outcome.task.state
-        self.not_lost[state] = self._rules.canonical(state | outcome.winner)
+    def _take(self, verdict: Verdict) -> list[tuple[Claim, float]]:
+        """What the verdict proves, with each claim's share of the time."""
+        if verdict.winner is None:
+            claims = self._claims(verdict.check)
+            return [(claim, verdict.cpu_seconds / len(claims)) for claim in claims]
+        self.cpu_seconds += verdict.cpu_seconds
+        state = verdict.check.state
+        self.not_lost[state] = self._rules.canonical(state | verdict.winner)
         for record in self._goals[state].records:
             self._blame(record, self.not_lost[state])
         return []
@@ -135,8 +135,8 @@ class Proof:
         moves = (self._rules.moves[number] for number in self._rules.legal(start))
         winner = next(move for move in moves if self._rules.canonical(start | move) == lost_child)
         name = self._findings.name_move
-        if record.move is None:
+        if record.value is LOSS:
             problem = f"it is stored as a loss, but {name(winner)} wins"
         else:
-            problem = f"its winning move {name(record.move)} loses to {name(winner)}"
+            problem = f"its winning move {name(record.move or 0)} loses to {name(winner)}"
         self._findings.add(PROOF, record.state, problem)

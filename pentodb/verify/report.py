@@ -1,14 +1,16 @@
 """What `verify` found. The fields are those of the JSON output."""
 
-from dataclasses import asdict, dataclass
-from typing import Any
+from dataclasses import dataclass
+
+from pentodb.game.value import Value
+from pentodb.results import Result
 
 RECORDS, LOGIC, PROOF = LEVELS = ("records", "logic", "proof")
 DAMAGE = "damage"
 
 
 @dataclass(frozen=True)
-class Fault:
+class Fault(Result):
     """`kind` is the level that found it, or "damage" if the file itself is broken."""
 
     kind: str
@@ -17,14 +19,14 @@ class Fault:
 
 
 @dataclass(frozen=True)
-class VerifyReport:
+class VerifyReport(Result):
     """`ok` speaks only for what `checked` lists. docs/verify.md describes each field."""
 
     ok: bool
     source: str
     level: str
     position: str | None
-    value: str | None
+    value: Value | None
     digest: str | None
     records: int
     claims: int
@@ -35,7 +37,3 @@ class VerifyReport:
     faults: tuple[Fault, ...]
     checked: tuple[str, ...]
     not_checked: tuple[str, ...]
-
-    def to_dict(self) -> dict[str, Any]:
-        fields = asdict(self).items()
-        return {name: list(value) if isinstance(value, tuple) else value for name, value in fields}

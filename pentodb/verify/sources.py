@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 from pentodb.errors import CorruptionError
 from pentodb.exchange.export_text import digest_of
-from pentodb.game.board import Board
+from pentodb.game.rules import Rules
 from pentodb.store.book import Book
 from pentodb.store.database import Database, Entry
 from pentodb.store.encoding import STATE_BYTES, key_of
@@ -46,15 +46,15 @@ def scan_book(book: Book) -> Iterator[Item]:
         yield record if findable else Unreadable(record.state, "its row is out of order")
     if tally.to_bytes() != book.tally().to_bytes():
         yield Unreadable(None, "the totals in the book's header do not match its records")
-    if digest_of(book.board, book.records()) != book.digest:
+    if digest_of(book.rules, book.records()) != book.digest:
         yield Unreadable(None, "the digest in the book's header does not match its records")
 
 
 class DatabaseSource:
     """What the verifier asks of a database. It runs in a process of its own: see `isolation`."""
 
-    def __init__(self, path: Path, board: Board) -> None:
-        self._database = Database(path, board)
+    def __init__(self, path: Path, rules: Rules) -> None:
+        self._database = Database(path, rules)
         self._scan: Iterator[Entry] = iter(())
 
     def start_scan(self) -> None:

@@ -12,36 +12,28 @@ from starlette.responses import JSONResponse, Response
 from starlette.routing import Mount, Route
 from starlette.staticfiles import StaticFiles
 
-from pentodb.analysis.analyze import analyze
-from pentodb.analysis.difficulty import PERFECT
-from pentodb.analysis.openings import list_openings
-from pentodb.analysis.opponent import choose_move
-from pentodb.analysis.review import review
-from pentodb.analysis.stats import gather_stats
-from pentodb.errors import InputError, PentodbError
-from pentodb.game.notation import START
-from pentodb.game.position import Position
-from pentodb.solve.lookup import look_up
-from pentodb.solve.solver import Solver
-from pentodb.stop import Stop
-from pentodb.store.store import Knowledge
+from pentodb import InputError, Level, Pentodb, PentodbError, Position, Stop, Value, piece_looks
 from pentodb.web.guards import Guards
 from pentodb.web.limits import Limits, Refusal
 from pentodb.web.searches import Json, Searches
-from pentodb.web.setup import page_setup
 
 _FLAGS = {"true": True, "1": True, "": True, "false": False, "0": False}
 
 
-def create_app(
-    knowledge: Knowledge, workers: int | None, searches: Searches, host: str, limits: Limits
-) -> Starlette:
-    api = _Api(knowledge, workers, searches)
+def create_app(db: Pentodb, searches: Searches, host: str, limits: Limits) -> Starlette:
+    api = _Api(db, searches)
+    setup = {
+        "width": db.rules.width,
+        "height": db.rules.height,
+        "pieces": piece_looks(db.rules),
+        "levels": list(Level),
+        "longest_request": limits.query_bytes,
+    }
     endpoints = [api.query, api.solve, api.analyze, api.review, api.move, api.openings, api.stats]
     return Starlette(
         routes=[
             *(Route(f"/api/{endpoint.__name__}", endpoint) for endpoint in endpoints),
-            Route("/setup.json", JSONResponse(page_setup(knowledge.board, limits))),
+            Route("/setup.json", JSONResponse(setup)),
             Mount("/", StaticFiles(directory=Path(__file__).parent / "static", html=True)),
         ],
         middleware=[Middleware(Guards, host=host, limits=limits)],
@@ -52,15 +44,11 @@ def create_app(
 class _Api:
     """Starlette runs the plain methods in threads, and the async ones on its event loop."""
 
-    def __init__(self, knowledge: Knowledge, workers: int | None, searches: Searches) -> None:
-        self._knowledge = knowledge
-        self._workers = workers
+    def __init__(self, db: Pentodb, searches: Searches) -> None:
+        self._db = db
         self._searches = searches
         self._openings: dict[int, list[Json]] = {}
         self._openings_lock = threading.Lock()
-
-    def _solver(self) -> Solver:
-        return Solver(self._knowledge, self._workers, None)
 
     def _position(self, request: Request, name: str, *others: str) -> Position:
         # A misspelt name must not be answered as if the start had been asked for.
@@ -68,37 +56,40 @@ class _Api:
             if given not in (name, *others):
                 allowed = ", ".join((name, *others))
                 raise InputError(f"there is no parameter {given[:40]!r}; there are: {allowed}")
-        text = " ".join(request.query_params.getlist(name)) or START
-        return Position.parse(self._knowledge.board, text)
+        return self._db.rules.parse(" ".join(request.query_params.getlist(name)))
 
     def query(self, request: Request) -> Response:
         position = self._position(request, "position", "moves")
-        answer = look_up(self._knowledge, position, moves=_flag(request, "moves"))
+        answer = self._db.query(position, moves=_flag(request, "moves"))
         return JSONResponse(answer.to_dict())
 
     def openings(self, request: Request) -> Response:
         # The table reads all of ply 2, so it is kept until the database learns more of plies 0-2.
-        database = self._knowledge.database
-        stored = sum(map(database.tally().positions, range(3))) if database else 0
+        stored = sum(row.wins + row.losses for row in self._db.stats().plies if row.ply <= 2)
         with self._openings_lock:
             if stored not in self._openings:
-                self._openings = {stored: [o.to_dict() for o in list_openings(self._knowledge)]}
+                self._openings = {stored: [o.to_dict() for o in self._db.openings()]}
             return JSONResponse(self._openings[stored])
 
     def stats(self, request: Request) -> Response:
-        return JSONResponse(gather_stats(self._knowledge).to_dict())
+        return JSONResponse(self._db.stats().to_dict())
 
     async def solve(self, request: Request) -> Response:
         position = self._position(request, "position")
         return await self._searches.respond(
-            request, lambda stop, _: self._solver().solve(position, stop).to_dict()
+            request, lambda stop, _: self._db.solve(position, stop=stop).to_dict()
         )
 
     async def analyze(self, request: Request) -> Response:
         position = self._position(request, "position", "stream")
 
         def work(stop: Stop, emit: Callable[[Json], None]) -> Json:
-            return analyze(self._solver(), position, stop, lambda m: emit(m.to_dict())).to_dict()
+            analysis = self._db.analysis(position, stop=stop)
+            unknown = {m.move for m in analysis.known.moves or () if m.value is Value.UNKNOWN}
+            for entry in analysis:
+                if entry.move in unknown:
+                    emit(entry.to_dict())
+            return analysis.answer().to_dict()
 
         return await self._searches.respond(request, work, stream=_flag(request, "stream"))
 
@@ -106,16 +97,16 @@ class _Api:
         game = self._position(request, "game", "stream")
 
         def work(stop: Stop, emit: Callable[[Json], None]) -> Json:
-            return review(self._solver(), game, stop, lambda r: emit(r.to_dict())).to_dict()
+            return self._db.review(game, so_far=lambda r: emit(r.to_dict()), stop=stop).to_dict()
 
         return await self._searches.respond(request, work, stream=_flag(request, "stream"))
 
     async def move(self, request: Request) -> Response:
         position = self._position(request, "position", "level")
-        level = request.query_params.get("level", PERFECT)
+        level = request.query_params.get("level", Level.PERFECT)
 
         def work(stop: Stop, _: Callable[[Json], None]) -> Json:
-            move = choose_move(self._solver(), position, level, None, stop)
+            move = self._db.choose_move(position, level=level, stop=stop)
             return {"position": str(position), "move": move}
 
         return await self._searches.respond(request, work)

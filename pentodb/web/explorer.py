@@ -4,9 +4,7 @@ import socket
 
 import uvicorn
 
-from pentodb.errors import InputError
-from pentodb.solve.kernel import engine_for
-from pentodb.store.store import Knowledge
+from pentodb import Pentodb
 from pentodb.web.app import create_app
 from pentodb.web.limits import Limits
 from pentodb.web.searches import Searches
@@ -14,23 +12,14 @@ from pentodb.web.searches import Searches
 
 class Explorer(uvicorn.Server):
     def __init__(
-        self,
-        knowledge: Knowledge,
-        workers: int | None,
-        host: str,
-        listener: socket.socket,
-        limits: Limits | None = None,
+        self, db: Pentodb, host: str, listener: socket.socket, limits: Limits | None = None
     ) -> None:
         limits = limits or Limits()
-        try:
-            knowledge.require()
-        except InputError:
-            knowledge.create()  # it would be made by the first search; the tables need it now
-        engine_for(knowledge.board)  # compiles now, since a request could not cancel that
+        db.prepare()
         self._listener = listener
         self._searches = Searches(limits)
         self.url = f"http://{f'[{host}]' if ':' in host else host}:{listener.getsockname()[1]}/"
-        app = create_app(knowledge, workers, self._searches, host, limits)
+        app = create_app(db, self._searches, host, limits)
         super().__init__(uvicorn.Config(app, log_level="warning", lifespan="off", ws="none"))
 
     def serve_until_stopped(self) -> None:

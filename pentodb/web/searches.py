@@ -10,8 +10,7 @@ from typing import Any
 from starlette.requests import Request
 from starlette.responses import JSONResponse, Response, StreamingResponse
 
-from pentodb.errors import PentodbError, Stopped
-from pentodb.stop import Stop
+from pentodb import PentodbError, Stop, Stopped
 from pentodb.web.limits import Limits, Refusal
 
 Json = dict[str, Any]

@@ -4,12 +4,9 @@ import errno
 import os
 import socket
 import sys
-from contextlib import closing
 from importlib.util import find_spec
 
-from pentodb.errors import InputError
-from pentodb.game.board import Board
-from pentodb.store.store import Knowledge
+from pentodb import InputError, Pentodb, Rules
 
 HOST, PORT = "127.0.0.1", 8000
 
@@ -17,6 +14,7 @@ HOST, PORT = "127.0.0.1", 8000
 def serve(
     db: str | os.PathLike[str] | None = None,
     *,
+    rules: Rules | None = None,
     board: str | None = None,
     book: bool = True,
     workers: int | None = None,
@@ -30,15 +28,15 @@ def serve(
     for package in ("starlette", "uvicorn"):
         if find_spec(package) is None:
             raise InputError(f"the explorer needs {package}: pip install 'pentodb[web]'")
-    knowledge = Knowledge(db, None if board is None else Board.parse(board), book=book)
-    with closing(knowledge), listen(host, port) as listener:
+    pentodb = Pentodb(db, rules=rules, board=board, book=book, workers=workers)
+    with pentodb, listen(host, port) as listener:
         from pentodb.web.explorer import Explorer
         from pentodb.web.guards import is_loopback
 
-        explorer = Explorer(knowledge, workers, host, listener)
+        explorer = Explorer(pentodb, host, listener)
         if not is_loopback(host):
             print("Anyone who can reach this address can start searches.", file=sys.stderr)
-        print(f"Exploring {knowledge.board} at {explorer.url} (Ctrl-C stops)", flush=True)
+        print(f"Exploring {pentodb.rules} at {explorer.url} (Ctrl-C stops)", flush=True)
         explorer.serve_until_stopped()
 
 

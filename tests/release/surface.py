@@ -16,10 +16,10 @@ from click.testing import CliRunner
 
 import pentodb
 from pentodb.cli.main import main
+from tests.support.games import GAME
 from tools.serving import served
 
 OPENING = "I:a1a2a3a4a5"
-GAME = f"{OPENING} L:b1c1d1e1e2 V:c2c3c4d4e4"
 PROTOCOLS = ("__enter__", "__exit__", "__iter__", "__next__", "_repr_svg_")
 
 

@@ -3,13 +3,13 @@
 import gzip
 import json
 import shutil
-from pathlib import Path
 
 import pytest
 
 from pentodb import Pentodb
+from tests.support.known import FIXTURES
 
-WRITTEN = Path(__file__).parents[1] / "fixtures/format-1/8x8"
+WRITTEN = FIXTURES / "format-1/8x8"
 ANSWERS = [json.loads(line) for line in (WRITTEN / "answers.jsonl").read_text().splitlines()]
 STATS = json.loads((WRITTEN / "stats.json").read_text())
 

@@ -3,14 +3,12 @@
 A commit that means to change the search changes these numbers, and says so.
 """
 
-from pathlib import Path
-
 import pytest
 
 from pentodb import Pentodb
+from tests.support.known import known
 
-BENCHMARK = (Path(__file__).parents[1] / "known/benchmark.tsv").read_text().splitlines()
-POSITIONS = [line.split("\t")[0] for line in BENCHMARK[::10]]
+POSITIONS = [row.position for row in known("benchmark.tsv")[::10]]
 
 
 def nodes_by_ply(db):

@@ -17,8 +17,8 @@ from distributed import Client
 
 from pentodb.api import Pentodb
 from pentodb.build.builder import BuildReport
-from pentodb.game.board import Board
-from pentodb.solve.kernel import engine_for
+from pentodb.game.rules import Rules
+from pentodb.solve.kernel import kernel_for
 
 WORKERS = 2
 
@@ -26,7 +26,7 @@ WORKERS = 2
 def run(quick: bool) -> None:
     """The two take turns, so that a change in the machine's speed meets both."""
     turns, seconds = (1, 3) if quick else (3, 20)
-    engine_for(Board())
+    kernel_for(Rules())
     local: list[BuildReport] = []
     remote: list[BuildReport] = []
     writer_seconds = 0.0

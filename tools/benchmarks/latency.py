@@ -14,10 +14,8 @@ from functools import cache
 
 from pentodb.api import Pentodb
 from pentodb.game.position import Position
-from pentodb.game.symmetry import symmetry_of
-from pentodb.solve.kernel import engine_for
-from pentodb.solve.lookup import count_moves
-from tools.benchmarks.sampling import BOARD, book_wins, random_position, warm_up
+from pentodb.solve.kernel import kernel_for
+from tools.benchmarks.sampling import RULES, book_wins, random_position, warm_up
 
 WORKERS = 2
 AMONG_THE_BEST = 20
@@ -39,7 +37,7 @@ def run(quick: bool) -> None:
 
 
 def _samples(step: int) -> Iterator[tuple[str, list[Position]]]:
-    canonical = symmetry_of(BOARD).canonical
+    canonical = RULES.symmetry.canonical
     kinds: dict[str, tuple[Sampler, int]] = {
         "random": (random_position, 2500),
         "most legal moves": (_roomy, 1000),
@@ -53,8 +51,8 @@ def _samples(step: int) -> Iterator[tuple[str, list[Position]]]:
                 positions[canonical(position.state)] = position
             yield f"ply {ply}, {name}", list(positions.values())
     lost = {canonical(state | move) for state, move in book_wins()[::step]}
-    largest = heapq.nlargest(100 // step, lost, key=lambda state: count_moves(BOARD, state))
-    yield "ply 3, largest lost", [Position.from_state(BOARD, state) for state in largest]
+    largest = heapq.nlargest(100 // step, lost, key=lambda state: RULES.count_legal(state))
+    yield "ply 3, largest lost", [RULES.position_of(state) for state in largest]
 
 
 def _seconds(position: Position) -> float:
@@ -72,22 +70,23 @@ def _report(name: str, timings: list[tuple[float, str]]) -> None:
 
 @cache
 def _roomiest_moves(state: int) -> list[int]:
-    moves = sorted(BOARD.legal_moves(state), key=lambda move: -count_moves(BOARD, state | move))
+    moves = sorted(RULES.legal(state), key=lambda move: -RULES.count_legal(state | move))
     return moves[: AMONG_THE_BEST * (1 if state else 8)]
 
 
 def _roomy(ply: int, chance: random.Random) -> Position:
     """Each move is one of those that leave the most replies."""
-    position = Position(BOARD)
+    position = RULES.start
     while position.ply < ply:
-        position = position.play(chance.choice(_roomiest_moves(position.state)))
+        position = position.play(RULES.move_of(chance.choice(_roomiest_moves(position.state))))
     return position
 
 
 def _best_play(ply: int, chance: random.Random) -> Position:
     """The book's winning third move, which leaves a loss, then one of the best replies to it."""
     state, move = chance.choice(book_wins())
-    position = Position.from_state(BOARD, state).play(move)
+    position = RULES.position_of(state).play(RULES.move_of(move))
     if ply == 3:
         return position
-    return position.play(chance.choice(engine_for(BOARD).rank(position.state)[:AMONG_THE_BEST]))
+    best = kernel_for(RULES).rank(position.state)[:AMONG_THE_BEST]
+    return position.play(RULES.move_of(chance.choice(best)))

@@ -12,22 +12,19 @@ from contextlib import closing
 
 from pentodb.build.builder import build
 from pentodb.build.open_pairs import OpenPairs
-from pentodb.game.board import Board
-from pentodb.game.cuts import last_moves
-from pentodb.game.position import Position
-from pentodb.game.symmetry import symmetry_of
-from pentodb.solve.kernel import engine_for
-from pentodb.store.store import Knowledge
-from tools.benchmarks.sampling import BOARD, book_wins
+from pentodb.game.rules import Rules
+from pentodb.solve.kernel import kernel_for
+from pentodb.store.store import Store
+from tools.benchmarks.sampling import RULES, book_wins
 
 Cost = tuple[int, float]
 """Searches, and CPU seconds."""
 
 
 def run(quick: bool) -> None:
-    board = Board(5, 5) if quick else Board(7, 6)
-    engine_for(board)
-    _report(f"{board}, built whole", _build(board, False), _build(board, True))
+    rules = Rules("5x5") if quick else Rules("7x6")
+    kernel_for(rules)
+    _report(f"{rules}, built whole", _build(rules, False), _build(rules, True))
     step = 20_000 if quick else 100
     _report(f"8x8, replayed, every {step:,}th pair searched", *_replay(step))
 
@@ -40,13 +37,13 @@ def _report(title: str, without: Cost, helped: Cost) -> None:
     print(f"  saved: {saved[0]:.1%} of the searches, {saved[1]:.1%} of the time", flush=True)
 
 
-def _build(board: Board, retrograde: bool) -> Cost:
+def _build(rules: Rules, retrograde: bool) -> Cost:
     with (
         tempfile.TemporaryDirectory() as folder,
-        closing(Knowledge(folder, board, book=False)) as knowledge,
+        closing(Store(folder, rules, book=False)) as store,
     ):
         started = time.process_time()
-        report = build(knowledge, Position(board), 2, workers=1, retrograde=retrograde)
+        report = build(store, rules.start, 2, workers=1, retrograde=retrograde)
         return report.searched, time.process_time() - started
 
 
@@ -55,25 +52,25 @@ def _replay(step: int) -> tuple[Cost, Cost]:
 
     The lost pairs are left out: no step settles them, and one would outweigh hundreds of others.
     """
-    engine, canonical = engine_for(BOARD), symmetry_of(BOARD).canonical
+    kernel, canonical = kernel_for(RULES), RULES.symmetry.canonical
     pairs = list(book_wins())
     random.Random(0).shuffle(pairs)
     waiting = {state for state, _ in pairs}
-    open_pairs = OpenPairs(BOARD, waiting)
+    open_pairs = OpenPairs(RULES, waiting)
     plain: list[float] = []
     helped: list[float] = []
     for number, (state, move) in enumerate(pairs):
         if number % step == 0:
             started = time.process_time()
-            engine.solve(state)
+            kernel.solve(state)
             plain.append(time.process_time() - started)
             if state in waiting:
                 started = time.process_time()
-                engine.solve(state, also_settled=open_pairs.also_settled(state))
+                kernel.solve(state, also_settled=open_pairs.also_settled(state))
                 helped.append(time.process_time() - started)
         if state in waiting:
             lost = state | move
-            for parent in {canonical(lost ^ last) for last in last_moves(BOARD, lost)} & waiting:
+            for parent in {canonical(lost ^ last) for last in RULES.last_moves(lost)} & waiting:
                 waiting.remove(parent)
                 open_pairs.close(parent)
     return (len(plain), sum(plain)), (len(helped), sum(helped))

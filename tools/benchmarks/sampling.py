@@ -6,31 +6,32 @@ import time
 from functools import cache
 from typing import NamedTuple
 
+from pentodb import Value
 from pentodb.api import Pentodb
-from pentodb.game.board import Board
 from pentodb.game.position import Position
+from pentodb.game.rules import Rules
 from pentodb.store.book import Book, book_path
 
-BOARD = Board()
+RULES = Rules()
 
 
 class Timing(NamedTuple):
-    values: list[str]
+    values: list[Value]
     cpu: float
     wall: float
 
 
 def random_position(ply: int, chance: random.Random) -> Position:
-    position = Position(BOARD)
+    position = RULES.start
     while position.ply < ply:
-        position = position.play(chance.choice(BOARD.legal_moves(position.state)))
+        position = position.play(chance.choice(position.legal_moves()))
     return position
 
 
 @cache
 def book_wins() -> tuple[tuple[int, int], ...]:
     """Each won pair of the book, with its winning move."""
-    return tuple((r.state, r.move) for r in Book(book_path(BOARD), BOARD).records(2) if r.move)
+    return tuple((r.state, r.move) for r in Book(book_path(RULES), RULES).records(2) if r.move)
 
 
 def time_solving(positions: list[str], workers: int) -> Timing:

@@ -15,12 +15,12 @@ from contextlib import closing
 from itertools import islice, pairwise
 from pathlib import Path
 
+from pentodb import Value
 from pentodb.api import Pentodb
-from pentodb.game.board import Board
-from pentodb.game.position import Position
+from pentodb.game.rules import Rules
 from pentodb.store.book import book_path
 from pentodb.store.record import Origin, Record
-from pentodb.store.store import Knowledge
+from pentodb.store.store import Store
 
 BATCH = 5000
 _PAIR = "L:c4d4e4f4c5 I:c8d8e8f8g8"
@@ -34,31 +34,32 @@ def run(quick: bool) -> None:
         _query_process(database, Path(folder, "bytecode"), rounds=5 if quick else 30)
 
 
-def _synthetic(board: Board, chance: random.Random) -> Iterator[Record]:
+def _synthetic(rules: Rules, chance: random.Random) -> Iterator[Record]:
     """Random ply-3 positions, each with a made-up move and an effort of three bytes."""
     while True:
-        moves = chance.choices(board.placements, k=1000)
+        moves = chance.choices(rules.placements, k=1000)
         pairs = [(a | b, b) for a, b in pairwise(moves) if not a & b]
         for gap in range(2, 10):
             for (first, _), (second, move) in zip(pairs, pairs[gap:], strict=False):
                 if not first & second:
-                    yield Record(first | second ^ move, move, Origin.SEARCH, chance.getrandbits(20))
+                    state, nodes = first | second ^ move, chance.getrandbits(20)
+                    yield Record(state, Value.WIN, move, Origin.SEARCH, nodes)
 
 
 def fill(path: Path, count: int) -> list[int]:
     """Stores `count` synthetic records as a build would, and returns some of their states."""
-    board = Board()
-    records = _synthetic(board, random.Random(1))
+    rules = Rules()
+    records = _synthetic(rules, random.Random(1))
     stored, offered, seconds, sample = 0, 0, 0.0, []
-    with closing(Knowledge(path, board, book=False)) as knowledge:
+    with closing(Store(path, rules, book=False)) as store:
         while stored < count:
             batch = list(islice(records, min(BATCH, count - stored)))
             start = time.process_time()
-            stored += len(knowledge.add(batch))
+            stored += len(store.add(batch))
             seconds += time.process_time() - start
             offered += len(batch)
             sample += [record.state for record in batch[: 5000 * BATCH // count + 1]]
-        size = knowledge.create().size_on_disk()
+        size = store.create().size_on_disk()
     print(f"{stored:,} synthetic records, {BATCH:,} a commit: {size / stored:.1f} bytes a position")
     print(f"writes: {offered / seconds:,.0f} records a CPU second")
     return sample
@@ -71,9 +72,9 @@ def _rate(count: int, work: Callable[[], object]) -> str:
 
 
 def _lookups(path: Path, states: list[int]) -> None:
-    texts = [str(Position.from_state(Board(), state)) for state in states]
-    with closing(Knowledge(path, None, book=False)) as knowledge:
-        print("lookups by state:", _rate(len(states), lambda: list(map(knowledge.get, states))))
+    texts = [str(Rules().position_of(state)) for state in states]
+    with closing(Store(path, None, book=False)) as store:
+        print("lookups by state:", _rate(len(states), lambda: list(map(store.get, states))))
     with Pentodb(path, book=False) as pentodb:
         print("Pentodb.query:", _rate(len(texts), lambda: list(map(pentodb.query, texts))))
 
@@ -93,7 +94,7 @@ def _query_process(path: Path, bytecode: Path, rounds: int) -> None:
         "bare": [sys.executable, "-c", "import click, lmdb, xxhash"],
         "without the book": [*query, "--no-book"],
     }
-    if book_path(Board()).exists():
+    if book_path(Rules()).exists():
         commands["with the book"] = query
     seconds: dict[str, list[float]] = {name: [] for name in commands}
     for _ in range(1 + rounds):

@@ -12,13 +12,10 @@ from unittest.mock import patch
 import numba
 import numpy as np
 
-from pentodb.game.bits import CELLS, each_bit, piece_of
-from pentodb.game.board import Board
-from pentodb.game.pieces import LETTERS
-from pentodb.game.symmetry import symmetry_of
+from pentodb import Rules
 from pentodb.native.compiling import compiled
 from pentodb.native.intrinsics import popcount
-from pentodb.tiling import kernel as tiling
+from pentodb.tiling import kernel
 from pentodb.tiling.tilings import tile
 
 KNOWN = Path(__file__).resolve().parents[2] / "tests/known/tilings.json"
@@ -41,15 +38,15 @@ def _count(board: str, workers: int = 1, runs: int = 5) -> tuple[tuple[int, int]
     return (counts.distinct, counts.total), seconds
 
 
-def _xcover(board: Board) -> tuple[int, float]:
+def _xcover(rules: Rules) -> tuple[int, float]:
     """xcover's count and CPU seconds, with X kept to one placement of each symmetric set."""
     from xcover import covers
 
-    canonical = symmetry_of(board).canonical
+    canonical = rules.symmetry.canonical
     options = [
-        [LETTERS[piece_of(move)], *map(str, each_bit(move & CELLS))]
-        for move in board.placements
-        if LETTERS[piece_of(move)] != "X" or canonical(move) == move
+        [move.piece, *move.cells]
+        for move in rules.start.legal_moves()
+        if move.piece != "X" or canonical(move.state) == move.state
     ]
     list(covers([["warm"], ["up"]]))
     return _best(lambda: sum(1 for _ in covers(options)), 1, time.process_time)
@@ -79,14 +76,14 @@ def _region_remainders(free: Any, joins: Any) -> Any:
 
 def _compare_prunings() -> dict[str, float]:
     """Seconds on 6x10 for one kernel, compiled around each bound on wasted cells. Taken in turn."""
-    kernels = {"sealed cells": tiling.compiled_advance()}
+    kernels = {"sealed cells": kernel.compiled_advance()}
     for name, pruning in [("none", _no_pruning), ("regions", _region_remainders)]:
-        with patch.multiple(tiling, wasted=pruning, _expand=compiled(tiling._expand.py_func)):
-            compile_now = numba.njit(tiling.SIGNATURE, _nrt=False, error_model="numpy")
-            kernels[name] = compile_now(tiling.advance)
+        with patch.multiple(kernel, wasted=pruning, _expand=compiled(kernel._expand.py_func)):
+            compile_now = numba.njit(kernel.SIGNATURE, _nrt=False, error_model="numpy")
+            kernels[name] = compile_now(kernel.advance)
     best = dict.fromkeys(kernels, float("inf"))
     for name in list(kernels) * 7:
-        with patch.object(tiling, "compiled_advance", return_value=kernels[name]):
+        with patch.object(kernel, "compiled_advance", return_value=kernels[name]):
             counts, seconds = _count("6x10", runs=1)
         _agree(name, counts, (2339, 9356))
         best[name] = min(best[name], seconds)
@@ -130,6 +127,6 @@ def run(quick: bool) -> None:
     for name in ("none", "regions"):
         ratio = prunings[name] / prunings["sealed cells"]
         print(f"  6x10, pruning {name} rather than sealed cells: {ratio:.2f} times the time")
-    distinct, theirs = _xcover(Board(6, 10))
+    distinct, theirs = _xcover(Rules("6x10"))
     _agree("xcover", distinct, counts[0])
     print(f"  6x10 by xcover, same symmetry reduction: {theirs:.1f} s, {theirs / ours:.0f} times")

@@ -2,11 +2,10 @@
 
 import time
 
-from pentodb.game.board import Board
-from pentodb.game.position import Position
+from pentodb.game.rules import Rules
 from pentodb.stop import Stop
 from pentodb.verify.solver.root import winning_move
-from pentodb.verify.solver.rules import rules_for
+from pentodb.verify.solver.rules import own_rules
 from pentodb.verify.solver.search import compiled_search
 from tools.benchmarks.baseline import benchmark_positions, run_baseline
 
@@ -17,13 +16,13 @@ def run(quick: bool) -> None:
     """Each claim is that a ply-2 position's winning move leaves a lost position."""
     wins = [row for row in benchmark_positions() if row.position.count(" ") == 1]
     claims = [f"{row.position} {row.move}" for row in wins][: 12 if quick else None]
-    rules = rules_for(8, 8)
+    rules = own_rules(8, 8)
     compiled_search()
     ours = theirs = 0.0
     # The two take turns, so that a change in the machine's speed meets both.
     for first in range(0, len(claims), _CLAIMS_A_TURN):
         for answer in run_baseline(claims[first : first + _CLAIMS_A_TURN]):
-            state = Position.parse(Board(), answer.position).state
+            state = Rules().parse(answer.position).state
             start = time.process_time()
             move = winning_move(rules, state, Stop())
             ours += time.process_time() - start

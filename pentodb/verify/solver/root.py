@@ -8,7 +8,7 @@ import numpy as np
 from pentodb.errors import Stopped
 from pentodb.stop import Stop
 from pentodb.verify.solver import layout
-from pentodb.verify.solver.rules import Numbers, Rules, Words
+from pentodb.verify.solver.rules import Numbers, OwnRules, Words
 from pentodb.verify.solver.search import NONE, compiled_search
 
 _CACHE_LINE = 64
@@ -30,7 +30,7 @@ _memory = _Memory()
 
 
 def winning_move(
-    rules: Rules, state: int, stop: Stop, among: Sequence[int] | None = None
+    rules: OwnRules, state: int, stop: Stop, among: Sequence[int] | None = None
 ) -> int | None:
     """A winning move, of the legal moves `among` if given, or None. Raises Stopped if stopped."""
     legal = rules.legal(state)
@@ -52,13 +52,13 @@ def winning_move(
     return None if found == NONE else rules.moves[legal[order[found]]]
 
 
-def promising_first(rules: Rules, state: int) -> list[int]:
+def promising_first(rules: OwnRules, state: int) -> list[int]:
     """The legal moves, those with the fewest replies first."""
     moves = [rules.moves[number] for number in rules.legal(state).tolist()]
     return sorted(moves, key=lambda move: len(rules.legal(state | move)))
 
 
-def _as_words(rules: Rules, legal: Numbers) -> Words | None:
+def _as_words(rules: OwnRules, legal: Numbers) -> Words | None:
     """Each move's cells, with its piece as a bit that no move needs for a cell.
 
     None if there are too few such bits, which happens only before the third move of a game.

@@ -46,7 +46,7 @@ def ply(state: int) -> int:
     return (state >> 64).bit_count()
 
 
-class Rules:
+class OwnRules:
     """The game on one board. `moves` are states of one piece; arrays number them in that order."""
 
     def __init__(self, width: int, height: int) -> None:
@@ -126,4 +126,4 @@ class Rules:
 
 
 _EIGHT = np.arange(8)
-rules_for = cache(Rules)
+own_rules = cache(OwnRules)

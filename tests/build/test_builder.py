@@ -1,0 +1,229 @@
+import json
+
+import pytest
+from click.testing import CliRunner
+
+from pentodb.build import builder
+from pentodb.build.builder import build
+from pentodb.build.retrograde import RetrogradeBuffer
+from pentodb.cli.main import main
+from pentodb.errors import ConflictError
+from pentodb.exchange.book_writing import write_book
+from pentodb.game.bits import ply_of
+from pentodb.game.rules import Rules
+from pentodb.solve import buffer
+from pentodb.solve.batches import search as real_search
+from pentodb.store import book
+from pentodb.store.record import Origin
+from pentodb.store.store import Store
+from tests.support.databases import assert_sound, opened, record_of, values
+from tests.support.games import classes_after, is_won, position, true_values
+
+
+def counted(report):
+    return report.searched + report.retrograde + report.earlier
+
+
+def interrupt_after(monkeypatch, batches):
+    """Makes every build end as by Ctrl-C when a worker takes up one batch more than that."""
+    searched = []
+
+    def search(task, stop):
+        if len(searched) >= batches:
+            searched.clear()
+            raise KeyboardInterrupt
+        searched.append(task)
+        return real_search(task, stop)
+
+    monkeypatch.setattr(builder, "search", search)
+    monkeypatch.setattr(builder, "LARGEST_BATCH", 8)
+
+
+@pytest.mark.parametrize(("size", "ply"), [("4x5", 1), ("4x5", 2), ("4x4", 3), ("3x5", 3)])
+def test_a_build_proves_its_ply_and_all_before_it(tmp_path, size, ply):
+    start = position(size)
+    with opened(tmp_path, size) as store:
+        report = build(store, start, ply)
+        assert values(store, ply) == true_values(start.rules, ply)
+        assert_sound(store)
+        assert report.complete and report.earlier == 0
+        assert counted(report) == len(classes_after(start.rules, 0, ply))
+        assert report.backed_up == len(true_values(start.rules, ply - 1))
+        assert report.stored == len(values(store))
+        assert report.value == ("win" if is_won(start.rules, 0) else "loss")
+
+        again = build(store, start, ply)
+        assert (again.earlier, again.stored, again.nodes) == (counted(report), 0, 0)
+
+
+@pytest.mark.parametrize("depth", [0, 1, 2, 3])
+def test_a_build_from_a_position(tmp_path, depth):
+    start = position("5x5", "I:a3b3c3d3e3")
+    with opened(tmp_path, "5x5") as store:
+        report = build(store, start, depth)
+        expected = classes_after(start.rules, start.state, depth)
+        assert counted(report) == len(expected) and expected <= values(store).keys()
+        assert (report.value, report.winner) == ("loss", "first")
+        assert store.get(0).move is not None  # backed up past the build's own start
+        assert_sound(store)
+
+
+def test_retrograde_steps_save_searches_and_change_no_value(tmp_path):
+    start = position("4x5")
+    with opened(tmp_path / "on", "4x5") as on, opened(tmp_path / "off", "4x5") as off:
+        helped = build(on, start, 2, workers=1)
+        plain = build(off, start, 2, workers=1, retrograde=False)
+        assert values(on, 2) == values(off, 2)
+        assert plain.retrograde == 0 < helped.retrograde == plain.searched - helped.searched
+
+
+def test_values_are_backed_up_to_a_fixed_point_as_they_come(tmp_path):
+    rules = Rules("4x4")
+    with opened(tmp_path, "4x4") as store:
+        steps = RetrogradeBuffer(store, lambda state: None)
+        for state in sorted(classes_after(rules, 0, 1)):
+            assert steps.get(0) is None or steps.get(state)
+            reply = next(m for m in rules.legal(state) if not is_won(rules, state | m))
+            steps.add(record_of(state, reply, Origin.SEARCH))
+            steps.propagate()
+        steps.commit()
+        assert store.database.get(0) == record_of(0, None, Origin.RETROGRADE)
+        for state, won in values(store).items():
+            assert won or all(store.get(state ^ m).move for m in rules.last_moves(state))
+
+
+def test_a_build_on_top_of_a_whole_ply(tmp_path):
+    with opened(tmp_path, "3x5") as store:
+        build(store, position("3x5"), 2)
+        report = build(store, position("3x5"), 3)
+        assert values(store) == true_values(Rules("3x5"), 3)
+    assert report.earlier > 0 == report.backed_up
+
+
+def test_a_deeper_build_leaves_nothing_to_search_above_it(tmp_path):
+    with opened(tmp_path, "4x4") as store:
+        build(store, position("4x4"), 2)
+        report = build(store, position("4x4"), 1)
+    assert report.searched == 0 and report.earlier == len(classes_after(Rules("4x4"), 0, 1))
+
+
+@pytest.mark.parametrize("ply", [1, 2])
+def test_imported_values_are_backed_up(tmp_path, ply):
+    rules = Rules("4x4")
+    with opened(tmp_path / "a", "4x4") as source, opened(tmp_path / "b", "4x4") as store:
+        build(source, position("4x4"), 2)
+        store.add(record._replace(origin=Origin.IMPORT) for record in source.database.records(2))
+        report = build(store, position("4x4"), ply)
+        assert report.searched == 0
+        assert values(store, 2) == true_values(rules, 2)
+
+
+def test_the_book_is_earlier_work(tmp_path, monkeypatch):
+    rules = Rules("4x4")
+    monkeypatch.setattr(book, "FOLDER", tmp_path)
+    with opened(tmp_path / "a", "4x4") as source:
+        build(source, position("4x4"), 2)
+        part = list(source.database.records(2))[::2]
+    write_book(book.book_path(rules), rules, part)
+    store = Store(tmp_path / "b", rules, book=True)
+    report = build(store, position("4x4"), 2)
+    assert report.earlier == len(part) and report.complete and report.value == "loss"
+    store.close()
+
+
+@pytest.mark.parametrize(("size", "ply", "batches"), [("4x5", 2, 90), ("4x4", 3, 4)])
+def test_an_interrupted_and_resumed_build_equals_an_unbroken_one(
+    tmp_path, monkeypatch, size, ply, batches
+):
+    interrupt_after(monkeypatch, batches)
+    start = position(size)
+    sizes = []
+    with opened(tmp_path, size) as store:
+        for _ in range(100):
+            try:
+                report = build(store, start, ply, workers=1)
+                break
+            except KeyboardInterrupt:
+                sizes.append(len(values(store)))
+        assert len(sizes) >= 2 and sizes == sorted(set(sizes))
+        assert values(store, ply) == true_values(start.rules, ply)
+        assert report.earlier > 0 and counted(report) == len(classes_after(start.rules, 0, ply))
+        assert not store.database.note_names()
+
+
+def test_a_resume_point_does_not_hide_removed_positions(tmp_path, monkeypatch):
+    with opened(tmp_path, "4x4") as store:
+        with monkeypatch.context() as patch, pytest.raises(KeyboardInterrupt):
+            interrupt_after(patch, 6)
+            build(store, position("4x4"), 3, workers=1)
+        assert store.database.note_names()
+        store.database.remove(values(store))
+        report = build(store, position("4x4"), 3)
+        assert report.earlier == 0
+        assert values(store, 3) == true_values(Rules("4x4"), 3)
+
+
+def test_a_resumed_stream_goes_on_where_it_was(tmp_path, monkeypatch):
+    interrupt_after(monkeypatch, 12)
+    monkeypatch.setattr(builder, "PROGRESS_SECONDS", -1)
+    runs = [[], []]
+    with opened(tmp_path, "5x5") as store:
+        for blocks in runs:
+            with pytest.raises(KeyboardInterrupt):
+                build(store, position("5x5"), 3, progress=lambda *p, b=blocks: b.append(p[1]))
+    assert runs[0][0] == 0 < runs[1][0] <= runs[0][-1]
+
+
+@pytest.mark.parametrize("ply", [3, 12])
+def test_a_time_limit_ends_a_vast_build(tmp_path, ply):
+    with opened(tmp_path, "8x8") as store:
+        report = build(store, position("8x8"), ply, time_limit=0.2)
+    assert not report.complete and report.value == "unknown"
+
+
+def test_work_is_committed_while_the_build_runs(tmp_path, monkeypatch):
+    monkeypatch.setattr(buffer, "COMMIT_RECORDS", 50)
+    monkeypatch.setattr(builder, "PROGRESS_SECONDS", -1)
+    sizes = set()
+    with opened(tmp_path, "4x4") as store:
+        count = lambda *_: sizes.add(store.database.tally().positions())  # noqa: E731
+        build(store, position("4x4"), 2, progress=count)
+    assert len(sizes) > 3
+
+
+def test_a_false_stored_loss_stops_the_build(tmp_path):
+    rules = Rules("4x4")
+    with opened(tmp_path, "4x4") as store:
+        store.add([record_of(min(classes_after(rules, 0, 1)), None, Origin.IMPORT)])
+        with pytest.raises(ConflictError, match="verify"):
+            build(store, position("4x4"), 2)
+        assert all(is_won(rules, s) == won for s, won in values(store).items() if ply_of(s) > 1)
+
+
+def test_the_command_reports_where_values_came_from(tmp_path):
+    arguments = ["build", "--ply", "2", "--board", "4x4", "--db", str(tmp_path)]
+    first = json.loads(CliRunner().invoke(main, [*arguments, "--json"]).stdout)
+    total = len(classes_after(Rules("4x4"), 0, 2))
+    assert first["searched"] + first["retrograde"] == total and first["winner"] == "second"
+    text = " ".join(CliRunner().invoke(main, arguments).stdout.split())
+    assert f"search 0 retrograde steps 0 earlier work {total:,}" in text
+    assert "is complete" in text and "The second player wins" in text
+
+
+@pytest.mark.parametrize(
+    ("arguments", "message"),
+    [
+        ([], "--ply"),
+        (["--ply", "-1"], "from 0 to 12"),
+        (["--ply", "13"], "from 0 to 12"),
+        (["--ply", "12", "--from", "a1a2a3a4a5"], "from 0 to 11"),
+        (["--ply", "4", "--board", "4x4"], "from 0 to 3"),
+        (["--ply", "1", "--time-limit", "0"], "time limit"),
+        (["--ply", "1", "--time-limit", "nan"], "time limit"),
+        (["--ply", "1", "--from", "I:a1a2a3a4b4"], "the L piece"),
+    ],
+)
+def test_bad_arguments_create_nothing(tmp_path, arguments, message):
+    result = CliRunner().invoke(main, ["build", "--db", str(tmp_path / "db"), *arguments])
+    assert result.exit_code == 2 and message in result.stderr
+    assert not (tmp_path / "db").exists()

@@ -1,0 +1,65 @@
+import random
+
+import pytest
+
+from pentodb.build.frontier import Frontier
+from pentodb.game.rules import Rules
+from tests.support.games import classes_after, position
+
+CASES = [
+    *[("3x5", "start", depth) for depth in range(4)],
+    ("4x4", "start", 2),
+    ("4x4", "start", 3),
+    ("5x5", "I:a3b3c3d3e3", 2),
+    ("5x5", "X:c2b3c3d3c4", 3),
+    ("4x5", "L:a1b1a2a3a4", 2),
+    ("5x6", "I:a1a2a3a4a5 L:b1c1b2b3b4", 4),
+    ("4x5", "U:b2c2c3b4c4", 3),
+    ("2x2", "start", 0),
+    ("2x3", "P:a1b1a2b2a3", 2),
+]
+
+
+@pytest.mark.parametrize(("size", "start", "depth"), CASES)
+def test_each_class_comes_once_and_in_its_own_block(size, start, depth):
+    root = position(size, start)
+    frontier = Frontier(root.rules, root.state, depth)
+    found = []
+    for number in range(frontier.blocks):
+        states = [state for states in frontier.block(number) for state in states]
+        assert all(frontier.block_of(state) == number for state in states)
+        found += states
+    assert sorted(found) == sorted(classes_after(root.rules, root.state, depth))
+
+
+@pytest.mark.parametrize(("size", "start", "depth"), [case for case in CASES if case[2] <= 2])
+def test_the_listed_frontier_is_the_streamed_one(size, start, depth):
+    root = position(size, start)
+    assert Frontier(root.rules, root.state, depth).all() == classes_after(
+        root.rules, root.state, depth
+    )
+
+
+def test_the_class_counts_of_the_full_board():
+    assert [len(Frontier(Rules(), 0, depth).all()) for depth in range(3)] == [1, 296, 213_259]
+
+
+def test_the_first_blocks_of_ply_3_are_a_fair_sample():
+    frontier = Frontier(Rules(), 0, 3)
+    states = [s for number in range(3000) for states in frontier.block(number) for s in states]
+    assert len(states) * frontier.blocks / 3000 == pytest.approx(6.5e7, rel=0.2)
+    assert len({state >> 64 for state in states}) > 150  # of the 220 sets of three pieces
+
+
+def test_parents_agree_with_forward_moves():
+    rules = Rules("4x5")
+    level = {0}
+    for _ in range(2):
+        level = {state | move for state in level for move in rules.legal(state)}
+    chance = random.Random(1)
+    parents = [state for state in chance.sample(sorted(level), 600) if rules.legal(state)]
+    children = [state | chance.choice(rules.legal(state)) for state in parents]
+    for child in children:
+        forward = {m for m in rules.placements if m & child == m and child ^ m in level}
+        assert rules.last_moves(child) == forward
+    assert any(len(rules.last_moves(child)) > 3 for child in children)

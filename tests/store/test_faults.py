@@ -1,0 +1,232 @@
+"""Full disks, read-only files, growing maps and damaged pages. Crashes stay in subprocesses."""
+
+import ctypes
+import json
+import os
+import random
+import resource
+import shutil
+import subprocess
+import sys
+
+import lmdb
+import pytest
+
+from pentodb import CorruptionError
+from pentodb.store.encoding import key_of
+from pentodb.store.truncation import find_damage
+from tests.support.commands import cli_json, python, refusal
+from tests.support.databases import make_database, opened, snapshot, stored, true_records
+
+pytestmark = pytest.mark.usefixtures("isolated")
+
+PAGE = resource.getpagesize()
+PRELUDE = "".join(
+    f"from tests.support.{name} import *\n" for name in ("games", "databases", "commands")
+)
+
+FILL_THE_DISK = """
+import os, shutil
+from pentodb import DatabaseError
+records, kept = true_records(2), []
+with opened("disk/db", SMALL) as store:
+    try:
+        for start in range(0, len(records), 100):
+            kept += store.add(records[start : start + 100])
+    except DatabaseError as error:
+        print(error)
+assert 0 < len(kept) < len(records)
+assert stored("disk/db") == {record.state: record.move for record in kept}
+shutil.copytree("disk/db", "rescued")
+result = cli("export", "disk/export.tsv", "--db", "disk/db")
+print(result.exit_code, result.stderr, os.listdir("disk"))
+"""
+
+
+def test_a_full_disk_keeps_what_was_committed(tmp_path):
+    (tmp_path / "disk").mkdir()
+    mount = 'mount -t tmpfs -o size=160k none disk && exec "$@"'
+    on_small_disk = ["unshare", "-rm", "sh", "-c", mount, "sh"]
+    if not shutil.which("unshare") or subprocess.run([*on_small_disk, "true"]).returncode:
+        pytest.skip("cannot mount a small disk here")
+    command = [*on_small_disk, sys.executable, "-c", PRELUDE + FILL_THE_DISK]
+    run = subprocess.run(command, capture_output=True, text=True)
+    assert run.returncode == 0, run.stderr
+    assert "the disk is full" in run.stdout
+    assert "1 Error: cannot write disk/export.tsv: No space left on device\n ['db']" in run.stdout
+    assert len(stored(make_database(tmp_path / "rescued", true_records(2)))) == len(true_records(2))
+
+
+def test_a_file_size_limit_leaves_the_database_as_it_was(tmp_path):
+    make_database(tmp_path / "other", true_records(0, 1))
+    make_database(tmp_path / "db", true_records(2))
+    before, size = stored("db"), (tmp_path / "db/data.mdb").stat().st_size
+
+    def limit():
+        resource.setrlimit(resource.RLIMIT_FSIZE, (size, size))
+
+    run = python("-m", "pentodb", "merge", "other", "--db", "db", preexec_fn=limit)
+    assert run.returncode == 1 and run.stderr.startswith("Error: cannot write to the database")
+    assert stored("db") == before
+
+
+def obey_file_modes():
+    """Root gives up its right to write everywhere (PR_CAPBSET_DROP, CAP_DAC_OVERRIDE)."""
+    if os.geteuid() == 0:
+        assert ctypes.CDLL(None).prctl(24, 1, 0, 0, 0) == 0
+
+
+@pytest.mark.parametrize("lock_file", [True, False])
+def test_a_read_only_database_answers_and_refuses_to_write(tmp_path, lock_file):
+    db = make_database(tmp_path / "db", true_records(0))
+    make_database(tmp_path / "other", true_records(1))
+    if not lock_file:
+        (db / "lock.mdb").unlink()
+    for path in [*db.iterdir(), db]:
+        path.chmod(0o555)
+    before = snapshot(db)
+
+    def run(*command):
+        return python("-m", "pentodb", *command, "--db", "db", "--json", preexec_fn=obey_file_modes)
+
+    for command in ("query", "solve"):
+        assert json.loads(run(command, "start").stdout)["source"] == "database"
+    refused = run("merge", "other")
+    assert refused.returncode == 1 and "it is read-only" in refused.stderr
+    assert snapshot(db) == before
+
+
+GROW = """
+with opened("db") as store:
+    records = true_records(2)
+    for start in range(0, len(records), 300):
+        store.add(records[start : start + 300])
+        store.database.set_note(f"ballast {start}", bytes(1 << 20))
+"""
+
+
+def test_a_reader_follows_another_process_that_grows_the_map(tmp_path):
+    truth = true_records(0, 1, 2)
+    with opened(make_database(tmp_path / "db", true_records(0, 1))) as reader:
+        assert reader.get(0).move == truth[0].move
+        with subprocess.Popen([sys.executable, "-c", PRELUDE + GROW]) as writer:
+            while writer.poll() is None:
+                assert set(true_records(0, 1)) <= set(reader.database.records()) <= set(truth)
+        assert writer.returncode == 0 and reader.database.size_on_disk() > 2 << 22
+        assert [reader.database.get(record.state) for record in truth] == truth
+
+
+def test_a_reader_does_not_wait_for_a_writer(tmp_path):
+    make_database(tmp_path / "db", true_records(0))
+    with lmdb.open("db") as handle, handle.begin(write=True) as transaction:
+        transaction.delete(key_of(0))
+        assert "From the database" in python("-m", "pentodb", "query", "start", "--db", "db").stdout
+
+
+def test_a_truncated_file_gives_a_message(tmp_path):
+    data = make_database(tmp_path / "db", true_records(0, 1, 2)) / "data.mdb"
+    size = data.stat().st_size
+    os.truncate(data, size - PAGE)
+    run = python("-m", "pentodb", "export", "x", "--db", "db")
+    assert run.returncode == 1 and "data.mdb is truncated" in run.stderr
+    for length in (size // 2, 2 * PAGE, PAGE + 9, 100, 0):
+        os.truncate(data, length)
+        assert "data.mdb is truncated" in refusal("solve", "--db", "db", code=1)
+        assert data.stat().st_size == length
+
+
+def test_a_whole_file_that_ends_before_its_last_page_is_accepted(tmp_path):
+    chance, short = random.Random(1), 0
+    for trial in range(10):
+        data = tmp_path / str(trial)
+        with lmdb.open(str(data), 1 << 26, subdir=False, sync=False) as handle:
+            for _ in range(6):
+                with handle.begin(write=True) as transaction:
+                    keys = [chance.randbytes(8) for _ in range(chance.randrange(1500))]
+                    for key in keys:
+                        transaction.put(key, bytes(200))
+                    for key in keys[chance.choice([0, 5, 500]) :]:
+                        transaction.delete(key)
+                short += data.stat().st_size < (handle.info()["last_pgno"] + 1) * PAGE
+                assert find_damage(data) is None
+    assert short
+
+
+def test_a_changed_record_or_label_is_an_error_and_can_be_removed(tmp_path):
+    db = make_database(tmp_path / "db", true_records(0, 1))
+    label = (db / "pentodb.json").read_text()
+    for changed in (label.replace("4x5", "5x4"), label[:20]):
+        (db / "pentodb.json").write_text(changed)
+        assert "is damaged" in refusal("query", "start", "--db", "db", code=1)
+    (db / "pentodb.json").write_text(label)
+    with lmdb.open("db") as handle, handle.begin(write=True) as transaction:
+        transaction.put(key_of(0), bytes(2) + transaction.get(key_of(0))[2:])
+    assert "checksum does not match" in refusal("query", "start", "--db", "db", code=1)
+    with opened(db) as store:
+        bad = [entry.key for entry in store.database.scan() if entry.problem]
+        assert bad == [key_of(0)] and store.database.remove([], bad) == 1
+    assert cli_json("stats", "--db", "db")[0]["positions"] == len(true_records(1))
+
+
+def test_a_record_that_has_vanished_is_noticed(tmp_path):
+    make_database(tmp_path / "db", true_records(0, 1))
+    with lmdb.open("db") as handle, handle.begin(write=True) as transaction:
+        transaction.delete(key_of(0))
+    with pytest.raises(CorruptionError, match="records can be found"):
+        stored("db")
+    with opened("db") as store:
+        assert "totals do not match" in list(store.database.scan())[-1].problem
+
+
+# Each trial forks, since LMDB itself may crash.
+READ_DAMAGED = """
+import os, pathlib, traceback
+from pentodb import DatabaseError
+truth = {record.state: record.move for record in true_records(0, 1) + true_records(2)[:600]}
+
+def read(path):
+    noticed = False
+    with opened(path) as store:
+        for state, move in truth.items():
+            try:
+                fact = store.get(state)
+                assert fact is None or fact.move == move
+            except DatabaseError:
+                noticed = True
+    try:
+        assert stored(path).items() <= truth.items()
+    except DatabaseError:
+        noticed = True
+    return "noticed" if noticed else "harmless"
+
+for path in sorted(pathlib.Path().glob("trial-*")):
+    if not os.fork():
+        try:
+            print(read(path), flush=True)
+        except BaseException:
+            traceback.print_exc()
+            print("wrong", flush=True)
+        os._exit(0)
+    if os.wait()[1]:
+        print("crashed", flush=True)
+"""
+
+
+def test_zeroed_pages_and_flipped_bits_never_give_a_wrong_answer(tmp_path):
+    db = make_database(tmp_path / "db", true_records(0, 1) + true_records(2)[:600])
+    whole, chance = (db / "data.mdb").read_bytes(), random.Random(3)
+    trials = [whole[:at] + bytes(PAGE) + whole[at + PAGE :] for at in range(0, len(whole), PAGE)]
+    for trial in range(int(os.environ.get("PENTODB_DAMAGE_TRIALS", 40))):
+        damaged = bytearray(whole)
+        for _ in range(3):
+            # Every other trial aims at the page headers and offsets, which steer LMDB.
+            offset = chance.randrange(160 if trial % 2 else PAGE)
+            damaged[chance.randrange(0, len(whole), PAGE) + offset] ^= 1 << chance.randrange(8)
+        trials.append(damaged)
+    for number, content in enumerate(trials):
+        (shutil.copytree(db, tmp_path / f"trial-{number}") / "data.mdb").write_bytes(content)
+    run = python("-c", PRELUDE + READ_DAMAGED)
+    outcomes = run.stdout.split()
+    print({outcome: outcomes.count(outcome) for outcome in set(outcomes)})
+    assert len(outcomes) == len(trials) and "wrong" not in outcomes, run.stderr
+    assert outcomes.count("noticed") > len(trials) / 4

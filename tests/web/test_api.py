@@ -1,0 +1,179 @@
+import json
+import signal
+import subprocess
+
+import httpx
+import pytest
+
+from pentodb import InputError, serve
+from pentodb.game.rules import Rules
+from pentodb.web import server
+from pentodb.web.guards import is_our_host
+from pentodb.web.limits import Limits
+from tests.support.commands import run
+from tests.support.games import GAME, state_of, wins
+from tests.support.known import DOCS
+from tests.support.servers import PATIENCE, EndlessAnalysis, serving
+from tools.serving import PENTODB
+
+OPENING = "I:a1a2a3a4a5"
+
+
+def client_of(url):
+    return httpx.Client(base_url=url, timeout=PATIENCE, trust_env=False)
+
+
+@pytest.fixture
+def client(tmp_path):
+    with (
+        serving(tmp_path / "db", limits=Limits(searches=1)) as explorer,
+        client_of(explorer.url) as connected,
+    ):
+        yield connected
+
+
+def printed(tmp_path, *words):
+    return [json.loads(line) for line in run(tmp_path, *words, "--json").stdout.splitlines()]
+
+
+def test_the_api_gives_what_the_commands_print(client, tmp_path):
+    def get(route, **parameters):
+        return client.get(f"/api/{route}", params=parameters).raise_for_status().json()
+
+    assert get("query", position=OPENING)["value"] == "unknown"
+    before = get("openings")
+    assert get("solve", position=OPENING)["source"] == "search"
+    assert [get("query", position=OPENING, moves=1)] == printed(
+        tmp_path, "query", OPENING, "--moves"
+    )
+    assert (
+        get("analyze", position=OPENING)["moves"]
+        == printed(tmp_path, "analyze", OPENING)[0]["moves"]
+    )
+    assert [get("review", game=GAME)] == printed(tmp_path, "review", GAME)
+    assert before != get("openings") == printed(tmp_path, "openings")
+    assert [get("stats")] == printed(tmp_path, "stats")
+    assert not wins(state_of(f"{OPENING} {get('move', position=OPENING)['move']}"))
+
+
+def test_a_stream_gives_each_value_and_then_the_answer(client):
+    text = client.get("/api/analyze", params={"position": OPENING, "stream": "true"}).text
+    *values, answer = map(json.loads, text.splitlines())
+    assert len(values) > 100 and all(value in answer["moves"] for value in values)
+
+
+@pytest.mark.parametrize(
+    "position", ["a1a2a3a4", "<b>hello</b>", "N:a1a2a3a4a5", "f1f2f3f4f5", "\0"]
+)
+def test_a_bad_position_gets_the_command_lines_message(client, tmp_path, position):
+    message = run(tmp_path, "query", position).stderr.removeprefix("Error: ").strip()
+    for route in ("query", "solve", "analyze", "move", "review"):
+        response = client.get(
+            f"/api/{route}", params={"game" if route == "review" else "position": position}
+        )
+        assert (response.status_code, response.json()) == (400, {"error": message})
+
+
+@pytest.mark.parametrize(
+    ("path", "options", "status", "message"),
+    [
+        ("/api/query?positon=start", {}, 400, "no parameter 'positon'"),
+        ("/api/query?moves=maybe", {}, 400, "true or false"),
+        ("/api/move?level=hard", {}, 400, "no level 'hard'"),
+        ("/", {"headers": {"Host": "elsewhere.example"}}, 400, "--host"),
+        ("/api/solve", {"headers": {"Sec-Fetch-Site": "cross-site"}}, 403, "other sites"),
+        ("/api/nothing", {}, 404, "Not Found"),
+        ("/api/query", {"content": b"start"}, 413, "no body"),
+        (f"/api/query?position={'a1' * 5000}", {}, 414, "the limit is 8192"),
+    ],
+    ids=lambda value: str(value)[:24],
+)
+def test_refusals_say_why(client, path, options, status, message):
+    response = client.request("GET", path, **options)
+    assert response.status_code == status and message in response.json()["error"]
+
+
+@pytest.mark.parametrize(
+    ("header", "bound", "ours"),
+    [
+        ("LOCALHOST:8000", "127.0.0.1", True),
+        ("[::1]:8000", "127.0.0.1", True),
+        ("localhost.elsewhere.example", "127.0.0.1", False),
+        ("192.0.2.7:8000", "127.0.0.1", False),
+        ("", "127.0.0.1", False),
+        ("192.0.2.7:8000", "0.0.0.0", True),
+        ("elsewhere.example", "0.0.0.0", False),
+        ("study.example:8000", "study.example", True),
+    ],
+)
+def test_which_host_headers_name_the_server(header, bound, ours):
+    assert is_our_host(header, bound) == ours
+
+
+def test_a_busy_server_refuses_searches_until_their_client_leaves(client, monkeypatch):
+    analysis = EndlessAnalysis(monkeypatch)
+    with client.stream("GET", "/api/analyze", params={"position": OPENING, "stream": "true"}):
+        assert analysis.started.acquire(timeout=PATIENCE)
+        refused = client.get("/api/solve")
+        assert refused.status_code == 429 and "at most 1" in refused.json()["error"]
+        assert client.get("/api/query").status_code == 200
+    assert analysis.stopped.acquire(timeout=PATIENCE / 2)
+    assert client.get("/api/solve").json()["value"] == "win"
+
+
+def test_a_client_that_gives_up_waiting_stops_its_search(client, monkeypatch):
+    analysis = EndlessAnalysis(monkeypatch)
+    client.get("/api/query")
+    with pytest.raises(httpx.ReadTimeout):
+        client.get("/api/analyze", params={"position": OPENING}, timeout=0.5)
+    assert analysis.stopped.acquire(timeout=PATIENCE / 2)
+
+
+def test_a_search_past_the_time_limit_is_refused_and_proves_nothing(tmp_path):
+    with (
+        serving(tmp_path, Rules(), Limits(search_seconds=0.1)) as explorer,
+        client_of(explorer.url) as client,
+    ):
+        refused = client.get("/api/solve")
+        assert refused.status_code == 504 and "limit of 0.1 s" in refused.json()["error"]
+        assert client.get("/api/analyze?stream=true").json() == refused.json()
+        assert client.get("/api/query").json()["value"] == "unknown"
+
+
+def test_the_page_may_load_nothing_from_elsewhere(client):
+    assert "default-src 'self'" in client.get("/").headers["content-security-policy"]
+
+
+def test_a_port_in_use_is_a_clear_error(tmp_path):
+    with server.listen("127.0.0.1", 0) as taken:
+        port = taken.getsockname()[1]
+        result = run(tmp_path, "serve", "--port", str(port))
+    assert result.exit_code == 2 and f"port {port} is already in use" in result.stderr
+    assert "0 to 65535" in run(tmp_path, "serve", "--port", "70000").stderr
+
+
+def test_a_missing_extra_is_a_clear_error(tmp_path, monkeypatch):
+    monkeypatch.setattr(server, "find_spec", lambda name: None)
+    with pytest.raises(InputError, match=r"pentodb\[web\]"):
+        serve(tmp_path, port=0)
+
+
+def test_the_command_serves_on_loopback_and_stops_in_mid_search(tmp_path):
+    command = [*PENTODB, "serve", "--port", "0", "--db", tmp_path, "--no-book", "--workers", "1"]
+    pipes = {"stdout": subprocess.PIPE, "stderr": subprocess.PIPE}
+    with subprocess.Popen(command, text=True, **pipes) as process:
+        try:
+            url = process.stdout.readline().split()[3]
+            assert url.startswith("http://127.0.0.1:")
+            with client_of(url) as client, client.stream("GET", "/api/analyze?stream=1") as search:
+                process.send_signal(signal.SIGTERM)
+                assert "shutting down" in json.loads(search.read())["error"]
+            assert process.wait(PATIENCE) == 130 and "Traceback" not in process.stderr.read()
+        finally:
+            process.kill()
+
+
+def test_the_manual_states_the_limits():
+    manual, limits = (DOCS / "web.md").read_text("utf-8"), Limits()
+    assert f"{limits.query_bytes} bytes" in manual and f"{limits.search_seconds} s" in manual
+    assert f"{limits.searches} at once" in manual

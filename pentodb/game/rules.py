@@ -155,8 +155,12 @@ class Rules:
         """Every way in which the used pieces tile the covered cells: a state does not say."""
         if not state or state in self.placement_index:
             yield (state,) if state else ()
-        elif state & CELLS:
-            for move in self._placements_from.get(state & -state, ()):
+            return
+        lowest, unplaced = state & -state, state & ~CELLS
+        while unplaced:
+            piece = unplaced & -unplaced
+            unplaced ^= piece
+            for move in self._placements_from.get(lowest | piece, ()):
                 if move & state == move:
                     for others in self.cuts(state ^ move):
                         yield (move, *others)
@@ -167,10 +171,10 @@ class Rules:
 
     @cached_property
     def _placements_from(self) -> dict[int, list[int]]:
-        """By lowest cell."""
+        """By lowest cell and piece."""
         moves: dict[int, list[int]] = {}
         for move in self.placements:
-            moves.setdefault(move & -move, []).append(move)
+            moves.setdefault(move & -move | move & ~CELLS, []).append(move)
         return moves
 
 

@@ -1,6 +1,6 @@
 """What is known of each first move."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from pentodb.build.classes import count_classes
 from pentodb.game.move import Move
@@ -52,7 +52,15 @@ class _Pairs:
 
 
 def list_openings(store: Store) -> list[Opening]:
+    """It reads all of ply 2, so the list is kept until the database changes."""
     store.require()
+    version = ((database := store.database) and database.version(),)
+    if store.openings_seen[0] != version:
+        store.openings_seen = version, _list_openings(store)
+    return [replace(o, refutations=list(o.refutations)) for o in store.openings_seen[1]]
+
+
+def _list_openings(store: Store) -> list[Opening]:
     rules, pairs = store.rules, _Pairs(store)
     openings = []
     for move, implied in child_values(rules, 0, store.get(0), lambda _: UNKNOWN).items():

@@ -21,7 +21,7 @@ _MOST_FAULTS_SHOWN = 50
 @click.option("--sample", type=int, metavar="N", help="Check only N records, drawn at random.")
 @click.option("--seed", type=int, default=0, metavar="S", help="Picks the sample.  [default: 0]")
 @click.option("--book", is_flag=True, help="Check the shipped book, not the database.")
-@click.option("--repair", is_flag=True, help="Remove bad records and their stored ancestors.")
+@click.option("--repair", is_flag=True, help="Remove bad records, and mend a damaged file.")
 @options.scheduler_option
 @options.search_options
 @options.json_option
@@ -98,8 +98,16 @@ def _section(heading: str, lines: list[str]) -> list[str]:
 def _advice(report: VerifyReport, repair: bool) -> list[str]:
     if report.ok or report.source == "book":
         return []
+    if report.saved is not None:
+        lines = [f"Saved {plural(report.saved, 'record')}; the old file is {report.damaged_file}."]
+        if report.strays:
+            lines.append(f"{report.strays:,} of them lay outside its tree, and count as imported.")
+        return [
+            *lines,
+            f"Removed {report.removed:,}; `pentodb build` proves what is missing again.",
+        ]
     if any(fault.kind == "damage" for fault in report.faults):
-        return ["--repair cannot mend this corruption. Restore a copy, or build anew."]
+        return ["The same command with --repair saves what can be read of a damaged database."]
     if repair:
         return [f"Removed {plural(report.removed, 'record')}; `pentodb build` proves them again."]
     return ["The same command with --repair removes the bad records and their ancestors."]

@@ -71,7 +71,11 @@ def _take_in(
                 yield Record(state, Value(value), moves[move], Origin.IMPORT)
 
         _refuse_conflicts(store, staged("Positions compared"), source)
-        added = store.create().add_stream(lambda: staged("Positions stored"), rows.count)
+        added = store.create().add_stream(
+            lambda: staged("Positions stored"),
+            rows.count,
+            lambda: progress("Positions stored", 0, rows.count),
+        )
         return ImportReport(added=added, known=rows.count - added, conflicting=0)
 
 

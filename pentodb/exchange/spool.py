@@ -28,7 +28,7 @@ class Spool:
 def sorted_on_disk(rows: Iterable[tuple], width: int) -> Iterator[Spool]:
     """Rows are tuples of `width` bytes, texts and numbers of up to 63 bits."""
     try:
-        with closing(sqlite3.connect("")) as file:
+        with closing(sqlite3.connect("", check_same_thread=False)) as file:
             yield Spool(file, rows, width)
     except sqlite3.OperationalError as error:
         raise DatabaseError(

@@ -1,9 +1,12 @@
 """Runs batches on a Dask cluster, whose workers may join, leave or die at any time."""
 
+import asyncio
 import logging
 import pickle
+import sys
 import time
-from concurrent.futures import CancelledError, Future
+from collections.abc import Callable
+from concurrent.futures import CancelledError, Future, wait
 from contextlib import suppress
 from dataclasses import dataclass, field
 from queue import SimpleQueue
@@ -13,8 +16,8 @@ from distributed import Client, KilledWorker
 from distributed.comm import get_address_host_port
 
 from pentodb.errors import ClusterError, InputError, PentodbError, Stopped
-from pentodb.jobs.remote import make_doorman
-from pentodb.jobs.runner import Job, Runner
+from pentodb.jobs.remote import DOORMAN
+from pentodb.jobs.runner import TICK_SECONDS, Job, Runner
 from pentodb.stop import Stop
 from pentodb.version import VERSION
 
@@ -22,6 +25,8 @@ CONNECT_SECONDS = 10
 CLOSE_SECONDS = 1
 ROLL_CALL_SECONDS = 1
 MOST_FAILURES = 4
+
+_OURS = f"pentodb {VERSION} on Python {sys.version_info.major}.{sys.version_info.minor}"
 
 _log = logging.getLogger("pentodb")
 
@@ -45,7 +50,6 @@ class ClusterRunner(Runner):
         self._address = address
         self._client = _connect(address)
         self._loop: Any = self._client.loop
-        self._doorman = make_doorman()
         self._orders: dict[Future[Any], _Order] = {}
         self._failed: SimpleQueue[tuple[_Order, Any, BaseException]] = SimpleQueue()
         self._refused: dict[str, str] = {}
@@ -65,7 +69,11 @@ class ClusterRunner(Runner):
         order.allowed = set(self._accepted) if self._refused else None
         try:
             order.attempt = self._client.submit(
-                self._doorman, VERSION, order.work, pure=False, workers=order.allowed
+                eval,
+                "exec(doorman) or answer",
+                {"doorman": DOORMAN, "wanted": _OURS, "work": order.work},
+                pure=False,
+                workers=order.allowed,
             )
         except Exception as error:
             raise self._lost(error) from None
@@ -74,16 +82,17 @@ class ClusterRunner(Runner):
     async def _collect(self, order: _Order, attempt: Any) -> None:
         """Runs in Dask's own thread, so that a slow or dead worker blocks nothing."""
         try:
-            worker, version, result = await attempt
+            worker, has, result = await attempt
             if result is None:
-                raise _Refusal(worker, version)
+                raise _Refusal(worker, has)
             if self._orders.pop(order.result, None):
                 order.attempt = None
                 order.result.set_result(pickle.loads(result))
         except Exception as error:
             self._failed.put((order, attempt, error))
 
-    def _tend(self) -> None:
+    def _tend(self, tick: Callable[[], None]) -> None:
+        self._tick = tick
         while not self._failed.empty():
             order, attempt, error = self._failed.get()
             if order.result in self._orders and attempt is order.attempt:
@@ -105,18 +114,14 @@ class ClusterRunner(Runner):
             raise ClusterError(f"a worker failed with {type(error).__name__}: {error}") from error
         self._attempt(order)
 
-    def _refuse(self, worker: str, version: str | None) -> None:
+    def _refuse(self, worker: str, has: str) -> None:
         if worker not in self._refused:
-            has = f"pentodb {version}" if version else "no pentodb"
-            self._refused[worker] = f"the worker {worker} has {has}, and this is {VERSION}"
+            self._refused[worker] = f"the worker {worker} has {has}, and this is {_OURS}"
             self._call_roll()
             _log.warning("Refused: %s.", self._refused.get(worker, worker))
 
     def _call_roll(self) -> None:
-        try:
-            threads = self._client.nthreads()
-        except Exception as error:
-            raise self._lost(error) from None
+        threads = self._count_threads()
         self._called_at = time.monotonic()
         self._refused = {worker: why for worker, why in self._refused.items() if worker in threads}
         self._accepted = threads.keys() - self._refused.keys()
@@ -131,7 +136,26 @@ class ClusterRunner(Runner):
                 self._cancel([order])
                 self._attempt(order)
 
-    def _lost(self, error: Exception) -> ClusterError:
+    def _count_threads(self) -> dict[str, int]:
+        """By worker. A frozen scheduler never answers, so the caller's clock is kept going."""
+
+        async def ask() -> dict[str, int]:
+            return await self._client.nthreads(asynchronous=True)
+
+        asked = asyncio.run_coroutine_threadsafe(ask(), self._loop.asyncio_loop)
+        deadline = time.monotonic() + CONNECT_SECONDS
+        try:
+            while not wait([asked], TICK_SECONDS).done:
+                self._tick()
+                if time.monotonic() > deadline:
+                    raise self._lost(f"it has not answered for {CONNECT_SECONDS} seconds")
+        finally:
+            asked.cancel()
+        if error := asked.exception():
+            raise self._lost(error)
+        return asked.result()
+
+    def _lost(self, error: object) -> ClusterError:
         return ClusterError(f"lost the scheduler at {self._address}: {error}")
 
     def _abandon(self, futures: set[Future[Any]]) -> None:
@@ -148,7 +172,7 @@ class ClusterRunner(Runner):
 
 
 class _Refusal(Exception):
-    """A worker's address, and its version of pentodb or None."""
+    """A worker's address, and what it has in place of our pentodb."""
 
 
 def _connect(address: str) -> Client:

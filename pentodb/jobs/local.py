@@ -2,6 +2,7 @@
 
 import os
 from collections import defaultdict
+from collections.abc import Callable
 from concurrent.futures import Future, ThreadPoolExecutor, wait
 from typing import Any
 
@@ -43,7 +44,7 @@ class LocalRunner(Runner):
     def _abandon(self, futures: set[Future[Any]]) -> None:
         wait([future for future in futures if not future.cancel()])
 
-    def _tend(self) -> None:
+    def _tend(self, tick: Callable[[], None]) -> None:
         """Threads neither join nor die."""
 
     def _close(self) -> None:

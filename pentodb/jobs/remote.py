@@ -2,7 +2,6 @@
 
 import pickle
 import threading
-from collections.abc import Callable
 from typing import Any
 
 from distributed import get_worker
@@ -11,29 +10,21 @@ from pentodb.stop import Stop
 
 WATCH_SECONDS = 0.1
 
+# Every task starts in this. It travels as source, since the worker may have any pentodb or none,
+# and bytecode crashes another version of Python.
+DOORMAN = """
+import sys
+from distributed import get_worker
 
-def make_doorman() -> Callable[[str, bytes], tuple[str, str | None, bytes | None]]:
-    """The function that every task starts in.
-
-    It is a local function so that it travels as code and not as a name. It therefore runs on a
-    worker with any pentodb or none, and the scheduler needs none.
-    """
-
-    def pentodb_batch(version: str, work: bytes) -> tuple[str, str | None, bytes | None]:
-        """The worker's address, its version, and the result if that version is right."""
-        from distributed import get_worker
-
-        try:
-            from pentodb.version import VERSION
-        except ImportError:
-            return get_worker().address, None, None
-        if version != VERSION:
-            return get_worker().address, VERSION, None
-        from pentodb.jobs.remote import run_batch
-
-        return get_worker().address, VERSION, run_batch(work)
-
-    return pentodb_batch
+try:
+    from pentodb.version import VERSION
+    has = "pentodb %s on Python %d.%d" % (VERSION, *sys.version_info[:2])
+except ImportError:
+    has = "no pentodb"
+if has == wanted:
+    from pentodb.jobs.remote import run_batch
+answer = get_worker().address, has, run_batch(work) if has == wanted else None
+"""
 
 
 def run_batch(work: bytes) -> bytes:

@@ -59,7 +59,7 @@ class Runner(ABC):
         try:
             while True:
                 tick()
-                self._tend()
+                self._tend(tick)
                 while not exhausted and len(running) < BATCHES_PER_WORKER * self.workers:
                     try:
                         batch = next(source)
@@ -95,7 +95,7 @@ class Runner(ABC):
         """Ends the work behind futures whose `stop` has been set."""
 
     @abstractmethod
-    def _tend(self) -> None:
+    def _tend(self, tick: Callable[[], None]) -> None:
         """Upkeep between results."""
 
     @abstractmethod

@@ -5,6 +5,7 @@ import time
 from pentodb.errors import ConflictError
 from pentodb.game.bits import ply_of
 from pentodb.game.value import LOSS, WIN, Value
+from pentodb.stop import Stop
 from pentodb.store.record import Origin, Record
 from pentodb.store.store import Known, Store
 
@@ -41,11 +42,17 @@ class WriteBuffer:
                 if self._is_news(lost ^ last, WIN):
                     self._enter(Record(lost ^ last, WIN, last, Origin.RETROGRADE))
 
-    def commit(self) -> list[Record]:
+    def commit(self, stop: Stop | None = None) -> list[Record]:
         """Stores all that waits, in one transaction. Returns the records that were new."""
+
+        def while_waiting() -> None:
+            self._pending = {}  # if the wait is given up, no last commit may start it again
+            if stop:
+                stop.check()
+
         new = []
         if self.saves and self._pending:
-            new = self._store.add_canonical(self._pending.values())
+            new = self._store.add_canonical(self._pending.values(), while_waiting)
             self._pending.clear()
         self._committed_at = time.monotonic()
         return new

@@ -37,6 +37,7 @@ def make_answer(
 
 
 def look_up(store: Store, position: Position, *, moves: bool = False) -> Answer:
+    store.refresh()
     rules, state = position.rules, position.state
     known, listed = find(store, state), None
     if moves:

@@ -90,7 +90,7 @@ class Solver:
                 if self.progress:
                     self.progress("Positions searched", len(found), len(unknown))
                 if time.monotonic() - answered_at > ANSWER_SECONDS:
-                    buffer.commit()
+                    buffer.commit(self.stop)
                     yield from ready()
                     answered_at = time.monotonic()
         yield from ready()
@@ -120,7 +120,7 @@ class Solver:
             if self.stop:
                 self.stop.check()
             if buffer.is_commit_due():
-                buffer.commit()
+                buffer.commit(self.stop)
 
         if buffer.saves:
             self.store.create()  # fail now, not after a long search, if it cannot be written
@@ -128,7 +128,7 @@ class Solver:
             try:
                 yield ParallelSearch(buffer, runner, tick, self.progress)
             finally:
-                buffer.commit()
+                buffer.commit(self.stop)
 
     def _create_database(self) -> None:
         # One that exists is not opened for writing yet: a read-only database still answers.

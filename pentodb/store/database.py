@@ -1,5 +1,6 @@
 """The database: canonical records by key, their totals, and notes for work to resume from."""
 
+from bisect import bisect_left
 from collections.abc import Callable, Collection, Iterable, Iterator
 from itertools import islice
 from pathlib import Path
@@ -8,8 +9,10 @@ from typing import NamedTuple
 from pentodb.errors import ConflictError, CorruptionError, DatabaseError
 from pentodb.game.rules import Rules
 from pentodb.store.encoding import Codec, key_of, ply_prefix
-from pentodb.store.environment import Transaction, create_data_file, damaged, open_environment
+from pentodb.store.environment import Transaction, create_data_file, open_environment
+from pentodb.store.failures import damaged
 from pentodb.store.folder import DATA, check_rules, read_label, write_label
+from pentodb.store.pages import END
 from pentodb.store.record import Record
 from pentodb.store.tally import Tally
 
@@ -17,6 +20,9 @@ _TALLY = b"tally"
 _NOTE = b"note/"
 _CHUNK = 2000
 _BYTES_A_RECORD = 100
+
+Tick = Callable[[], None]
+"""Called while a write waits for another one. It may raise to give up."""
 
 
 class Entry(NamedTuple):
@@ -42,7 +48,8 @@ class Database:
         self.path = path
         self.rules = rules
         self._codec = Codec(rules)
-        self._environment = open_environment(path)
+        self._environment = open_environment(path, self._codec.is_intact)
+        self._inode = self._environment.refresh()
         self._closed = False
 
     @classmethod
@@ -65,6 +72,18 @@ class Database:
             self._closed = True
             self._environment.release()
 
+    def is_current(self) -> bool:
+        """Catches up with the disk. False once the database is deleted or replaced."""
+        return self._environment.refresh() == self._inode
+
+    def version(self) -> object:
+        """Changes with every write."""
+        return self._environment.version()
+
+    def check_pages(self) -> None:
+        """Raises CorruptionError for damage that only a writer would meet."""
+        self._environment.read(lambda transaction: transaction.snapshot().check_for_writing())
+
     def check_writable(self) -> None:
         self._environment.check_writable()
 
@@ -76,36 +95,49 @@ class Database:
         value = self._environment.get(key)
         return None if value is None else self._decode(key, value)
 
-    def add(self, records: Iterable[Record]) -> list[Record]:
+    def find(self, states: Iterable[int]) -> Iterator[Entry]:
+        """What a `scan` would give for those of the states that a lookup finds."""
+        keys = sorted(set(map(key_of, states)))
+        self.is_current()
+        found = self._environment.read(lambda transaction: transaction.get_many(keys))
+        return (self._inspect(key, value) for key, value in found)
+
+    def add(self, records: Iterable[Record], tick: Tick = lambda: None) -> list[Record]:
         """Adds all the records or none, and returns the new ones. The first of a state stays."""
         listed = list(records)
         if not listed:
             return []
         return self._environment.write(
             lambda transaction: list(self._insert(transaction, listed)),
-            room=len(listed) * _BYTES_A_RECORD,
+            len(listed) * _BYTES_A_RECORD,
+            tick,
         )
 
-    def add_stream(self, records: Callable[[], Iterable[Record]], count: int) -> int:
+    def add_stream(self, records: Callable[[], Iterable[Record]], count: int, tick: Tick) -> int:
         """`add` for more records than fit in memory. `records` may be called more than once."""
         return self._environment.write(
             lambda transaction: sum(1 for _ in self._insert(transaction, records())),
-            room=count * _BYTES_A_RECORD + self.size_on_disk(),
+            count * _BYTES_A_RECORD + self.size_on_disk(),
+            tick,
         )
 
     def _insert(self, transaction: Transaction, records: Iterable[Record]) -> Iterator[Record]:
         tally = self._read_tally(transaction.get(_TALLY))
-        before = tally.positions()
-        put, encode = transaction.put, self._codec.encode
-        for record in records:
-            key = key_of(record.state)
-            if put(key, encode(key, record), overwrite=False):
-                tally.count(record)
-                yield record
-            elif self._decode(key, transaction.get(key)).value is not record.value:
-                raise conflict(self.rules, record, "the database")
+        before, unread = tally.positions(), iter(records)
+        while chunk := [(key_of(record.state), record) for record in islice(unread, _CHUNK)]:
+            found = transaction.get_many(sorted(key for key, _ in chunk))
+            values = {key: self._decode(key, value).value for key, value in found}
+            new = {}
+            for key, record in chunk:
+                if key not in values:
+                    values[key], new[key] = record.value, self._codec.encode(key, record)
+                    tally.count(record)
+                    yield record
+                elif values[key] is not record.value:
+                    raise conflict(self.rules, record, "the database")
+            transaction.put_many(keys := sorted(new), [new[key] for key in keys])
         if tally.positions() != before:
-            put(_TALLY, self._codec.seal(_TALLY, tally.to_bytes()))
+            transaction.put_many([_TALLY], [self._codec.seal(_TALLY, tally.to_bytes())])
 
     def remove(self, states: Iterable[int], keys: Iterable[bytes] = ()) -> int:
         """Removes records by state, and a scan's entries by key. Returns how many there were.
@@ -115,12 +147,15 @@ class Database:
         doomed = {*map(key_of, states), *keys}
 
         def work(transaction: Transaction) -> int:
-            removed = sum(transaction.delete(key) for key in doomed if key != _TALLY)
-            tally = Tally()
-            for key, value in transaction.cursor():
-                if (entry := self._inspect(key, value)).record and not entry.problem:
-                    tally.count(entry.record)
-            transaction.put(_TALLY, self._codec.seal(_TALLY, tally.to_bytes()))
+            tally, leaf, removed = Tally(), None, 0
+            while leaf is None or leaf.high != END:
+                leaf = transaction.snapshot().leaf(leaf.high if leaf else b"")
+                for key, value in zip(leaf.keys, leaf.values, strict=True):
+                    if key in doomed and key != _TALLY:
+                        removed += transaction.delete(key)
+                    elif (entry := self._inspect(key, value)).record and not entry.problem:
+                        tally.count(entry.record)
+            transaction.put_many([_TALLY], [self._codec.seal(_TALLY, tally.to_bytes())])
             return removed
 
         return self._environment.write(work)
@@ -166,25 +201,19 @@ class Database:
     def _items(self, start: bytes) -> Iterator[tuple[bytes, bytes]]:
         """Reads in short transactions: a long one would make a busy writer's file swell."""
 
-        def read_chunk(transaction: Transaction) -> list[tuple[bytes, bytes]]:
-            cursor = transaction.cursor()
-            if not cursor.set_range(start):
-                return []
-            items = iter(cursor)
-            chunk = list(islice(items, _CHUNK))
-            # The next chunk seeks this one's last key, and damage could lead that astray.
-            while not self._is_landmark(transaction, *chunk[-1]) and (item := next(items, None)):
-                chunk.append(item)
-            return chunk
+        def read_chunk(transaction: Transaction) -> tuple[list[tuple[bytes, bytes]], bytes]:
+            items: list[tuple[bytes, bytes]] = []
+            end = start
+            while end != END and len(items) < _CHUNK:
+                leaf = transaction.snapshot().leaf(end)
+                items += zip(leaf.keys, leaf.values, strict=True)
+                end = leaf.high
+            return items[bisect_left(items, (start,)) :], end
 
-        while chunk := self._environment.read(read_chunk):
+        while start != END:
+            self.is_current()
+            chunk, start = self._environment.read(read_chunk)
             yield from chunk
-            if len(chunk) < _CHUNK or chunk[-1][0] < start:
-                return
-            start = chunk[-1][0] + b"\0"
-
-    def _is_landmark(self, transaction: Transaction, key: bytes, value: bytes) -> bool:
-        return not self._inspect(key, value).problem and transaction.get(key) == value
 
     def tally(self) -> Tally:
         return self._read_tally(self._environment.get(_TALLY))
@@ -200,7 +229,9 @@ class Database:
             self._environment.write(lambda transaction: transaction.delete(key))
         else:
             value = self._codec.seal(key, note)
-            self._environment.write(lambda transaction: transaction.put(key, value), len(value))
+            self._environment.write(
+                lambda transaction: transaction.put_many([key], [value]), len(value)
+            )
 
     def note_names(self) -> Collection[str]:
         names = []
@@ -226,4 +257,4 @@ class Database:
             raise self._bad_entry(f"the record under {key[:20].hex()}", error) from None
 
     def _bad_entry(self, name: str, error: CorruptionError) -> CorruptionError:
-        return damaged(self.path, f"{name}: {error}; run `pentodb verify --repair`")
+        return damaged(self.path, f"{name}: {error}")

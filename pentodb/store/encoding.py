@@ -15,6 +15,7 @@ from pentodb.store.record import Origin, Record
 FORMAT = 1
 
 STATE_BYTES = 10
+KEY_BYTES = 5 + STATE_BYTES
 FIRST_PLY_BYTE = 0x80
 _PLY_PREFIXES = [bytes([FIRST_PLY_BYTE + ply]) for ply in range(17)]
 _MOVE_BITS = 12
@@ -41,6 +42,9 @@ class Codec:
 
     def seal(self, key: bytes, body: bytes) -> bytes:
         return body + xxh32_digest(key + body, self._seed)
+
+    def is_intact(self, key: bytes, value: bytes) -> bool:
+        return xxh32_digest(key + value[:-4], self._seed) == value[-4:]
 
     def unseal(self, key: bytes, value: bytes) -> bytes:
         body = value[:-4]

@@ -5,7 +5,7 @@ import threading
 from collections.abc import Collection, Iterable, Mapping
 from functools import cache
 from pathlib import Path
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 from pentodb.errors import CorruptionError, InputError
 from pentodb.files import AnyPath
@@ -13,7 +13,7 @@ from pentodb.game.bits import ply_of
 from pentodb.game.rules import STANDARD, Rules
 from pentodb.game.value import UNKNOWN, Value
 from pentodb.store.book import LAST_PLY, Book, book_path
-from pentodb.store.database import Database, conflict
+from pentodb.store.database import Database, Tick, conflict
 from pentodb.store.folder import DATA, check_rules, default_folder, read_label
 from pentodb.store.record import Record
 
@@ -56,6 +56,7 @@ class Store:
         self._turn_move = cache(self._symmetry.apply)
         self._turn_move_back = cache(self._symmetry.undo)
         self._book: Book | None = None
+        self.openings_seen: tuple[object, list[Any]] = None, []  # for `list_openings` to reuse
         self._has_book = self._use_book and book_path(rules).exists()
 
     def adopt_rules(self, rules: Rules, source: object) -> None:
@@ -74,7 +75,9 @@ class Store:
 
     @property
     def database(self) -> Database | None:
-        """None until someone, perhaps another process, creates it."""
+        """The one on disk now: None until someone, perhaps another process, creates it."""
+        if (opened := self._database) and not opened.is_current():
+            self.close()
         if self._database is None and os.access(self._data_file, os.F_OK):
             with self._lock:
                 self._database = self._database or Database(self.path, self.rules)
@@ -85,6 +88,10 @@ class Store:
         if self._book is None and self._has_book:
             self._book = Book(book_path(self.rules), self.rules)
         return self._book
+
+    def refresh(self) -> None:
+        """`get` alone does not notice a database that was deleted or replaced."""
+        self.database  # noqa: B018
 
     def require(self) -> None:
         """For readers: the default database may be missing, but not one that was named."""
@@ -123,11 +130,11 @@ class Store:
         """Stores all the records or none. Returns those new to the database, in canonical form."""
         return self.add_canonical([self.canonical(record) for record in records])
 
-    def add_canonical(self, records: Collection[Record]) -> list[Record]:
+    def add_canonical(self, records: Collection[Record], tick: Tick = lambda: None) -> list[Record]:
         for record in records if self._has_book else ():
             if (known := self._from_book(record.state)) and known.value is not record.value:
                 raise conflict(self.rules, record, "the book")
-        return self.create().add(records)
+        return self.create().add(records, tick)
 
     def canonical(self, record: Record) -> Record:
         state, turn = self._symmetry.orient(record.state)

@@ -3,24 +3,21 @@
 from collections.abc import Iterable, Iterator
 
 from pentodb.store.book import LAST_PLY, Book
+from pentodb.store.database import Database
 from pentodb.store.record import Record
-from pentodb.verify.isolation import IsolatedDatabase
 from pentodb.verify.solver.rules import OwnRules, ply
-from pentodb.verify.sources import Item, look_up
+from pentodb.verify.sources import Item, item_of, look_up, scan_database
 
 
 class Evidence:
     """States are canonical."""
 
-    def __init__(self, database: IsolatedDatabase | None, book: Book | None) -> None:
+    def __init__(self, database: Database | None, book: Book | None) -> None:
         self.database = database
         self.book = book
 
     def scan_database(self) -> Iterator[Item]:
-        if self.database:
-            self.database.call("start_scan")
-            while items := self.database.call("next_items"):
-                yield from items
+        return scan_database(self.database) if self.database else iter(())
 
     def in_book(self, state: int) -> Item | None:
         return look_up(self.book, state) if self.book and ply(state) <= LAST_PLY else None
@@ -28,9 +25,12 @@ class Evidence:
     def find(self, states: Iterable[int]) -> dict[int, Item]:
         """What is stored of the states. The database goes before the book."""
         asked = list(states)
-        items = self.database.call("look_up", asked) if self.database else [None] * len(asked)
-        pairs = zip(asked, items, strict=True)
-        return {state: found for state, item in pairs if (found := item or self.in_book(state))}
+        items = (
+            {i.state: i for i in map(item_of, self.database.find(asked))} if self.database else {}
+        )
+        return {
+            state: found for state in asked if (found := items.get(state) or self.in_book(state))
+        }
 
     def proof_of(self, rules: OwnRules, state: int) -> Iterator[Item]:
         """The position's record and all below it that its value rests on, one ply at a time.

@@ -37,3 +37,6 @@ class VerifyReport(Result):
     faults: tuple[Fault, ...]
     checked: tuple[str, ...]
     not_checked: tuple[str, ...]
+    saved: int | None = None
+    strays: int = 0
+    damaged_file: str | None = None

@@ -1,21 +1,39 @@
 """`verify`: opens what is to be checked, audits it, repairs it if asked, and reports."""
 
-import os
+from dataclasses import replace
 
 from pentodb.errors import CorruptionError, InputError
 from pentodb.progress import Progress
-from pentodb.store.folder import DATA
+from pentodb.store.database import Database
+from pentodb.store.salvage import salvage
 from pentodb.store.store import Store
 from pentodb.verify.audit import Audit
 from pentodb.verify.evidence import Evidence
-from pentodb.verify.isolation import IsolatedDatabase
-from pentodb.verify.report import VerifyReport
+from pentodb.verify.report import DAMAGE, VerifyReport
 from pentodb.verify.scope import Scope
-from pentodb.verify.sources import Unreadable
 
 
 def verify(store: Store, scope: Scope, workers: int | None, progress: Progress) -> VerifyReport:
-    """Never opens LMDB in this process, so that no damage can crash it."""
+    if scope.repair:
+        store.book  # noqa: B018  # a damaged book must not pass for damage of the database
+    report = _audit(store, scope, workers, progress)
+    damage = [fault for fault in report.faults if fault.kind == DAMAGE]
+    if not (scope.repair and damage):
+        return report
+    store.close()
+    saved = salvage(store.path, store.rules)
+    report = _audit(store, scope, workers, progress)
+    return replace(
+        report,
+        ok=False,
+        faults=(*damage, *report.faults),
+        saved=saved.records,
+        strays=saved.strays,
+        damaged_file=str(saved.original),
+    )
+
+
+def _audit(store: Store, scope: Scope, workers: int | None, progress: Progress) -> VerifyReport:
     evidence = Evidence(None, None)
     audit = Audit(store.rules, evidence, scope, progress)
     finished, removed = False, 0
@@ -25,31 +43,22 @@ def verify(store: Store, scope: Scope, workers: int | None, progress: Progress) 
             raise InputError(f"no book is in use for the {store.rules} board")
         if not scope.book:
             store.require()
-            if os.access(store.path / DATA, os.F_OK):
-                evidence.database = IsolatedDatabase(store.path, store.rules)
+            evidence.database = store.database
         audit.run(workers)
         finished = True
         if scope.repair and evidence.database and audit.findings.faults:
-            removed = _repair(audit, evidence, evidence.database)
+            removed = _repair(audit, evidence.database)
     except CorruptionError as error:
         audit.findings.add_damage(str(error))
-    finally:
-        if evidence.database:
-            evidence.database.close()
     return _report(store, scope, evidence, audit, finished, removed)
 
 
-def _repair(audit: Audit, evidence: Evidence, database: IsolatedDatabase) -> int:
+def _repair(audit: Audit, database: Database) -> int:
     """Removes each suspect, and every position above it, as its value may have been backed up."""
     states, keys = set(audit.findings.suspects), audit.findings.bad_keys
     for suspect in audit.findings.suspects:
         states |= audit.rules.ancestors(suspect)
-    removed = database.call("remove", states, keys)
-    for item in evidence.scan_database():
-        if item.state in states or (isinstance(item, Unreadable) and item.key in keys):
-            audit.findings.add_damage("the file is too corrupt for its bad records to be removed")
-            break
-    return removed
+    return database.remove(states, keys)
 
 
 def _report(

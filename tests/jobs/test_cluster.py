@@ -1,6 +1,7 @@
 """Builds on a real Dask cluster, whose scheduler and workers listen on loopback only."""
 
 import os
+import pickle
 import signal
 import socket
 import sys
@@ -19,6 +20,7 @@ from pentodb.solve.kernel import kernel_for
 from pentodb.version import VERSION
 from tests.support.databases import assert_sound, opened, values
 from tests.support.games import position, true_values
+from tools.benchmarks.cluster import loopback_cluster
 
 distributed = pytest.importorskip("distributed")
 
@@ -86,6 +88,42 @@ def test_a_worker_of_another_version_gets_no_work(tmp_path, client, caplog, vers
         build(store, position("4x4"), 2, scheduler=client.scheduler.address)
         assert values(store, 2) == true_values(Rules("4x4"), 2)
     assert f"{stranger} has {'pentodb 0.0.1' if version else 'no pentodb'}" in caplog.text
+
+
+def test_a_worker_on_another_python_is_refused_and_is_sent_no_bytecode(
+    tmp_path, client, monkeypatch
+):
+    monkeypatch.setattr("pentodb.jobs.cluster._OURS", f"pentodb {VERSION} on Python 3.99")
+    sent, submit = [], distributed.Client.submit
+
+    def spy(client, *task, **options):
+        sent.append(pickle.dumps(task))  # plain pickle refuses code
+        return submit(client, *task, **options)
+
+    monkeypatch.setattr(distributed.Client, "submit", spy)
+    with opened(tmp_path, "4x4") as store, pytest.raises(ClusterError, match="Python 3.99"):
+        build(store, position("4x4"), 2, scheduler=client.scheduler.address)
+    assert sent
+
+
+@pytest.mark.parametrize("patience", [2, 600])
+def test_a_frozen_scheduler_ends_the_build_and_the_work_is_kept(tmp_path, monkeypatch, patience):
+    def freeze(*_):
+        if store.database.tally().positions():
+            monkeypatch.setattr("pentodb.jobs.cluster.CONNECT_SECONDS", patience)
+            scheduler.send_signal(signal.SIGSTOP)
+
+    with (
+        loopback_cluster(tmp_path, 1) as (address, scheduler),
+        opened(tmp_path / "db", "7x7") as store,
+    ):
+        options = {"scheduler": address, "progress": freeze}
+        if patience == 2:
+            with pytest.raises(ClusterError, match="not answered for 2 seconds"):
+                build(store, position("7x7"), 3, **options)
+        else:
+            assert not build(store, position("7x7"), 3, time_limit=4, **options).complete
+        assert values(store)
 
 
 def test_a_cluster_of_another_version_is_an_error(tmp_path, client):

@@ -1,4 +1,4 @@
-"""Full disks, read-only files, growing maps and damaged pages. Crashes stay in subprocesses."""
+"""Full disks, read-only files, growing maps, and files that are cut off or edited."""
 
 import ctypes
 import json
@@ -14,7 +14,7 @@ import pytest
 
 from pentodb import CorruptionError
 from pentodb.store.encoding import key_of
-from pentodb.store.truncation import find_damage
+from pentodb.store.pages import snapshots
 from tests.support.commands import cli_json, python, refusal
 from tests.support.databases import make_database, opened, snapshot, stored, true_records
 
@@ -148,7 +148,10 @@ def test_a_whole_file_that_ends_before_its_last_page_is_accepted(tmp_path):
                     for key in keys[chance.choice([0, 5, 500]) :]:
                         transaction.delete(key)
                 short += data.stat().st_size < (handle.info()["last_pgno"] + 1) * PAGE
-                assert find_damage(data) is None
+                with data.open("rb") as file:
+                    newest = snapshots(file.fileno())[0]
+                    newest.check_length()
+                    newest.check_for_writing()
     assert short
 
 
@@ -176,57 +179,3 @@ def test_a_record_that_has_vanished_is_noticed(tmp_path):
         stored("db")
     with opened("db") as store:
         assert "totals do not match" in list(store.database.scan())[-1].problem
-
-
-# Each trial forks, since LMDB itself may crash.
-READ_DAMAGED = """
-import os, pathlib, traceback
-from pentodb import DatabaseError
-truth = {record.state: record.move for record in true_records(0, 1) + true_records(2)[:600]}
-
-def read(path):
-    noticed = False
-    with opened(path) as store:
-        for state, move in truth.items():
-            try:
-                fact = store.get(state)
-                assert fact is None or fact.move == move
-            except DatabaseError:
-                noticed = True
-    try:
-        assert stored(path).items() <= truth.items()
-    except DatabaseError:
-        noticed = True
-    return "noticed" if noticed else "harmless"
-
-for path in sorted(pathlib.Path().glob("trial-*")):
-    if not os.fork():
-        try:
-            print(read(path), flush=True)
-        except BaseException:
-            traceback.print_exc()
-            print("wrong", flush=True)
-        os._exit(0)
-    if os.wait()[1]:
-        print("crashed", flush=True)
-"""
-
-
-def test_zeroed_pages_and_flipped_bits_never_give_a_wrong_answer(tmp_path):
-    db = make_database(tmp_path / "db", true_records(0, 1) + true_records(2)[:600])
-    whole, chance = (db / "data.mdb").read_bytes(), random.Random(3)
-    trials = [whole[:at] + bytes(PAGE) + whole[at + PAGE :] for at in range(0, len(whole), PAGE)]
-    for trial in range(int(os.environ.get("PENTODB_DAMAGE_TRIALS", 40))):
-        damaged = bytearray(whole)
-        for _ in range(3):
-            # Every other trial aims at the page headers and offsets, which steer LMDB.
-            offset = chance.randrange(160 if trial % 2 else PAGE)
-            damaged[chance.randrange(0, len(whole), PAGE) + offset] ^= 1 << chance.randrange(8)
-        trials.append(damaged)
-    for number, content in enumerate(trials):
-        (shutil.copytree(db, tmp_path / f"trial-{number}") / "data.mdb").write_bytes(content)
-    run = python("-c", PRELUDE + READ_DAMAGED)
-    outcomes = run.stdout.split()
-    print({outcome: outcomes.count(outcome) for outcome in set(outcomes)})
-    assert len(outcomes) == len(trials) and "wrong" not in outcomes, run.stderr
-    assert outcomes.count("noticed") > len(trials) / 4

@@ -1,18 +1,23 @@
-"""Damaged files are reported, also when they crash LMDB. PENTODB_DAMAGE_ROUNDS asks for more."""
+"""Damaged files are reported, and repaired. PENTODB_DAMAGE_ROUNDS asks for more."""
 
 import os
 import random
 import shutil
-import signal
-import sys
 
 import pytest
 
-from pentodb import DatabaseError
-from pentodb.verify.isolation import IsolatedDatabase
+from pentodb.store.encoding import key_of
+from pentodb.store.pages import snapshots
 from tests.support.commands import cli
-from tests.support.databases import found, make_database, stored, true_records, verify
-from tests.support.games import SMALL
+from tests.support.databases import (
+    falsified,
+    found,
+    make_database,
+    plant,
+    stored,
+    true_records,
+    verify,
+)
 
 pytestmark = pytest.mark.usefixtures("isolated")
 
@@ -53,37 +58,43 @@ def test_damage_is_reported_unless_it_missed_every_record(db, tmp_path, damage):
         damage(content, random.Random(seed))
         (copy / "data.mdb").write_bytes(content)
         report = verify(copy, level="records", repair=True)
-        kinds = {fault.kind for fault in report.faults}
         if report.ok:
             assert stored(copy) == stored(db)
-        elif "damage" not in kinds:
+        else:
             assert verify(copy).ok
             assert stored(copy).items() <= stored(db).items()
         reported += not report.ok
     assert reported
 
 
-def test_a_truncated_file_gives_a_message_and_exit_1(db):
-    os.truncate(db / "data.mdb", 3 * PAGE)
+def test_a_truncated_file_gives_a_message_and_exit_1_and_its_records_are_saved(db):
+    truth, size = stored(db), (db / "data.mdb").stat().st_size // 2
+    os.truncate(db / "data.mdb", size)
+    result = cli("verify", "--db", db)
+    assert result.exit_code == 1 and "is damaged" in result.stdout and "--repair" in result.stdout
     result = cli("verify", "--db", db, "--repair")
-    assert result.exit_code == 1
-    assert "is damaged" in result.stdout and "cannot mend this corruption" in result.stdout
+    saved = stored(db)
+    assert result.exit_code == 1 and f"Saved {len(saved):,} records" in result.stdout
+    assert "count as imported" in result.stdout
+    assert len(saved) > len(truth) / 3 and saved.items() < truth.items()
+    assert (db / "damaged-1.mdb").stat().st_size == size
 
 
-@pytest.mark.skipif(sys.platform == "win32", reason="a mapped file cannot be cut there")
-def test_a_real_crash_of_lmdb_is_reported_as_corruption(db):
+def test_a_file_that_is_cut_off_during_the_check_is_reported_as_damage(db):
     def cut_the_open_file(*_):
         os.truncate(db / "data.mdb", 0)
 
     report = verify(db, sample=5, level="logic", progress=cut_the_open_file)
     assert (found(report), report.checked) == ([("damage", None)], ())
-    assert "LMDB crashed (SIGBUS)" in report.faults[0].problem
+    assert "is truncated" in report.faults[0].problem
 
 
-@pytest.mark.skipif(sys.platform == "win32", reason="no signals")
-def test_a_killed_reader_is_not_called_corruption(db):
-    database = IsolatedDatabase(db, SMALL)
-    database._process.send_signal(signal.SIGKILL)
-    with pytest.raises(DatabaseError, match=r"ended \(SIGKILL\)"):
-        database.call("start_scan")
-    database.close()
+def test_a_record_that_was_removed_as_false_is_not_saved_again(db):
+    lie = falsified(true_records(1)[0])
+    plant(db, lie)
+    assert verify(db, level="proof", repair=True).removed
+    with (db / "data.mdb").open("r+b") as file:
+        newest = snapshots(file.fileno())[0]
+        os.pwrite(file.fileno(), bytes(PAGE), newest.span(key_of(lie.state))[0] * PAGE)
+    assert verify(db, repair=True).saved
+    assert lie.state not in stored(db) and verify(db, level="proof").ok

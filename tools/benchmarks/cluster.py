@@ -34,7 +34,7 @@ def run(quick: bool) -> None:
         with tempfile.TemporaryDirectory() as name:
             folder = Path(name)
             local.append(_build(folder / "local", seconds, None)[0])
-            with loopback_cluster(folder) as address:
+            with loopback_cluster(folder, WORKERS) as (address, _):
                 _build(folder / "warm-up", 4, address)
                 report, cpu = _build(folder / "dask", seconds, address)
             remote.append(report)
@@ -66,7 +66,8 @@ def _build(path: Path, seconds: float, scheduler: str | None) -> tuple[BuildRepo
 
 
 @contextmanager
-def loopback_cluster(folder: Path) -> Iterator[str]:
+def loopback_cluster(folder: Path, workers: int) -> Iterator[tuple[str, subprocess.Popen[bytes]]]:
+    """The scheduler's address, and its process."""
     file = folder / "scheduler.json"
     common = ["--host", "127.0.0.1", "--no-dashboard", "--dashboard-address", "127.0.0.1:0"]
     with ExitStack() as stack:
@@ -83,8 +84,8 @@ def loopback_cluster(folder: Path) -> Iterator[str]:
                 raise SystemExit("`dask scheduler` did not start")
             time.sleep(0.1)
         address = json.loads(file.read_text())["address"]
-        for _ in range(WORKERS):
+        for _ in range(workers):
             start("worker", address, "--nthreads", "1", "--no-nanny")
         with Client(address, set_as_default=False) as client:
-            client.wait_for_workers(WORKERS, timeout=120)
-        yield address
+            client.wait_for_workers(workers, timeout=120)
+        yield address, scheduler

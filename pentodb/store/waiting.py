@@ -1,0 +1,61 @@
+"""Waiting for LMDB's write lock, which no signal can interrupt, in a thread of its own."""
+
+import logging
+import threading
+from collections.abc import Callable
+from typing import Any, TypeVar
+
+Result = TypeVar("Result")
+
+QUIET_SECONDS = 1.0
+_TICK_SECONDS = 0.1
+
+
+class Abandoned(Exception):
+    """Nobody wants this write any more."""
+
+
+class Turn:
+    """One write's place in the queue. The writer calls `begin` once it has the lock."""
+
+    def __init__(self) -> None:
+        self.begun = self.abandoned = False
+
+    def begin(self) -> None:
+        self.begun = True
+        self.check()
+
+    def check(self) -> None:
+        if self.abandoned:
+            raise Abandoned
+
+
+def take_turn(write: Callable[[Turn], Result], name: object, tick: Callable[[], None]) -> Result:
+    """The result of `write`. Ctrl-C, or an error from `tick`, ends it at its next check."""
+    turn, ended = Turn(), threading.Event()
+    outcome: dict[str, Any] = {}
+
+    def run() -> None:
+        try:
+            outcome["result"] = write(turn)
+        except BaseException as error:
+            outcome["error"] = error
+        ended.set()
+
+    threading.Thread(target=run, name="pentodb-writer", daemon=True).start()
+    try:
+        ticks = 0
+        while not ended.wait(_TICK_SECONDS):
+            ticks += 1
+            if not turn.begun:
+                if ticks == round(QUIET_SECONDS / _TICK_SECONDS):
+                    logging.getLogger("pentodb").warning("Waiting for another writer of %s.", name)
+                tick()
+    except BaseException:
+        turn.abandoned = True
+        if turn.begun:
+            ended.wait()
+        raise
+    if "error" in outcome:
+        raise outcome.pop("error")
+    return outcome["result"]

@@ -1,21 +1,33 @@
 """Where a game was won and lost."""
 
+from collections import Counter
 from collections.abc import Callable
+from contextlib import closing
 from dataclasses import dataclass, field
 
+from pentodb.analysis.steps import Steps
 from pentodb.game.move import Move
 from pentodb.game.position import PLAYERS, Position
 from pentodb.game.value import LOSS, UNKNOWN, WIN, Value
 from pentodb.render.svg import Panel, panels_svg
 from pentodb.results import Result
 from pentodb.solve.answers import Answer
-from pentodb.solve.lookup import look_up
+from pentodb.solve.lookup import child_values, find, look_up
 from pentodb.solve.solver import Solver
+from pentodb.store.store import value_of
+
+# On a larger board, valuing every move of the first two plies takes from minutes to hours.
+_SMALL_BOARD = 42
+_FIRST_QUICK_PLY = 2
 
 
 @dataclass(frozen=True)
 class ReviewedMove(Result):
-    """`value` is for `player`. A mistake threw away a win, and `better` would have kept it."""
+    """`value` is for `player`. A mistake threw away a win, and `better` would have kept it.
+
+    `punishment` is a reply that wins, and `winning_moves` counts the moves that would have won,
+    unless that would take a long search.
+    """
 
     number: int
     player: str
@@ -23,6 +35,8 @@ class ReviewedMove(Result):
     value: Value
     mistake: bool | None
     better: Move | None
+    punishment: Move | None = None
+    winning_moves: int | None = None
 
 
 @dataclass(frozen=True)
@@ -56,13 +70,44 @@ def review(solver: Solver, game: Position, report: Callable[[Review], None] | No
     """Solves each position of the game. `report` gets the review so far before each search."""
     positions = _positions(game)
     answers = [look_up(solver.store, position) for position in positions]
+
+    def report_so_far() -> None:
+        if report:
+            report(_judge(game, answers, {}))
+
+    unknown = [position for position in positions if answers[position.ply].value is UNKNOWN]
+    steps = Steps(solver, "Positions solved", len(unknown))
     # Backwards: late positions are cheap, and a lost one settles the one before it.
-    for position in reversed(positions):
-        if answers[position.ply].value == UNKNOWN:
-            if report:
-                report(_judge(game, answers))
-            answers[position.ply] = solver.solve(position)
-    return _judge(game, answers)
+    for position in reversed(unknown):
+        report_so_far()
+        answers[position.ply] = steps.solver.solve(position)
+        steps.advance()
+    thrown = [positions[m.number - 1] for m in _judge(game, answers, {}).moves if m.mistake]
+    return _judge(game, answers, _count_winning_moves(solver, thrown, report_so_far))
+
+
+def _count_winning_moves(
+    solver: Solver, positions: list[Position], before_search: Callable[[], None]
+) -> dict[int, int]:
+    """By ply, for those of the positions where it is known or quick to find."""
+    store, rules = solver.store, solver.store.rules
+    winning: Counter[int] = Counter()
+    open_children: dict[int, int] = {}
+    for position in positions:
+        state, ply = position.state, position.ply
+        values = child_values(rules, state, find(store, state), lambda s: value_of(find(store, s)))
+        unknown = [state | move for move, value in values.items() if value is UNKNOWN]
+        if not unknown or ply >= _FIRST_QUICK_PLY or rules.size <= _SMALL_BOARD:
+            winning[ply] = [*values.values()].count(LOSS)
+            open_children |= dict.fromkeys(unknown, ply)
+    if open_children:
+        before_search()
+    steps = Steps(solver, "Moves valued", len(open_children))
+    with closing(steps.solver.prove_all(open_children)) as proofs:
+        for child, known in proofs:
+            winning[open_children[child]] += known.value is LOSS
+            steps.advance()
+    return winning
 
 
 def _positions(game: Position) -> list[Position]:
@@ -70,14 +115,15 @@ def _positions(game: Position) -> list[Position]:
     return [*_positions(game.undo()), game] if game.moves else [game]
 
 
-def _judge(game: Position, answers: list[Answer]) -> Review:
+def _judge(game: Position, answers: list[Answer], winning: dict[int, int]) -> Review:
     moves = []
     for ply, move in enumerate(game.moves):
-        before, value = answers[ply], answers[ply + 1].value.opposite
+        before, after = answers[ply : ply + 2]
+        value = after.value.opposite
         mistake: bool | None = before.value == WIN and value == LOSS
         if UNKNOWN in (before.value, value) and before.value != LOSS and value != WIN:
             mistake = None
-        better = before.move if mistake else None
-        moves.append(ReviewedMove(ply + 1, PLAYERS[ply % 2], move, value, mistake, better))
+        lesson = (before.move, after.move, winning.get(ply)) if mistake else (None, None, None)
+        moves.append(ReviewedMove(ply + 1, PLAYERS[ply % 2], move, value, mistake, *lesson))
     last = answers[-1]
     return Review(str(game), last.legal_moves == 0, last.winner, tuple(moves), game)

@@ -7,7 +7,7 @@ from pathlib import Path
 
 import click
 
-from pentodb import Position, Review, draw, read_game, save_svg
+from pentodb import Position, Review, ReviewedMove, draw, read_game, save_svg
 from pentodb.cli import options
 from pentodb.cli.output import plural, print_json, print_table, use_color
 
@@ -28,7 +28,7 @@ def command(
     as_json: bool,
     svg: Path | None,
 ) -> None:
-    """Mark each move that threw away a win, and show one that kept it.
+    """Mark each move that threw away a win, with one that kept it and the reply that wins.
 
     GAME is the moves, or a file that holds them. Without it, they are read from standard input.
     """
@@ -65,7 +65,25 @@ def _print_review(game: Position, review: Review) -> None:
     if rows:
         print_table(["ply", "player", "move", "value", ""], rows)
         click.echo()
+    before = game.rules.start
+    for reviewed in review.moves:
+        if reviewed.mistake:
+            _print_mistake(before, reviewed)
+        before = before.play(reviewed.move)
     result = "has won" if review.finished else "wins from here with best play"
     mistakes = sum(bool(move.mistake) for move in review.moves)
     thrown = plural(mistakes, "move") if mistakes else "No move"
     click.echo(f"The {review.winner} player {result}. {thrown} threw away a win.")
+
+
+def _print_mistake(before: Position, reviewed: ReviewedMove) -> None:
+    choices = plural(before.count_moves(), "legal move")
+    if reviewed.winning_moves is None:
+        count = f"How many of the {choices} win is unknown; `pentodb analyze {before}` finds out."
+    else:
+        count = f"{reviewed.winning_moves:,} of {choices} would have won."
+    click.echo(
+        f"Move {reviewed.number}: {reviewed.move} loses to {reviewed.punishment}. "
+        f"{reviewed.better} kept the win:\n\n"
+        f"{draw(before, reviewed.better, color=use_color())}\n\n{count}\n"
+    )

@@ -3,11 +3,12 @@ from xml.etree import ElementTree
 
 import pytest
 
-from pentodb import Pentodb
+from pentodb import Pentodb, Value, draw
 from pentodb.analysis.review import review
 from pentodb.solve.solver import Solver
+from pentodb.store.record import Origin, Record
 from pentodb.store.store import Store
-from tests.support.commands import run
+from tests.support.commands import cli, run
 from tests.support.games import GAME, SQUARE, random_position, state_of, states_along, wins
 
 
@@ -24,8 +25,44 @@ def test_mistakes_are_the_moves_that_threw_away_a_win(tmp_path):
                 if move.mistake:
                     assert not before & state_of(move.better)
                     assert not wins(before | state_of(move.better))
+                    assert move.punishment.state in SQUARE.legal(after)
+                    assert not wins(after | move.punishment.state)
+                    winning = [m for m in SQUARE.legal(before) if not wins(before | m)]
+                    assert move.winning_moves == len(winning)
+                else:
+                    assert move.punishment is move.winning_moves is None
                 kinds.add((move.value, move.mistake))
     assert kinds == {("win", False), ("loss", False), ("loss", True)}
+
+
+def test_the_first_two_plies_of_a_large_board_are_counted_only_where_they_are_known(
+    tmp_path, monkeypatch
+):
+    monkeypatch.chdir(tmp_path)
+    with Pentodb() as pentodb:
+        losing = next(opening for opening in pentodb.openings() if opening.value == "loss")
+        [move] = pentodb.review(losing.move).moves
+        assert move.winning_moves == 1828 and move.punishment in losing.refutations
+        assert not (tmp_path / "data").exists()
+        store = Store(tmp_path / "own", pentodb.rules, book=False)
+        store.add(
+            Record(position.state, Value.WIN, pentodb.query(position).move.state, Origin.IMPORT)
+            for position in (pentodb.rules.start, pentodb.rules.parse(losing.move))
+        )
+        store.close()
+    with Pentodb(tmp_path / "own", book=False) as pentodb:
+        [move] = pentodb.review(losing.move).moves
+        assert move.mistake and move.punishment and move.winning_moves is None
+    printed = cli("review", losing.move, "--db", tmp_path / "own", "--no-book").stdout
+    assert "How many of the 2,308 legal moves win is unknown" in printed
+
+
+def test_the_command_shows_the_board_before_each_mistake(tmp_path):
+    moves = json.loads(run(tmp_path, "review", GAME, "--json").stdout)["moves"]
+    printed = run(tmp_path, "review", GAME).stdout
+    for move, before in zip(moves, [SQUARE.start, SQUARE.parse(moves[0]["move"])], strict=False):
+        assert f"{move['move']} loses to {move['punishment']}" in printed
+        assert f"{draw(before, move['better'])}\n\n{move['winning_moves']} of " in printed
 
 
 def test_a_review_in_progress_claims_only_what_is_proved(tmp_path):

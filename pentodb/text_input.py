@@ -2,7 +2,7 @@
 
 import io
 import sys
-from collections.abc import Iterator
+from collections.abc import Generator, Iterator
 from contextlib import ExitStack, contextmanager
 from typing import Any, TextIO
 
@@ -48,7 +48,7 @@ def read_text(file: str, most: int) -> str:
         return text.read(most)
 
 
-def numbered_lines(file: str) -> Iterator[tuple[int, str]]:
+def numbered_lines(file: str) -> Generator[tuple[int, str], None, None]:
     with _open_text(file) as text:
         for number, line in enumerate(iter(lambda: text.readline(MAX_LINE + 1), ""), 1):
             if len(line) > MAX_LINE:

@@ -6,6 +6,7 @@ from contextlib import closing
 from dataclasses import dataclass, field
 
 from pentodb.analysis.steps import Steps
+from pentodb.errors import InputError
 from pentodb.game.move import Move
 from pentodb.game.position import PLAYERS, Position
 from pentodb.game.value import LOSS, UNKNOWN, WIN, Value
@@ -68,6 +69,8 @@ class Review(Result):
 
 def review(solver: Solver, game: Position, report: Callable[[Review], None] | None) -> Review:
     """Solves each position of the game. `report` gets the review so far before each search."""
+    if not game.in_order:
+        raise InputError("a review needs the moves in order, which a drawn board does not show")
     positions = _positions(game)
     answers = [look_up(solver.store, position) for position in positions]
 

@@ -5,7 +5,7 @@ from pathlib import Path
 
 import click
 
-from pentodb import Position, Rules, read_positions
+from pentodb import Position, Rules
 
 
 def check_file_alone(file: str | None, position: str | None, svg: Path | None) -> None:
@@ -16,9 +16,15 @@ def check_file_alone(file: str | None, position: str | None, svg: Path | None) -
 
 
 def positions_in(file: str, rules: Rules) -> Iterator[Position]:
+    from pentodb import read_positions  # here, so that a single lookup does not load it
+
     position = None
-    for position in read_positions(file, rules):
+    for position in read_positions(file, rules, warn=_warn):
         yield position
     if position is None:
         name = "standard input" if file == "-" else file
-        click.echo(f"Warning: {name} holds no position", err=True)
+        _warn(f"{name} holds no position")
+
+
+def _warn(message: str) -> None:
+    click.echo(f"Warning: {message}", err=True)

@@ -7,12 +7,12 @@ from pathlib import Path
 
 import click
 
-from pentodb import Position, Review, ReviewedMove, draw, read_game, save_svg
+from pentodb import InputError, Position, Review, ReviewedMove, Rules, draw, read_game, save_svg
 from pentodb.cli import options
 from pentodb.cli.output import plural, print_json, print_table, use_color
 
-# No move has a slash, or a dot followed only by letters.
-_FILE_NAME = re.compile(r".*[/\\].*|\S+\.[a-z]{2,4}", re.IGNORECASE)
+_PATH = re.compile(r"[^:]*[/\\][^:]*|\S+\.[a-z]{2,4}", re.IGNORECASE)
+_CELLS = re.compile(r"([a-z][0-9]+\W*){4}", re.IGNORECASE)
 
 
 @click.command("review")
@@ -40,7 +40,7 @@ def command(
         click.echo("Paste the game, then press Ctrl-D on a new line.", err=True)
     with source.open() as pentodb:
         rules = pentodb.rules
-        game = rules.parse(" ".join(words)) if file is None else read_game(file, rules)
+        game = _parse(words, rules) if file is None else read_game(file, rules)
         review = pentodb.review(game)
     if as_json:
         print_json(review.to_dict())
@@ -53,7 +53,16 @@ def command(
 def _names_a_file(words: tuple[str, ...]) -> bool:
     if len(words) != 1:
         return not words
-    return words[0] == "-" or os.path.isfile(words[0]) or bool(_FILE_NAME.fullmatch(words[0]))
+    return words[0] == "-" or os.path.isfile(words[0])
+
+
+def _parse(words: tuple[str, ...], rules: Rules) -> Position:
+    try:
+        return rules.parse(" ".join(words))
+    except InputError:
+        if len(words) > 1 or not _PATH.fullmatch(words[0]) or _CELLS.search(words[0]):
+            raise
+    return read_game(words[0], rules)  # says why the file cannot be read
 
 
 def _print_review(game: Position, review: Review) -> None:

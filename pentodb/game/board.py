@@ -8,6 +8,10 @@ from pentodb.game.pieces import Point
 
 MAX_CELLS = 64
 MAX_FILES = 26
+CELL = "[a-z][0-9]{1,4}"
+
+LAST_MOVE = "< last move"
+"""Ends a drawn row if the piece in brackets was played. Without it, that piece is only advice."""
 
 
 @dataclass(frozen=True)
@@ -41,3 +45,8 @@ class Board:
 def cell_name(point: Point) -> str:
     file, rank = point
     return f"{chr(ord('a') + file)}{rank + 1}"
+
+
+def cell_point(name: str) -> Point:
+    """For a name in lower case, which may be off the board."""
+    return ord(name[0]) - ord("a"), int(name[1:]) - 1

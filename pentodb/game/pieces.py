@@ -1,8 +1,11 @@
-"""Pieces and their orientations."""
+"""Pieces, their names and their orientations."""
 
-from collections.abc import Iterable
+import re
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from functools import cached_property
+
+from pentodb.errors import InputError
 
 Point = tuple[int, int]
 Shape = tuple[Point, ...]
@@ -21,6 +24,7 @@ _DRAWINGS = {
     "Y": ".#.. ####",
     "Z": "##. .#. .##",
 }
+_CONWAY = {"O": "I", "Q": "L", "R": "F", "S": "N"}
 
 
 def normalize(points: Iterable[Point]) -> Shape:
@@ -58,3 +62,31 @@ def identify(points: Iterable[Point], pieces: Iterable[Piece]) -> Piece | None:
     """The piece that the points form, if any."""
     shape = normalize(points)
     return next((piece for piece in pieces if shape in piece.orientations), None)
+
+
+def piece_names(pieces: Sequence[Piece]) -> dict[str, Piece]:
+    """By name in upper case. Conway's letters name pentominoes, unless other pieces have them."""
+    own = {piece.name.upper(): piece for piece in pieces}
+    conway = {alias: own[name] for alias, name in _CONWAY.items() if name in own}
+    return {alias: piece for alias, piece in conway.items() if piece in PENTOMINOES} | own
+
+
+def find_piece(name: str, pieces: Sequence[Piece]) -> Piece:
+    piece = next((piece for piece in pieces if piece.name == name), None)
+    if not (piece := piece or piece_names(pieces).get(name.upper())):
+        raise InputError(f"there is no piece {name[:40]!r}; {_listing(pieces)}")
+    return piece
+
+
+def read_pieces(text: str, pieces: Sequence[Piece]) -> list[Piece]:
+    """The pieces that "LPY" or "L, P, Y" names, repeats included."""
+    known = piece_names(pieces)
+    words = re.findall(r"[^\s,;]+", text)
+    if not words:
+        raise InputError(f"no piece is named; {_listing(pieces)}")
+    names = (name for word in words for name in ([word] if word.upper() in known else word))
+    return [find_piece(name, pieces) for name in names]
+
+
+def _listing(pieces: Sequence[Piece]) -> str:
+    return f"the pieces are {' '.join(piece.name for piece in pieces)}"

@@ -6,7 +6,7 @@ from dataclasses import dataclass, field
 from math import gcd
 
 from pentodb.errors import InputError
-from pentodb.game.pieces import PENTOMINOES, Point, identify
+from pentodb.game.pieces import PENTOMINOES, Point, identify, piece_names
 from pentodb.render.sheet import FREE, NO_CELL
 
 LETTERS = "".join(piece.name for piece in PENTOMINOES)
@@ -14,9 +14,8 @@ MAX_SIDE = 256
 MAX_CHARACTERS = 500_000
 
 _OTHER_GAPS = "-*"
-_CONWAY = {"O": "I", "Q": "L", "R": "F", "S": "N"}
-PIECE_NAMES = {letter: letter for letter in LETTERS} | _CONWAY
-PIECE_NAMES |= {name.lower(): letter for name, letter in PIECE_NAMES.items()}
+_PIECE_NAMES = {name: piece.name for name, piece in piece_names(PENTOMINOES).items()}
+_PIECE_NAMES |= {name.lower(): letter for name, letter in _PIECE_NAMES.items()}
 
 
 @dataclass
@@ -92,7 +91,7 @@ def _find_marks(lines: list[str]) -> list[_Mark]:
                 tabs += 1
                 if not fields and index >= indent:
                     raise InputError(f"{mark}: a tab could be any width; use spaces")
-            elif character in PIECE_NAMES or character in FREE + NO_CELL + _OTHER_GAPS:
+            elif character in _PIECE_NAMES or character in FREE + NO_CELL + _OTHER_GAPS:
                 marks.append(mark)
             elif not character.isspace():
                 raise InputError(
@@ -140,8 +139,8 @@ def _check_packed(marks: list[_Mark], notes: list[str]) -> None:
 def _placed_pieces(marks: dict[Point, _Mark]) -> dict[str, set[Point]]:
     placed: dict[str, list[Point]] = {}
     for point, mark in marks.items():
-        if mark.character in PIECE_NAMES:
-            placed.setdefault(PIECE_NAMES[mark.character], []).append(point)
+        if mark.character in _PIECE_NAMES:
+            placed.setdefault(_PIECE_NAMES[mark.character], []).append(point)
     for letter, points in placed.items():
         first = marks[points[0]]
         name = first.character.upper()

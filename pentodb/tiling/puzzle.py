@@ -10,7 +10,7 @@ from pentodb.errors import InputError
 from pentodb.files import AnyPath
 from pentodb.game.board import cell_name
 from pentodb.game.notation import read_placements
-from pentodb.game.pieces import PENTOMINOES, Point
+from pentodb.game.pieces import PENTOMINOES, Point, read_pieces
 from pentodb.game.rules import STANDARD
 from pentodb.text_input import STDIN, display_name, read_text
 from pentodb.tiling.drawing import (
@@ -18,7 +18,6 @@ from pentodb.tiling.drawing import (
     LETTERS,
     MAX_CHARACTERS,
     NO_CELL,
-    PIECE_NAMES,
     Drawing,
     check_size,
     read_drawing,
@@ -94,14 +93,10 @@ def read_puzzle(
 
 def _read_pieces(text: str) -> str:
     chosen: list[str] = []
-    for name in re.sub(r"[\s,;]", "", text):
-        if name not in PIECE_NAMES:
-            raise InputError(f"there is no piece {name!r}; the pieces are {' '.join(LETTERS)}")
-        if PIECE_NAMES[name] in chosen:
-            raise InputError(f"the {PIECE_NAMES[name]} piece is named twice; each is used once")
-        chosen.append(PIECE_NAMES[name])
-    if not chosen:
-        raise InputError(f"no piece is named; the pieces are {' '.join(LETTERS)}")
+    for piece in read_pieces(text, PENTOMINOES):
+        if piece.name in chosen:
+            raise InputError(f"the {piece.name} piece is named twice; each is used once")
+        chosen.append(piece.name)
     return "".join(sorted(chosen))
 
 

@@ -89,7 +89,7 @@ def test_lenient_input(text):
         ("I:a0a1a2a3a4", "a0 is off"),
         ("a1a2a3a4c1", "no pentomino"),
         ("L:d4e4f4c5d5", "form the N piece, not L"),
-        ("Q:d4e4f4c5d5", "no piece Q"),
+        ("A:d4e4f4c5d5", "no piece 'A'"),
         ("a1a1a2a3a4", "a1 is named twice"),
         ("d4,e4,f4,c5 a1,a2,a3,a4,a5", "move 1 .*5 cells, not 4"),
         ("a1a2a3a4a5a6", "5 cells, not 6"),

@@ -12,6 +12,7 @@ _EXPORTS = {
     "analysis.openings": "Opening",
     "analysis.review": "Review ReviewedMove",
     "analysis.stats": "Stats",
+    "analysis.strategy": "AnsweredReply",
     "api": "Pentodb",
     "build.builder": "BuildReport",
     "errors": "ClusterError ConflictError CorruptionError DatabaseError "
@@ -40,6 +41,7 @@ if TYPE_CHECKING:
     from pentodb.analysis.openings import Opening
     from pentodb.analysis.review import Review, ReviewedMove
     from pentodb.analysis.stats import Stats
+    from pentodb.analysis.strategy import AnsweredReply
     from pentodb.api import Pentodb
     from pentodb.build.builder import BuildReport
     from pentodb.errors import (

@@ -24,6 +24,7 @@ if TYPE_CHECKING:
     from pentodb.analysis.openings import Opening
     from pentodb.analysis.review import Review
     from pentodb.analysis.stats import Stats
+    from pentodb.analysis.strategy import AnsweredReply
     from pentodb.build.builder import BuildReport
     from pentodb.exchange.exporting import ExportReport
     from pentodb.exchange.importing import ImportReport
@@ -95,25 +96,66 @@ class Pentodb:
         """Looks a position up, and with `moves` each legal move too. Never searches or writes."""
         return look_up(self._store, self.rules.parse(position), moves=moves)
 
-    def solve(self, position: str | Position = "start", *, stop: Stop | None = None) -> Answer:
-        """Answers from what is known, else searches and stores what it proved."""
-        return self._solver(stop).solve(self.rules.parse(position))
+    def solve(
+        self,
+        position: str | Position = "start",
+        *,
+        time_limit: float | None = None,
+        stop: Stop | None = None,
+    ) -> Answer:
+        """Answers from what is known, else searches and stores what it proved.
+
+        After `time_limit` seconds of search the value is unknown, and finished work is kept.
+        """
+        solver, asked = self._solver(stop), self.rules.parse(position)
+        if time_limit is None:
+            return solver.solve(asked)
+        from pentodb.analysis.time_limit import solve_within
+
+        return solve_within(solver, asked, time_limit)
 
     def solve_many(
-        self, positions: Iterable[str | Position], *, stop: Stop | None = None
+        self,
+        positions: Iterable[str | Position],
+        *,
+        time_limit: float | None = None,
+        stop: Stop | None = None,
     ) -> Iterator[Answer]:
         """Solves positions side by side, and yields their answers in order."""
-        return self._solver(stop).solve_many(map(self.rules.parse, positions))
+        from pentodb.analysis.time_limit import solve_many_within
 
-    def analyze(self, position: str | Position = "start", *, stop: Stop | None = None) -> Answer:
-        """Values every legal move, searching where needed."""
-        return self.analysis(position, stop=stop).answer()
+        solver, asked = self._solver(stop), map(self.rules.parse, positions)
+        if time_limit is None:
+            return solver.solve_many(asked)
+        return solve_many_within(solver, asked, time_limit)
 
-    def analysis(self, position: str | Position = "start", *, stop: Stop | None = None) -> Analysis:
+    def analyze(
+        self,
+        position: str | Position = "start",
+        *,
+        pieces: str | None = None,
+        stop: Stop | None = None,
+    ) -> Answer:
+        """Values every legal move, or those of some `pieces`, searching where needed."""
+        return self.analysis(position, pieces=pieces, stop=stop).answer()
+
+    def analysis(
+        self,
+        position: str | Position = "start",
+        *,
+        pieces: str | None = None,
+        stop: Stop | None = None,
+    ) -> Analysis:
         """`analyze`, as an iterator that yields each move's value as it comes."""
         from pentodb.analysis.analyze import Analysis
 
-        return Analysis(self._solver(stop), self.rules.parse(position))
+        return Analysis(self._solver(stop), self.rules.parse(position), pieces)
+
+    def strategy(self, opening: str | Position, *, stop: Stop | None = None) -> list[AnsweredReply]:
+        """Every reply to a position, with a winning answer if it has one. Searches where needed."""
+        from pentodb.analysis.strategy import strategy
+
+        return strategy(self._solver(stop), self.rules.parse(opening))
 
     def review(
         self,
@@ -197,13 +239,18 @@ class Pentodb:
         return verify(self._store, scope, self._workers, stoppable(self._progress, stop))
 
     def export_to(
-        self, file: AnyPath, *, proof: str | Position | None = None, stop: Stop | None = None
+        self,
+        file: AnyPath,
+        *,
+        proof: str | Position | None = None,
+        book: bool = False,
+        stop: Stop | None = None,
     ) -> ExportReport:
-        """Writes the database as text, or only what the proof of one position needs."""
+        """Writes the database as text; or the `book`, or only what one position's `proof` needs."""
         from pentodb.exchange.exporting import export_to
 
         position = None if proof is None else self.rules.parse(proof)
-        return export_to(self._store, file, position, stoppable(self._progress, stop))
+        return export_to(self._store, file, position, stoppable(self._progress, stop), book=book)
 
     def import_from(self, file: AnyPath, *, stop: Stop | None = None) -> ImportReport:
         """Adds the values of an export: all of them, or on any error none."""

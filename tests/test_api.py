@@ -23,6 +23,7 @@ def test_every_method_takes_a_position_as_it_takes_text(db, tmp_path):
         db.solve,
         db.analyze,
         db.review,
+        db.strategy,
         lambda position: list(db.solve_many([position])),
         lambda position: db.choose_move(position, seed=1),
         lambda position: db.build(0, start=position).start,
@@ -75,6 +76,8 @@ def test_an_analysis_that_was_closed_gives_no_answer(db):
     [
         lambda db, stop: db.solve(stop=stop),
         lambda db, stop: list(db.solve_many(["start"], stop=stop)),
+        lambda db, stop: db.solve(time_limit=600, stop=stop),
+        lambda db, stop: db.strategy("start", stop=stop),
         lambda db, stop: db.analyze(stop=stop),
         lambda db, stop: db.review("start", stop=stop),
         lambda db, stop: db.choose_move(stop=stop),

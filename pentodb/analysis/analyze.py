@@ -4,6 +4,7 @@ from collections.abc import Generator, Iterator
 from contextlib import closing
 from dataclasses import replace
 
+from pentodb.analysis.steps import Steps
 from pentodb.errors import Stopped
 from pentodb.game.position import Position
 from pentodb.game.value import UNKNOWN
@@ -15,14 +16,17 @@ from pentodb.solve.solver import Solver
 class Analysis(Iterator[MoveValue]):
     """Yields each legal move with its value: those already known, then the rest as they are proved.
 
-    `known` is what `query` said at the outset.
+    `known` is what `query` said at the outset. With `pieces`, only their moves are valued.
     """
 
-    def __init__(self, solver: Solver, position: Position) -> None:
+    def __init__(self, solver: Solver, position: Position, pieces: str | None = None) -> None:
+        wanted = set(position.legal_moves(pieces))
         self.known = look_up(solver.store, position, moves=True)
         self._own = look_up(solver.store, position)  # without what follows from its moves
         self._solver, self._position = solver, position
-        self._values = {entry.move: entry for entry in self.known.moves or ()}
+        self._values = {
+            entry.move: entry for entry in self.known.moves or () if entry.move in wanted
+        }
         self._coming = self._value_moves()
 
     def __next__(self) -> MoveValue:
@@ -39,7 +43,7 @@ class Analysis(Iterator[MoveValue]):
         listed = sorted(self._values.values(), key=lambda entry: (entry.replies, entry.move.state))
         if any(entry.value is UNKNOWN for entry in listed):
             raise Stopped("this analysis was ended before every move had a value")
-        # With its children known, this costs no search. It stores the position's own value.
+        # With all its children known, this costs no search. It stores the position's own value.
         own = self._own
         if own.value is UNKNOWN:
             own = replace(self._solver.solve(self._position), source="search")
@@ -51,10 +55,10 @@ class Analysis(Iterator[MoveValue]):
         yield from (entry for entry in values.values() if entry.value is not UNKNOWN)
         # The lookup lists moves with few replies first, and most winning moves are among those.
         unknown = {state | move.state: move for move in values if values[move].value is UNKNOWN}
-        with closing(self._solver.prove_all(unknown)) as proofs:
-            for done, (child, known) in enumerate(proofs, len(values) - len(unknown) + 1):
+        steps = Steps(self._solver, "Moves valued", len(values), len(values) - len(unknown))
+        with closing(steps.solver.prove_all(unknown)) as proofs:
+            for child, known in proofs:
                 move = unknown[child]
                 values[move] = replace(values[move], value=known.value.opposite)
-                if self._solver.progress:
-                    self._solver.progress("Moves valued", done, len(values))
+                steps.advance()
                 yield values[move]

@@ -18,9 +18,7 @@ from pentodb.cli.output import plural, print_json, print_table
     metavar="POSITION",
     help="Count the moves from here.  [default: start]",
 )
-@click.option(
-    "--time-limit", type=float, metavar="SECONDS", help="Stop after this long; run again to go on."
-)
+@options.time_limit_option
 @options.scheduler_option
 @options.search_options
 @options.json_option

@@ -1,30 +1,44 @@
 """`pentodb export`, `import` and `merge`."""
 
+import os
 from collections.abc import Callable
+from dataclasses import replace
 
 import click
 
-from pentodb import ConflictError, ImportReport, Pentodb
+from pentodb import ConflictError, CorruptionError, ImportReport, Pentodb
 from pentodb.cli import options
-from pentodb.cli.output import plural, print_json
+from pentodb.cli.output import is_stdout, plural, print_json
 
 
 @click.command("export")
 @click.argument("file")
 @click.option("--proof", metavar="POSITION", help="Write only what the proof of POSITION needs.")
+@click.option("--book", is_flag=True, help="Write the shipped book, not the database.")
 @options.source_options
 @options.json_option
-def export_command(file: str, proof: str | None, source: options.Source, as_json: bool) -> None:
+def export_command(
+    file: str, proof: str | None, book: bool, source: options.Source, as_json: bool
+) -> None:
     """Write the database as text to FILE (.gz compresses; - is stdout)."""
     if file == "-" and as_json:
         raise click.UsageError("--json cannot share stdout with the export; name a FILE")
-    with source.open(creates=False) as pentodb:
-        report = pentodb.export_to(file, proof=proof)
+    shares_stdout = is_stdout(file)
+    with source.open() as pentodb:
+        report = pentodb.export_to(file, proof=proof, book=book)
+        unwritten_book = None if report.positions else pentodb.stats().book
     if as_json:
         print_json(report.to_dict())
-    elif file != "-":
+    elif not shares_stdout:
         click.echo(f"Wrote {plural(report.positions, 'position')} to {file}")
         click.echo(f"Digest: {report.digest}")
+    if unwritten_book:
+        advice = source.hints.command("export", file, "--book")
+        click.echo(
+            "Note: the database is empty, but the shipped book holds "
+            f"{plural(unwritten_book.positions, 'position')}; {advice} writes them.",
+            err=True,
+        )
 
 
 @click.command("import")
@@ -42,7 +56,13 @@ def import_command(file: str, source: options.Source, as_json: bool) -> None:
 @options.json_option
 def merge_command(other: str, source: options.Source, as_json: bool) -> None:
     """Add the values of the database DB: all of them, or none."""
-    _take_in(lambda pentodb: pentodb.merge(other), source, as_json)
+    try:
+        _take_in(lambda pentodb: pentodb.merge(other), source, as_json)
+    except CorruptionError as error:
+        # Advice to verify is for the source, unless the error names some other database.
+        if "the database " not in str(error) or f"{os.path.abspath(other)} " in str(error):
+            replace(source.hints, db=other).complete_error(error)
+        raise
 
 
 def _take_in(
@@ -64,4 +84,5 @@ def _take_in(
         f"{report.added:,} added, {report.known:,} already known, {report.conflicting} conflicting"
     )
     if report.added:
-        click.echo("They are taken on trust until `pentodb verify --level proof` checks them.")
+        advice = source.hints.command("verify", "--level", "proof")
+        click.echo(f"They are taken on trust until {advice} checks them.")

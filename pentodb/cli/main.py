@@ -21,6 +21,7 @@ _COMMANDS = {
     "query": "query:command",
     "analyze": "analyze:command",
     "openings": "openings:command",
+    "strategy": "strategy:command",
     "review": "review:command",
     "play": "play:command",
     "serve": "serve:command",

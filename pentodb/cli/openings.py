@@ -3,33 +3,48 @@
 import csv
 import dataclasses
 import sys
+from collections.abc import Callable
 
 import click
 
 from pentodb import Opening, Value
 from pentodb.cli import options
+from pentodb.cli.hints import Hints
 from pentodb.cli.output import plural, print_json, print_table
 
 _REFUTATIONS_SHOWN = 3
+_SORT_KEYS: dict[str, Callable[[Opening], int | str]] = {
+    "move": lambda opening: opening.move,
+    "value": lambda opening: (Value.WIN, Value.UNKNOWN, Value.LOSS).index(opening.value),
+    "replies": lambda opening: opening.replies,
+    "refutations": lambda opening: -len(opening.refutations),
+}
 
 
 @click.command("openings")
+@click.option(
+    "--sort",
+    type=click.Choice(list(_SORT_KEYS), case_sensitive=False),
+    help="Alphabetical, wins first, fewest replies first, or most refutations first.",
+)
 @options.source_options
 @options.json_option
 @click.option("--csv", "as_csv", is_flag=True, help="Print CSV with a header line.")
-def command(source: options.Source, as_json: bool, as_csv: bool) -> None:
+def command(sort: str | None, source: options.Source, as_json: bool, as_csv: bool) -> None:
     """List the first moves with their values and refutations."""
     if as_json and as_csv:
         raise click.UsageError("give --json or --csv, not both")
     with source.open(creates=False) as pentodb:
         openings = pentodb.openings()
+    if sort:
+        openings.sort(key=_SORT_KEYS[sort])
     if as_json:
         for opening in openings:
             print_json(opening.to_dict())
     elif as_csv:
         _print_csv(openings)
     else:
-        _print_for_people(openings)
+        _print_for_people(openings, source.hints)
 
 
 def _print_csv(openings: list[Opening]) -> None:
@@ -40,7 +55,7 @@ def _print_csv(openings: list[Opening]) -> None:
     sys.stdout.flush()
 
 
-def _print_for_people(openings: list[Opening]) -> None:
+def _print_for_people(openings: list[Opening], hints: Hints) -> None:
     print_table(["move", "value", "replies", ">refutations", ""], map(_row, openings))
     click.echo()
     for value, verdict in ((Value.WIN, "Win"), (Value.LOSS, "Lose"), (Value.UNKNOWN, "Unknown")):
@@ -52,7 +67,8 @@ def _print_for_people(openings: list[Opening]) -> None:
                 "first moves)"
             )
     if any(opening.unknown_replies for opening in openings):
-        click.echo("+ means that there may be more; `pentodb build --ply 2` settles every reply.")
+        advice = hints.command("build", "--ply", "2")
+        click.echo(f"+ means that there may be more; {advice} settles every reply.")
     if any(len(opening.refutations) > _REFUTATIONS_SHOWN for opening in openings):
         click.echo("--json and --csv list every refutation.")
 

@@ -9,7 +9,8 @@ from typing import Any
 
 import click
 
-from pentodb import Pentodb
+from pentodb import Pentodb, PentodbError, Rules
+from pentodb.cli.hints import Hints
 from pentodb.cli.progress import ProgressDisplay
 
 Command = Callable[..., Any]
@@ -45,6 +46,9 @@ svg_option = click.option(
     metavar="FILE",
     help="Also write a picture of the position.",
 )
+time_limit_option = click.option(
+    "--time-limit", type=float, metavar="SECONDS", help="Stop after this long; run again to go on."
+)
 file_option = click.option(
     "--file", metavar="FILE", help="Read positions, one a line, from FILE (- is stdin)."
 )
@@ -63,6 +67,15 @@ class Source:
     book: bool
     workers: int | None
     progress: ProgressDisplay = field(default_factory=ProgressDisplay)
+    _opened: Pentodb | None = None
+
+    @property
+    def hints(self) -> Hints:
+        board = self.board
+        # An import picks the default database by its source's board, which no flag has named.
+        if self._opened and self.db is None and self._opened.rules != Rules():
+            board = self._opened.board
+        return Hints(self.db, board, self.book)
 
     def settings(self) -> dict[str, Any]:
         return {"db": self.db, "board": self.board, "book": self.book, "workers": self.workers}
@@ -71,6 +84,7 @@ class Source:
     def open(self, *, creates: bool = True) -> Iterator[Pentodb]:
         """Unless the command `creates` the database, one that was named must exist."""
         with self.progress, Pentodb(**self.settings(), progress=self.progress) as pentodb:
+            self._opened = pentodb
             if not creates:
                 pentodb.require()
             yield pentodb
@@ -81,7 +95,12 @@ def source_options(command: Command) -> Command:
 
     @wraps(command)
     def run(db: str | None, board: str | None, no_book: bool, **others: Any) -> Any:
-        return command(source=Source(db, board, not no_book, others.pop("workers", None)), **others)
+        source = Source(db, board, not no_book, others.pop("workers", None))
+        try:
+            return command(source=source, **others)
+        except PentodbError as error:
+            source.hints.complete_error(error)
+            raise
 
     return db_option(board_option(no_book_option(run)))
 

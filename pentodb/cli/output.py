@@ -3,13 +3,16 @@
 import json
 import os
 import sys
+import textwrap
 from collections.abc import Iterable, Sequence
 from typing import Any
 
 import click
 
 from pentodb import Answer, Position, Value, draw
+from pentodb.cli.hints import Hints
 
+_WIDTH = 80
 _SOURCES = {
     "search": "Proved by search.",
     "database": "From the database.",
@@ -24,6 +27,13 @@ def use_color() -> bool:
 
 def plural(count: int, noun: str) -> str:
     return f"{count:,} {noun}{'' if count == 1 else 's'}"
+
+
+def is_stdout(file: str) -> bool:
+    try:
+        return file == "-" or os.path.samestat(os.stat(file), os.fstat(sys.stdout.fileno()))
+    except OSError:
+        return False
 
 
 def print_json(fields: dict[str, Any]) -> None:
@@ -48,7 +58,13 @@ def print_table(headings: Sequence[str], rows: Iterable[Sequence[str | int]]) ->
         click.echo("  ".join(c.rjust(w) if r else c.ljust(w) for c, w, r in cells).rstrip())
 
 
-def sentence(answer: Answer) -> str:
+def print_moves(heading: str, moves: Iterable[str]) -> None:
+    """As many to a line as fit, beside a short heading."""
+    lines = textwrap.wrap("  ".join(moves), _WIDTH - 8)
+    click.echo(f"  {heading:<6}" + f"\n{'':8}".join(lines))
+
+
+def sentence(answer: Answer, hints: Hints) -> str:
     mover, choices = f"The {answer.to_move} player", plural(answer.legal_moves, "legal move")
     if answer.value is Value.WIN:
         verdict = f"{mover} wins by playing {answer.move}, out of {choices}."
@@ -56,17 +72,18 @@ def sentence(answer: Answer) -> str:
         plight = f"loses with any of {choices}" if answer.legal_moves else "has no legal move"
         verdict = f"The {answer.winner} player wins: the {answer.to_move} player {plight}."
     else:
-        return f"{mover} has {choices}. Who wins is unknown; `pentodb solve` finds out."
+        advice = hints.command("solve", *answer.position.split())
+        return f"{mover} has {choices}. Who wins is unknown; {advice} finds out."
     return f"{verdict} {_SOURCES.get(answer.source or '', '')}".rstrip()
 
 
-def print_answer(position: Position, answer: Answer, as_json: bool = False) -> None:
+def print_answer(position: Position, answer: Answer, hints: Hints, as_json: bool = False) -> None:
     """The board with the winning move marked, who wins, and the moves if the answer lists them."""
     if as_json:
         print_json(answer.to_dict())
         return
     board = draw(position, answer.move, color=use_color())
-    click.echo(f"{answer.position}\n\n{board}\n\n{sentence(answer)}")
+    click.echo(f"{answer.position}\n\n{board}\n\n{sentence(answer, hints)}")
     if answer.moves:
         click.echo()
         rows = ((move.move, move.value, move.replies) for move in answer.moves)

@@ -1,15 +1,17 @@
 """`pentodb play`."""
 
 from dataclasses import dataclass
+from itertools import groupby
 
 import click
 
 from pentodb import InputError, Level, Move, Pentodb, Position, Value, draw
 from pentodb.cli import options
-from pentodb.cli.output import plural, use_color
+from pentodb.cli.output import plural, print_moves, use_color
 from pentodb.cli.progress import ProgressDisplay
 
-_HELP = "Type a move as five cells, such as {example}; or hint, undo, help or quit."
+_HELP = "Type a move as five cells, such as {example}; or moves, hint, undo, help or quit."
+_MOST_REPLIES_VALUED = 500  # more would keep the player waiting for seconds
 
 
 @click.command("play")
@@ -80,14 +82,16 @@ class _Game:
         while self.position == before:
             line = _read_line()
             try:
-                match line.lower():
-                    case "quit" | "q" | "exit":
+                match line.lower().split():
+                    case ["quit" | "q" | "exit"]:
                         return False
-                    case "help" | "?" | "":
+                    case ["help" | "?"] | []:
                         click.echo(usage)
-                    case "hint":
+                    case ["moves", *pieces]:
+                        self._list_moves(" ".join(pieces) or None)
+                    case ["hint"]:
                         self._hint()
-                    case "undo":
+                    case ["undo"]:
                         self._undo()
                     case _:
                         self.position = self.position.play(line)
@@ -100,11 +104,33 @@ class _Game:
             raise InputError("you have no move to take back")
         self.position = self.position.undo().undo()
 
+    def _list_moves(self, pieces: str | None) -> None:
+        moves = self.position.legal_moves(pieces)
+        for piece, its_moves in groupby(moves, lambda move: move.piece):
+            print_moves(piece, its_moves)
+        narrower = "" if pieces else f"; `moves {moves[0].piece}` lists one piece's"
+        click.echo(f"{plural(len(moves), 'legal move')}{narrower}.")
+
     def _hint(self) -> None:
-        wins = self.pentodb.solve(self.position).value == Value.WIN
         move = self._engine_move(Level.PERFECT)
+        advice = self._explain(move)
+        self.progress.clear()
         self._draw(move)
-        click.echo(f"{move} wins." if wins else f"Every move loses, but {move} is hard to answer.")
+        click.echo(advice)
+
+    def _explain(self, move: Move) -> str:
+        after = self.position.play(move)
+        answer = self.pentodb.solve(after)
+        leaves = f"It leaves the engine {plural(answer.legal_moves, 'legal move')}"
+        if not answer.legal_moves:
+            return f"{move} wins. It leaves the engine no move."
+        if answer.value is Value.LOSS:
+            return f"{move} wins. {leaves}, and none of them saves it."
+        verdict = f"Every move loses, but {move} is hard to answer. {leaves}"
+        if answer.legal_moves > _MOST_REPLIES_VALUED:
+            return f"{verdict}, among which it must find one like {answer.move}."
+        winning = sum(entry.value is Value.WIN for entry in self.pentodb.analysis(after))
+        return f"{verdict}, and it wins with {winning:,} of them, such as {answer.move}."
 
     def _engine_move(self, level: str) -> Move:
         move = self.pentodb.choose_move(self.position, level=level, seed=self.seed)

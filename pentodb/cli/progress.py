@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING
 import click
 
 if TYPE_CHECKING:
-    from rich.progress import Progress, TaskID
+    from rich.progress import Progress
 
 _SECONDS_BETWEEN_LOG_LINES = 10
 
@@ -19,8 +19,7 @@ class ProgressDisplay:
 
     def __init__(self) -> None:
         self._bar: Progress | None = None
-        self._task: TaskID | None = None
-        self._shown: tuple[str, int | None] | None = None
+        self._last: tuple[str, int, int | None] | None = None
         self._next_log_line = 0.0
 
     def __enter__(self) -> ProgressDisplay:
@@ -33,9 +32,12 @@ class ProgressDisplay:
         """Takes the bar away, so that an answer can be printed. The next report brings it back."""
         if self._bar:
             self._bar.stop()
-        self._bar = self._task = self._shown = None
+        self._bar = self._last = None
 
     def __call__(self, doing: str, done: int, total: int | None) -> None:
+        if self._last and self._last[::2] == (doing, total):
+            done = max(done, self._last[1])  # work that is tried again has not gone backwards
+        self._last = doing, done, total
         count = f"{done:,}" if total is None else f"{done:,} of {total:,}"
         if sys.stderr.isatty():
             self._show_bar(doing, done, total, count)
@@ -44,13 +46,12 @@ class ProgressDisplay:
             click.echo(f"{doing}: {count}", err=True)
 
     def _show_bar(self, doing: str, done: int, total: int | None, count: str) -> None:
-        bar = self._bar = self._bar or _start_bar()
-        if self._task is None or self._shown != (doing, total):
-            if self._task is not None:
-                bar.remove_task(self._task)
-            self._task = bar.add_task(doing, total=total, count=count)
-            self._shown = doing, total
-        bar.update(self._task, completed=done, count=count)
+        """One bar and one clock for the whole work, although its label and total may change."""
+        self._bar = self._bar or _start_bar()
+        # Rich's `update` cannot take a total away, and stops the clock once a stage is done.
+        [task] = self._bar.tasks
+        task.total, task.completed = total, done
+        task.fields.update(doing=doing, count=count)
 
 
 def _start_bar() -> Progress:
@@ -58,7 +59,7 @@ def _start_bar() -> Progress:
     from rich.console import Console
 
     bar = progress.Progress(
-        progress.TextColumn("{task.description}", markup=False),
+        progress.TextColumn("{task.fields[doing]}", markup=False),
         progress.BarColumn(),
         progress.TextColumn("{task.fields[count]}"),
         progress.TimeElapsedColumn(),
@@ -67,5 +68,6 @@ def _start_bar() -> Progress:
         redirect_stdout=False,
         refresh_per_second=4,
     )
+    bar.add_task("", total=None, doing="", count="")
     bar.start()
     return bar

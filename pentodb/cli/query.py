@@ -4,7 +4,6 @@ from pathlib import Path
 
 import click
 
-from pentodb import save_svg
 from pentodb.cli import options
 from pentodb.cli.output import print_answer, print_answer_line
 from pentodb.cli.position_file import check_file_alone, positions_in
@@ -35,8 +34,10 @@ def command(
         if file is None:
             asked = pentodb.rules.parse(position or "start")
             answer = pentodb.query(asked, moves=moves)
-            print_answer(asked, answer, as_json)
+            print_answer(asked, answer, source.hints, as_json)
             if svg:
+                from pentodb import save_svg  # here, so that a plain lookup does not load it
+
                 save_svg(answer.to_svg(), svg)
         else:
             for line in positions_in(file, pentodb.rules):

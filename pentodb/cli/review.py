@@ -9,6 +9,7 @@ import click
 
 from pentodb import InputError, Position, Review, ReviewedMove, Rules, draw, read_game, save_svg
 from pentodb.cli import options
+from pentodb.cli.hints import Hints
 from pentodb.cli.output import plural, print_json, print_table, use_color
 
 _PATH = re.compile(r"[^:]*[/\\][^:]*|\S+\.[a-z]{2,4}", re.IGNORECASE)
@@ -45,7 +46,7 @@ def command(
     if as_json:
         print_json(review.to_dict())
     else:
-        _print_review(game, review)
+        _print_review(game, review, source.hints)
     if svg:
         save_svg(review.to_svg(), svg)
 
@@ -65,7 +66,7 @@ def _parse(words: tuple[str, ...], rules: Rules) -> Position:
     return read_game(words[0], rules)  # says why the file cannot be read
 
 
-def _print_review(game: Position, review: Review) -> None:
+def _print_review(game: Position, review: Review, hints: Hints) -> None:
     click.echo(f"{draw(game, color=use_color())}\n")
     rows = [
         (m.number, m.player, m.move, m.value, f"mistake: {m.better} kept the win" * bool(m.mistake))
@@ -77,7 +78,7 @@ def _print_review(game: Position, review: Review) -> None:
     before = game.rules.start
     for reviewed in review.moves:
         if reviewed.mistake:
-            _print_mistake(before, reviewed)
+            _print_mistake(before, reviewed, hints)
         before = before.play(reviewed.move)
     result = "has won" if review.finished else "wins from here with best play"
     mistakes = sum(bool(move.mistake) for move in review.moves)
@@ -85,10 +86,11 @@ def _print_review(game: Position, review: Review) -> None:
     click.echo(f"The {review.winner} player {result}. {thrown} threw away a win.")
 
 
-def _print_mistake(before: Position, reviewed: ReviewedMove) -> None:
+def _print_mistake(before: Position, reviewed: ReviewedMove, hints: Hints) -> None:
     choices = plural(before.count_moves(), "legal move")
     if reviewed.winning_moves is None:
-        count = f"How many of the {choices} win is unknown; `pentodb analyze {before}` finds out."
+        advice = hints.command("analyze", str(before))
+        count = f"How many of the {choices} win is unknown; {advice} finds out."
     else:
         count = f"{reviewed.winning_moves:,} of {choices} would have won."
     click.echo(

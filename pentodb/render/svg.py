@@ -3,10 +3,8 @@
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from html import escape
-from pathlib import Path
 
-from pentodb.errors import InputError
-from pentodb.files import AnyPath
+from pentodb.files import AnyPath, writing
 from pentodb.game.move import Move
 from pentodb.game.pieces import Point
 from pentodb.game.position import Position
@@ -81,10 +79,8 @@ def panels_svg(panels: Sequence[Panel]) -> str:
 
 def save_svg(picture: str, file: AnyPath) -> None:
     """Writes what `to_svg` or `contact_sheet` returned."""
-    try:
-        Path(file).write_text(picture, encoding="utf-8")
-    except OSError as error:
-        raise InputError(f"cannot write {file}: {error.strerror}") from None
+    with writing(file) as stream:
+        stream.write(picture.encode())
 
 
 def outline(points: Sequence[Point]) -> str:

@@ -59,3 +59,21 @@ def test_a_bad_position_is_bad_input_and_creates_nothing(tmp_path):
     result = run(tmp_path, "analyze", "h8")
     assert result.exit_code == 2 and "a move covers 5 cells" in result.stderr
     assert not (tmp_path / "db").exists()
+
+
+def test_piece_searches_only_its_own_moves_and_top_lists_the_best(tmp_path):
+    def moves(command, *options):
+        return json.loads(run(tmp_path, command, "a1a2a3a4a5", *options, "--json").stdout)["moves"]
+
+    some = moves("analyze", "--piece", "x", "--piece", "Q,V")
+    assert sum(entry["value"] == "unknown" for entry in moves("query", "--moves")) > 200
+    everything = moves("analyze")
+    assert some == [entry for entry in everything if entry["move"][0] in "XLV"]
+    assert moves("analyze", "--top", "3") == everything[:3]
+    assert moves("analyze", "--top", "2", "--piece", "LVX") == some[:2]
+    table = run(tmp_path, "analyze", "a1a2a3a4a5", "--top", "3").stdout.splitlines()
+    assert [line.split()[0] for line in table[-4:]] == ["move"] + [
+        entry["move"] for entry in everything[:3]
+    ]
+    assert "No legal move places I" in run(tmp_path, "analyze", "a1a2a3a4a5", "--piece", "i").stdout
+    assert "no piece 'A'" in run(tmp_path, "analyze", "--piece", "A").stderr

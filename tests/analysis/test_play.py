@@ -106,3 +106,24 @@ def test_a_terminal_gets_colour_unless_no_color_is_set(tmp_path, no_color, colou
     os.close(screen)
     os.close(terminal)
     assert b"[I]" in shown and (b"\x1b[" in shown) == coloured
+
+
+def test_moves_lists_the_legal_moves_or_those_of_one_piece(tmp_path):
+    position = SQUARE.parse("a1a2a3a4a5")
+    for typed, pieces in [("moves", None), ("MOVES x", "X")]:
+        listed = run(tmp_path, "play", position, stdin=typed).stdout.split("> ")[1]
+        assert re.findall(r"\w:\w+", listed) == position.legal_moves(pieces)
+    assert "no piece 'a'" in run(tmp_path, "play", stdin="moves a").stderr
+
+
+def test_a_hint_says_why(tmp_path):
+    def hint(position):
+        said = run(tmp_path, "play", position, stdin="hint").stdout
+        said = next(line for line in said.splitlines() if "It leaves" in line)
+        return said, SQUARE.parse(position).play(re.search(r"\w:\w+", said)[0])
+
+    said, after = hint("start")
+    assert f"leaves the engine {after.count_moves()} legal moves, and none of them saves" in said
+    said, after = hint("I:a3b3c3d3e3")
+    winning = [move for move in after.legal_moves() if not wins(after.state | move.state)]
+    assert f"it wins with {len(winning)} of them" in said and said[:-1].split()[-1] in winning

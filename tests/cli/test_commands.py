@@ -74,6 +74,7 @@ def test_query_loads_no_heavy_library(tmp_path):
     loaded = {line.split("|")[-1].strip() for line in run.stderr.splitlines()}
     assert "first player wins" in run.stdout and "lmdb" in loaded
     assert not loaded & {"numpy", "numba", "rich", "dask"}
+    assert not loaded & {"pentodb.render.svg", "pentodb.game.reading", "pentodb.game.drawn"}
 
 
 @pytest.mark.parametrize(
@@ -160,6 +161,21 @@ def test_a_database_that_is_not_for_us_is_left_untouched(tmp_path, command):
     assert snapshot(tmp_path) == before
 
 
+@pytest.mark.parametrize(
+    ("order", "key"),
+    [
+        ("move", lambda row: row["move"]),
+        ("value", lambda row: row["value"] == "loss"),
+        ("replies", lambda row: row["replies"]),
+        ("refutations", lambda row: -len(row["refutations"])),
+    ],
+)
+def test_openings_can_be_sorted(tmp_path, order, key):
+    make_database(tmp_path / "db", true_records(1, 2))
+    plain = cli_json("openings", "--db", "db")
+    assert cli_json("openings", "--db", "db", "--sort", order) == sorted(plain, key=key) != plain
+
+
 def test_stats(tmp_path):
     root = true_records(0)[0]._replace(nodes=900)
     openings = [r._replace(origin=Origin.RETROGRADE) for r in true_records(1)[:50]]
@@ -207,6 +223,20 @@ def test_every_command_and_option_is_documented(name):
     manual = "".join(page.read_text() for page in DOCS.glob("*.md"))
     flags = [flag for p in main.get_command(None, name).params for flag in p.opts if flag[0] == "-"]
     assert [flag for flag in flags if not re.search(rf"{flag}(?![\w-])", manual)] == []
+
+
+def test_the_shared_options_are_listed_with_the_commands_that_take_them():
+    page = (DOCS / "commands.md").read_text()
+    rows = re.findall(r"^\| `(--[\w-]+).*?` \| all but (.*?) \|", page, re.MULTILINE)
+    assert len(rows) == 5
+    for flag, exceptions in rows:
+        commands = {name: main.get_command(None, name) for name in main.list_commands(None)}
+        without = {n for n, c in commands.items() if not any(flag in p.opts for p in c.params)}
+        assert set(re.findall(r"\w+", exceptions)) == without
+
+
+def test_the_citation_is_for_this_version():
+    assert f"\nversion: {pentodb.__version__}\n" in (DOCS.parent / "CITATION.cff").read_text()
 
 
 def test_every_public_name_is_documented():

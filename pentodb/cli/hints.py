@@ -1,0 +1,36 @@
+"""Commands that a message suggests, with the flags that make them work when they are pasted."""
+
+import re
+import shlex
+from dataclasses import dataclass
+
+from pentodb import PentodbError
+
+_SUGGESTED = re.compile(r"`pentodb ([^`]*)`")
+
+
+@dataclass(frozen=True)
+class Hints:
+    """The options that choose a database and the book; None where the default will do."""
+
+    db: str | None
+    board: str | None
+    book: bool
+
+    def command(self, *words: str) -> str:
+        """In backticks, quoted for a shell."""
+        flags = [
+            *(() if self.db is None else ("--db", self.db)),
+            *(() if self.board is None else ("--board", self.board)),
+            *(() if self.book else ("--no-book",)),
+        ]
+        return f"`{shlex.join(['pentodb', *words, *flags])}`"
+
+    def complete_error(self, error: PentodbError) -> None:
+        """The library suggests commands without knowing how this one was run."""
+
+        def completed(found: re.Match[str]) -> str:
+            words = found[1].split()
+            return found[0] if "--db" in words else self.command(*words)
+
+        error.args = (_SUGGESTED.sub(completed, str(error)),)

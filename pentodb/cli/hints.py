@@ -1,7 +1,6 @@
 """Commands that a message suggests, with the flags that make them work when they are pasted."""
 
 import re
-import shlex
 from dataclasses import dataclass
 
 from pentodb import PentodbError
@@ -19,6 +18,8 @@ class Hints:
 
     def command(self, *words: str) -> str:
         """In backticks, quoted for a shell."""
+        import shlex  # here, so that a lookup with an answer does not load it
+
         flags = [
             *(() if self.db is None else ("--db", self.db)),
             *(() if self.board is None else ("--board", self.board)),

@@ -3,7 +3,6 @@
 import json
 import os
 import sys
-import textwrap
 from collections.abc import Iterable, Sequence
 from typing import Any
 
@@ -60,6 +59,8 @@ def print_table(headings: Sequence[str], rows: Iterable[Sequence[str | int]]) ->
 
 def print_moves(heading: str, moves: Iterable[str]) -> None:
     """As many to a line as fit, beside a short heading."""
+    import textwrap  # here, so that a lookup does not load it
+
     lines = textwrap.wrap("  ".join(moves), _WIDTH - 8)
     click.echo(f"  {heading:<6}" + f"\n{'':8}".join(lines))
 

@@ -8,7 +8,7 @@ from pentodb.game.pieces import Point
 
 MAX_CELLS = 64
 MAX_FILES = 26
-CELL = "[a-z][0-9]{1,4}"
+CELL = re.compile("[a-zA-Z][0-9]{1,4}")
 
 LAST_MOVE = "< last move"
 """Ends a drawn row if the piece in brackets was played. Without it, that piece is only advice."""

@@ -50,7 +50,7 @@ def drawn_moves(
     Moves beside the board give that order, and must agree with it.
     """
     has_files = any(map(names_the_files, lines))
-    if not has_files and re.search(CELL, " ".join(lines), re.IGNORECASE):
+    if not has_files and any(map(CELL.search, lines)):
         return None
     read = [(line, read_row(line, width, pieces)) for line in lines if not names_the_files(line)]
     if not (rows := [row for _, row in read if row]):

@@ -11,7 +11,7 @@ WORD_BREAK = re.compile(r"([\s;+/|]+)")
 
 
 def by_word(gaps: Sequence[str]) -> list[int]:
-    starts = [index for index, gap in enumerate(gaps) if not index or WORD_BREAK.search(gap)]
+    starts = [index for index, gap in enumerate(gaps) if not index or _breaks(gap)]
     return [end - start for start, end in pairwise([*starts, len(gaps)])]
 
 
@@ -21,9 +21,11 @@ def by_size(gaps: Sequence[str], size: int, is_piece: Callable[[int], bool]) -> 
     If some move is faulty, the list ends with it.
     """
     count = len(gaps)
-    if count <= size or set(by_word(gaps)) == {size}:
-        return [min(size, count)] * max(1, count // size)
-    breaks = [True, *(bool(WORD_BREAK.search(gap)) for gap in gaps[1:]), True]
+    if count <= size:
+        return [count]
+    if set(words := by_word(gaps)) == {size}:
+        return words
+    breaks = [True, *(_breaks(gap) for gap in gaps[1:]), True]
 
     def splits_a_word(start: int) -> bool:
         return any(breaks[start + 1 : start + size]) and not breaks[start] & breaks[start + size]
@@ -45,6 +47,10 @@ def by_size(gaps: Sequence[str], size: int, is_piece: Callable[[int], bool]) -> 
     if fault + size <= count and splits_a_word(fault):
         return [*before, max(length for length in range(1, size) if breaks[fault + length])]
     return [*before, min(size, count - fault)]
+
+
+def _breaks(gap: str) -> bool:
+    return bool(gap and WORD_BREAK.search(gap))
 
 
 def _evenly_spaced(gaps: Sequence[str], start: int) -> int:

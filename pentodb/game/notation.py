@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING
 
 from pentodb.errors import InputError
 from pentodb.game.bits import piece_bit
-from pentodb.game.board import cell_point
+from pentodb.game.board import CELL, cell_point
 from pentodb.game.move import Move
 from pentodb.game.pasted import game_lines
 from pentodb.game.pieces import Piece, Point, find_piece, identify
@@ -71,7 +71,7 @@ def _written_game(
     if len(text) > MAX_TEXT:
         raise InputError(f"the position has {len(text)} characters; the limit is {MAX_TEXT}")
     lines = game_lines(text)
-    if len(lines) > 1 or ":" not in text:  # no row of a board has a colon
+    if len(lines) > 1 or not CELL.search(text):
         from pentodb.game.drawn import drawn_moves
 
         if drawn := drawn_moves(lines, width, height, pieces):
@@ -88,9 +88,9 @@ def _place(width: int, height: int, pieces: Sequence[Piece], written: Written) -
     if written.unread:
         raise InputError(f"cannot read {written.unread[:40]!r}; a move looks like N:d4e4f4c5d5")
     named = find_piece(written.name, pieces) if written.name else None
-    sizes = sorted({len(piece.shape) for piece in ([named] if named else pieces)})
-    if len(written.cells) not in sizes:
-        allowed = " or ".join(map(str, sizes))
+    candidates = [named] if named else pieces
+    if not any(len(piece.shape) == len(written.cells) for piece in candidates):
+        allowed = " or ".join(map(str, sorted({len(piece.shape) for piece in candidates})))
         raise InputError(f"a move covers {allowed} cells, not {len(written.cells)}")
     points: list[Point] = []
     for cell in written.cells:

@@ -6,8 +6,9 @@ from urllib.parse import unquote
 from pentodb.errors import InputError
 from pentodb.game.typed import START
 
-_VERDICTS = ("The first player ", "The second player ")
+_ASIDE_STARTS = ("The ", "```", "sep=")
 # Left as text, so that only a game which needs one pays for compiling it.
+_ASIDE = r"The (first|second) player .*|```[a-z]*|sep=."
 _COLOR = r"\x1b\[[0-9;]*m"
 _LABEL = r"(?i)\W{0,4}the game(?: so far)?:"
 _ADDRESS_OR_COMMENT = (
@@ -16,10 +17,15 @@ _ADDRESS_OR_COMMENT = (
 
 
 def without_asides(line: str) -> str:
-    """A line without its comment and colours. The sentence under a board is a comment."""
+    """A line without its comment and colours.
+
+    The sentence under a board, a Markdown fence and Excel's `sep=,` are comments too.
+    """
     if "\x1b" in line:
         line = re.sub(_COLOR, "", line)
-    return "" if line.startswith(_VERDICTS) else line.partition("#")[0]
+    if line.startswith(_ASIDE_STARTS) and re.fullmatch(_ASIDE, line.rstrip("\r\n ")):
+        return ""
+    return line.partition("#")[0]
 
 
 def game_lines(text: str) -> list[str]:

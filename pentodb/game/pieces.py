@@ -30,8 +30,8 @@ _CONWAY = {"O": "I", "Q": "L", "R": "F", "S": "N"}
 def normalize(points: Iterable[Point]) -> Shape:
     """The points moved against both axes, sorted."""
     listed = list(points)
-    left, bottom = min(x for x, _ in listed), min(y for _, y in listed)
-    return tuple(sorted((x - left, y - bottom) for x, y in listed))
+    left, bottom = map(min, zip(*listed, strict=True))
+    return tuple(sorted([(x - left, y - bottom) for x, y in listed]))
 
 
 @dataclass(frozen=True)

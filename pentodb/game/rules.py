@@ -26,7 +26,7 @@ class Rules:
     width: int
     height: int
     pieces: tuple[Piece, ...]
-    moves_by_name: dict[str, Move]  # those met so far, which need no parsing again
+    moves_by_name: dict[str, Move]  # those met so far, also by their cells: they need no parsing
     _moves: dict[int, Move]
 
     def __new__(cls, board: str = "8x8") -> "Rules":
@@ -131,6 +131,7 @@ class Rules:
             points = tuple((c % self.width, c // self.width) for c in each_bit(state & CELLS))
             move = Move(self.pieces[piece_of(state)].name, points, state)
             self._moves[state] = self.moves_by_name[move] = move
+            self.moves_by_name[move.partition(":")[2]] = move
         return move
 
     def position_after(self, moves: Iterable[int]) -> Position:

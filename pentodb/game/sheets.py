@@ -12,8 +12,7 @@ from pentodb.game.value import Value
 _BLANK = re.compile(r'[\s,;"]*')  # a spreadsheet saves an empty row as its separators
 _VALUES = tuple(Value)
 _VALUE_COLUMN = re.compile(rf'[,;] *"?(?:{"|".join(Value)})"? *(?:[,;]|$)', re.IGNORECASE)
-_HEADING = re.compile(r'"?(?:position|opening|game|move|ply)s?[ _]?1?"? *(?:[,;\t]|$)', re.I)
-_CELL = re.compile(CELL, re.IGNORECASE)
+_HEADING = re.compile(r'"?(?:position|opening|game|move|ply)s?[ _]?[0-9]*"? *(?:[,;\t]|$)', re.I)
 _FEWEST_CELLS = 3  # with fewer, a column is more likely a note than a mistyped move
 
 
@@ -22,7 +21,9 @@ def is_blank(row: str) -> bool:
 
 
 def is_heading(row: str) -> bool:
-    return bool(_HEADING.match(row.strip())) and not re.search(rf"\b{CELL}", row, re.IGNORECASE)
+    return bool(_HEADING.match(row.strip())) and not re.search(
+        rf"\b{CELL.pattern}", row, re.IGNORECASE
+    )
 
 
 def position_in(row: str, pieces: Sequence[Piece]) -> tuple[str, bool]:
@@ -42,9 +43,9 @@ def position_in(row: str, pieces: Sequence[Piece]) -> tuple[str, bool]:
     first, *others = (column for column in row.strip().split("\t") if not is_blank(column))
     if (value := _VALUE_COLUMN.search(first)) and not is_blank(first[: value.start()]):
         return first[: value.start()], False
-    if not others or not _CELL.search(others[0]):
+    if not others or not CELL.search(others[0]):
         return first, False
-    if _CELL.fullmatch(first.strip('" ')):
+    if CELL.fullmatch(first.strip('" ')):
         return row, False
     if not (_is_one_move(first, pieces) and _is_one_move(others[0], pieces)):
         return first, False

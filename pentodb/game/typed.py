@@ -64,19 +64,22 @@ def _token_pattern(names: tuple[str, ...]) -> re.Pattern[str]:
     """A name of several characters needs its colon, lest it be taken for a cell or a number."""
     long_names = "".join(f"{re.escape(name)}[:=]|" for name in names if len(name) > 1)
     return re.compile(
-        rf"(?P<name>{long_names}[a-z](?![0-9])[:=]?)|(?P<cell>{CELL})|(?P<number>[0-9]{{1,3}}[.):]*)"
-        r"""|(?P<filler>[,:.\-–()\[\]"'`“”‘’?!]+)""",
+        rf"(?P<name>{long_names}[a-z](?![0-9])[:=]?)|(?P<cell>{CELL.pattern})"
+        r"|(?P<number>[0-9]{1,3}[.):]*)"
+        r"""|(?P<filler>[,:.\-–()\[\]"'`“”‘’?!]+)|(?P<unknown>.)""",
         re.IGNORECASE | re.ASCII,
     )
 
 
 def _tokens(word: str, pattern: re.Pattern[str]) -> list[tuple[str, str]] | None:
     """Each token's kind and text, or None if the word cannot be read."""
-    tokens = [(match.lastgroup or "", match[0]) for match in pattern.finditer(word)]
-    kinds = [kind for kind, _ in tokens]
-    unread = sum(len(text) for _, text in tokens) < len(word)
-    if unread or any(a == b == "name" for a, b in zip(kinds, kinds[1:], strict=False)):
-        return None
+    tokens, previous = [], ""
+    for match in pattern.finditer(word):
+        kind = match.lastgroup or ""
+        if kind == "unknown" or kind == previous == "name":
+            return None
+        tokens.append((kind, match[0]))
+        previous = kind
     return tokens
 
 

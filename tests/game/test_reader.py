@@ -195,6 +195,8 @@ def test_review_tells_a_game_with_slashes_from_a_file():
         (f"{N} {LONG}\tL:b1c1d1e1e2", f"{N} {LONG}"),
         (f"start\t{N}", "start"),
         (f"{N},{LONG}", f"{N} {LONG}"),
+        (f"sep=,\r\n{N},win,{LONG}", N),
+        (f"```tsv\n{N}\n```", N),
         (f"position,value,move\n{N},win,{LONG}", N),
         (f'"{N} {LONG}";"LOSS";"-"', f"{N} {LONG}"),
     ],

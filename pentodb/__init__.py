@@ -33,6 +33,9 @@ _EXPORTS = {
     "verify.report": "VerifyReport",
     "web.server": "serve",
 }
+UNKNOWN = -128
+"""In an array of values, a position whose value is not known."""
+
 _MODULE_OF = {name: module for module, names in _EXPORTS.items() for name in names.split()}
 
 if TYPE_CHECKING:
@@ -69,7 +72,7 @@ if TYPE_CHECKING:
     from pentodb.verify.report import VerifyReport
     from pentodb.web.server import serve
 else:
-    __all__ = sorted(_MODULE_OF)
+    __all__ = sorted([*_MODULE_OF, "UNKNOWN"])
 
     def __getattr__(name: str) -> Any:
         if name not in _MODULE_OF:

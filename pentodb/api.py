@@ -21,6 +21,7 @@ from pentodb.store.store import Store
 
 if TYPE_CHECKING:
     from pentodb.analysis.analyze import Analysis
+    from pentodb.analysis.arrays import Codes
     from pentodb.analysis.openings import Opening
     from pentodb.analysis.review import Review
     from pentodb.analysis.stats import Stats
@@ -28,6 +29,7 @@ if TYPE_CHECKING:
     from pentodb.build.builder import BuildReport
     from pentodb.exchange.exporting import ExportReport
     from pentodb.exchange.importing import ImportReport
+    from pentodb.game.arrays.batches import Batch
     from pentodb.solve.solver import Solver
     from pentodb.verify.report import VerifyReport
 
@@ -85,12 +87,14 @@ class Pentodb:
             self.require()
         except InputError:
             self._store.create()
-        kernel_for(self.rules)
+        kernel_for(self.rules).prepare()
 
-    def _solver(self, stop: Stop | None) -> Solver:
+    def _solver(
+        self, stop: Stop | None, length: bool = False, scheduler: str | None = None
+    ) -> Solver:
         from pentodb.solve.solver import Solver
 
-        return Solver(self._store, self._workers, self._progress, stop)
+        return Solver(self._store, self._workers, self._progress, stop, length, scheduler)
 
     def query(self, position: str | Position = "start", *, moves: bool = False) -> Answer:
         """Looks a position up, and with `moves` each legal move too. Never searches or writes."""
@@ -100,14 +104,16 @@ class Pentodb:
         self,
         position: str | Position = "start",
         *,
+        length: bool = False,
         time_limit: float | None = None,
+        scheduler: str | None = None,
         stop: Stop | None = None,
     ) -> Answer:
         """Answers from what is known, else searches and stores what it proved.
 
         After `time_limit` seconds of search the value is unknown, and finished work is kept.
         """
-        solver, asked = self._solver(stop), self.rules.parse(position)
+        solver, asked = self._solver(stop, length, scheduler), self.rules.parse(position)
         if time_limit is None:
             return solver.solve(asked)
         from pentodb.analysis.time_limit import solve_within
@@ -118,38 +124,58 @@ class Pentodb:
         self,
         positions: Iterable[str | Position],
         *,
+        length: bool = False,
         time_limit: float | None = None,
+        scheduler: str | None = None,
         stop: Stop | None = None,
     ) -> Iterator[Answer]:
         """Solves positions side by side, and yields their answers in order."""
         from pentodb.analysis.time_limit import solve_many_within
 
-        solver, asked = self._solver(stop), map(self.rules.parse, positions)
+        solver, asked = self._solver(stop, length, scheduler), map(self.rules.parse, positions)
         if time_limit is None:
             return solver.solve_many(asked)
         return solve_many_within(solver, asked, time_limit)
+
+    def values(self, batch: Batch, search: bool = False, *, stop: Stop | None = None) -> Codes:
+        """For each row: 1 for a win, -1 a loss, 0 a draw, or without `search`, perhaps UNKNOWN."""
+        from pentodb.analysis.arrays import values
+
+        return values(self._solver(stop), batch, search)
+
+    def arrays(self, ply: int | None = None) -> Iterator[tuple[Batch, Codes]]:
+        """All that is known, or all at one ply, as canonical positions and their values."""
+        from pentodb.analysis.arrays import arrays
+
+        return arrays(self._store, ply)
 
     def analyze(
         self,
         position: str | Position = "start",
         *,
         pieces: str | None = None,
+        length: bool = False,
+        scheduler: str | None = None,
         stop: Stop | None = None,
     ) -> Answer:
         """Values every legal move, or those of some `pieces`, searching where needed."""
-        return self.analysis(position, pieces=pieces, stop=stop).answer()
+        return self.analysis(
+            position, pieces=pieces, length=length, scheduler=scheduler, stop=stop
+        ).answer()
 
     def analysis(
         self,
         position: str | Position = "start",
         *,
         pieces: str | None = None,
+        length: bool = False,
+        scheduler: str | None = None,
         stop: Stop | None = None,
     ) -> Analysis:
         """`analyze`, as an iterator that yields each move's value as it comes."""
         from pentodb.analysis.analyze import Analysis
 
-        return Analysis(self._solver(stop), self.rules.parse(position), pieces)
+        return Analysis(self._solver(stop, length, scheduler), self.rules.parse(position), pieces)
 
     def strategy(self, opening: str | Position, *, stop: Stop | None = None) -> list[AnsweredReply]:
         """Every reply to a position, with a winning answer if it has one. Searches where needed."""
@@ -187,6 +213,7 @@ class Pentodb:
         ply: int,
         *,
         start: str | Position = "start",
+        length: bool = False,
         time_limit: float | None = None,
         scheduler: str | None = None,
         stop: Stop | None = None,
@@ -199,6 +226,7 @@ class Pentodb:
             self.rules.parse(start),
             ply,
             workers=self._workers,
+            length=length,
             time_limit=time_limit,
             scheduler=scheduler,
             progress=stoppable(self._progress, stop),

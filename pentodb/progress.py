@@ -1,6 +1,6 @@
 """How long work tells its caller how far it has come."""
 
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator, Sized
 from typing import TypeVar
 
 from pentodb.stop import Stop
@@ -8,7 +8,7 @@ from pentodb.stop import Stop
 Progress = Callable[[str, int, int | None], None]
 """Called now and then with what is being done, how much is done, and the total if it is known."""
 
-Item = TypeVar("Item")
+Part = TypeVar("Part", bound=Sized)
 
 ITEMS_A_REPORT = 10_000
 
@@ -26,10 +26,11 @@ def stoppable(progress: Progress | None, stop: Stop | None) -> Progress:
 
 
 def reporting(
-    items: Iterable[Item], progress: Progress, doing: str, total: int | None = None
-) -> Iterator[Item]:
-    """The items, with a report now and then. A short run of them passes in silence."""
-    for count, item in enumerate(items, 1):
-        if not count % ITEMS_A_REPORT:
+    parts: Iterable[Part], progress: Progress, doing: str, total: int | None = None
+) -> Iterator[Part]:
+    """The parts, with a count of their items now and then. A short run passes in silence."""
+    count = 0
+    for part in parts:
+        if (count := count + len(part)) >= ITEMS_A_REPORT:
             progress(doing, count, total)
-        yield item
+        yield part

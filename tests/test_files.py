@@ -37,7 +37,7 @@ def test_a_read_only_file_is_refused(old, command, start):
 @pytest.mark.parametrize("unnamed_files", [True, False])
 def test_mode_owner_and_links_are_kept(old, command, start, unnamed_files, monkeypatch):
     if not unnamed_files:
-        monkeypatch.delattr(os, "O_TMPFILE", raising=False)
+        monkeypatch.setattr("pentodb.files._OWN_DESCRIPTORS", "absent")
     owner = os.geteuid() or 1234
     os.chown(old, owner, -1)
     old.chmod(0o640)
@@ -89,7 +89,7 @@ def test_a_pipe_or_device_stays_what_it_is():
 @pytest.mark.parametrize("unnamed_files", [True, False])
 def test_an_interruption_leaves_no_draft(old, unnamed_files, monkeypatch):
     if not unnamed_files:
-        monkeypatch.delattr(os, "O_TMPFILE", raising=False)
+        monkeypatch.setattr("pentodb.files._OWN_DESCRIPTORS", "absent")
     with pytest.raises(KeyboardInterrupt), writing(old) as stream:
         stream.write(b"half")
         raise KeyboardInterrupt

@@ -13,16 +13,16 @@ from tests.support.known import DOCS
 PACKAGE = Path(pentodb.__file__).parent
 BASE = {"errors", "files", "progress", "results", "stop", "text_input", "version"}
 MAY_IMPORT = {
-    "game": BASE,
-    "native": set(),
+    "game": BASE | {"native"},
+    "native": BASE,
     "jobs": BASE,
-    "kernel": {"native"},
+    "kernel": BASE | {"game", "native"},
     "render": BASE | {"game"},
-    "store": BASE | {"game"},
-    "exchange": BASE | {"game", "store"},
-    "solve": BASE | {"game", "render", "store", "jobs", "kernel"},
-    "build": BASE | {"game", "store", "jobs", "solve"},
-    "analysis": BASE | {"game", "render", "store", "solve", "build"},
+    "store": BASE | {"game", "native"},
+    "exchange": BASE | {"game", "native", "store"},
+    "solve": BASE | {"game", "native", "render", "store", "jobs", "kernel"},
+    "build": BASE | {"game", "native", "store", "jobs", "solve"},
+    "analysis": BASE | {"game", "native", "render", "store", "solve", "build"},
     "tiling": BASE | {"game", "render", "jobs", "native"},
     "verify": BASE | {"game", "store", "exchange", "jobs", "native"},
     "api": BASE | {"game", "store", "exchange", "solve", "build", "analysis", "verify"},
@@ -74,4 +74,4 @@ def test_type_checkers_see_the_same_exports_as_programs():
     declared = {name for name in imported(PACKAGE / "__init__.py") if name.startswith("pentodb.")}
     lazy = {f"pentodb.{module}.{name}" for name, module in pentodb._MODULE_OF.items()}
     assert declared - {"pentodb.version.VERSION"} == lazy
-    assert all(getattr(pentodb, name).__name__ == name for name in pentodb.__all__)
+    assert all(getattr(pentodb, name).__name__ == name for name in pentodb._MODULE_OF)

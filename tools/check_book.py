@@ -17,9 +17,9 @@ from pentodb import Value
 from pentodb.game.position import Position
 from pentodb.game.rules import Rules
 from pentodb.solve.kernel import kernel_for
-from pentodb.store.book import Book, book_path
 from pentodb.store.record import Record
 from tools.benchmarks.baseline import run_baseline
+from tools.records import book_records, search
 
 RULES = Rules()
 
@@ -34,7 +34,7 @@ def claims_of(record: Record) -> list[Position]:
     for move in RULES.legal(record.state):
         if move not in answered:
             child = position.play(RULES.move_of(move))
-            answer = kernel_for(RULES).solve(child.state).move
+            answer = search(kernel_for(RULES), child.state).move
             if answer is None:
                 raise click.ClickException(f"{position} is lost in the book, but {child} wins it")
             claims[child.state | answer] = child.play(RULES.move_of(answer))
@@ -57,7 +57,7 @@ def check(record: Record) -> float:
 @click.option("--seed", default=1, show_default=True)
 @click.option("--workers", default=2, show_default=True)
 def main(journal: Path, wins: int, seed: int, workers: int) -> None:
-    records = list(Book(book_path(RULES), RULES).records(2))
+    records = list(book_records(2))
     lost = [record for record in records if record.value is Value.LOSS]
     won = random.Random(seed).sample([record for record in records if record.move], wins)
     names = {f"{RULES.position_of(r.state)}\t{r.value}": r for r in won + lost}

@@ -18,20 +18,26 @@ from pathlib import Path
 import click
 
 from pentodb import Value
+from pentodb.build import frontier
 from pentodb.build.builder import build
+from pentodb.game.arrays.rules import array_rules
 from pentodb.game.bits import ply_of
 from pentodb.game.rules import Rules
 from pentodb.solve import buffer
 from pentodb.solve.kernel import kernel_for
+from pentodb.store.bulk import Bulk
 from pentodb.store.record import Record
 from pentodb.store.store import Store
+from pentodb.store.tables import as_records
+from tools.records import search
 
-# One frontier that is listed and one that is streamed: they resume in different ways.
-BUILDS = [(Rules("4x5"), 2), (Rules("3x6"), 3)]
+# A frontier of one chunk, and one of many, which keeps a resume point.
+BUILDS = [(Rules("5x6"), 2), (Rules("4x6"), 3)]
 
 
 def _build(path: Path, rules: Rules, ply: int) -> None:
     buffer.COMMIT_SECONDS = 0.005  # so that many kills land inside a commit
+    frontier.CHUNK = 500 if ply > 2 else frontier.CHUNK
     with closing(Store(path, rules, book=False)) as store:
         build(store, rules.start, ply, workers=2)
 
@@ -50,15 +56,15 @@ def _run(path: Path, rules: Rules, ply: int, seconds: float | None) -> bool:
 
 def _read(path: Path, rules: Rules) -> set[Record]:
     with closing(Store(path, rules, book=False)) as store:
-        entries = list(store.database.scan()) if store.database else []
-    if problems := [entry.problem for entry in entries if entry.problem]:
-        raise click.ClickException(f"the database is damaged: {problems[0]}")
-    return {entry.record for entry in entries if entry.record}
+        parts = list(Bulk(store.database).scan()) if store.database else []
+    if problems := [problem for _, found in parts for problem in found]:
+        raise click.ClickException(f"the database is damaged: {problems[0].problem}")
+    return {record for table, _ in parts for record in as_records(array_rules(rules), table)}
 
 
 @cache
 def _is_lost(rules: Rules, state: int) -> bool:
-    return kernel_for(rules).solve(state).value is Value.LOSS
+    return search(kernel_for(rules), state).value is Value.LOSS
 
 
 def _check_value(rules: Rules, record: Record) -> None:
@@ -81,7 +87,7 @@ def main(rounds: int, seed: int) -> None:
         paths = (Path(folder, str(number)) for number in itertools.count())
         unbroken = {}
         for rules, ply in BUILDS:
-            kernel_for(rules)
+            _run(next(paths), rules, ply, None)  # compiles
             path, started = next(paths), time.monotonic()
             _run(path, rules, ply, None)
             unbroken[rules] = time.monotonic() - started, _values(_read(path, rules), ply)

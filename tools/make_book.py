@@ -7,30 +7,30 @@ from contextlib import closing
 from pathlib import Path
 
 import click
+import numpy as np
 
 from pentodb.build.classes import count_classes
 from pentodb.cli import options
 from pentodb.errors import InputError, PentodbError
 from pentodb.exchange.book_writing import write_book
+from pentodb.game.arrays.rules import array_rules
 from pentodb.game.rules import Rules
 from pentodb.store.book import LAST_PLY, Book, book_path
-from pentodb.store.database import conflict
-from pentodb.store.record import Record
+from pentodb.store.book_table import book_table
+from pentodb.store.bulk import Bulk, distinct, refuse_conflicts
 from pentodb.store.store import Store
 
 
 def make_book(store: Store, path: Path) -> Book:
     if store.database is None:
         raise InputError(f"the database {store.path} does not exist")
-    records: dict[int, Record] = {}
+    arrays, bulk = array_rules(store.rules), Bulk(store.database)
+    tables = [table for ply in range(LAST_PLY + 1) for table in bulk.tables(ply)]
     if store.book:
-        records = {record.state: record for record in store.book.records()}
-    for ply in range(LAST_PLY + 1):
-        for record in store.database.records(ply):
-            kept = records.setdefault(record.state, record)
-            if kept.value is not record.value:
-                raise conflict(store.rules, record, "the book")
-    return write_book(path, store.rules, records.values())
+        for table in tables:
+            refuse_conflicts(arrays, table, book_table(store.book).find(table), "the book")
+        tables.insert(0, book_table(store.book).table())
+    return write_book(path, store.rules, distinct(arrays, np.concatenate(tables))[1])
 
 
 @click.command(help=__doc__)

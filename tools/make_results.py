@@ -11,6 +11,7 @@ from pentodb.game.value import LOSS, WIN
 from pentodb.render.svg import outline
 from pentodb.store.book import Book, book_path
 from pentodb.store.store import Store
+from tools.records import book_records
 
 RULES = Rules()
 DOCS = Path(__file__).resolve().parents[1] / "docs"
@@ -53,7 +54,7 @@ def _page(book: Book, openings: list[Opening]) -> str:
     by_move = {RULES.parse(opening.move).state: opening for opening in openings}
     won = [opening for opening in openings if opening.value == WIN]
     lost = [opening for opening in openings if opening.value == LOSS]
-    pairs = Counter(record.value is LOSS for record in book.records(2))
+    pairs = Counter(record.value is LOSS for record in book_records(2))
     pieces = "\n".join(
         f"| {letter} | {_count([o for o in openings if o.move[0] == letter])} |"
         for letter in (piece.name for piece in RULES.pieces)

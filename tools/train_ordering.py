@@ -20,13 +20,17 @@ from sklearn.neural_network import MLPClassifier, MLPRegressor
 from sklearn.preprocessing import StandardScaler
 
 from pentodb import Value
+from pentodb.game.arrays.rules import array_rules
 from pentodb.game.rules import Rules
-from pentodb.kernel import layout
+from pentodb.kernel import interface
 from pentodb.kernel.tuning import PlyTuning
-from pentodb.solve.kernel import NETWORKS_FILE, Kernel, kernel_for
+from pentodb.kernel.workspace import NETWORK_PLIES, NETWORKS_FILE
+from pentodb.solve.kernel import Kernel, kernel_for
 from tools.benchmarks.baseline import benchmark_positions
+from tools.records import search
 
 RULES = Rules("8x8")
+ARRAYS = array_rules(RULES)
 CANONICAL = RULES.symmetry.canonical
 HELD_OUT = {CANONICAL(RULES.parse(row.position).state) for row in benchmark_positions()}
 
@@ -38,7 +42,9 @@ Sampler = Callable[[Kernel, np.random.Generator, Networks], list[Example]]
 def draw_pair(kernel: Kernel, random: np.random.Generator) -> int:
     while True:
         first = RULES.placements[random.integers(len(RULES.placements))]
-        state = first | RULES.placements[random.choice(kernel.enter(first))]
+        state = (
+            first | RULES.placements[random.choice(kernel.workspace().enter(ARRAYS.rows([first])))]
+        )
         if CANONICAL(state) not in HELD_OUT:
             return state
 
@@ -47,10 +53,10 @@ def draw_moves(
     kernel: Kernel, random: np.random.Generator, state: int, count: int, bias: float
 ) -> list[tuple[int, NDArray[np.float32]]]:
     """Children of a state with their features, the more promising ones the more often."""
-    legal = kernel.enter(state)
-    order = np.argsort(kernel.workspace.keys, kind="stable")
+    legal = kernel.workspace().enter(ARRAYS.rows([state]))
+    order = np.argsort(kernel.workspace().keys, kind="stable")
     picks = np.unique(order[(len(order) * random.random(count) ** bias).astype(int)])
-    children = [(state | RULES.placements[legal[i]], kernel.workspace.features(i)) for i in picks]
+    children = [(state | RULES.placements[legal[i]], kernel.workspace().features(i)) for i in picks]
     return [child for child in children if CANONICAL(child[0]) not in HELD_OUT]
 
 
@@ -60,7 +66,7 @@ def solved_fourth_moves(
     """Fourth moves, each labelled 1 if it wins."""
     triples = draw_moves(kernel, random, draw_pair(kernel, random), 6, bias=4)
     return [
-        (features, float(kernel.solve(child).value is Value.LOSS))
+        (features, float(search(kernel, child).value is Value.LOSS))
         for triple, _ in triples
         for child, features in draw_moves(kernel, random, triple, 6, bias=4 if networks else 1.5)
     ]
@@ -72,8 +78,8 @@ def weighed_third_moves(
     """Third moves, each labelled as the search would weigh it."""
     examples = []
     for child, features in draw_moves(kernel, random, draw_pair(kernel, random), 24, bias=2.5):
-        kernel.enter(child)
-        refutations = (1 / (1 + np.exp(-kernel.workspace.chances))).sum()
+        kernel.workspace().enter(ARRAYS.rows([child]))
+        refutations = (1 / (1 + np.exp(-kernel.workspace().chances))).sum()
         examples.append((features, -float(np.log(refutations + 0.1))))
     return examples
 
@@ -81,7 +87,7 @@ def weighed_third_moves(
 def collect(sampler: Sampler, pairs: int, seed: list[int], networks: Networks) -> list[Example]:
     def sample(number: int) -> list[Example]:
         kernel = kernel_for(RULES)
-        kernel.workspace.tune({ply: PlyTuning(network=1) for ply in networks}, networks)
+        kernel.workspace().tune({ply: PlyTuning(network=1) for ply in networks}, networks)
         return sampler(kernel, np.random.default_rng([*seed, number]), networks)
 
     with ThreadPoolExecutor(2) as pool:
@@ -93,7 +99,7 @@ def fit(kind: Any, examples: list[Example], seed: int) -> NDArray[np.float32]:
     inputs = np.array([features for features, _ in examples])
     labels = np.array([label for _, label in examples], np.float32)
     scaler = StandardScaler().fit(inputs)
-    sizes = (layout.HIDDEN, layout.SECOND_HIDDEN)
+    sizes = (interface.HIDDEN, interface.SECOND_HIDDEN)
     model = kind(hidden_layer_sizes=sizes, batch_size=256, random_state=seed, warm_start=True)
     with warnings.catch_warnings(action="ignore", category=ConvergenceWarning):
         for rate in (0.004, 0.001, 0.0002):
@@ -102,8 +108,8 @@ def fit(kind: Any, examples: list[Example], seed: int) -> NDArray[np.float32]:
     click.echo(f"{len(labels)} examples, mean {labels.mean():.3f}, loss {model.loss_:.4f}")
     model.coefs_[0] /= scaler.scale_[:, None]
     model.intercepts_[0] -= scaler.mean_ @ model.coefs_[0]
-    network = np.zeros(layout.NETWORK // 4, np.float32)
-    offsets = (layout.FIRST_LAYER, layout.SECOND_LAYER, layout.OUTPUT_LAYER)
+    network = np.zeros(interface.NETWORK // 4, np.float32)
+    offsets = (interface.FIRST_LAYER, interface.SECOND_LAYER, interface.OUTPUT_LAYER)
     for offset, weights, biases in zip(offsets, model.coefs_, model.intercepts_, strict=True):
         layer = np.append(weights, biases)
         network[offset // 4 :][: len(layer)] = layer
@@ -126,7 +132,7 @@ def main(seed: int, pairs: int, output: Path) -> None:
         if number:
             weighed = collect(weighed_third_moves, int(share * pairs), [seed, number, 2], networks)
             networks[2] = fit(MLPRegressor, weighed, seed)
-    np.savez(output, allow_pickle=False, **{str(ply): net for ply, net in networks.items()})
+    np.save(output, np.stack([networks[ply] for ply in NETWORK_PLIES]))
     click.echo(f"Wrote {output} after {time.process_time() - started:.0f} CPU seconds.")
 
 

@@ -7,9 +7,9 @@ from dataclasses import replace
 from pentodb.analysis.steps import Steps
 from pentodb.errors import Stopped
 from pentodb.game.position import Position
-from pentodb.game.value import UNKNOWN
+from pentodb.game.value import DRAW, UNKNOWN
 from pentodb.solve.answers import Answer, MoveValue
-from pentodb.solve.lookup import look_up, make_answer
+from pentodb.solve.lookup import in_listing_order, look_up, move_value
 from pentodb.solve.solver import Solver
 
 
@@ -41,24 +41,29 @@ class Analysis(Iterator[MoveValue]):
         for _ in self:
             pass
         listed = sorted(self._values.values(), key=lambda entry: (entry.replies, entry.move.state))
-        if any(entry.value is UNKNOWN for entry in listed):
+        if not all(map(self._is_done, listed)):
             raise Stopped("this analysis was ended before every move had a value")
         # With all its children known, this costs no search. It stores the position's own value.
         own = self._own
-        if own.value is UNKNOWN:
+        if not self._is_done(own):
             own = replace(self._solver.solve(self._position), source="search")
-        move = own.move.state if own.move else None
-        return make_answer(self._position, own.value, move, own.source, listed)
+        elif self._solver.length:
+            own = self._solver.solve(self._position)  # for its line
+        return replace(own, moves=in_listing_order(listed))
+
+    def _is_done(self, entry: MoveValue | Answer) -> bool:
+        measured = not self._solver.length or entry.value is DRAW or entry.plies_left is not None
+        return entry.value is not UNKNOWN and measured
 
     def _value_moves(self) -> Generator[MoveValue, None, None]:
         values, state = self._values, self._position.state
-        yield from (entry for entry in values.values() if entry.value is not UNKNOWN)
+        yield from (entry for entry in values.values() if self._is_done(entry))
         # The lookup lists moves with few replies first, and most winning moves are among those.
-        unknown = {state | move.state: move for move in values if values[move].value is UNKNOWN}
+        unknown = {state | move.state: move for move in values if not self._is_done(values[move])}
         steps = Steps(self._solver, "Moves valued", len(values), len(values) - len(unknown))
         with closing(steps.solver.prove_all(unknown)) as proofs:
             for child, known in proofs:
                 move = unknown[child]
-                values[move] = replace(values[move], value=known.value.opposite)
+                values[move] = move_value(self._position.rules, state, move.state, known)
                 steps.advance()
                 yield values[move]

@@ -5,10 +5,12 @@ from dataclasses import dataclass, replace
 from pentodb.build.classes import count_classes
 from pentodb.game.move import Move
 from pentodb.game.rules import STANDARD
-from pentodb.game.value import LOSS, UNKNOWN, WIN, Value, back_up
+from pentodb.game.value import CODES, DRAW, LOSS, UNKNOWN, WIN, Value, back_up
 from pentodb.results import Result
 from pentodb.solve.lookup import child_values
+from pentodb.store.bulk_store import BulkStore
 from pentodb.store.store import Store
+from pentodb.store.tables import VALUE
 
 
 @dataclass(frozen=True)
@@ -32,23 +34,27 @@ class _Pairs:
 
     def __init__(self, store: Store) -> None:
         self._rules = store.rules
-        self._lost: set[int] = set()
-        self._known: set[int] = set()
-        for holder in (store.book, store.database):
-            for record in holder.records(2) if holder else ():
-                self._known.add(record.state)
-                if record.value is LOSS:
-                    self._lost.update(self._rules.symmetry.images(record.state))
-        self._complete = len(self._known) == count_classes(store.rules, 2)
+        self._others: dict[int, Value] = {}  # all that are known and not won, in every orientation
+        stored, count = BulkStore(store), 0
+        tables = list(stored.tables(2))
+        for table in tables:
+            count += len(table)
+            for value in (LOSS, DRAW):
+                for state in stored.arrays.states(table[table[:, VALUE] == CODES[value]]):
+                    self._others |= dict.fromkeys(self._rules.symmetry.images(state), value)
+        self._complete = count == count_classes(store.rules, 2)
+        partial = () if self._complete else tables
+        self._known = {state for table in partial for state in stored.arrays.states(table)}
         # Two moves cannot end the game on 8x8, so it is spared a count for every reply.
         self._may_end = store.rules is not STANDARD
 
     def value(self, state: int) -> Value:
-        if state in self._lost:
-            return LOSS
+        if state in self._others:
+            return self._others[state]
         if self._complete or (self._known and self._rules.symmetry.canonical(state) in self._known):
             return WIN
-        return LOSS if self._may_end and not self._rules.count_legal(state) else UNKNOWN
+        over = self._may_end and not self._rules.count_legal(state)
+        return self._rules.value_at_end(2) if over else UNKNOWN
 
 
 def list_openings(store: Store) -> list[Opening]:

@@ -55,10 +55,14 @@ def _hardest_move(solver: Solver, position: Position) -> int:
 
     Late in a game this is exact. Earlier, only the most promising moves and replies are solved.
     """
-    kernel, state = kernel_for(position.rules), position.state
-    moves = kernel.rank(state)
+    rules, state = position.rules, position.state
+
+    def rank(state: int) -> list[int]:
+        return [rules.placements[move] for move in kernel_for(rules).rank(state).tolist()]
+
+    moves = rank(state)
     width, depth = next(((w, d) for most, w, d in _EFFORT if len(moves) <= most), _LEAST_EFFORT)
-    replies = {move: kernel.rank(state | move) for move in moves[:width]}
+    replies = {move: rank(state | move) for move in moves[:width]}
     tried = [(move, state | move | reply) for move in replies for reply in replies[move][:depth]]
     results = dict(solver.prove_all({after for _, after in tried}, save=False))
     winning = Counter(move for move, after in tried if results[after].value is LOSS)

@@ -67,7 +67,7 @@ def gather_stats(store: Store) -> Stats:
         board=store.rules.board,
         positions=tally.positions(),
         bytes=database.size_on_disk() if database else 0,
-        plies=_plies(store.rules, tally),
+        plies=_plies(store.rules, tally, database),
         origins={name: sum(row[name] for row in tally.plies.values()) for name in origins},
         nodes=sum(row["nodes"] for row in tally.plies.values()),
         costliest=_costliest(database, tally) if database else [],
@@ -75,14 +75,15 @@ def gather_stats(store: Store) -> Stats:
     )
 
 
-def _plies(rules: Rules, tally: Tally) -> list[PlyStats]:
+def _plies(rules: Rules, tally: Tally, database: Database | None = None) -> list[PlyStats]:
     # Imported here because it needs NumPy, which `from pentodb import Stats` should not load.
-    from pentodb.build.classes import LAST_COUNTED_PLY, count_classes
+    from pentodb.build.classes import LAST_COUNTED_PLY, count_classes, counted_classes
 
     plies = []
     for ply, row in sorted(tally.plies.items()):
-        stored, classes = tally.positions(ply), count_classes(rules, ply)
-        estimated = classes is not None and ply > LAST_COUNTED_PLY
+        stored, counted = tally.positions(ply), counted_classes(database, ply)
+        classes = counted or count_classes(rules, ply)
+        estimated = not counted and classes is not None and ply > LAST_COUNTED_PLY
         if classes and estimated:
             classes = max(classes, stored)
         coverage = stored / classes if classes else None

@@ -1,149 +1,123 @@
 """Which positions a build takes up, in what order, and where each one's value came from."""
 
-import random
-import struct
-from abc import ABC, abstractmethod
-from collections import Counter
 from collections.abc import Callable, Iterator
-from itertools import chain
 
-from pentodb.build.frontier import Frontier
+import numpy as np
+
+from pentodb.build.frontier import Chunk, Frontier
+from pentodb.game.arrays.rules import plies_of
+from pentodb.game.position import Position
+from pentodb.native.arguments import Column, Table
+from pentodb.store.array_codec import array_codec, key_order
 from pentodb.store.database import Database
+from pentodb.store.record import Origin
+from pentodb.store.tables import ORIGIN
 
-IsKnown = Callable[[int], bool]
-
-Point = tuple[int, ...]
-"""A block, and the number of positions in the blocks before it."""
-
-_POINT = struct.Struct("<QQ")
-_BEGINNING = (0, 0)
+Unfinished = Callable[[Table], tuple[Column, Table]]
+"""Looks canonical states up: which of them need work, and the records of all."""
 
 
-class Agenda(ABC):
-    """States are canonical. When all are done, the three counts add up to the frontier's size."""
+class Agenda:
+    """When all are done, the three counts add up to the frontier's size.
 
-    def __init__(self, is_known: IsKnown) -> None:
-        self.searched = self.retrograde = self.earlier = 0
-        self._is_known = is_known
-
-    @abstractmethod
-    def unknown(self, tick: Callable[[], None]) -> Iterator[int]:
-        """The states to prove, each looked up at the moment it is asked for."""
-
-    @abstractmethod
-    def finished(self, state: int) -> None:
-        """A state from `unknown` has been proved."""
-
-    @abstractmethod
-    def deduced(self, state: int) -> None:
-        """A retrograde step has settled a state of the frontier's ply."""
-
-    @abstractmethod
-    def progress(self) -> tuple[str, int, int]:
-        """A unit, how many of them are done, and their total."""
-
-    @abstractmethod
-    def save(self) -> None:
-        """Notes where to resume. All that has `finished` must be committed."""
-
-
-class ListedAgenda(Agenda):
-    """For a frontier that fits in memory.
-
-    The order is random: ordering by cost hardly changes what retrograde steps save, and this way
-    progress is even. It differs in each run, so short runs do not all end on the same hard ones.
-    """
-
-    def __init__(self, frontier: Frontier, is_known: IsKnown) -> None:
-        super().__init__(is_known)
-        states = frontier.all()
-        self.waiting = {state for state in states if not is_known(state)}
-        self._total = len(states)
-        self.earlier = len(states) - len(self.waiting)
-
-    def unknown(self, tick: Callable[[], None]) -> Iterator[int]:
-        order = list(self.waiting)
-        random.Random().shuffle(order)
-        for state in order:
-            if state in self.waiting:
-                self.waiting.remove(state)
-                if self._is_known(state):
-                    self.earlier += 1  # by another process
-                else:
-                    yield state
-
-    def finished(self, state: int) -> None:
-        """It left `waiting` when it was handed out."""
-
-    def deduced(self, state: int) -> None:
-        if state in self.waiting:
-            self.waiting.remove(state)
-            self.retrograde += 1
-
-    def progress(self) -> tuple[str, int, int]:
-        return "positions", self.searched + self.retrograde + self.earlier, self._total
-
-    def save(self) -> None:
-        """It resumes by looking everything up."""
-
-
-class StreamedAgenda(Agenda):
-    """For a frontier of any size.
-
-    The resume point only says where to begin: the walk goes on to the last block, and then round
-    again from the first. So it cannot hide a position that was removed or left unfinished.
+    The frontier comes in chunks, each taken in random order: so progress is even, and short runs do
+    not all end on the same hard positions. The resume point only says where to begin. The walk goes
+    once round from there, so it cannot hide a position that was removed or left unfinished.
     """
 
     def __init__(
-        self, frontier: Frontier, is_known: IsKnown, database: Database, note: str
+        self, start: Position, depth: int, unfinished: Unfinished, database: Database, note: str
     ) -> None:
-        super().__init__(is_known)
-        self._frontier = frontier
-        self._database = database
-        self._note = note
+        self.searched = self.retrograde = self.earlier = self.met = 0
+        self.is_whole = False
+        """Whether the chunk in hand is all of the frontier."""
+        self._ply, self._codec = start.ply + depth, array_codec(start.rules)
+        self._unfinished, self._database, self._note = unfinished, database, note
         saved = database.get_note(note)
-        self._saved: Point = _POINT.unpack(saved) if saved else _BEGINNING
-        self._here = self._saved
-        self.earlier = self._here[1]
-        self._handed_out: dict[int, Point] = {}
-        self._deduced_in: Counter[int] = Counter()
+        self._first = self._saved = int(saved or 0)
+        self._frontier = Frontier(start.rules, start.state, depth, self._first)
+        self._deduced_at = np.zeros(self._frontier.blocks, np.int32)
+        self._out: dict[int, int] = {}  # by where a chunk begins, its positions that are unproved
+        self._begin = self._end = self._size = self._furthest = 0
+        self._waiting = np.zeros(0, np.bool_)
 
-    def unknown(self, tick: Callable[[], None]) -> Iterator[int]:
-        first, before_first = self._here
-        passed = before_first
-        for number in chain(range(first, self._frontier.blocks), range(first)):
-            if number == 0:
-                self.earlier -= before_first  # they are about to be counted one by one
-                passed = 0
-            self._here = number, passed
-            for states in self._frontier.block(number):
-                tick()
-                passed += len(states)
-                for state in states:
-                    if not self._is_known(state):
-                        self._handed_out[state] = self._here
-                        yield state
-                    elif self._deduced_in[number]:
-                        self._deduced_in[number] -= 1
-                    else:
-                        self.earlier += 1
-            self._deduced_in.pop(number, None)
-        self._here = _BEGINNING
+    def chunks(self, tick: Callable[[], None]) -> Iterator[Table]:
+        """Takes up each chunk, and yields the records that wait. All must be committed first."""
+        for chunk in self._frontier.chunks(tick):
+            self.is_whole = not self.met and chunk.end == self._frontier.blocks
+            self._begin, self._end, self._size = self._end, chunk.end, len(chunk.states)
+            self.met += self._size
+            yield self._take_up(chunk)
 
-    def finished(self, state: int) -> None:
-        del self._handed_out[state]
+    def _take_up(self, chunk: Chunk) -> Table:
+        needed, records = self._unfinished(chunk.states)
+        places, known = np.unique(chunk.places[~needed], return_counts=True)
+        deduced = np.minimum(known, self._deduced_at[places])
+        self._deduced_at[places] -= deduced
+        self.earlier += int((known - deduced).sum())
+        keys = self._codec.keys(records := records[needed])
+        order = key_order(keys)
+        self._keys, self._states = keys[order], chunk.states[needed][order]
+        self._waiting = np.ones(len(order), np.bool_)
+        self._queue = np.random.default_rng().permutation(len(order))
+        self._out[self._begin] = self._out.get(self._begin, 0) + len(order)
+        return records
 
-    def deduced(self, state: int) -> None:
-        if state not in self._handed_out and (block := self._frontier.block_of(state)) is not None:
-            self._deduced_in[block] += 1
-            self.retrograde += 1
+    @property
+    def most_at_once(self) -> int:
+        """No retrograde step can spare what is handed out, so that should be a small part."""
+        return 1 + self._size // 64
 
-    def progress(self) -> tuple[str, int, int]:
-        return "blocks", self._here[0], self._frontier.blocks
+    def hand_out(self, count: int) -> tuple[Table, int] | None:
+        """Up to so many records to prove, and a ticket for `finished`; or None."""
+        while len(self._queue):
+            ahead = np.flatnonzero(self._waiting[self._queue[: 4 * count]])[:count]
+            rows = self._queue[ahead]
+            self._queue = self._queue[ahead[-1] + 1 if len(ahead) == count else 4 * count :]
+            self._waiting[rows] = False
+            needed, records = self._unfinished(self._states[rows])
+            self.earlier += int((~needed).sum())  # by another process
+            self._out[self._begin] -= int((~needed).sum())
+            if needed.any():
+                return records[needed], self._begin
+        return None
 
-    def save(self) -> None:
-        point = next(iter(self._handed_out.values()), self._here)
-        if point != self._saved:
-            note = None if point == _BEGINNING else _POINT.pack(*point)
-            self._database.set_note(self._note, note)
-            self._saved = point
+    def finished(self, ticket: int, count: int) -> None:
+        self._out[ticket] -= count
+
+    def deduced(self, records: Table) -> Table:
+        """Takes what retrograde steps have settled off the chunk in hand. Returns those states."""
+        keys = self._codec.keys(records[plies_of(records) == self._ply])
+        if not len(self._keys):
+            return self._states
+        rows = np.minimum(np.searchsorted(self._keys, keys), len(self._keys) - 1)
+        rows = np.unique(rows[(self._keys[rows] == keys) & self._waiting[rows]])
+        self._waiting[rows] = False
+        self.retrograde += len(rows)
+        self._out[self._begin] -= len(rows)
+        return self._states[rows]
+
+    def committed(self, new: Table, settled: bool) -> None:
+        """Notes where to resume. If the `new` records are `settled`, counts those still ahead."""
+        if settled and self._end < self._frontier.blocks:
+            ours = (plies_of(new) == self._ply) & (new[:, ORIGIN] == Origin.RETROGRADE)
+            places = self._frontier.places_of(new[ours])
+            np.add.at(self._deduced_at, places := places[places >= max(self._end, 1)], 1)
+            self.retrograde += len(places)
+        self._out = {begin: n for begin, n in self._out.items() if n or begin == self._begin}
+        place = min((begin for begin, count in self._out.items() if count), default=self._end)
+        block = (self._first + place) % self._frontier.blocks * (place < self._frontier.blocks)
+        if block != self._saved:
+            self._database.set_note(self._note, b"%d" % block if block else None)
+            self._saved = block
+
+    def progress(self) -> tuple[str, int, int] | None:
+        """A unit, how many of them are done, and their total. It only advances."""
+        if not self.met:
+            return None
+        if self.is_whole:
+            return "positions", self.searched + self.retrograde + self.earlier, self._size
+        left = self._out.get(self._begin, 0) / (self._size or 1)
+        place = round(self._end - left * (self._end - self._begin))
+        self._furthest = max(self._furthest, place)
+        return "blocks", self._first + self._furthest, self._first + self._frontier.blocks

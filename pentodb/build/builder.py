@@ -5,28 +5,34 @@ import time
 from collections.abc import Iterator
 from contextlib import closing
 from dataclasses import dataclass
-from itertools import islice
 
-from pentodb.build.agenda import Agenda, ListedAgenda, StreamedAgenda
+import numpy as np
+
+from pentodb.build.agenda import Agenda
+from pentodb.build.backing_up import back_up
+from pentodb.build.classes import counted_classes, note_classes
 from pentodb.build.frontier import Frontier
 from pentodb.build.open_pairs import OpenPairs
-from pentodb.build.retrograde import RetrogradeBuffer
 from pentodb.errors import InputError
-from pentodb.game.bits import ply_of
+from pentodb.game.arrays.rules import plies_of
 from pentodb.game.position import Position
+from pentodb.game.rules import STANDARD
 from pentodb.game.value import Value
 from pentodb.jobs import Runner, open_runner
+from pentodb.native.arguments import Column, Table
 from pentodb.progress import Progress
 from pentodb.results import Result
 from pentodb.solve.batches import SearchBatch, search
-from pentodb.solve.kernel import kernel_for
+from pentodb.solve.buffer import WriteBuffer
+from pentodb.solve.kernel import EXACTLY, kernel_for
 from pentodb.solve.lookup import look_up
 from pentodb.solve.parallel import FIRST_KERNEL_PLY, ParallelSearch
+from pentodb.store.deduction import is_exact
 from pentodb.store.store import Store
+from pentodb.store.tables import NODES, OPEN, VALUE
 from pentodb.version import VERSION
 
-DEEPEST_LISTED = 2  # 213,259 positions at most
-LARGEST_BATCH = 256
+LARGEST_BATCH = 8192
 PROGRESS_SECONDS = 0.1
 
 
@@ -62,14 +68,15 @@ def build(
     time_limit: float | None = None,
     scheduler: str | None = None,
     progress: Progress | None = None,
+    length: bool = False,
     retrograde: bool = True,
 ) -> BuildReport:
     """`retrograde=False` is for benchmarks: values are then backed up only at the end."""
     _check(start, ply, time_limit)
     with open_runner(workers, scheduler) as runner:
-        run = _Build(store, start, ply, runner, progress, retrograde)
+        run = _Build(store, start, ply, runner, progress, length, retrograde)
         if scheduler is None:
-            kernel_for(start.rules)  # compiles before the clock starts, and where Ctrl-C reaches
+            kernel_for(start.rules).prepare(length)  # before the clock starts
         return run.until(time_limit)
 
 
@@ -96,45 +103,37 @@ class _Build:
         depth: int,
         runner: Runner,
         progress: Progress | None,
+        length: bool,
         retrograde: bool,
     ) -> None:
-        self._store = store
-        self._start = start
-        self._depth = depth
-        self._ply = start.ply + depth
-        self._runner = runner
-        self._progress = progress
-        self._buffer = RetrogradeBuffer(store, self._deduced, enabled=retrograde)
-        self._agenda = self._plan()
+        self._store, self._start, self._depth, self._ply = store, start, depth, start.ply + depth
+        self._runner, self._progress, self._length = runner, progress, length
+        self._within = EXACTLY if length else None
+        self._retrograde = retrograde
+        self._buffer = WriteBuffer(
+            store, retrograde_to=start.rules.longest_game if retrograde else -1
+        )
+        kind = " book" * bool(store.book) + " length" * length
+        note = f"build {VERSION} {start.state:x} {depth}{kind}"
+        self._agenda = Agenda(start, depth, self._unfinished, store.create(), note)
         self._open_pairs: OpenPairs | None = None
-        if retrograde and depth == self._ply == 2 and isinstance(self._agenda, ListedAgenda):
-            self._open_pairs = OpenPairs(start.rules, self._agenda.waiting)
         self._nodes = self._stored = self._backed_up = 0
         self._batch_size = 1
-        self._deadline = math.inf
-        self._shown_at = -math.inf
-        self._detail: tuple[str, int, int | None] | None = None
-
-    def _plan(self) -> Agenda:
-        database = self._store.create()
-        frontier = Frontier(self._start.rules, self._start.state, self._depth)
-        if self._depth <= DEEPEST_LISTED:
-            return ListedAgenda(frontier, self._is_known)
-        book = "" if self._store.book is None else " book"
-        note = f"build {VERSION} {self._start.state:x} {self._depth}{book}"
-        return StreamedAgenda(frontier, self._is_known, database, note)
-
-    def _is_known(self, state: int) -> bool:
-        return self._buffer.get(state) is not None
+        self._deadline, self._shown_at = math.inf, -math.inf
+        self._detail = ""
 
     def until(self, time_limit: float | None) -> BuildReport:
         started = time.monotonic()
         self._deadline = started + (time_limit or math.inf)
         try:
-            complete = self._prove_and_back_up()
-            self._buffer.propagate()
+            if not (complete := self._is_built()):
+                self._prove()
+                complete = self._back_up()
+        except _OutOfTime:
+            complete = False
         finally:
             self._commit()
+        self._detail = ""
         self._show()
         answer = look_up(self._store, self._start)
         return BuildReport(
@@ -152,83 +151,108 @@ class _Build:
             winner=answer.winner,
         )
 
-    def _prove_and_back_up(self) -> bool:
-        states = self._agenda.unknown(self._tick)
-        try:
-            if self._ply < FIRST_KERNEL_PLY or self._depth == 0:
-                self._prove_singly(states)
-            else:
-                self._prove_in_batches(states)
-            return self._back_up()
-        except _OutOfTime:
+    def _is_built(self) -> bool:
+        """Whether the totals alone show that every position up to the ply is there."""
+        tallies = [holder.tally() for holder in (self._store.database, self._store.book) if holder]
+        sizes = [counted_classes(self._store.database, ply) for ply in range(self._ply + 1)]
+        held = [max(t.positions(p, self._length) for t in tallies) for p in range(len(sizes))]
+        if self._start.ply or held != sizes:
             return False
+        self._agenda.earlier = held[-1]
+        return True
 
-    def _prove_singly(self, states: Iterator[int]) -> None:
+    def _unfinished(self, states: Table) -> tuple[Column, Table]:
+        records = self._buffer.stored.find(states)
+        records[:, NODES] = 0
+        return ~is_exact(records) if self._length else records[:, VALUE] == OPEN, records
+
+    def _prove(self) -> None:
+        if self._ply < FIRST_KERNEL_PLY or self._depth == 0:
+            self._prove_singly()
+        else:
+            self._prove_in_batches()
+        self._commit()
+        self._note_classes(self._depth, self._agenda.met)
+
+    def _to_prove(self) -> Iterator[tuple[Table, int]]:
+        def between_blocks() -> None:
+            self._commit()
+            self._tick()
+
+        for waiting in self._agenda.chunks(between_blocks):
+            # On other boards, the searches that this saves cost less than keeping count.
+            pays = self._start.rules is STANDARD and self._retrograde and not self._length
+            if pays and self._depth == self._ply == 2 and self._agenda.is_whole:
+                self._open_pairs = OpenPairs(self._buffer.arrays, waiting)
+            while handed := self._agenda.hand_out(self._batch_size):
+                yield handed
+
+    def _prove_singly(self) -> None:
         """For positions so few and so costly that each needs all the workers."""
         top = ParallelSearch(self._buffer, self._runner, self._tick, self._set_detail)
         try:
-            for state in states:
+            for record, ticket in self._to_prove():
                 searches = top.searches
-                top.prove(state)
-                self._agenda.finished(state)
+                proved = top.prove(record, self._within)
+                proved[:, NODES] = 0  # `prove` has entered it, unless its game is over
+                self._buffer.add(proved)
+                self._agenda.finished(ticket, 1)
                 if top.searches > searches:
                     self._agenda.searched += 1
                 else:
                     self._agenda.retrograde += 1
         finally:
             self._nodes += top.nodes
-            self._detail = None
 
-    def _prove_in_batches(self, states: Iterator[int]) -> None:
+    def _prove_in_batches(self) -> None:
         def batches() -> Iterator[SearchBatch]:
-            while batch := list(islice(states, self._batch_size)):
-                also_settled = {}
+            for records, ticket in self._to_prove():
+                weights = None
                 if self._open_pairs:
-                    for state in batch:
-                        self._open_pairs.close(state)
-                        also_settled[state] = self._open_pairs.also_settled(state)
-                yield SearchBatch(self._start.rules, batch, also_settled=also_settled)
+                    self._open_pairs.close(records)
+                    weights = self._open_pairs.weights(records)
+                yield SearchBatch(self._start.rules, records, self._within, weights, ticket)
 
         recent_positions = recent_seconds = 0.0
         with closing(self._runner.run(search, batches(), self._tick)) as run:
-            for done in run:
-                for record in done.records:
-                    self._buffer.add(record)
-                    self._agenda.finished(record.state)
-                    self._agenda.searched += 1
-                    self._nodes += record.nodes
-                recent_positions = 0.95 * recent_positions + len(done.records)
-                recent_seconds = 0.95 * recent_seconds + done.seconds + 1e-6
+            for table, ticket, seconds in run:
+                following = self._buffer.add(table)
+                if not self._length:  # a retrograde step bounds a length, but does not settle it
+                    settled = self._agenda.deduced(following)
+                    if self._open_pairs:
+                        self._open_pairs.close(settled)
+                self._agenda.finished(ticket, len(table))
+                self._agenda.searched += len(table)
+                self._nodes += int(table[:, NODES].sum())
+                recent_positions = 0.95 * recent_positions + len(table)
+                recent_seconds = 0.95 * recent_seconds + seconds + 1e-6
                 fitting = self._runner.batch_seconds * recent_positions / recent_seconds
-                self._batch_size = int(min(1 + fitting, recent_positions, LARGEST_BATCH))
+                self._batch_size = int(
+                    min(1 + fitting, recent_positions, self._agenda.most_at_once, LARGEST_BATCH)
+                )
 
     def _back_up(self) -> bool:
-        """Decides whatever is still open between the start and the finished ply.
-
-        That is what follows from values that this build did not enter itself, such as imported
-        ones, and from games that end early.
-        """
-        self._buffer.propagate()
+        """Decides what is still open between the start and the finished ply."""
         decided = True
         for depth in reversed(range(self._depth)):
-            for states in Frontier(self._start.rules, self._start.state, depth).stream():
-                self._tick()
-                for state in states:
-                    decided &= self._buffer.decide(state)
+            self._detail, met = f"Backing up ply {self._start.ply + depth}", 0
+            for chunk in Frontier(self._start.rules, self._start.state, depth).chunks(self._tick):
+                needed, records = self._unfinished(chunk.states)
+                decided &= back_up(self._buffer, records[needed], self._length, self._tick)
+                met += len(records)
+            self._commit()
+            self._note_classes(depth, met)
         return decided
 
-    def _deduced(self, state: int) -> None:
-        if ply_of(state) == self._ply:
-            self._agenda.deduced(state)
-            if self._open_pairs:
-                self._open_pairs.close(state)
+    def _note_classes(self, depth: int, count: int) -> None:
+        if not self._start.ply:
+            note_classes(self._store.create(), depth, count)
 
     def _tick(self) -> None:
         now = time.monotonic()
         if now > self._deadline:
             raise _OutOfTime
         if self._buffer.is_commit_due():
-            self._buffer.propagate()
             self._commit()
         if now - self._shown_at > PROGRESS_SECONDS:
             self._shown_at = now
@@ -237,18 +261,15 @@ class _Build:
     def _commit(self) -> None:
         new = self._buffer.commit()
         self._stored += len(new)
-        self._backed_up += sum(ply_of(record.state) < self._ply for record in new)
-        self._agenda.save()
+        self._backed_up += int(np.count_nonzero(plies_of(new) < self._ply))
+        self._agenda.committed(new, settled=not self._length)
 
     def _set_detail(self, doing: str, done: int, total: int | None) -> None:
-        self._detail = doing, done, total
+        self._detail = f"{doing}: {done:,} of {total:,}"
 
     def _show(self) -> None:
-        if self._progress is None:
-            return
-        unit, done, total = self._agenda.progress()
-        if self._detail is None:
-            self._progress(f"Ply {self._ply} {unit}", done, total)
-        else:
-            doing, part, whole = self._detail
-            self._progress(f"Ply {self._ply}, {done} of {total} done. {doing}", part, whole)
+        if self._progress and (shown := self._agenda.progress()):
+            unit, done, total = shown
+            self._progress(
+                f"Ply {self._ply} {unit}{f' ({self._detail})' * bool(self._detail)}", done, total
+            )

@@ -8,10 +8,23 @@ import numpy as np
 
 from pentodb.game.bits import CELLS, PIECE_SHIFT
 from pentodb.game.rules import Rules
+from pentodb.store.database import Database
 
 LAST_COUNTED_PLY = 2
 LAST_ESTIMATED_PLY = 5
 _GAMES = 1000
+
+
+def note_classes(database: Database, ply: int, count: int) -> None:
+    """A fact of the game, so no change to the records can make it untrue."""
+    if counted_classes(database, ply) != count:
+        database.set_note(f"classes {ply}", b"%d" % count)
+
+
+def counted_classes(database: Database | None, ply: int) -> int | None:
+    """The exact number, if a build has walked all of the ply."""
+    note = database.get_note(f"classes {ply}") if database else None
+    return None if note is None else int(note)
 
 
 @cache

@@ -7,96 +7,84 @@ of them is a fair sample.
 """
 
 import math
-from bisect import bisect_left
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
+from typing import NamedTuple
 
 import numpy as np
 
-from pentodb.game.bits import CELLS, piece_bit, piece_of
+from pentodb.build.walk import AT, BLOCK, DEPTH, Walk
+from pentodb.game.arrays.rules import array_rules
+from pentodb.game.arrays.tables import TURNS
 from pentodb.game.rules import Rules
+from pentodb.native.arguments import Column, Packed, Table
+from pentodb.native.library import load
 
-Game = tuple[int, ...]
+CHUNK = 250_000  # the pairs of 8x8 are one chunk
+_MOST_IN_A_CHUNK = 300_000
+_STEPS_A_CALL = 1_000_000
+_MOST_MOVES_FOR_PAIRS = 4096
+
+
+class Chunk(NamedTuple):
+    """Canonical states, with the place of each one's block in the walk.
+
+    It takes the walk on to `end`; but if the chunk is full, that block itself may have more.
+    """
+
+    states: Table
+    places: Column
+    end: int
 
 
 class Frontier:
-    def __init__(self, rules: Rules, start: int, depth: int) -> None:
-        self._rules = rules
-        self._start = start
-        self._depth = depth
-        self._symmetry = rules.symmetry
-        self._moves = rules.legal(start)
-        self._index = {move: index for index, move in enumerate(self._moves)}
-        self._shared_moves = min(2, max(0, depth - 1))
-        self.blocks: int = len(self._moves) ** self._shared_moves
-        self._stride = _scattering_stride(self.blocks)
-        self._inverse_stride = pow(self._stride, -1, self.blocks or 1)
-        # Row 0 holds the moves' cells; the others, their images that leave the start in place.
-        turns = [turn for turn, image in enumerate(self._symmetry.images(start)) if image == start]
-        self._images = np.array(
-            [[self._symmetry.apply(turn, move) & CELLS for move in self._moves] for turn in turns],
-            np.uint64,
-        )
+    """The walk begins at block `first`, and goes once round."""
 
-    def block(self, number: int) -> Iterator[list[int]]:
-        """A block's canonical states, in short lists. Empty ones let the caller look at a clock."""
-        for games in self._games(number):
-            states = ((self._start + sum(game), game) for game in games)
-            yield [self._symmetry.canonical(s) for s, game in states if self._owner(s) == game]
+    def __init__(self, rules: Rules, start: int, depth: int, first: int = 0) -> None:
+        self._arrays = arrays = array_rules(rules)
+        self._code = load("pentodb.build.compiled", words=rules.words)
+        row = arrays.rows([start])
+        moves = np.flatnonzero(~(arrays.tables.placements & row).any(axis=1))
+        shared = min(2 if len(moves) <= _MOST_MOVES_FOR_PAIRS else 1, max(0, depth - 1))
+        self.blocks: int = len(moves) ** shared or 1
+        images = rules.symmetry.images(start)
+        fixing = sum(1 << turn for turn in range(TURNS) if images[turn % len(images)] == start)
+        stride = _scattering_stride(self.blocks)
+        placements = arrays.tables.placements[moves]
+        shared = shared if len(moves) else 0
+        self._walk = Walk(row, moves, placements, fixing, depth, shared, self.blocks, first, stride)
+        self._packed = Packed(self._walk)
 
-    def block_of(self, state: int) -> int | None:
-        """The block that yields a state of the frontier's ply, if any does."""
-        if (game := self._owner(state)) is None:
-            return None
-        code = 0
-        for move in reversed(game[: self._shared_moves]):
-            code = code * len(self._moves) + self._index[move]
-        return code * self._inverse_stride % self.blocks
+    def chunks(self, tick: Callable[[], None] = lambda: None) -> Iterator[Chunk]:
+        if not self._walk.depth:
+            self._arrays.canonicalize(start := self._walk.start.copy())
+            yield Chunk(start, np.zeros(1, np.int64), 1)
+            return
+        cursor = np.full(AT + self._walk.depth, -1)
+        ended = False
+        while not ended:
+            found, count = np.empty((_MOST_IN_A_CHUNK, self._arrays.words + 1), np.int64), 0
+            while not (ended or count == len(found) or (count >= CHUNK and cursor[DEPTH] < 0)):
+                tick()
+                count += self._code.advance(
+                    self._arrays.packed,
+                    self._packed,
+                    cursor,
+                    found[count:],
+                    CHUNK - count,
+                    _STEPS_A_CALL,
+                )
+                ended = cursor[DEPTH] < 0 and cursor[BLOCK] + 1 == self.blocks
+            end = int(cursor[BLOCK] + (cursor[DEPTH] < 0))
+            yield Chunk(found[:count, :-1].copy(), found[:count, -1].copy(), end)
 
-    def stream(self) -> Iterator[list[int]]:
-        """Every canonical state, block by block."""
-        for number in range(self.blocks):
-            yield from self.block(number)
-
-    def all(self) -> set[int]:
-        """Every canonical state, faster than by blocks, for a frontier that fits in memory."""
-        lists = (games for number in range(self.blocks) for games in self._games(number))
-        states = {sum(game, self._start) for games in lists for game in games}
-        # From the empty board, only least images get this far.
-        return set(map(self._symmetry.canonical, states)) if self._start else states
-
-    def _owner(self, state: int) -> Game | None:
-        for image in sorted(self._symmetry.images(state)):
-            if image & self._start == self._start:
-                for cut in self._rules.cuts(image ^ self._start):
-                    return tuple(sorted(cut))
-        return None
-
-    def _games(self, number: int) -> Iterator[list[Game]]:
-        """A block's games, less those that a symmetry of the start shows to be no owners."""
-        if self._depth == 0:
-            return iter([[()]])
-        code = number * self._stride % self.blocks
-        shared: list[int] = []
-        for _ in range(self._shared_moves):
-            code, index = divmod(code, len(self._moves))
-            if shared and (index < shared[-1] or self._moves[index] & self._moves[shared[-1]]):
-                return iter(())
-            shared.append(index)
-        return self._extend(shared)
-
-    def _extend(self, played: list[int]) -> Iterator[list[Game]]:
-        game = tuple(self._moves[index] for index in played)
-        first = bisect_left(self._moves, piece_bit(piece_of(game[-1]) + 1)) if game else 0
-        covered = np.bitwise_or.reduce(self._images[:, played], axis=1, keepdims=True)
-        free = first + np.flatnonzero(self._images[0, first:] & covered[0] == 0)
-        if len(played) + 1 < self._depth:
-            yield []
-            for index in free.tolist():
-                yield from self._extend([*played, index])
-        else:
-            images = self._images[:, free] | covered
-            least = free[images[0] == images.min(axis=0)]
-            yield [(*game, self._moves[index]) for index in least.tolist()]
+    def places_of(self, states: Table) -> Column:
+        """Where the walk meets each state of its ply, or -1 if it never does."""
+        walk, moves = self._walk, np.empty((len(states), 2), np.int64)
+        self._code.first_moves(self._arrays.packed, self._packed, states, moves)
+        indexes = np.searchsorted(walk.moves, moves[:, : walk.shared])
+        codes = indexes @ len(walk.moves) ** np.arange(walk.shared)
+        numbers = codes * pow(walk.stride, -1, self.blocks) % self.blocks
+        return np.where(moves[:, 0] < 0, -1, (numbers - walk.first) % self.blocks)
 
 
 def _scattering_stride(count: int) -> int:

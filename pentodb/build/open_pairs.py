@@ -4,33 +4,31 @@ A lost triple settles all three of its pairs. So the search of a pair prefers a 
 other two pairs are still open, and one proof does the work of three.
 """
 
-from collections.abc import Iterable
-
 import numpy as np
-from numpy.typing import NDArray
 
-from pentodb.game.rules import Rules
+from pentodb.game.arrays.rules import ArrayRules
+from pentodb.game.arrays.tables import MOVE
+from pentodb.native.arguments import ByteTable, Table
 
 
 class OpenPairs:
-    def __init__(self, rules: Rules, states: Iterable[int]) -> None:
-        self._rules = rules
-        index, symmetry = rules.placement_index, rules.symmetry
-        images = [[index[image] for image in symmetry.images(move)] for move in rules.placements]
-        self._images = np.array(images, np.intp).reshape(-1, symmetry.count)
-        self._open = np.zeros((len(index), len(index)), np.uint8)
+    def __init__(self, arrays: ArrayRules, states: Table) -> None:
+        self._arrays = arrays
+        self._open = np.zeros((len(arrays.tables.placements),) * 2, np.uint8)
         self._mark(states, 1)
 
-    def close(self, state: int) -> None:
-        self._mark([state], 0)
+    def close(self, states: Table) -> None:
+        self._mark(states, 0)
 
-    def also_settled(self, state: int) -> NDArray[np.uint8]:
-        """For each placement, how many open pairs it would settle by winning from `state`."""
-        first, second = (self._rules.placement_index[m] for m in next(self._rules.cuts(state)))
-        return self._open[first] + self._open[second]
+    def weights(self, states: Table) -> ByteTable:
+        """For each state and placement, how many pairs it would settle by winning."""
+        first, second = self._arrays.games(states).T
+        return 1 + self._open[first] + self._open[second]
 
-    def _mark(self, states: Iterable[int], value: int) -> None:
-        index = self._rules.placement_index
-        moves = [index[m] for state in states for cut in self._rules.cuts(state) for m in cut]
-        first, second = self._images[moves[::2]], self._images[moves[1::2]]
-        self._open[first, second] = self._open[second, first] = value
+    def _mark(self, states: Table, value: int) -> None:
+        if len(states):
+            steps = self._arrays.parents(states)
+            turned = self._arrays.tables.turned_moves
+            self._open[turned[:, self._arrays.games(steps)[:, 0]], turned[:, steps[:, MOVE]]] = (
+                value
+            )

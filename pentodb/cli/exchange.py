@@ -20,7 +20,7 @@ from pentodb.cli.output import is_stdout, plural, print_json
 def export_command(
     file: str, proof: str | None, book: bool, source: options.Source, as_json: bool
 ) -> None:
-    """Write the database as text to FILE (.gz compresses; - is stdout)."""
+    """Write the database as text to FILE (.gz compresses; .npz is for NumPy; - is stdout)."""
     if file == "-" and as_json:
         raise click.UsageError("--json cannot share stdout with the export; name a FILE")
     shares_stdout = is_stdout(file)

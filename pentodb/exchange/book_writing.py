@@ -1,36 +1,41 @@
 """Writing a book, which carries the digest of the same positions' export."""
 
 import json
-from collections.abc import Iterable
 from pathlib import Path
 
+import numpy as np
 from xxhash import xxh3_128_digest
 
 from pentodb.exchange.export_text import digest_of
 from pentodb.files import replacing
+from pentodb.game.arrays.rules import plies_of
 from pentodb.game.rules import Rules
-from pentodb.store.book import LAST_PLY, Book, row_key
-from pentodb.store.encoding import Codec
+from pentodb.native.arguments import Table
+from pentodb.store.book import LAST_PLY, ROW_BYTES, Book
+from pentodb.store.book_table import book_rows
+from pentodb.store.counting import count
 from pentodb.store.folder import identity
-from pentodb.store.record import Record
+from pentodb.store.record import UNBOUNDED
+from pentodb.store.tables import LEAST, NODES
 from pentodb.store.tally import Tally
 
 
-def write_book(path: Path, rules: Rules, records: Iterable[Record]) -> Book:
+def write_book(path: Path, rules: Rules, table: Table) -> Book:
     """Writes canonical records, one for each state, and reads the result back."""
-    listed = [record._replace(nodes=0) for record in records]
-    codec, tally = Codec(rules), Tally()
-    for record in listed:
-        tally.count(record)
+    table, tally = table.copy(), Tally()
+    table[:, NODES] = 0
+    version = 2 if (table[:, LEAST:] != (0, UNBOUNDED)).any() else 1
+    count(tally, table)
     header = {
         **identity(rules),
-        "digest": digest_of(rules, listed),
+        "format": version,
+        "digest": digest_of(rules, [table[plies_of(table) <= LAST_PLY]]),
         "plies": tally.plies,
         "rebuild": f"pentodb build --ply {LAST_PLY} --board {rules} --no-book"
         f" && python -m tools.make_book --board {rules} --fresh",
     }
-    rows = sorted(row_key(record.state) + codec.pack(record) for record in listed)
-    content = b"".join([json.dumps(header, sort_keys=True).encode(), b"\n", *rows])
+    rows = np.sort(book_rows(table, version).view(f"S{ROW_BYTES[version]}"))
+    content = json.dumps(header, sort_keys=True).encode() + b"\n" + rows.tobytes()
     with replacing(path) as draft:
         draft.write_bytes(content + xxh3_128_digest(content))
     return Book(path, rules)

@@ -7,19 +7,28 @@ import sys
 from collections.abc import Iterable, Iterator
 from contextlib import ExitStack, contextmanager
 from dataclasses import dataclass
+from itertools import chain
 from pathlib import Path
 from typing import IO, Any
 
+import numpy as np
+
 from pentodb.errors import InputError
-from pentodb.exchange.export_text import Sums, sorted_rows
+from pentodb.exchange.export_text import Sums, sorted_lines
+from pentodb.exchange.npz import write_npz
 from pentodb.files import AnyPath, writing
+from pentodb.game.arrays.tables import NO_MOVE
 from pentodb.game.position import Position
-from pentodb.game.value import LOSS
+from pentodb.native.arguments import Table
 from pentodb.progress import Progress, reporting
 from pentodb.results import Result
+from pentodb.store.book_table import book_table
+from pentodb.store.bulk import Bulk, distinct
+from pentodb.store.bulk_store import BulkStore
+from pentodb.store.deduction import settle_endings
 from pentodb.store.folder import DATA, LABEL, LOCK
-from pentodb.store.record import Origin, Record
 from pentodb.store.store import Store
+from pentodb.store.tables import MOVE, OPEN, VALUE, WON, after_moves
 
 STDOUT = "-"
 
@@ -42,28 +51,32 @@ def export_to(
     book: bool = False,
 ) -> ExportReport:
     chosen = _book_records(store, proof) if book else _own_records(store, proof)
-    records = reporting(chosen, progress, "Positions read")
-    sums = Sums(store.rules)
-    with _writing(os.fspath(file)) as text, sorted_rows(store.rules, records) as rows:
+    tables = reporting(chosen, progress, "Positions read")
+    if (file := os.fspath(file)).lower().endswith(".npz"):
+        with writing(file) as raw:
+            return ExportReport(store.rules.board, *write_npz(raw, store.rules, tables))
+    with _writing(file) as text, sorted_lines(store.rules, tables) as parts:
+        sums = Sums(store.rules, parts.version)
         text.write(sums.header)
-        text.writelines(map(sums.line, reporting(rows, progress, "Positions written")))
+        for lines in reporting(parts, progress, "Positions written"):
+            text.write(sums.add("\n".join(lines) + "\n"))
         text.writelines(f"# {name} {value}\n" for name, value in sums.footer().items())
     return ExportReport(store.rules.board, sums.positions, sums.digest)
 
 
-def _own_records(store: Store, proof: Position | None) -> Iterable[Record]:
+def _own_records(store: Store, proof: Position | None) -> Iterable[Table]:
     store.require()
     if proof is not None:
         return _proof_records(store, proof)
-    return store.database.records() if store.database else ()
+    return Bulk(database).tables() if (database := store.database) else ()
 
 
-def _book_records(store: Store, proof: Position | None) -> Iterable[Record]:
+def _book_records(store: Store, proof: Position | None) -> Iterable[Table]:
     if proof is not None:
         raise InputError("give --book or --proof, not both; a proof draws on the book anyway")
     if store.book is None:
         raise InputError(f"no book is in use: the {store.rules} board has none, or it is ignored")
-    return store.book.records()
+    return [book_table(store.book).table()]
 
 
 @contextmanager
@@ -83,19 +96,21 @@ def _writing(file: str) -> Iterator[IO[str]]:
         yield stack.enter_context(io.TextIOWrapper(raw, encoding="utf-8", newline="\n"))
 
 
-def _proof_records(store: Store, position: Position) -> Iterator[Record]:
-    """The known positions below one: after a win's move, and after every move of a loss."""
-    rules, canonical = store.rules, store.rules.symmetry.canonical
-    if store.get(position.state) is None:
-        if not position.is_over():
-            raise InputError(f"there is no stored proof yet; run `pentodb solve {position}` first")
-        yield Record(canonical(position.state), LOSS, None, Origin.SEARCH)
-    level = {canonical(position.state)}
-    while level:
-        below: set[int] = set()
-        for state in level:
-            if known := store.get(state):
-                yield Record(state, known.value, known.move, Origin.SEARCH)
-                moves = [known.move] if known.move else rules.legal(state)
-                below.update(canonical(state | move) for move in moves)
-        level = below
+def _proof_records(store: Store, position: Position) -> Iterator[Table]:
+    """The known positions below one: after a win's move, and after every move of any other."""
+    stored = BulkStore(store)
+    arrays = stored.arrays
+    level = stored.find(arrays.rows([position.canonical().state]))
+    settle_endings(arrays, level)
+    if level[0, VALUE] == OPEN:
+        raise InputError(f"there is no stored proof yet; run `pentodb solve {position}` first")
+    while len(level):
+        yield level
+        wins = level[(level[:, VALUE] == WON) & (level[:, MOVE] != NO_MOVE)]
+        others = level[level[:, VALUE] != WON]
+        children = (arrays.children(others[at : at + 1000]) for at in range(0, len(others), 1000))
+        below = []
+        for states in chain([after_moves(arrays, wins)], children):
+            arrays.canonicalize(states)
+            below.append((found := stored.find(states))[found[:, VALUE] != OPEN])
+        level = distinct(arrays, np.concatenate(below))[1]

@@ -6,16 +6,18 @@ from contextlib import closing
 from dataclasses import dataclass
 
 from pentodb.errors import ConflictError, InputError
-from pentodb.exchange.export_text import ExportReader, game_reaching
-from pentodb.exchange.spool import sorted_on_disk
+from pentodb.exchange.conflicts import Claims
+from pentodb.exchange.export_reader import ExportReader
+from pentodb.exchange.export_text import games_of
+from pentodb.exchange.spool import Spool
 from pentodb.files import AnyPath
-from pentodb.game.value import Value
+from pentodb.game.arrays.rules import array_rules
+from pentodb.native.arguments import Table
 from pentodb.progress import Progress, reporting
 from pentodb.results import Result
+from pentodb.store.bulk import Bulk
 from pentodb.store.database import Database
-from pentodb.store.encoding import STATE_BYTES, key_of
 from pentodb.store.folder import LABEL
-from pentodb.store.record import Origin, Record
 from pentodb.store.store import Store
 from pentodb.text_input import STDIN, display_name
 
@@ -33,9 +35,11 @@ def import_from(store: Store, file: AnyPath, progress: Progress) -> ImportReport
     file = os.fspath(file)
     if file != STDIN and os.path.exists(os.path.join(file, LABEL)):
         raise InputError(f"{file} is a database, not an export; use `pentodb merge`")
+    if file.lower().endswith(".npz"):
+        raise InputError(f"{file} is for NumPy to read; `import` takes an export as text")
     reader = ExportReader(file)
     store.adopt_rules(reader.rules, display_name(file))
-    return _take_in(store, reader.records(), display_name(file), progress)
+    return _take_in(store, reader.tables(), display_name(file), progress)
 
 
 def merge(store: Store, db: AnyPath, progress: Progress) -> ImportReport:
@@ -48,62 +52,36 @@ def merge(store: Store, db: AnyPath, progress: Progress) -> ImportReport:
         return _take_in(store, _checked_records(database), name, progress)
 
 
-def _checked_records(database: Database) -> Iterator[Record]:
-    for record in database.records():
-        game_reaching(database.rules, record)
-        yield record
+def _checked_records(database: Database) -> Iterator[Table]:
+    for table in Bulk(database).tables():
+        games_of(array_rules(database.rules), table)
+        yield table
 
 
 def _take_in(
-    store: Store, records: Iterable[Record], source: str, progress: Progress
+    store: Store, tables: Iterable[Table], source: str, progress: Progress
 ) -> ImportReport:
     """Reads and checks everything before it writes, so that other writers wait only briefly."""
     if store.database:
         store.database.check_writable()
-    canonical = map(store.canonical, reporting(records, progress, "Positions read"))
-    index, moves = store.rules.placement_index, (*store.rules.placements, None)
-    keyed = ((key_of(r.state), str(r.value), index.get(r.move or 0, -1)) for r in canonical)
-    with sorted_on_disk(keyed, 3) as rows:
-
-        def staged(doing: str) -> Iterator[Record]:
-            for key, value, move in reporting(rows, progress, doing, rows.count):
-                state = int.from_bytes(key[-STATE_BYTES:])
-                yield Record(state, Value(value), moves[move], Origin.IMPORT)
-
-        _refuse_conflicts(store, staged("Positions compared"), source)
-        added = store.create().add_stream(
-            lambda: staged("Positions stored"),
-            rows.count,
-            lambda: progress("Positions stored", 0, rows.count),
+    with Spool() as spool:
+        claims = Claims(store, spool)
+        for table in reporting(tables, progress, "Positions read"):
+            claims.add(table)
+        total = claims.count
+        for _ in reporting(claims.compare(), progress, "Positions compared", total):
+            pass
+        if claims.disputed:
+            report = ImportReport(0, claims.count_repeated(), len(claims.disputed))
+            error = ConflictError(
+                f"{source} conflicts with what is known: {claims.example}. Nothing was added; "
+                f"{report.known:,} already known, {report.conflicting:,} conflicting"
+            )
+            error.report = report
+            raise error
+        added = Bulk(store.create()).add_stream(
+            lambda: reporting(claims.records(), progress, "Positions stored", total),
+            total,
+            lambda: progress("Positions stored", 0, total),
         )
-        return ImportReport(added=added, known=rows.count - added, conflicting=0)
-
-
-def _refuse_conflicts(store: Store, records: Iterable[Record], source: str) -> None:
-    """Records of one state must be adjacent."""
-    repeated = conflicting = 0
-    example = ""
-    previous = None
-    for record in records:
-        if previous and previous.state == record.state:
-            value, holder = previous.value, "another of its lines"
-        elif known := store.get(record.state):
-            value, holder = known.value, f"the {known.source}"
-        else:
-            previous = record
-            continue
-        if value is record.value:
-            repeated += holder != "the book"
-            continue
-        conflicting += 1
-        example = example or (
-            f"it has {store.rules.describe(record.state)} as a {record.value}, "
-            f"and {holder} as a {value}"
-        )
-    if conflicting:
-        error = ConflictError(
-            f"{source} conflicts with what is known: {example}. "
-            f"Nothing was added; {repeated:,} already known, {conflicting:,} conflicting"
-        )
-        error.report = ImportReport(added=0, known=repeated, conflicting=conflicting)
-        raise error
+    return ImportReport(added=added, known=total - added, conflicting=0)

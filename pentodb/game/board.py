@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from pentodb.errors import InputError
 from pentodb.game.pieces import Point
 
-MAX_CELLS = 64
+MAX_CELLS = 256
 MAX_FILES = 26
 CELL = re.compile("[a-zA-Z][0-9]{1,4}")
 

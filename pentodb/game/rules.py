@@ -2,16 +2,30 @@
 
 from collections.abc import Iterable, Iterator
 from functools import cached_property
-from itertools import compress
-from typing import Any
+from importlib import import_module
+from itertools import accumulate, compress, zip_longest
+from typing import TYPE_CHECKING, Any
 
 from pentodb.errors import InputError
-from pentodb.game.bits import CELLS, PIECE_SHIFT, each_bit, piece_bit, piece_of
+from pentodb.game.bits import (
+    CELLS,
+    PIECES,
+    cells_of,
+    each_bit,
+    piece_bit,
+    piece_of,
+    ply_of,
+    spread_cells,
+)
 from pentodb.game.board import Board
 from pentodb.game.move import Move
 from pentodb.game.pieces import PENTOMINOES, Piece, Point
 from pentodb.game.position import Position
 from pentodb.game.symmetry import Symmetry
+from pentodb.game.value import DRAW, LOSS, WIN, Value
+
+if TYPE_CHECKING:
+    from pentodb.game.arrays.batches import Batch
 
 _DIGITS_AS_FLAGS = bytes.maketrans(b"01", b"\0\1")
 
@@ -26,14 +40,19 @@ class Rules:
     width: int
     height: int
     pieces: tuple[Piece, ...]
+    misere: bool
+    draws: bool
+    blocked: frozenset[int]  # the numbers of the holes
+    first_hand: int  # the first player's pieces, as a state; 0 if all are shared
     moves_by_name: dict[str, Move]  # those met so far, also by their cells: they need no parsing
     _moves: dict[int, Move]
+    _key: tuple[Any, ...]
 
     def __new__(cls, board: str = "8x8") -> "Rules":
-        return _rules(Board.parse(board))
+        return make_rules(Board.parse(board))
 
     def __reduce__(self) -> tuple[Any, ...]:
-        return Rules, (self.board,)
+        return make_rules, self._key
 
     def __setattr__(self, name: str, value: object) -> None:
         raise AttributeError("rules cannot be changed")
@@ -59,6 +78,22 @@ class Rules:
             raise InputError(f"the position is for the {position.rules} board, not {self}")
         return position
 
+    def pack(self, positions: Iterable[str | Position]) -> "Batch":
+        """A NumPy array with a row for each position."""
+        return _batches().pack(self, positions)
+
+    def unpack(self, batch: "Batch") -> list[Position]:
+        """A row records no moves, so each position has those of one game that gets there."""
+        return _batches().unpack(self, batch)
+
+    def sample(self, ply: int, count: int, seed: int | None = None) -> "Batch":
+        """Positions by random play. A game that ends too early is played again."""
+        return _batches().sample(self, ply, count, seed)
+
+    def planes(self, batch: "Batch") -> tuple[Any, Any]:
+        """As bools: `covered[row, rank, file]`, from 0 at a1, and `used[row, piece]`."""
+        return _batches().planes(self, batch)
+
     # The rest is for the package itself, where positions and moves are the states of bits.py.
 
     description = "twelve shared free pentominoes / any free cells / last move wins"
@@ -68,27 +103,51 @@ class Rules:
         return self.width * self.height
 
     @property
+    def is_classic(self) -> bool:
+        """Whether only the board, of up to 64 cells, differs from the standard game."""
+        return self.size <= 64 and self is make_rules(Board(self.width, self.height))
+
+    @property
+    def words(self) -> int:
+        """The 64-bit words of a state."""
+        return 1 + -(-self.size // 64)
+
+    @cached_property
     def longest_game(self) -> int:
-        return min(len(self.pieces), self.size // 5)
+        areas = accumulate(sorted(len(piece.shape) for piece in self.pieces))
+        return sum(area <= self.size - len(self.blocked) for area in areas)
+
+    def value_at_end(self, ply: int) -> Value:
+        """For the player who cannot move."""
+        return DRAW if self.draws and ply == len(self.pieces) else WIN if self.misere else LOSS
+
+    def hand_at(self, ply: int) -> int:
+        """The pieces that may be placed, as a state."""
+        if not self.first_hand:
+            return PIECES
+        return PIECES ^ self.first_hand if ply % 2 else self.first_hand
 
     @cached_property
     def symmetry(self) -> Symmetry:
-        return Symmetry(Board(self.width, self.height))
+        return Symmetry(Board(self.width, self.height), self.blocked)
 
     @cached_property
     def placements(self) -> tuple[int, ...]:
         """Every first move, ascending: by piece, then by cell mask. Stored data relies on it."""
-        moves = []
-        for piece in self.pieces:
-            used = piece_bit(self.pieces.index(piece))
-            for shape in piece.orientations:
-                corner = self.cells_at(shape)
-                moves += [
-                    used | corner << (rank * self.width + file)
-                    for rank in range(self.height - max(y for _, y in shape))
-                    for file in range(self.width - max(x for x, _ in shape))
-                ]
-        return tuple(sorted(moves))
+        moves, holes = [], sum(1 << cell for cell in self.blocked)
+        for number, piece in enumerate(self.pieces):
+            covers = [
+                corner << (rank * self.width + file)
+                for shape in piece.orientations
+                for corner in [sum(1 << (y * self.width + x) for x, y in shape)]
+                for rank in range(self.height - max(y for _, y in shape))
+                for file in range(self.width - max(x for x, _ in shape))
+            ]
+            used, covers = piece_bit(number), sorted(cells for cells in covers if not cells & holes)
+            moves += [
+                used | cells for cells in (covers if self.size <= 64 else map(spread_cells, covers))
+            ]
+        return tuple(moves)
 
     @cached_property
     def placement_index(self) -> dict[int, int]:
@@ -109,6 +168,8 @@ class Rules:
     def _legal_set(self, state: int) -> int:
         """The legal placements, a bit each."""
         needing, blocked = self._placements_needing, 0
+        if self.first_hand:
+            state |= piece_bit(len(self.pieces)) - piece_bit(0) & ~self.hand_at(ply_of(state))
         for bit in each_bit(state):
             blocked |= needing[bit]
         return blocked ^ (1 << len(self.placements)) - 1
@@ -116,7 +177,7 @@ class Rules:
     @cached_property
     def _placements_needing(self) -> list[int]:
         """By cell and piece."""
-        needing = [0] * (PIECE_SHIFT + len(self.pieces))
+        needing = [0] * (64 * self.words)
         for index, move in enumerate(self.placements):
             placement = 1 << index
             for bit in each_bit(move):
@@ -124,11 +185,11 @@ class Rules:
         return needing
 
     def cells_at(self, points: Iterable[Point]) -> int:
-        return sum(1 << (rank * self.width + file) for file, rank in points)
+        return spread_cells(sum(1 << (rank * self.width + file) for file, rank in points))
 
     def move_of(self, state: int) -> Move:
         if (move := self._moves.get(state)) is None:
-            points = tuple((c % self.width, c // self.width) for c in each_bit(state & CELLS))
+            points = tuple((c % self.width, c // self.width) for c in each_bit(cells_of(state)))
             move = Move(self.pieces[piece_of(state)].name, points, state)
             self._moves[state] = self.moves_by_name[move] = move
             self.moves_by_name[move.partition(":")[2]] = move
@@ -143,6 +204,11 @@ class Rules:
         """One of the games that reach a state; always the same one."""
         if (game := next(self.cuts(state), None)) is None:
             raise InputError(f"no game on the {self} board reaches the state {state:#x}")
+        if self.first_hand:
+            first, second = ([m for m in game if m & self.hand_at(ply)] for ply in (0, 1))
+            if len(first) - len(second) not in (0, 1):
+                raise InputError(f"no game with these hands reaches the state {state:#x}")
+            game = tuple(move for pair in zip_longest(first, second) for move in pair if move)
         return self.position_after(game)
 
     def describe(self, state: int) -> str:
@@ -157,7 +223,7 @@ class Rules:
         if not state or state in self.placement_index:
             yield (state,) if state else ()
             return
-        lowest, unplaced = state & -state, state & ~CELLS
+        lowest, unplaced = (cells := state & CELLS) & -cells, state & PIECES
         while unplaced:
             piece = unplaced & -unplaced
             unplaced ^= piece
@@ -168,26 +234,42 @@ class Rules:
 
     def last_moves(self, state: int) -> set[int]:
         """The moves that can have led here. Each gives a parent, `state ^ move`."""
-        return {move for cut in self.cuts(state) for move in cut}
+        hand = self.hand_at(ply_of(state) - 1)
+        return {move for cut in self.cuts(state) for move in cut if move & hand}
 
     @cached_property
     def _placements_from(self) -> dict[int, list[int]]:
         """By lowest cell and piece."""
         moves: dict[int, list[int]] = {}
         for move in self.placements:
-            moves.setdefault(move & -move | move & ~CELLS, []).append(move)
+            moves.setdefault(move & CELLS & -(move & CELLS) | move & PIECES, []).append(move)
         return moves
 
 
-_made: dict[Board, Rules] = {}
+def _batches() -> Any:
+    return import_module("pentodb.game.arrays.batches")  # only now, as it loads NumPy
 
 
-def _rules(board: Board) -> Rules:
-    rules = object.__new__(Rules)
-    vars(rules).update(
-        vars(board), board=str(board), pieces=PENTOMINOES, moves_by_name={}, _moves={}
-    )
-    return _made.setdefault(board, rules)
+_made: dict[object, Rules] = {}
+
+
+def make_rules(
+    board: Board,
+    pieces: tuple[Piece, ...] = PENTOMINOES,
+    blocked: frozenset[int] = frozenset(),
+    first_hand: int = 0,
+    misere: bool = False,
+    draws: bool = False,
+) -> Rules:
+    """From parts that are already checked."""
+    key = board, pieces, blocked, first_hand, misere, draws
+    if key not in _made:
+        rules = object.__new__(Rules)
+        vars(rules).update(vars(board), board=str(board), pieces=pieces, blocked=blocked)
+        vars(rules).update(first_hand=first_hand, misere=misere, draws=draws)
+        vars(rules).update(moves_by_name={}, _moves={}, _key=key)
+        _made.setdefault(key, rules)
+    return _made[key]
 
 
 STANDARD = Rules()

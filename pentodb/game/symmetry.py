@@ -1,61 +1,67 @@
 """A board's turns and flips, and the canonical form of a state under them."""
 
 import struct
+from collections.abc import Collection, Sequence
 
-from pentodb.game.bits import CELLS
+from pentodb.game.bits import CELLS, PIECES, cells_of, spread_cells
 from pentodb.game.board import Board
 
 
 class Symmetry:
-    """The 8 symmetries of a square or the 4 of an oblong, numbered from 0, the identity."""
+    """Those of a square's 8 symmetries or an oblong's 4 that keep the holes; 0 changes nothing."""
 
-    def __init__(self, board: Board) -> None:
-        self.count = 8 if board.width == board.height else 4
+    def __init__(self, board: Board, holes: Collection[int] = ()) -> None:
         maps = [
-            [_map_cell(board, turn, c) for c in range(board.size)] for turn in range(self.count)
+            [_map_cell(board, turn, cell) for cell in range(board.size)]
+            for turn in range(8 if board.width == board.height else 4)
         ]
-        self._inverse = [
-            next(
-                u for u, back in enumerate(maps) if all(back[to] == c for c, to in enumerate(map_))
-            )
+        self.maps = maps = [map_ for map_ in maps if all(map_[hole] in holes for hole in holes)]
+        """By turn, where each cell goes."""
+        self.count, cells = len(maps), list(range(board.size))
+        self.inverses = [
+            next(turn for turn, back in enumerate(maps) if [back[to] for to in map_] == cells)
             for map_ in maps
         ]
         # One lookup per byte of cells gives all its images, side by side in one long integer.
+        self._size = size = -(-board.size // 64) * 8
         self._tables = []
         for first in range(0, board.size, 8):
             table = [0]
-            for cell in range(first, min(first + 8, board.size)):
-                images = sum(1 << (64 * turn + map_[cell]) for turn, map_ in enumerate(maps))
+            for cell in cells[first : first + 8]:
+                images = sum(1 << (8 * size * turn + map_[cell]) for turn, map_ in enumerate(maps))
                 table += [entry | images for entry in table]
-            self._tables.append(table)
-        self._words = struct.Struct(f"<{self.count}Q")
+            self._tables.append(table + [0] * (256 - len(table)))
+        self._fields = struct.Struct("<" + ("Q" if size == 8 else f"{size}s") * self.count)
 
-    def _cell_images(self, state: int) -> tuple[int, ...]:
-        packed = 0
-        for table, byte in zip(self._tables, (state & CELLS).to_bytes(8, "little"), strict=False):
-            packed |= table[byte]
-        return self._words.unpack(packed.to_bytes(self._words.size, "little"))
+    def _cell_images(self, state: int) -> Sequence[int]:
+        packed, wide = 0, self._size > 8
+        cells = (cells_of(state) if wide else state & CELLS).to_bytes(self._size, "little")
+        for table, byte in zip(self._tables, cells, strict=False):
+            if byte:
+                packed |= table[byte]
+        images = self._fields.unpack(packed.to_bytes(self._fields.size, "little"))
+        return [spread_cells(int.from_bytes(i, "little")) for i in images] if wide else images
 
     def images(self, state: int) -> list[int]:
         """The state or move under each symmetry, repeats included."""
-        pieces = state & ~CELLS
+        pieces = state & PIECES
         return [pieces | cells for cells in self._cell_images(state)]
 
     def canonical(self, state: int) -> int:
         """The least image."""
-        return state & ~CELLS | min(self._cell_images(state))
+        return state & PIECES | min(self._cell_images(state))
 
     def orient(self, state: int) -> tuple[int, int]:
         """The least image, and a symmetry that gives it."""
         images = self._cell_images(state)
         least = min(images)
-        return state & ~CELLS | least, images.index(least)
+        return state & PIECES | least, images.index(least)
 
     def apply(self, turn: int, state: int) -> int:
-        return state & ~CELLS | self._cell_images(state)[turn]
+        return state & PIECES | self._cell_images(state)[turn]
 
     def undo(self, turn: int, state: int) -> int:
-        return self.apply(self._inverse[turn], state)
+        return self.apply(self.inverses[turn], state)
 
 
 def _map_cell(board: Board, turn: int, cell: int) -> int:

@@ -9,6 +9,7 @@ class Value(StrEnum):
 
     WIN = "win"
     LOSS = "loss"
+    DRAW = "draw"
     UNKNOWN = "unknown"
 
     __repr__ = str.__repr__
@@ -19,18 +20,22 @@ class Value(StrEnum):
         return LOSS if self is WIN else WIN if self is LOSS else self
 
 
-WIN, LOSS, UNKNOWN = Value.WIN, Value.LOSS, Value.UNKNOWN
+WIN, LOSS, DRAW, UNKNOWN = Value.WIN, Value.LOSS, Value.DRAW, Value.UNKNOWN
+
+CODES = {WIN: 1, LOSS: -1, DRAW: 0, UNKNOWN: -128}
+"""In arrays. As an int8, each one's negative is its opposite."""
 
 
 def back_up(children: Iterable[tuple[int, Value]]) -> tuple[Value, int | None]:
-    """A position's value and winning move, from each move with the value of what it leads to.
+    """A position's value and best move, from each move with the value of what it leads to.
 
     It reads no further than the first winning move.
     """
-    value = LOSS
+    drawing, unknown = None, False
     for move, child in children:
         if child is LOSS:
             return WIN, move
-        if child is UNKNOWN:
-            value = UNKNOWN
-    return value, None
+        unknown |= child is UNKNOWN
+        if child is DRAW:
+            drawing = drawing or move
+    return (UNKNOWN, None) if unknown else (DRAW if drawing else LOSS, drawing)

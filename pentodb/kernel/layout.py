@@ -10,45 +10,32 @@ A node with `n` moves has `ceil(n / 64)` columns of 64 times as many rows. Rows 
 leftovers, which every user masks out. Offsets are in bytes.
 """
 
-MAX_COLUMNS = 37  # no board has more than the 2308 placements of 8x8
+from pentodb.kernel.interface import FEATURES, HIDDEN, NETWORK, SETTINGS_SIZE, Cursor
+from pentodb.kernel.variant import MAX_COLUMNS, MAX_PLY
+
 MAX_MOVES = 64 * MAX_COLUMNS
-MAX_PLY = 12
-
-# A search returns the number of a winning move, or one of these.
-LOSS = -1
-STOPPED = -2
-UNSURE = -3  # it ran out of tries; nothing is proved
-
-
-class _Cursor:
-    def __init__(self) -> None:
-        self.offset = 0
-
-    def take(self, size: int) -> int:
-        """The next free offset. Each field starts a cache line."""
-        start, self.offset = self.offset, self.offset + -(-size // 64) * 64
-        return start
-
 
 # A small node, of up to 128 moves, starts with two columns. Its child lies right behind it.
 HIGH = 128  # in words, from a row's low word to its high one
-_small = _Cursor()
+_small = Cursor()
 _small.take(8 * 2 * HIGH)
 SMALL_IDS = _small.take(2 * 128)
 SMALL_RATES = _small.take(4 * 128)  # from the history
 SMALL_KEYS = _small.take(2 * 128)
+SMALL_EVENS = _small.take(8 * 2)  # with hands: the moves of the player for whom `left` is even
 SMALL_NODE = _small.offset
 
 # A wide node, of any size. Its header is words, numbered as follows.
 MOVES, PLY, LAST_TRIED = range(3)
-_wide = _Cursor()
+_wide = Cursor()
 _wide.take(8 * 3)
 OPEN = _wide.take(8 * MAX_COLUMNS)  # the moves not yet refuted
 WANTED = _wide.take(8 * MAX_COLUMNS)  # the moves to search: all, unless threads share a root
+EVENS = _wide.take(8 * MAX_COLUMNS)  # as in a small node
 CHOSEN = _wide.take(8 * MAX_COLUMNS)  # the moves of the child being made
 PICKED = _wide.take(2 * MAX_MOVES)  # the same as a list
 GATHERED = _wide.take(8 * MAX_MOVES)  # their rows' part of one column
-IDS = _wide.take(2 * MAX_MOVES)  # each move's number among the board's placements
+IDS = _wide.take(2 * MAX_MOVES)  # each move's number at the root
 CELLS = _wide.take(8 * MAX_MOVES)
 REPLIES = _wide.take(2 * MAX_MOVES)
 KEYS = _wide.take(4 * MAX_MOVES)  # the least is tried first
@@ -57,31 +44,22 @@ VISITS = _wide.take(MAX_MOVES)
 ROWS = _wide.take(8 * MAX_COLUMNS * MAX_MOVES)
 WIDE_NODE = _wide.offset
 
-# The network: FEATURES inputs, two hidden layers, one output. Each layer is weights, then biases.
-FEATURES, HIDDEN, SECOND_HIDDEN = 48, 32, 16
-_network = _Cursor()
-FIRST_LAYER = _network.take(4 * (FEATURES + 1) * HIDDEN)
-SECOND_LAYER = _network.take(4 * (HIDDEN + 1) * SECOND_HIDDEN)
-OUTPUT_LAYER = _network.take(4 * (SECOND_HIDDEN + 1))
-NETWORK = _network.offset
-
-# One ply's settings are floats, numbered as the fields of `tuning.PlyTuning`.
-SETTINGS_SIZE = 64
-
 # The workspace. Its header is words, numbered as follows.
-NODES, STOP_ADDRESS = range(2)
-_work = _Cursor()
-_work.take(8 * 2)
+NODES, STOP_ADDRESS, HORIZON, TINY_EVENS, STALLING = range(5)
+MUTUAL, ALIKE, TWINS = range(5, 8)  # all ones if that shortcut is on, else 0
+_work = Cursor()
+_work.take(8 * 8)
 TINY_ROWS = _work.take(4 * 32)
 INPUTS = _work.take(4 * FEATURES)
 ACTIVATIONS = _work.take(4 * HIDDEN)
 COVERAGE = _work.take(64)  # by cell
 COVERAGES = _work.take(64 * 64)  # by cell, then by move of a block
 SETTINGS = _work.take(SETTINGS_SIZE * (MAX_PLY + 1))
+TUNINGS = _work.take(SETTINGS_SIZE * (MAX_PLY + 1) * 2)  # the usual settings, and the roomy ones
 LOGARITHMS = _work.take(4 * MAX_MOVES)
 HISTORY = _work.take(4 * MAX_MOVES * (MAX_PLY + 1))
 NETWORKS = _work.take(NETWORK * (MAX_PLY + 1))
 SMALL_NODES = _work.take(SMALL_NODE * 2)
-BOARD_NODE = _work.take(WIDE_NODE)  # the empty board, from which each root is cut
+PLACEMENTS = _work.take(8 * MAX_MOVES)  # each move of the root's number on the board
 ROOT_NODE = _work.take(WIDE_NODE * (MAX_PLY + 1))
 WORKSPACE = _work.offset

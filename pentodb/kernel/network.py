@@ -10,24 +10,18 @@ from typing import Any
 
 import numpy as np
 
-from pentodb.kernel.layout import (
-    ACTIVATIONS,
-    CELLS,
-    COVERAGE,
-    COVERAGES,
+from pentodb.kernel.interface import (
     FEATURES,
     FIRST_LAYER,
     HIDDEN,
-    INPUTS,
-    MOVES,
     OUTPUT_LAYER,
-    REPLIES,
     SECOND_HIDDEN,
     SECOND_LAYER,
 )
+from pentodb.kernel.layout import ACTIVATIONS, CELLS, COVERAGE, COVERAGES, INPUTS, MOVES, REPLIES
 from pentodb.kernel.nodes import column
 from pentodb.native.bitsets import shift_down, without_lowest
-from pentodb.native.compiling import compiled
+from pentodb.native.functions import compiled
 from pentodb.native.intrinsics import lowest_bit, popcount
 from pentodb.native.memory import floats, octets, shorts, words
 from pentodb.native.vectors import blend, convert, greatest, lanes_above, larger, load, store, total

@@ -1,9 +1,13 @@
 """Cutting a node down to a subset of its moves, renumbered from 0."""
 
+from typing import Any
+
 from pentodb.kernel.layout import (
     CELLS,
     CHOSEN,
+    EVENS,
     GATHERED,
+    HORIZON,
     IDS,
     MOVES,
     OPEN,
@@ -12,8 +16,9 @@ from pentodb.kernel.layout import (
     ROWS,
     WANTED,
 )
+from pentodb.kernel.variant import DOMINATED, HANDS
 from pentodb.native.bitsets import gather_bits, shift_down, without_lowest
-from pentodb.native.compiling import compiled
+from pentodb.native.functions import compiled, inlined
 from pentodb.native.intrinsics import lowest_bit, popcount
 from pentodb.native.memory import shorts, words
 from pentodb.native.vectors import load, store
@@ -80,7 +85,7 @@ def cut_rows(node: int, count: int, into: int, stride: int) -> None:
 
 
 @compiled
-def make_wide(node: int, count: int, child: int) -> None:
+def make_wide(node: int, count: int, child: int, left: int) -> None:
     """Makes the PICKED moves a wide node, with all of them open and wanted."""
     words(child)[MOVES] = count
     words(child)[PLY] = words(node)[PLY] + 1
@@ -89,6 +94,40 @@ def make_wide(node: int, count: int, child: int) -> None:
         move = shorts(node + PICKED)[i]
         shorts(child + IDS)[i] = shorts(node + IDS)[move]
         words(child + CELLS)[i] = words(node + CELLS)[move]
-    for number in range(columns_of(child)):
-        words(child + OPEN)[number] = first_moves(count - 64 * number)
-        words(child + WANTED)[number] = -1
+    if HANDS:
+        cut_evens(node, count, child + EVENS)
+    open_all(child, left - 1)
+
+
+@compiled
+def cut_evens(node: int, count: int, into: int) -> None:
+    for number in range(max(count + 63 >> 6, 2)):
+        words(into)[number] = 0
+    for i in range(count):
+        move = shorts(node + PICKED)[i]
+        words(into)[i >> 6] |= (words(node + EVENS)[move >> 6] >> (move & 63) & 1) << (i & 63)
+
+
+@inlined
+def movers(evens: int, left: int) -> int:
+    """The moves of the player whose turn it is, in one word."""
+    return (~evens if left & 1 else evens) if HANDS else -1
+
+
+@compiled
+def open_all(node: int, left: int) -> None:
+    for number in range(columns_of(node)):
+        every = first_moves(words(node)[MOVES] - 64 * number)
+        words(node + OPEN)[number] = every & movers(words(node + EVENS)[number], left)
+        words(node + WANTED)[number] = -1
+
+
+@inlined
+def moves_left(work: int, node: int) -> int:
+    return words(work)[HORIZON] - words(node)[PLY]
+
+
+@inlined
+def differences(rows: Any, row: int, mine: int) -> Any:
+    """Where each of `rows` is not as `row`; or, if that suffices, where it is better for me."""
+    return (rows ^ row) & (rows ^ ~mine) if DOMINATED else rows ^ row

@@ -5,15 +5,18 @@ from typing import Any
 
 import numpy as np
 
-from pentodb.kernel.history import history_at, settings_at
+from pentodb.kernel.history import history_at, is_stalling, settings_at
+from pentodb.kernel.interface import LOSS, NETWORK
 from pentodb.kernel.layout import (
+    ALIKE,
     CHANCES,
+    EVENS,
+    GATHERED,
     IDS,
     KEYS,
     LOGARITHMS,
-    LOSS,
     MOVES,
-    NETWORK,
+    MUTUAL,
     NETWORKS,
     OPEN,
     PLY,
@@ -22,9 +25,10 @@ from pentodb.kernel.layout import (
     WANTED,
 )
 from pentodb.kernel.network import cover_block, describe, evaluate
-from pentodb.kernel.nodes import column, columns_of
-from pentodb.kernel.tuning import HISTORY_WEIGHT, LIKENESS, NETWORK_WEIGHT, REACH
-from pentodb.native.compiling import compiled, inlined
+from pentodb.kernel.nodes import column, columns_of, differences, movers, moves_left
+from pentodb.kernel.tuning import FREEDOM, HISTORY_WEIGHT, LIKENESS, NETWORK_WEIGHT, REACH
+from pentodb.kernel.variant import HANDS, LIMITED
+from pentodb.native.functions import compiled, inlined
 from pentodb.native.intrinsics import lowest_bit, popcount
 from pentodb.native.memory import floats, octets, shorts, words
 from pentodb.native.vectors import (
@@ -42,21 +46,35 @@ _NEVER = np.float32(1e30)
 _FOLD = 5  # columns whose differences are counted as one word
 
 
+@inlined
+def _count_moves(node: int, left: int, into: int) -> None:
+    """After each move, how many moves the player has who moves with `left` to go."""
+    for block in range(columns_of(node)):
+        counts = load(words(column(node, 0)), 64) & 0
+        for number in range(columns_of(node)):
+            rows = load(words(column(node, number) + 512 * block), 64)
+            counts = counts + popcounts(rows & movers(words(node + EVENS)[number], left))
+        store(shorts(into + 128 * block), convert(counts, np.uint16))
+
+
 @compiled
 def set_keys(work: int, node: int) -> None:
     """Counts each move's REPLIES and gives it a key."""
-    for block in range(columns_of(node)):
-        counts = popcounts(load(words(column(node, 0) + 512 * block), 64))
-        for number in range(1, columns_of(node)):
-            counts = counts + popcounts(load(words(column(node, number) + 512 * block), 64))
-        store(shorts(node + REPLIES + 128 * block), convert(counts, np.uint16))
+    left = moves_left(work, node)
+    if HANDS:
+        _count_moves(node, left, node + GATHERED)
+    _count_moves(node, left - 1, node + REPLIES)
     ply = words(node)[PLY]
     settings, history, keys = settings_at(work, ply), history_at(work, ply), floats(node + KEYS)
     for move in range(words(node)[MOVES]):
         size = floats(work + LOGARITHMS)[shorts(node + REPLIES)[move]]
+        if HANDS:
+            size -= settings[FREEDOM] * floats(work + LOGARITHMS)[shorts(node + GATHERED)[move]]
+        if LIMITED and is_stalling(work, left):
+            size = -size
         keys[move] = size - settings[HISTORY_WEIGHT] * history[shorts(node + IDS)[move]]
         octets(node + VISITS)[move] = 0
-    if settings[NETWORK_WEIGHT]:
+    if settings[NETWORK_WEIGHT] and not (LIMITED and is_stalling(work, left)):
         for move in range(words(node)[MOVES]):
             if not move & 63:
                 cover_block(work, node, move >> 6)
@@ -91,13 +109,16 @@ def next_move(node: int) -> int:
 
 
 @inlined
-def _differences(node: int, block: int, move: int, reply: int, first: int, end: int) -> Any:
+def _differences(
+    node: int, block: int, move: int, reply: int, left: int, first: int, end: int
+) -> Any:
     """Where each move of a block differs from `move` after `reply`: some columns, laid into one."""
     folded = load(words(column(node, 0)), 64) & 0
     for number in range(first, end):
         rows = column(node, number)
-        differences = load(words(rows + 512 * block), 64) ^ words(rows)[move]
-        folded = folded | differences & words(rows)[reply]
+        mine = movers(words(node + EVENS)[number], left)
+        differ = differences(load(words(rows + 512 * block), 64), words(rows)[move], mine)
+        folded = folded | differ & words(rows)[reply]
     return folded
 
 
@@ -109,26 +130,39 @@ def learn_from_reply(work: int, node: int, move: int, reply: int, proved: bool) 
     and the reply too, which `move` refutes.
     """
     settings, columns = settings_at(work, words(node)[PLY]), columns_of(node)
-    left = 1
+    left, remaining = moves_left(work, node), 1
     for number in range(columns):
-        left += popcount(words(column(node, number))[move] & words(column(node, number))[reply])
-    slope = settings[LIKENESS] / (settings[REACH] * np.float32(left))
+        remaining += popcount(
+            words(column(node, number))[move] & words(column(node, number))[reply]
+        )
+    slope = settings[LIKENESS] / (settings[REACH] * np.float32(remaining))
     for block in range(columns):
         allowing = words(column(node, block))[reply] & words(node + OPEN)[block]
         if not allowing:
             continue
         if settings[LIKENESS]:
             # Folding loses few of the differences where they are few, and only there they matter.
-            distance = popcounts(_differences(node, block, move, reply, 0, min(_FOLD, columns)))
+            distance = popcounts(
+                _differences(node, block, move, reply, left, 0, min(_FOLD, columns))
+            )
             for first in range(_FOLD, columns, _FOLD):
                 end = min(first + _FOLD, columns)
-                distance = distance + popcounts(_differences(node, block, move, reply, first, end))
+                distance = distance + popcounts(
+                    _differences(node, block, move, reply, left, first, end)
+                )
             keys = load(floats(node + KEYS + 256 * block), 64)
             penalty = larger(convert(distance, np.float32) * -slope + settings[LIKENESS], 0)
             store(floats(node + KEYS + 256 * block), blend(allowing, keys + penalty, keys))
         else:
-            distance = _differences(node, block, move, reply, 0, columns)
-        if proved:
+            distance = _differences(node, block, move, reply, left, 0, columns)
+        if proved and words(work)[ALIKE]:
             words(node + OPEN)[block] &= ~(allowing & lanes_equal(distance, 0))
     if proved:
-        words(node + OPEN)[reply >> 6] &= ~(1 << (reply & 63))
+        close(node, move)
+        if words(work)[MUTUAL]:
+            close(node, reply)
+
+
+@inlined
+def close(node: int, move: int) -> None:
+    words(node + OPEN)[move >> 6] &= ~(1 << (move & 63))

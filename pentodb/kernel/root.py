@@ -1,34 +1,93 @@
-"""The compiled search's one door."""
+"""Makes a position the root of the search."""
 
-from pathlib import Path
+from typing import Any
 
-import numpy as np
-
-from pentodb.kernel.layout import BOARD_NODE, PLY, ROOT_NODE
-from pentodb.kernel.network import cover_block, describe
-from pentodb.kernel.nodes import list_chosen, make_wide
+from pentodb.game.arrays.tables import PIECES_WORD
+from pentodb.game.arrays.words import WORDS, hand_of, ply_of, write_free
+from pentodb.kernel.history import history_at
+from pentodb.kernel.interface import SETTINGS_SIZE
+from pentodb.kernel.layout import (
+    CELLS,
+    EVENS,
+    HORIZON,
+    IDS,
+    MAX_MOVES,
+    MOVES,
+    PLACEMENTS,
+    PLY,
+    ROOT_NODE,
+    SETTINGS,
+    TUNINGS,
+)
+from pentodb.kernel.nodes import column, columns_of, first_moves, open_all
 from pentodb.kernel.ordering import set_keys
-from pentodb.kernel.wide import UNLIMITED, search_wide
-from pentodb.native.compiling import entry_point
-from pentodb.native.memory import words
+from pentodb.kernel.tuning import ROOMY_MOVES, ROOMY_PLY
+from pentodb.kernel.variant import HANDS, MAX_PLY
+from pentodb.native.bitsets import without_lowest
+from pentodb.native.functions import compiled
+from pentodb.native.intrinsics import lowest_bit
+from pentodb.native.memory import floats, row_of, scratch, shorts, words
 
-ENTER, SEARCH, DESCRIBE = range(3)
+_BITS = 64 * WORDS
+TUNING_FLOATS = SETTINGS_SIZE // 4 * (MAX_PLY + 1)
 
 
-def _run(work: int, task: int, argument: int) -> int:
-    """One function for all tasks, since each entry point would compile the kernel again."""
-    board, root = work + BOARD_NODE, work + ROOT_NODE
-    if task == ENTER:
-        words(board)[PLY] = argument - 1
-        count = list_chosen(board)
-        make_wide(board, count, root)
-        set_keys(work, root)
+@compiled
+def make_root(work: int, tables: Any, state: Any, horizon: int, free: Any) -> int:
+    """Returns how many placements fit. If they are too many, it does nothing more."""
+    root, ply = work + ROOT_NODE, ply_of(state)
+    count = write_free(tables, state, 0, free)
+    if count > MAX_MOVES:
         return count
-    if task == DESCRIBE:
-        cover_block(work, root, argument >> 6)
-        describe(work, root, argument)
-        return 0
-    return search_wide(work, root, np.int64(UNLIMITED), np.int64(0), np.int64(0))
+    words(work)[HORIZON], words(root)[MOVES], words(root)[PLY] = horizon, count, ply
+    _list_moves(work, tables, free, hand_of(tables, horizon))
+    _write_rows(work, tables)
+    open_all(root, horizon - ply)
+
+    tuning = floats(work + TUNINGS + 4 * TUNING_FLOATS * (ply == ROOMY_PLY and count > ROOMY_MOVES))
+    for at in range(TUNING_FLOATS):
+        floats(work + SETTINGS)[at] = tuning[at]
+    # So that a search does not depend on those before it.
+    for later in range(ply, min(tables.pieces, MAX_PLY) + 1):
+        history = history_at(work, later)
+        for move in range(count):
+            history[move] = 0
+    set_keys(work, root)
+    return count
 
 
-run = entry_point(_run, "int64(int64, int64, int64)", Path(__file__).parent.glob("*.py"))
+@compiled
+def _list_moves(work: int, tables: Any, free: Any, even_pieces: int) -> None:
+    root, move = work + ROOT_NODE, 0
+    for number in range(columns_of(root)):
+        words(root + EVENS)[number] = 0
+    for number in range(tables.needing.shape[1]):
+        rest = free[number]
+        while rest:
+            words(work + PLACEMENTS)[move] = 64 * number + lowest_bit(rest)
+            placement = row_of(tables.placements, words(work + PLACEMENTS)[move])
+            shorts(root + IDS)[move], words(root + CELLS)[move] = move, placement[0]
+            if HANDS and placement[PIECES_WORD] & even_pieces:
+                words(root + EVENS)[move >> 6] |= 1 << (move & 63)
+            move += 1
+            rest = without_lowest(rest)
+
+
+@compiled
+def _write_rows(work: int, tables: Any) -> None:
+    """Two moves clash if they need the same cell or piece."""
+    root, placements, needing = work + ROOT_NODE, words(work + PLACEMENTS), scratch(_BITS)
+    count, width = words(root)[MOVES], tables.bits.shape[1]
+    for number in range(columns_of(root)):
+        for bit in range(_BITS):
+            needing[bit] = 0
+        for move in range(64 * number, min(64 * number + 64, count)):
+            bits = row_of(tables.bits, placements[move])
+            for at in range(width):
+                needing[bits[at]] |= 1 << (move & 63)
+        rows, every = words(column(root, number)), first_moves(count - 64 * number)
+        for move in range(count):
+            bits, row = row_of(tables.bits, placements[move]), every
+            for at in range(width):
+                row &= ~needing[bits[at]]
+            rows[move] = row

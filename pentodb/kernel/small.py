@@ -4,21 +4,28 @@ from typing import Any
 
 import numpy as np
 
-from pentodb.kernel.history import remember, settings_at
+from pentodb.kernel.history import is_stalling, remember, settings_at
+from pentodb.kernel.interface import LOSS
 from pentodb.kernel.layout import (
+    ALIKE,
     HIGH,
-    LOSS,
+    MUTUAL,
     NODES,
+    SMALL_EVENS,
     SMALL_IDS,
     SMALL_KEYS,
     SMALL_NODE,
     SMALL_RATES,
+    TINY_EVENS,
     TINY_ROWS,
+    TWINS,
 )
+from pentodb.kernel.nodes import differences, movers
 from pentodb.kernel.tiny import search_tiny
 from pentodb.kernel.tuning import SMALL_HISTORY
+from pentodb.kernel.variant import HANDS, LIMITED, MISERE
 from pentodb.native.bitsets import gather_bits, nth_bit, shift_down, without_lowest
-from pentodb.native.compiling import compiled, inlined, recursive
+from pentodb.native.functions import compiled, inlined, recursive
 from pentodb.native.intrinsics import highest_bit, lowest_bit, popcount
 from pentodb.native.memory import floats, halves, shorts, words
 from pentodb.native.vectors import blend, convert, lanes_equal, least, load, popcounts, store
@@ -26,6 +33,7 @@ from pentodb.native.vectors import blend, convert, lanes_equal, least, load, pop
 _NEVER = 0xFFFF
 _TWIN_REACH = 3
 _MOST_FOR_ENDERS = 12  # among more moves, one that ends the game is too rare to look for first
+_HAS_ENDERS = not (MISERE or HANDS)  # a move that leaves none at all is then what wins at once
 _NO_HISTORY = -1  # in place of a ply, below the first small node, where history does not pay
 
 
@@ -39,6 +47,12 @@ def _last(low: int, high: int) -> int:
     return 64 + highest_bit(high) if high else highest_bit(low)
 
 
+@inlined
+def _without(low: int, high: int, move: int) -> tuple[int, int]:
+    bit = 1 << (move & 63)
+    return (low & ~bit, high) if move < 64 else (low, high & ~bit)
+
+
 @compiled
 def _before_renumbering(low: int, high: int, found: int) -> int:
     if found == LOSS:
@@ -49,21 +63,22 @@ def _before_renumbering(low: int, high: int, found: int) -> int:
 
 
 @inlined
-def twins(node: int, block: int, two_words: bool) -> int:
+def twins(work: int, node: int, block: int, two_words: bool) -> int:
     """The moves of a block of 64 whose row repeats one shortly before it.
 
     Such twins are legal together and have the same effect to the end, so one can stand for both.
     Most are placements of one piece in one nook, which have numbers close together.
     """
     low, high = node + 512 * block, node + 512 * block + 8 * HIGH
-    found = 0
+    found, evens = 0, words(node + SMALL_EVENS)[block]
     for back in range(1, _TWIN_REACH + 1):
         differ = load(words(low), 64) ^ load(words(low - 8 * back), 64)
         if two_words:
             differ = differ | load(words(high), 64) ^ load(words(high - 8 * back), 64)
         # What lies before the first row is no row.
-        found |= lanes_equal(differ, 0) & (-1 if block else -1 << back)
-    return found
+        same_owner = ~(evens ^ evens << back) if HANDS else -1
+        found |= lanes_equal(differ, 0) & same_owner & (-1 if block and not HANDS else -1 << back)
+    return found & words(work)[TWINS]
 
 
 def _make_search(search_one_word: Any) -> Any:
@@ -73,6 +88,17 @@ def _make_search(search_one_word: Any) -> Any:
     @compiled
     def high_word(node: int, move: int) -> int:
         return words(node)[HIGH + move] if two_words else 0
+
+    @inlined
+    def moves_of(node: int, left: int) -> tuple[int, int]:
+        """Those of the player who moves with `left` to go."""
+        evens = words(node + SMALL_EVENS)
+        return movers(evens[0], left), movers(evens[1], left)
+
+    @inlined
+    def renumber_evens(node: int, low: int, high: int) -> int:
+        evens = words(node + SMALL_EVENS)
+        return gather_bits(evens[0], low) | gather_bits(evens[1], high) << (popcount(low) & 63)
 
     @compiled
     def first(low: int, high: int) -> int:
@@ -112,37 +138,55 @@ def _make_search(search_one_word: Any) -> Any:
                 rest = without_lowest(rest)
 
     @compiled
-    def alike(node: int, block: int, move: int, low: int, high: int) -> int:
+    def alike(node: int, block: int, move: int, low: int, high: int, left: int) -> int:
         """The moves of a block of 64 that leave the same part of the set as `move` does."""
-        differ = (load(words(node + 512 * block), 64) ^ words(node)[move]) & low
+        row, (mine_low, mine_high) = words(node), moves_of(node, left)
+        differ = differences(load(words(node + 512 * block), 64), row[move], mine_low) & low
         if two_words:
             highs = load(words(node + 8 * HIGH + 512 * block), 64)
-            differ = differ | (highs ^ words(node)[HIGH + move]) & high
+            differ = differ | differences(highs, row[HIGH + move], mine_high) & high
         return lanes_equal(differ, 0)
 
     @inlined
-    def set_keys(work: int, node: int, low: int, high: int, ply: int) -> None:
+    def count_after(node: int, block: int, low: int, high: int, left: int) -> Any:
+        """After each move of a block, the moves of the player who moves with `left` to go."""
+        own_low, own_high = moves_of(node, left)
+        counts = popcounts(load(words(node + 512 * block), 64) & (low & own_low))
+        if two_words:
+            highs = load(words(node + 8 * HIGH + 512 * block), 64)
+            counts = counts + popcounts(highs & (high & own_high))
+        return convert(counts, np.uint16)
+
+    @inlined
+    def set_keys(work: int, node: int, low: int, high: int, ply: int, left: int) -> None:
         for block in range(2 if two_words else 1):
-            counts = popcounts(load(words(node + 512 * block), 64) & low)
-            if two_words:
-                counts = counts + popcounts(load(words(node + 8 * HIGH + 512 * block), 64) & high)
-            keys = convert(counts, np.uint16)
+            keys = count_after(node, block, low, high, left - 1)
+            if HANDS:
+                keys = keys + 64 - (count_after(node, block, low, high, left) >> 1)
+            if LIMITED and is_stalling(work, left):
+                keys = keys ^ 255
             if ply != _NO_HISTORY:
                 weight = settings_at(work, ply)[SMALL_HISTORY]
                 shares = load(floats(node + SMALL_RATES + 256 * block), 64) * (-255 * weight) + 255
                 keys = keys * convert(shares, np.uint16)
             store(shorts(node + SMALL_KEYS + 128 * block), keys)
 
-    @recursive(5)
-    def search(work: int, node: int, low: int, high: int, ply: int) -> int:
-        """A winning move in the set, or LOSS."""
+    @recursive
+    def search(work: int, node: int, low: int, high: int, ply: int, left: int) -> int:
+        """A winning move in the set, or LOSS. The player to move has one."""
         if not two_words:
             high = 0
         row = words(node)
-        set_keys(work, node, low, high, ply)
+        mine_low, mine_high = moves_of(node, left)
+        their_low, their_high = moves_of(node, left - 1)
+        open_low, open_high = low & mine_low, high & mine_high
+        if LIMITED and left == 1:
+            return LOSS if MISERE else first(open_low, open_high)
+        if LIMITED and left == 2 and _HAS_ENDERS:
+            return find_ender(node, low, high)
+        set_keys(work, node, low, high, ply, left)
         keys_low = load(shorts(node + SMALL_KEYS), 64)
         keys_high = load(shorts(node + SMALL_KEYS + 128), 64)
-        open_low, open_high = low, high
         while open_low | open_high:
             words(work)[NODES] += 1
             best = least(blend(open_low, keys_low, _NEVER))
@@ -153,20 +197,36 @@ def _make_search(search_one_word: Any) -> Any:
             )
             child_low, child_high = low & row[move], high & high_word(node, move)
             size = popcount(child_low) + popcount(child_high)
-            if not size:
+            open_low, open_high = _without(open_low, open_high, move)
+            if not child_low & their_low | child_high & their_high:
+                if MISERE:
+                    continue
                 return move
-            reply = find_ender(node, child_low, child_high) if size <= _MOST_FOR_ENDERS else LOSS
+            reply = LOSS
+            if _HAS_ENDERS and size <= _MOST_FOR_ENDERS:
+                reply = find_ender(node, child_low, child_high)
             if reply == LOSS:
-                if size <= 32:
+                if LIMITED and left <= 3:  # too shallow for renumbering to pay
+                    reply = search(
+                        work, node, child_low, child_high, np.int64(_NO_HISTORY), left - 1
+                    )
+                elif size <= 32:
                     renumber(node, child_low, child_high, halves(work + TINY_ROWS))
-                    reply = _before_renumbering(child_low, child_high, search_tiny(work, size))
+                    if HANDS:
+                        words(work)[TINY_EVENS] = renumber_evens(node, child_low, child_high)
+                    reply = search_tiny(work, size, left - 1)
+                    reply = _before_renumbering(child_low, child_high, reply)
                 elif search_one_word is not None and size <= 64:
                     child, every = node + SMALL_NODE, shift_down(-1, 64 - size)
                     renumber(node, child_low, child_high, words(child))
-                    reply = search_one_word(work, child, every, 0, _NO_HISTORY)
+                    if HANDS:
+                        words(child + SMALL_EVENS)[0] = renumber_evens(node, child_low, child_high)
+                    reply = search_one_word(work, child, every, 0, _NO_HISTORY, left - 1)
                     reply = _before_renumbering(child_low, child_high, reply)
                 else:
-                    reply = search(work, node, child_low, child_high, np.int64(_NO_HISTORY))
+                    reply = search(
+                        work, node, child_low, child_high, np.int64(_NO_HISTORY), left - 1
+                    )
             if ply != _NO_HISTORY:
                 remember(work, ply, shorts(node + SMALL_IDS)[move], reply == LOSS)
             if reply == LOSS:
@@ -174,13 +234,12 @@ def _make_search(search_one_word: Any) -> Any:
             # The reply also refutes each move that gives the same position with it, and is itself
             # refuted by the move.
             after_low, after_high = low & row[reply], high & high_word(node, reply)
-            open_low &= ~(after_low & alike(node, 0, move, after_low, after_high))
-            if two_words:
-                open_high &= ~(after_high & alike(node, 1, move, after_low, after_high))
-            if reply < 64:
-                open_low &= ~(1 << reply)
-            else:
-                open_high &= ~(1 << reply - 64)
+            if words(work)[ALIKE]:
+                open_low &= ~(after_low & alike(node, 0, move, after_low, after_high, left))
+                if two_words:
+                    open_high &= ~(after_high & alike(node, 1, move, after_low, after_high, left))
+            if words(work)[MUTUAL]:
+                open_low, open_high = _without(open_low, open_high, reply)
         return LOSS
 
     return search

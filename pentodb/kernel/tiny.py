@@ -2,24 +2,43 @@
 
 import numpy as np
 
-from pentodb.kernel.layout import LOSS, NODES, TINY_ROWS
+from pentodb.kernel.interface import LOSS
+from pentodb.kernel.layout import ALIKE, MUTUAL, NODES, TINY_EVENS, TINY_ROWS
+from pentodb.kernel.nodes import differences, movers
+from pentodb.kernel.variant import HANDS, LIMITED, MISERE
 from pentodb.native.bitsets import without_lowest
-from pentodb.native.compiling import compiled, recursive
+from pentodb.native.functions import compiled, inlined, recursive
 from pentodb.native.intrinsics import lowest_bit
 from pentodb.native.memory import halves, shorts, words
 from pentodb.native.vectors import blend, convert, lanes_equal, least, load, popcounts
 
+_ALL_WIN = 1 << 32  # set beside candidates that need no search
+
+
+@inlined
+def _movers(work: int, left: int) -> int:
+    return movers(words(work)[TINY_EVENS], left)
+
 
 @compiled
-def _safe_moves(work: int, live: int) -> int:
-    """The moves after which the opponent cannot end the game at once. `live` is not empty.
+def _candidates(work: int, live: int, left: int) -> int:
+    """The moves that may win, as far as the replies show. The player to move has a move.
 
-    A reply ends the game unless some other reply leaves it legal. All moves are tested together:
-    lane i gathers what the replies to move i leave legal.
+    A reply leaves me a move if one of my moves leaves that reply legal. All moves are tested
+    together: lane i gathers what my moves after move i leave legal.
     """
     words(work)[NODES] += 1
-    low = high = load(halves(work + TINY_ROWS), 16) & 0
-    rest = live
+    mine, theirs = live & _movers(work, left), live & _movers(work, left - 1)
+    if LIMITED and left == 1:
+        return 0 if MISERE else mine | _ALL_WIN
+    replies_low = load(halves(work + TINY_ROWS), 16) & theirs
+    replies_high = load(halves(work + TINY_ROWS + 64), 16) & theirs
+    enders = mine & (lanes_equal(replies_low, 0) | lanes_equal(replies_high, 0) << 16)
+    if LIMITED and left == 2:
+        wins = mine & ~enders if MISERE else enders
+        return wins | _ALL_WIN if wins else 0
+    low = high = replies_low & 0
+    rest = mine
     while True:
         at = work + TINY_ROWS + 4 * lowest_bit(rest)
         row = halves(at)[0]
@@ -28,37 +47,50 @@ def _safe_moves(work: int, live: int) -> int:
         rest = without_lowest(rest)
         if not rest:
             break
-    enders_low = load(halves(work + TINY_ROWS), 16) & (low ^ -1) & live
-    enders_high = load(halves(work + TINY_ROWS + 64), 16) & (high ^ -1) & live
-    return live & (lanes_equal(enders_low, 0) | lanes_equal(enders_high, 0) << 16)
+    last = LIMITED and left == 3
+    if MISERE:
+        # A move wins if it leaves a reply, and no reply leaves me a move.
+        stuck = lanes_equal(replies_low & low, 0) | lanes_equal(replies_high & high, 0) << 16
+        wins = mine & ~enders & stuck
+        return wins | _ALL_WIN if wins else 0 if last else mine & ~enders
+    # A move is safe if every reply leaves me a move.
+    safe_low, safe_high = replies_low & (low ^ -1), replies_high & (high ^ -1)
+    safe = mine & (lanes_equal(safe_low, 0) | lanes_equal(safe_high, 0) << 16)
+    return safe | _ALL_WIN if last and safe else safe
 
 
-@recursive(3)
-def _try_moves(work: int, live: int, candidates: int) -> int:
+@recursive
+def _try_moves(work: int, live: int, candidates: int, left: int) -> int:
+    if (MISERE or LIMITED) and candidates & _ALL_WIN:
+        return lowest_bit(candidates)
     row = halves(work + TINY_ROWS)
-    replies = convert(popcounts(load(row, 32) & live), np.uint8)
+    mine, theirs = _movers(work, left), _movers(work, left - 1)
+    counts = popcounts(load(row, 32) & (live & theirs))
+    if HANDS:
+        counts = counts + counts + 32 - popcounts(load(row, 32) & (live & mine))
+    keys = convert(counts, np.uint8)
     while candidates:
-        fewest = least(blend(candidates, replies, 255))
-        move = lowest_bit(candidates & lanes_equal(replies, fewest))
+        move = lowest_bit(candidates & lanes_equal(keys, least(blend(candidates, keys, 255))))
         child = live & row[move]
-        if not child:
+        if not child & theirs:
             return move
-        safe = _safe_moves(work, child)
-        if not safe:
+        replies = _candidates(work, child, left - 1)
+        if not replies:
             return move
-        reply = _try_moves(work, child, safe)
+        reply = _try_moves(work, child, replies, left - 1)
         if reply == LOSS:
             return move
         # The reply also refutes each move that gives the same position with it, and is itself
         # refuted by the move.
         after = live & row[reply]
-        candidates &= ~(after & lanes_equal(load(row, 32) & after, after & child) | 1 << reply)
+        alike = after & lanes_equal(differences(load(row, 32), child, mine) & after, 0)
+        candidates &= ~(1 << move | alike & words(work)[ALIKE] | 1 << reply & words(work)[MUTUAL])
     return LOSS
 
 
 @compiled
-def search_tiny(work: int, moves: int) -> int:
-    """A winning move among the first `moves` rows at TINY_ROWS, or LOSS. `moves` is not 0."""
+def search_tiny(work: int, moves: int, left: int) -> int:
+    """A winning move among the first `moves` rows at TINY_ROWS, or LOSS. The mover has one."""
     live = (1 << moves) - 1
-    safe = _safe_moves(work, live)
-    return _try_moves(work, live, safe) if safe else LOSS
+    candidates = _candidates(work, live, left)
+    return _try_moves(work, live, candidates, left) if candidates else LOSS

@@ -18,6 +18,7 @@ class PlyTuning(NamedTuple):
     margin: float = 0.0  # less this, once it is weighed: weighing another costs time too
     setback: float = 0.0  # plus this, when a probe finds no answer in time
     small_history: float = 0.5  # in a small node the key is replies * (1 - this * the rate)
+    freedom: float = 0.7  # with hands, less this times the log of one's own moves that are left
 
 
 (
@@ -33,6 +34,7 @@ class PlyTuning(NamedTuple):
     MARGIN,
     SETBACK,
     SMALL_HISTORY,
+    FREEDOM,
 ) = range(len(PlyTuning._fields))
 
 # A move whose proof would settle k positions at once gains this times log(k).

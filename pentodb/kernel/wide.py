@@ -16,34 +16,38 @@ import math
 import numpy as np
 
 from pentodb.kernel.history import history_at, remember, settings_at
+from pentodb.kernel.interface import LOSS, STOPPED, UNSURE
 from pentodb.kernel.layout import (
     CHANCES,
     HIGH,
     IDS,
     KEYS,
     LAST_TRIED,
-    LOSS,
     NODES,
     PICKED,
     PLY,
+    REPLIES,
+    SMALL_EVENS,
     SMALL_IDS,
     SMALL_NODES,
     SMALL_RATES,
     STOP_ADDRESS,
-    STOPPED,
+    TINY_EVENS,
     TINY_ROWS,
-    UNSURE,
     VISITS,
     WIDE_NODE,
 )
 from pentodb.kernel.nodes import (
     choose_child,
+    cut_evens,
     cut_rows,
     first_moves,
     list_chosen,
     make_wide,
+    moves_left,
 )
 from pentodb.kernel.ordering import (
+    close,
     expected_wins,
     learn_from_reply,
     next_move,
@@ -52,7 +56,8 @@ from pentodb.kernel.ordering import (
 from pentodb.kernel.small import search_one_word, search_two_words, twins
 from pentodb.kernel.tiny import search_tiny
 from pentodb.kernel.tuning import HAZARD, MARGIN, NETWORK_WEIGHT, PATIENCE, PROBES, SETBACK
-from pentodb.native.compiling import compiled, recursive
+from pentodb.kernel.variant import HANDS, LIMITED, MISERE
+from pentodb.native.functions import compiled, recursive
 from pentodb.native.intrinsics import atomic_load
 from pentodb.native.memory import floats, halves, octets, shorts, words
 from pentodb.native.vectors import convert, load, store
@@ -62,31 +67,33 @@ UNLIMITED = 1 << 62
 
 @compiled
 def _search_small(work: int, node: int, count: int) -> int:
-    if not count:
-        return LOSS
-    child, ply = work + SMALL_NODES, words(node)[PLY] + 1
+    child, ply, left = work + SMALL_NODES, words(node)[PLY] + 1, moves_left(work, node) - 1
     cut_rows(node, count, child, 8 * HIGH)
+    if HANDS:
+        cut_evens(node, count, child + SMALL_EVENS)
     if count <= 32:
+        words(work)[TINY_EVENS] = words(child + SMALL_EVENS)[0]
         store(halves(work + TINY_ROWS), convert(load(words(child), 32), np.uint32))
-        return search_tiny(work, count)
+        return search_tiny(work, count, left)
     for i in range(count):
         placement = shorts(node + IDS)[shorts(node + PICKED)[i]]
         shorts(child + SMALL_IDS)[i] = placement
         floats(child + SMALL_RATES)[i] = history_at(work, ply)[placement]
     if count <= 64:
-        return search_one_word(work, child, first_moves(count) & ~twins(child, 0, False), 0, ply)
-    high = first_moves(count - 64) & ~twins(child, 1, True)
-    return search_two_words(work, child, ~twins(child, 0, True), high, ply)
+        low = first_moves(count) & ~twins(work, child, 0, False)
+        return search_one_word(work, child, low, 0, ply, left)
+    high = first_moves(count - 64) & ~twins(work, child, 1, True)
+    return search_two_words(work, child, ~twins(work, child, 0, True), high, ply, left)
 
 
-@recursive(5)
+@recursive
 def search_wide(work: int, node: int, tries: int, probes: int, patience: int) -> int:
     """A winning move among the wanted ones, LOSS, STOPPED or UNSURE. The keys must be set.
 
     UNSURE comes after `tries` moves, or when a child among the first `probes` has tried
     `patience` moves in vain.
     """
-    ply = words(node)[PLY]
+    ply, left = words(node)[PLY], moves_left(work, node)
     settings, keys, child = settings_at(work, ply), floats(node + KEYS), node + WIDE_NODE
     vets = settings[PROBES] > 0
     tried = 0
@@ -100,12 +107,20 @@ def search_wide(work: int, node: int, tries: int, probes: int, patience: int) ->
             return UNSURE
         words(work)[NODES] += 1
         words(node)[LAST_TRIED] = move
+        # Within two moves of the horizon, it only matters who makes the last one.
+        ends = not shorts(node + REPLIES)[move] or (LIMITED and left == 1)
+        if ends or (LIMITED and left == 2):
+            if ends != MISERE:
+                remember(work, ply, shorts(node + IDS)[move], True)
+                return move
+            close(node, move)
+            continue
         choose_child(node, move)
         count = list_chosen(node)
         if count <= 128:
             answer = _search_small(work, node, count)
         else:
-            make_wide(node, count, child)
+            make_wide(node, count, child, left)
             set_keys(work, child)
             visit = octets(node + VISITS)[move] if vets else 2
             if visit == 0:

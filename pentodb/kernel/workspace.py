@@ -1,107 +1,166 @@
 """One thread's memory for the compiled search, and the calls into it."""
 
-from collections.abc import Mapping
+import mmap
+from collections.abc import Collection, Mapping
+from pathlib import Path
+from typing import Any, NamedTuple
 
 import numpy as np
-from numpy.typing import DTypeLike, NDArray
+from numpy.typing import NDArray
 
-from pentodb.kernel import layout
-from pentodb.kernel.root import DESCRIBE, ENTER, SEARCH, run
-from pentodb.kernel.tuning import ROOMY_MOVES, ROOMY_PLY, PlyTuning
+from pentodb.errors import InputError, Stopped
+from pentodb.game.arrays.rules import array_rules
+from pentodb.game.rules import STANDARD, Rules
+from pentodb.kernel import interface
+from pentodb.kernel.tuning import ROOMY_TRIPLES, STANDARD_BOARD, PlyTuning
+from pentodb.native.arguments import ByteTable, Column, Table
+from pentodb.native.library import load
+from pentodb.stop import Stop
 
-Flags = NDArray[np.bool_]
+NETWORKS_FILE = Path(__file__).with_name("ordering.npy")
+NETWORK_PLIES = 2, 3
+MOST_MOVES = 10_240
+
 Tuning = Mapping[int, PlyTuning]
 """By the ply of the player who makes the moves."""
 
+_EVERY_MOVE = np.empty((0, 0), np.uint8)
+_NEVER = Stop()
+
+
+class Offsets(NamedTuple):
+    tunings: int
+    networks: int
+    logarithms: int
+    inputs: int
+    placements: int
+    keys: int
+    chances: int
+    shortcuts: int
+
 
 class Workspace:
-    """Searches positions made of the given placements, which are numbered in that order."""
+    """Finds winning moves. If `limited`, in games that end at a horizon at the latest."""
 
-    def __init__(self, cells: NDArray[np.uint64], pieces: NDArray[np.uint8]) -> None:
-        block = np.zeros(layout.WORKSPACE + 64, np.uint8)
-        self._memory = block[-block.ctypes.data % 64 :]
-        self._address = self._memory.ctypes.data
-        self._header = self._view(0, np.int64, 2)
+    def __init__(self, rules: Rules, limited: bool) -> None:
+        self._rules = array_rules(rules)
+        # Two sizes of each, so that few specialisations are ever compiled.
+        self._most_moves = 2368 if len(rules.placements) <= 2368 else MOST_MOVES
+        self._plies = 12 if len(rules.pieces) <= 12 else 64
+        self._code = load(
+            "pentodb.kernel.entries",
+            words=rules.words,
+            misere=rules.misere,
+            hands=bool(rules.first_hand),
+            limited=limited or not rules.is_classic,  # spares other rules a second compilation
+            columns=self._most_moves // 64,
+            plies=self._plies,
+        )
+        size = self._code.offsets(offsets := np.empty(len(Offsets._fields), np.int64))
+        self._at = Offsets(*offsets.tolist())
+        # Only the pages that a search reaches are ever taken.
+        self._memory = mmap.mmap(-1, size, mmap.MAP_PRIVATE)
+        self._address = self._view(0, np.uint8, 1).ctypes.data
+        self._free = np.empty(self._rules.tables.needing.shape[1], np.int64)
         self._moves = 0
+        self._root: object = None
+        self.use_shortcuts(interface.SHORTCUTS)
+        sizes = np.log(np.arange(self._most_moves) + 5)
+        self._view(self._at.logarithms, np.float32, len(sizes))[:] = sizes
+        if rules is STANDARD:
+            networks = dict(zip(NETWORK_PLIES, np.load(NETWORKS_FILE), strict=True))
+            self.tune(STANDARD_BOARD, networks, ROOMY_TRIPLES)
+        else:
+            self.tune({}, {})
 
-        count, board = len(cells), layout.BOARD_NODE
-        columns = -(-count // 64)
-        self._view(board, np.int64, 1)[layout.MOVES] = count
-        self._view(board + layout.IDS, np.uint16, count)[:] = np.arange(count)
-        self._view(board + layout.CELLS, np.uint64, count)[:] = cells
-        rows = self._view(board + layout.ROWS, np.uint64, 64 * columns * columns)
-        rows.reshape(columns, 64 * columns)[:, :count] = _compatible(cells, pieces).T
-        sizes = np.log(np.arange(layout.MAX_MOVES) + 5)
-        self._view(layout.LOGARITHMS, np.float32, layout.MAX_MOVES)[:] = sizes
-        rates = layout.MAX_MOVES * (layout.MAX_PLY + 1)
-        self._history = self._view(layout.HISTORY, np.float32, rates)
-        self.tune({}, {})
+    def _view(self, offset: int, kind: Any, count: int) -> NDArray:
+        return np.frombuffer(self._memory, kind, count, offset)
 
-    def _view(self, offset: int, dtype: DTypeLike, count: int) -> NDArray:
-        return np.frombuffer(self._memory.data, dtype, count, offset)
+    def use_shortcuts(self, names: Collection[str]) -> None:
+        masks = [-(name in names) for name in interface.SHORTCUTS]
+        self._view(self._at.shortcuts, np.int64, len(masks))[:] = masks
 
     def tune(
         self, tuning: Tuning, networks: Mapping[int, NDArray], roomy: Tuning | None = None
     ) -> None:
         """Sets how moves are ordered. `roomy` takes the place of `tuning` below a roomy root."""
-        self._usual_settings, self._roomy_settings = _table(tuning), _table(roomy or tuning)
+        shape = 2, self._plies + 1, interface.SETTINGS_SIZE // 4
+        tables = self._view(self._at.tunings, np.float32, int(np.prod(shape))).reshape(shape)
+        for table, chosen in zip(tables, (tuning, roomy or tuning), strict=True):
+            rows = [chosen.get(ply, PlyTuning()) for ply in range(len(table))]
+            table[:, : len(PlyTuning._fields)] = rows
         for ply, weights in networks.items():
-            self._view(layout.NETWORKS + layout.NETWORK * ply, np.float32, len(weights))[:] = (
-                weights
-            )
+            at = self._at.networks + interface.NETWORK * ply
+            self._view(at, np.float32, len(weights))[:] = weights
 
-    def enter(self, legal: Flags, ply: int) -> NDArray[np.uint16]:
-        """Makes a position the root. Returns the placement number of each of its moves."""
-        self._set_bits(layout.BOARD_NODE + layout.CHOSEN, legal)
-        roomy = ply == ROOMY_PLY and np.count_nonzero(legal) > ROOMY_MOVES
-        settings = self._roomy_settings if roomy else self._usual_settings
-        self._view(layout.SETTINGS, np.float32, len(settings))[:] = settings
-        self._history[:] = 0  # so that a search does not depend on those before it
-        self._moves = run(self._address, ENTER, ply)
-        return self._view(layout.ROOT_NODE + layout.IDS, np.uint16, self._moves)
+    def search(
+        self,
+        states: Table,
+        stop: Stop | None = None,
+        horizons: Column | None = None,
+        weights: ByteTable | None = None,
+        stalling: bool = False,
+    ) -> tuple[Column, Column]:
+        """For each state, a winning move or NO_MOVE; and the positions searched.
+
+        `weights` has a row for each state and a column for each placement. A move of weight 0 is
+        not tried, and one above 1 is tried earlier. `stalling` says that only the horizon can save
+        the player whom it favours. Searches of some moves of one state build on each other.
+        """
+        found = np.empty((len(states), 2), np.int64)
+        root = None
+        if len(states) == 1 and weights is not None and weights.max(initial=0) == 1 > weights.min():
+            root = states[0, : self._rules.words].tobytes(), repr(horizons), stalling
+        task = interface.GO_ON if root and root == self._root else interface.SEARCH
+        self._run(task, states, horizons, weights, found, stalling, stop)
+        self._root = root
+        return found[:, 0], found[:, 1]
+
+    def enter(self, state: Table) -> Column:
+        """Makes a position the root. Returns the placement of each move, of either player."""
+        self._moves = self._run(interface.ENTER, state)
+        return self._view(self._at.placements, np.int64, self._moves)
 
     @property
     def keys(self) -> NDArray[np.float32]:
-        """For each move of the root; the least is tried first. They may be changed."""
-        return self._view(layout.ROOT_NODE + layout.KEYS, np.float32, self._moves)
+        """For each move of the root; the least is tried first."""
+        return self._view(self._at.keys, np.float32, self._moves)
 
     @property
     def chances(self) -> NDArray[np.float32]:
         """For each move of the root, the output of that ply's network."""
-        return self._view(layout.ROOT_NODE + layout.CHANCES, np.float32, self._moves)
+        return self._view(self._at.chances, np.float32, self._moves)
 
     def features(self, move: int) -> NDArray[np.float32]:
         """The network's inputs for a move of the root."""
-        run(self._address, DESCRIBE, move)
-        return self._view(layout.INPUTS, np.float32, layout.FEATURES).copy()
+        self._run(interface.DESCRIBE, np.empty((1, 1), np.int64), np.array([move], np.int64))
+        return self._view(self._at.inputs, np.float32, interface.FEATURES).copy()
 
-    def search(self, stop_address: int, only: Flags | None = None) -> tuple[int, int]:
-        """A winning move of the root, LOSS or STOPPED; and the positions searched.
-
-        Moves that are refuted along the way stay so until the next `enter`.
-        """
-        if only is not None:
-            self._set_bits(layout.ROOT_NODE + layout.WANTED, only)
-        self._header[layout.NODES], self._header[layout.STOP_ADDRESS] = 1, stop_address
-        return run(self._address, SEARCH, 0), int(self._header[layout.NODES])
-
-    def _set_bits(self, offset: int, flags: Flags) -> None:
-        packed = np.packbits(flags, bitorder="little")
-        self._memory[offset : offset + len(packed)] = packed
-
-
-def _table(tuning: Tuning) -> NDArray[np.float32]:
-    table = np.zeros((layout.MAX_PLY + 1, layout.SETTINGS_SIZE // 4), np.float32)
-    table[:, : len(PlyTuning._fields)] = [tuning.get(ply, PlyTuning()) for ply in range(len(table))]
-    return table.ravel()
-
-
-def _compatible(cells: NDArray[np.uint64], pieces: NDArray[np.uint8]) -> NDArray[np.uint64]:
-    """For each placement, the set of those that share neither a cell nor the piece with it."""
-    count = len(cells)
-    rows = np.zeros((count, -(-count // 64) * 8), np.uint8)
-    for start in range(0, count, 64):
-        block = slice(start, start + 64)
-        apart = (cells[block, None] & cells == 0) & (pieces[block, None] != pieces)
-        rows[block, : -(-count // 8)] = np.packbits(apart, axis=1, bitorder="little")
-    return rows.view(np.uint64)
+    def _run(
+        self,
+        task: int,
+        states: Table,
+        horizons: Column | None = None,
+        weights: ByteTable | None = None,
+        found: Table | None = None,
+        stalling: bool = False,
+        stop: Stop | None = None,
+    ) -> int:
+        self._root = None  # an interrupt must not leave the old state on the new root
+        result = self._code.run(
+            task,
+            self._address,
+            self._rules.packed,
+            self._free,
+            states,
+            np.full(len(states), interface.NO_HORIZON) if horizons is None else horizons,
+            _EVERY_MOVE if weights is None else weights,
+            states if found is None else found,
+            stalling,
+            (stop or _NEVER).address,
+        )
+        if result == interface.STOPPED:
+            raise Stopped("the work was stopped")
+        if result > self._most_moves:
+            raise InputError(f"{result:,} placements fit; a search takes at most {MOST_MOVES:,}")
+        return result

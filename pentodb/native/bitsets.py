@@ -1,4 +1,4 @@
-"""Sets of up to 64 placements in an int64. (Numba turns mixed int64 and uint64 into floats.)"""
+"""Sets of up to 64 things in an int64. (Numba turns mixed int64 and uint64 into floats.)"""
 
 from typing import Any
 
@@ -8,6 +8,7 @@ from numba.core import cgutils
 from numba.extending import intrinsic
 
 from pentodb.native.intrinsics import WORD
+from pentodb.native.library import target
 
 # These CPUs have PEXT and PDEP, but run them far slower than the portable code.
 _SLOW_BMI2 = ("bdver4", "znver1", "znver2")
@@ -38,7 +39,7 @@ def gather_bits(_: Any, bits: Any, mask: Any) -> Any:
     """The bits that `mask` selects, packed at the low end."""
 
     def emit(context: Any, builder: Any, signature: Any, args: Any) -> Any:
-        if _has_fast_bmi2(context):
+        if _has_fast_bmi2():
             return _call_bmi2(builder, "pext", *args)
         return _gather_by_shifts(builder, *args)
 
@@ -51,7 +52,7 @@ def nth_bit(_: Any, bits: Any, n: Any) -> Any:
 
     def emit(context: Any, builder: Any, signature: Any, args: Any) -> Any:
         bits, n = args
-        if _has_fast_bmi2(context):
+        if _has_fast_bmi2():
             spread = _call_bmi2(builder, "pdep", builder.shl(WORD(1), n), bits)
             return builder.cttz(spread, ir.IntType(1)(1))
         found = WORD(0)
@@ -64,8 +65,8 @@ def nth_bit(_: Any, bits: Any, n: Any) -> Any:
     return types.int64(types.int64, types.int64), emit
 
 
-def _has_fast_bmi2(context: Any) -> bool:
-    _, cpu, features = context.codegen().magic_tuple()
+def _has_fast_bmi2() -> bool:
+    cpu, features = target()
     return "+bmi2" in features.split(",") and cpu not in _SLOW_BMI2
 
 

@@ -11,16 +11,20 @@ from pentodb.results import Result
 
 @dataclass(frozen=True)
 class MoveValue(Result):
-    """A legal move. `value` is for the player who makes it."""
+    """A legal move. `value` is for the player who makes it, and `plies_left` includes it."""
 
     move: Move
     value: Value
     replies: int
+    plies_left: int | None = None
 
 
 @dataclass(frozen=True)
 class Answer(Result):
-    """A position's value for the player to move, and a winning move if there is one."""
+    """A position's value for the player to move, and a winning move if there is one.
+
+    `plies_left` is the length of best play, if known, and `line` such play, if it was asked for.
+    """
 
     position: str
     ply: int
@@ -32,11 +36,14 @@ class Answer(Result):
     source: str | None
     moves: tuple[MoveValue, ...] | None
     _position: Position = field(repr=False, compare=False)
+    plies_left: int | None = None
+    line: tuple[Move, ...] | None = None
 
     def to_dict(self) -> dict[str, Any]:
         fields = super().to_dict()
-        if self.moves is None:
-            del fields["moves"]
+        for optional in ("moves", "line"):
+            if fields[optional] is None:
+                del fields[optional]
         return fields
 
     def to_svg(self) -> str:

@@ -1,38 +1,33 @@
 """The searches that are handed to a local thread or to a cluster's worker."""
 
 import time
-from collections.abc import Mapping, Sequence
-from typing import NamedTuple
-
-import numpy as np
-from numpy.typing import NDArray
+from typing import Any, NamedTuple
 
 from pentodb.game.rules import Rules
+from pentodb.native.arguments import ByteTable, Table
 from pentodb.solve.kernel import kernel_for
 from pentodb.stop import Stop
-from pentodb.store.record import Record
 
 
 class SearchBatch(NamedTuple):
-    """States to search. The other fields are as in `Kernel.solve`."""
+    """The arguments of `Kernel.answer`, and a `tag` that comes back with the result."""
 
     rules: Rules
-    states: Sequence[int]
-    moves: Sequence[int] | None = None
-    also_settled: Mapping[int, NDArray[np.uint8]] = {}
+    table: Table
+    within: int | None = None
+    weights: ByteTable | None = None
+    tag: Any = None
 
 
 class SearchedBatch(NamedTuple):
-    records: list[Record]
-    moves_tried: int
+    table: Table
+    tag: Any
     seconds: float
 
 
 def search(batch: SearchBatch, stop: Stop) -> SearchedBatch:
-    kernel = kernel_for(batch.rules)
+    kernel, table = kernel_for(batch.rules), batch.table.copy()
+    kernel.prepare(batch.within is not None)
     started = time.perf_counter()
-    records = []
-    for state in batch.states:
-        stop.check()
-        records.append(kernel.solve(state, stop, batch.moves, batch.also_settled.get(state)))
-    return SearchedBatch(records, len(batch.moves or ()), time.perf_counter() - started)
+    kernel.answer(table, stop, batch.within, batch.weights)
+    return SearchedBatch(table, batch.tag, time.perf_counter() - started)

@@ -2,15 +2,31 @@
 
 import time
 
-from pentodb.errors import ConflictError
-from pentodb.game.bits import ply_of
-from pentodb.game.value import LOSS, WIN, Value
+import numpy as np
+
+from pentodb.game.arrays.rules import plies_of
+from pentodb.game.arrays.tables import NO_MOVE
+from pentodb.native.arguments import Table
 from pentodb.stop import Stop
-from pentodb.store.record import Origin, Record
-from pentodb.store.store import Known, Store
+from pentodb.store.array_codec import Keys, array_codec
+from pentodb.store.bulk import distinct, refuse_conflicts
+from pentodb.store.bulk_store import BulkStore
+from pentodb.store.deduction import behind_moves, parents_of_losses, settle_endings
+from pentodb.store.store import Store
+from pentodb.store.tables import (
+    LOST,
+    MOVE,
+    NODES,
+    VALUE,
+    WON,
+    canonicalize,
+    make_table,
+    tighten,
+    turn_moves,
+)
 
 COMMIT_SECONDS = 0.5
-COMMIT_RECORDS = 2000
+COMMIT_RECORDS = 400_000
 
 
 class WriteBuffer:
@@ -21,62 +37,69 @@ class WriteBuffer:
     """
 
     def __init__(self, store: Store, *, retrograde_to: int, save: bool = True) -> None:
-        self.rules = store.rules
-        self._store = store
-        self._retrograde_to = retrograde_to
+        self.stored = BulkStore(store)
+        self.rules, self.arrays = store.rules, self.stored.arrays
         self.saves = save
-        self._pending: dict[int, Record] = {}
+        self._retrograde_to = retrograde_to
+        self._pending: list[Table] = []
+        self._keys: Keys | None = None  # of the one pending table, once they have been merged
         self._committed_at = time.monotonic()
 
-    def get(self, state: int) -> Known | None:
-        return self._store.get(state, self._pending)
+    def find(self, states: Table) -> Table:
+        """A record for each state, in its own orientation and with no effort. It may be OPEN."""
+        canonical = states[:, : self.arrays.words].copy()
+        turns = self.arrays.canonicalize(canonical)
+        found = self.stored.find(canonical)
+        if self._pending:
+            if self._keys is None:
+                self._keys, merged = distinct(self.arrays, self._all_pending())
+                self._pending = [merged]
+            keys = array_codec(self.rules).keys(canonical)
+            at = np.minimum(np.searchsorted(self._keys, keys), len(self._keys) - 1)
+            rows = np.flatnonzero(self._keys[at] == keys)
+            part, waiting = found[rows], self._pending[0][at[rows]]
+            refuse_conflicts(self.arrays, waiting, part, "the database")
+            tighten(part, waiting)
+            found[rows] = part
+        found[:, :VALUE], found[:, NODES] = states[:, : self.arrays.words], 0
+        turn_moves(self.arrays, found, np.array(self.rules.symmetry.inverses)[turns])
+        settle_endings(self.arrays, found)
+        return found
 
-    def add(self, record: Record) -> None:
-        """Enters a value, the lost child behind it if it is a win, and what follows from them."""
-        lost = record.state | (record.move or 0)
-        if record.value is WIN and self._is_news(lost, LOSS):
-            self._enter(Record(lost, LOSS, None, record.origin))
-        self._enter(record)
-        if ply_of(lost) <= self._retrograde_to:
-            for last in self.rules.last_moves(lost):
-                if self._is_news(lost ^ last, WIN):
-                    self._enter(Record(lost ^ last, WIN, last, Origin.RETROGRADE))
+    def add(self, table: Table) -> Table:
+        """Enters records, and what follows from them, which it returns in canonical form."""
+        table = table.copy()
+        table[table[:, VALUE] == LOST, MOVE] = NO_MOVE
+        # A draw is not stored without a move of its own.
+        proved = np.concatenate([table, behind_moves(self.arrays, table[table[:, VALUE] == WON])])
+        early = proved[plies_of(proved) <= self._retrograde_to]
+        entered = np.concatenate([proved, parents_of_losses(self.arrays, early)])
+        canonicalize(self.arrays, entered)
+        if len(entered):
+            self._pending.append(entered)
+            self._keys = None
+        return entered[len(table) :]
 
-    def commit(self, stop: Stop | None = None) -> list[Record]:
+    def commit(self, stop: Stop | None = None) -> Table:
         """Stores all that waits, in one transaction. Returns the records that were new."""
 
         def while_waiting() -> None:
-            self._pending = {}  # if the wait is given up, no last commit may start it again
+            self._pending = []  # if the wait is given up, no last commit may start it again
             if stop:
                 stop.check()
 
-        new = []
+        new = make_table(self.arrays.rows([]))
         if self.saves and self._pending:
-            new = self._store.add_canonical(self._pending.values(), while_waiting)
-            self._pending.clear()
+            new = self.stored.add(self._all_pending(), while_waiting)
+            self._pending = []
         self._committed_at = time.monotonic()
         return new
 
+    def _all_pending(self) -> Table:
+        """Those that were searched for come first, so as not to give way to the same, deduced."""
+        table = np.concatenate(self._pending)
+        return table[np.argsort(table[:, NODES] == 0, kind="stable")]
+
     def is_commit_due(self) -> bool:
         waited = time.monotonic() - self._committed_at
-        return waited > COMMIT_SECONDS or len(self._pending) > COMMIT_RECORDS
-
-    def _is_news(self, state: int, value: Value) -> bool:
-        known = self.get(state)
-        if known and known.value is not value:
-            raise self._conflict(state)
-        return known is None
-
-    def _enter(self, record: Record) -> Record:
-        """Returns it in canonical form."""
-        record = self._store.canonical(record)
-        if self._pending.get(record.state, record).value is not record.value:
-            raise self._conflict(record.state)
-        self._pending[record.state] = record
-        return record
-
-    def _conflict(self, state: int) -> ConflictError:
-        return ConflictError(
-            f"a new proof contradicts the known value of {self.rules.describe(state)}; "
-            "check the database with `pentodb verify --level proof`"
-        )
+        return waited > COMMIT_SECONDS or sum(map(len, self._pending)) > COMMIT_RECORDS

@@ -2,37 +2,44 @@
 
 from collections.abc import Callable, Iterable
 
+from pentodb.game.bits import ply_of
 from pentodb.game.position import PLAYERS, Position
 from pentodb.game.rules import Rules
-from pentodb.game.value import LOSS, UNKNOWN, WIN, Value, back_up
+from pentodb.game.value import DRAW, LOSS, UNKNOWN, WIN, Value, back_up
 from pentodb.solve.answers import Answer, MoveValue
+from pentodb.store.record import UNBOUNDED
 from pentodb.store.store import Known, Store, value_of
 
-_LISTING_ORDER = {WIN: 0, UNKNOWN: 1, LOSS: 2}
-_GAME_OVER = Known(LOSS, None, "rules")
+_LISTING_ORDER = {WIN: 0, DRAW: 1, UNKNOWN: 2, LOSS: 3}
+NOTHING = Known(UNKNOWN, None, "")
+
+
+def in_listing_order(moves: Iterable[MoveValue]) -> tuple[MoveValue, ...]:
+    """The quickest wins first, and the quickest losses last. Equal moves keep their order."""
+
+    def key(move: MoveValue) -> tuple[int, int]:
+        plies = UNBOUNDED if move.plies_left is None else move.plies_left
+        return _LISTING_ORDER[move.value], -plies if move.value is LOSS else plies
+
+    return tuple(sorted(moves, key=key))
 
 
 def make_answer(
-    position: Position,
-    value: Value,
-    move: int | None,
-    source: str | None,
-    moves: Iterable[MoveValue] | None = None,
+    position: Position, known: Known, moves: Iterable[MoveValue] | None = None
 ) -> Answer:
-    """`moves` keep their order, except that winning moves go first and losing ones last."""
-    winners = {WIN: position.to_move, LOSS: PLAYERS[1 - position.ply % 2]}
-    listed = None if moves is None else sorted(moves, key=lambda m: _LISTING_ORDER[m.value])
+    value, move, source, _, _ = known
     return Answer(
         position=str(position),
         ply=position.ply,
         to_move=position.to_move,
         value=value,
-        winner=winners.get(value),
+        winner=PLAYERS[(position.ply + (value is LOSS)) % 2] if value in (WIN, LOSS) else None,
         move=position.rules.move_of(move) if move else None,
         legal_moves=position.count_moves(),
-        source=source,
-        moves=None if listed is None else tuple(listed),
+        source=source or None,
+        moves=None if moves is None else in_listing_order(moves),
         _position=position,
+        plies_left=known.plies_left,
     )
 
 
@@ -45,20 +52,27 @@ def look_up(store: Store, position: Position, *, moves: bool = False) -> Answer:
         known = known or _backed_up(after)
         children = child_values(rules, state, known, lambda child: value_of(after[child ^ state]))
         listed = [
-            MoveValue(rules.move_of(move), value.opposite, rules.count_legal(state | move))
+            move_value(rules, state, move, after[move] or Known(value, None, ""))
             for move, value in children.items()
         ]
         listed.sort(key=lambda move: move.replies)
-    if known is None:
-        return make_answer(position, UNKNOWN, None, None, listed)
     # "rules" means that there is no legal move, so a win by ending the game names no source.
-    source = None if known.source == "rules" and known.move else known.source
-    return make_answer(position, known.value, known.move, source, listed)
+    if known and known.source == "rules" and known.move:
+        known = known._replace(source="")
+    return make_answer(position, known or NOTHING, listed)
+
+
+def move_value(rules: Rules, state: int, move: int, after: Known) -> MoveValue:
+    plies_left = None if after.plies_left is None else after.plies_left + 1
+    replies = rules.count_legal(state | move)
+    return MoveValue(rules.move_of(move), after.value.opposite, replies, plies_left)
 
 
 def find(store: Store, state: int) -> Known | None:
     """What the rules say of a finished game, else what is stored."""
-    return store.get(state) if store.rules.count_legal(state) else _GAME_OVER
+    if store.rules.count_legal(state):
+        return store.get(state)
+    return Known(store.rules.value_at_end(ply_of(state)), None, "rules", 0, 0)
 
 
 def child_values(
@@ -67,8 +81,9 @@ def child_values(
     """By move, the next position's value: what `known` implies of it, else what is `stored`."""
     if value_of(known) is LOSS:
         return dict.fromkeys(rules.legal(state), WIN)
-    lost = set(rules.symmetry.images(state | known.move)) if known and known.move else ()
-    return {m: LOSS if state | m in lost else stored(state | m) for m in rules.legal(state)}
+    best = set(rules.symmetry.images(state | known.move)) if known and known.move else ()
+    after = value_of(known).opposite
+    return {m: after if state | m in best else stored(state | m) for m in rules.legal(state)}
 
 
 def _backed_up(after: dict[int, Known | None]) -> Known | None:

@@ -2,30 +2,43 @@
 
 plies 0 and 1   each child is proved and recorded as a position of its own
 ply 2 onwards   the kernel's; a costly position on its own has its moves dealt out
+
+A question is a `within`, as in `Kernel.answer`: the value, an end within so many plies, or the
+length. A record here is a table of one row.
 """
 
 from collections import deque
-from collections.abc import Callable, Generator, Iterable, Iterator, Sequence
+from collections.abc import Callable, Generator, Iterator
 from contextlib import closing
 
-from pentodb.game.bits import CELLS, ply_of
-from pentodb.game.value import LOSS, UNKNOWN, WIN, Value, back_up
+import numpy as np
+
+from pentodb.game.arrays.rules import plies_of
+from pentodb.game.arrays.tables import NO_MOVE
 from pentodb.jobs import Runner
+from pentodb.native.arguments import ByteTable, Column, Table
 from pentodb.progress import Progress
 from pentodb.solve.batches import SearchBatch, search
 from pentodb.solve.buffer import WriteBuffer
-from pentodb.solve.kernel import kernel_for
-from pentodb.store.record import Origin, Record
-from pentodb.store.store import Known, value_of
-
-Proved = tuple[int, Known]
-"""A state, with what is now known of it."""
+from pentodb.solve.kernel import EXACTLY, kernel_for
+from pentodb.store.deduction import (
+    back_up_table,
+    bound_by_the_rules,
+    is_exact,
+    learn_from_horizon,
+    may_end_within,
+)
+from pentodb.store.record import Origin
+from pentodb.store.tables import LEAST, LOST, MOST, MOVE, NODES, OPEN, ORIGIN, VALUE, WON
 
 FIRST_KERNEL_PLY = 2
 COSTLY_FREE_CELLS = 45  # with fewer, a search costs little more than handing it to a thread
-CHEAP_BATCH = 32
+CHEAP_BATCH = 64
 MOST_MOVES_PER_HAND = 32
 REFUTATIONS_KEPT = 16
+
+Answered = tuple[Column, Table]
+"""Some rows of those that were asked about, and their records."""
 
 
 class ParallelSearch:
@@ -36,132 +49,198 @@ class ParallelSearch:
         tick: Callable[[], None],
         progress: Progress | None,
     ) -> None:
-        self.nodes = 0
-        self.searches = 0
-        self._rules = buffer.rules
-        self._symmetry = self._rules.symmetry
-        self._buffer = buffer
-        self._runner = runner
-        self._tick = tick
+        self.nodes = self.searches = 0
+        self._rules, self._arrays = buffer.rules, buffer.arrays
+        self._buffer, self._runner, self._tick = buffer, runner, tick
         self._progress = progress or (lambda *_: None)
         self._refutations: deque[int] = deque(maxlen=REFUTATIONS_KEPT)
-        # A first compilation belongs in the caller's thread, where Ctrl-C can end it.
-        kernel_for(self._rules)
 
-    def prove(self, state: int) -> Known:
-        """A state's value, found with all workers and entered."""
+    def prove(self, state: Table, within: int | None = None) -> Table:
+        """Answers a question about one state, with all workers, and enters what it found."""
         self._tick()
-        if known := self._buffer.get(state):
-            return known
-        ply = ply_of(state)
-        moves = self._distinct(state, self._candidates(state))
-        children = {move: self._buffer.get(state | move) for move in moves}
-        value, move = back_up((move, value_of(child)) for move, child in children.items())
-        record = Record(state, value, move, Origin.RETROGRADE)
-        if value is UNKNOWN:
-            open_moves = [move for move, child in children.items() if child is None]
-            if ply >= FIRST_KERNEL_PLY:
-                record = self._deal_moves(state, open_moves)
-            else:
-                values = self._replies(state, open_moves) if ply else self._openings(children)
-                with closing(values):
-                    record = Record(state, *back_up(values), Origin.SEARCH)
-        self._buffer.add(record)
-        return _searched(record)
+        if (record := self._buffer.find(state))[0, VALUE] == OPEN:
+            self._buffer.add(record := self._expand(record, None))
+        while within is not None and self._is_unanswered(record, within)[0]:
+            record = self._expand(record, int(record[0, LEAST]) if within == EXACTLY else within)
+            self._buffer.add(record)
+            record[0, NODES] = 0
+        if within == EXACTLY:
+            self._buffer.add(record)  # the rules alone may have settled it
+        return record
 
-    def prove_each(self, states: Sequence[int]) -> Generator[Proved, None, None]:
-        """Proves and enters states side by side, and yields each when it is done."""
-        deep = [state for state in states if ply_of(state) >= FIRST_KERNEL_PLY]
-        singly = [state for state in states if ply_of(state) < FIRST_KERNEL_PLY]
-        if len(deep) < max(2, self._runner.workers) and all(map(self._is_costly, deep)):
-            singly, deep = deep + singly, []
-        settled: deque[Proved] = deque()
-        with closing(self._runner.run(search, self._batches(deep, settled), self._tick)) as run:
+    def longest_defence(self, record: Table) -> int:
+        """A move of a loss whose length is known."""
+        plies, record = int(record[0, MOST]) - 2, record.copy()
+        if plies < 1:
+            return int(self._arrays.children(record)[0, -2])
+        return int(self._expand(record, plies)[0, MOVE])
+
+    def prove_each(
+        self, states: Table, within: int | None = None
+    ) -> Generator[Answered, None, None]:
+        """Answers a question about states side by side, and yields each when it is entered."""
+        deep, costly = plies_of(states) >= FIRST_KERNEL_PLY, self._is_costly(states)
+        if deep.sum() < max(2, self._runner.workers) and costly[deep].all():
+            deep[:] = False
+        known: deque[Answered] = deque()
+
+        def batches() -> Iterator[SearchBatch]:
+            cheap = np.flatnonzero(deep & ~costly)
+            groups = [cheap[at : at + CHEAP_BATCH] for at in range(0, len(cheap), CHEAP_BATCH)]
+            for rows in [*np.flatnonzero(deep & costly)[:, None], *groups]:
+                table = self._buffer.find(states[rows])
+                asked = self._is_unanswered(table, within)
+                if within == EXACTLY:
+                    self._buffer.add(table[~asked])
+                known.append((rows[~asked], table[~asked]))
+                if asked.any():
+                    weights = self._hopeful_moves(table, within) if costly[rows[0]] else None
+                    yield SearchBatch(self._rules, table[asked], within, weights, rows[asked])
+
+        with closing(self._runner.run(search, batches(), self._tick)) as run:
             for done in run:
-                self.searches += len(done.records)
-                for record in done.records:
-                    self.nodes += record.nodes
-                    self._buffer.add(record)
-                    settled.append((record.state, _searched(record)))
-                while settled:
-                    yield settled.popleft()
-        yield from settled
-        for state in singly:
-            yield state, self.prove(state)
+                self.searches += len(done.table)
+                self.nodes += int(done.table[:, NODES].sum())
+                self._buffer.add(done.table)
+                known.append((done.tag, done.table))
+                while known:
+                    yield known.popleft()
+        yield from known
+        for rows in np.flatnonzero(~deep)[:, None]:
+            yield rows, self.prove(states[rows], within)
 
-    def _batches(self, states: list[int], settled: deque[Proved]) -> Iterator[SearchBatch]:
-        """Batches of the states, but for those that have become known: they go to `settled`."""
-        cheap: list[int] = []
-        for state in states:
-            if known := self._buffer.get(state):
-                settled.append((state, known))
-            elif self._is_costly(state):
-                yield SearchBatch(self._rules, [state])
-            else:
-                cheap.append(state)
-                if len(cheap) == CHEAP_BATCH:
-                    yield SearchBatch(self._rules, cheap)
-                    cheap = []
-        if cheap:
-            yield SearchBatch(self._rules, cheap)
+    def _is_unanswered(self, table: Table, within: int | None) -> Column:
+        """For a question of length, it first gives the records the bounds that the rules imply."""
+        if within is None:
+            return table[:, VALUE] == OPEN
+        bound_by_the_rules(self._arrays, table)
+        return (
+            ~is_exact(table) if within == EXACTLY else may_end_within(self._arrays, table, within)
+        )
 
-    def _is_costly(self, state: int) -> bool:
-        return self._rules.size - (state & CELLS).bit_count() >= COSTLY_FREE_CELLS
+    def _is_costly(self, states: Table) -> Column:
+        bits = np.bitwise_count(states[:, : self._arrays.words].view(np.uint64)).sum(axis=1)
+        return self._rules.size - (bits.astype(np.int64) - plies_of(states)) >= COSTLY_FREE_CELLS
 
-    def _candidates(self, state: int) -> list[int]:
-        if ply_of(state) >= FIRST_KERNEL_PLY and not self._is_costly(state):
-            return self._rules.legal(state)
+    def _hopeful_moves(self, record: Table, within: int | None) -> ByteTable | None:
+        """A move known not to win is not tried for a quick win, and known winners go first."""
+        if within is None or record[0, VALUE] != WON:
+            return None
+        steps = self._arrays.children(record)
+        values = self._buffer.find(steps)[:, VALUE]
+        weights = np.zeros((1, len(self._rules.placements)), np.uint8)
+        weights[0, steps[:, -2]] = np.select([values == LOST, values == OPEN], [255, 1])
+        return weights
+
+    def _expand(self, record: Table, within: int | None) -> Table:
+        """Answers a question from the children, searching those that leave it open."""
+        moves = self._distinct(record, self._candidates(record, within))
+        children = self._buffer.find(record[:, :VALUE] | self._arrays.tables.placements[moves])
+        sooner = None if within is None else within - 1
+
+        def serves(table: Table) -> Column:
+            """Whether these children give the player to move what the question is about."""
+            if sooner is None:
+                return table[:, VALUE] == LOST
+            if record[0, VALUE] == LOST:
+                return table[:, LEAST] > sooner
+            return (table[:, VALUE] == LOST) & (table[:, MOST] <= sooner)
+
+        rows = np.flatnonzero(self._is_unanswered(children, sooner))
+        searches, best = not serves(children).any() and len(rows) > 0, None
+        if searches and plies_of(record)[0] >= FIRST_KERNEL_PLY:
+            best = self._deal_moves(record, moves[rows], within)
+        elif searches:
+            self._prove_children(record, moves, children, rows, sooner, serves)
+
+        if within is None:
+            if best is not None:  # it stands for all the moves that were dealt
+                children[rows, VALUE] = WON
+                children[moves == best[0, MOVE], VALUE] = -best[0, VALUE]
+            steps = np.stack([moves, np.zeros_like(moves)], axis=1)
+            record = back_up_table(record[:, :VALUE], steps, children)
+            record[0, ORIGIN] = Origin.SEARCH if searches else Origin.RETROGRADE
+        else:
+            found = [*moves[serves(children)], NO_MOVE if best is None else best[0, MOVE]]
+            learn_from_horizon(record := record.copy(), within, np.array(found[:1]))
+        record[0, NODES] = 0 if best is None else best[0, NODES]
+        return record
+
+    def _candidates(self, record: Table, within: int | None) -> Column:
+        [ply], [state] = plies_of(record), self._arrays.states(record)
+        if within is not None or (ply >= FIRST_KERNEL_PLY and not self._is_costly(record)[0]):
+            steps = self._arrays.children(record)
+            if within is None:
+                return steps[:, -2]
+            # The winner leaves few replies, and the loser many.
+            replies = self._arrays.count_legal(steps) * record[0, VALUE]
+            return steps[np.lexsort([replies, steps[:, -2] != record[0, MOVE]]), -2]
         ranked = kernel_for(self._rules).rank(state)
-        if ply_of(state) != 1:
+        if ply != 1:
             return ranked
         # What refuted one opening often refutes the next.
-        images = [image for move in self._refutations for image in self._symmetry.images(move)]
-        return [move for move in images if not move & state] + ranked
+        images = self._arrays.tables.turned_moves[:, list(self._refutations)].T.ravel()
+        return np.concatenate([images[np.isin(images, ranked)], ranked])
 
-    def _distinct(self, state: int, moves: Iterable[int]) -> Iterable[int]:
+    def _distinct(self, record: Table, moves: Column) -> Column:
         """The first of each set of moves that lead to the same position, up to symmetry."""
-        first: dict[int, int] = {}
-        for move in moves:
-            first.setdefault(self._symmetry.canonical(state | move), move)
-        return first.values()
+        self._arrays.canonicalize(
+            after := record[:, :VALUE] | self._arrays.tables.placements[moves]
+        )
+        return moves[np.sort(np.unique(after.view(f"V{after[0].nbytes}"), return_index=True)[1])]
 
-    def _openings(self, known: dict[int, Known | None]) -> Generator[tuple[int, Value], None, None]:
-        self._refutations.extendleft(child.move for child in known.values() if child and child.move)
-        return ((move, self.prove(move).value) for move, child in known.items() if child is None)
+    def _prove_children(
+        self,
+        record: Table,
+        moves: Column,
+        children: Table,
+        rows: Column,
+        within: int | None,
+        serves: Callable[[Table], Column],
+    ) -> None:
+        """Fills in those rows of `children`, until one serves."""
+        at_start, count = not plies_of(record)[0], 0
+        if at_start:
+            self._refutations.extendleft(children[children[:, VALUE] == WON, MOVE].tolist())
+        what = f"Replies to {self._arrays.describe(record[0])}"
+        with closing(self.prove_each(children[rows], within)) as answers:
+            for done, table in answers:
+                children[rows[done]] = table
+                if not at_start:
+                    self._progress(what, count := count + len(done), len(rows))
+                if len(serving := moves[rows[done[serves(table)]]]):
+                    self._refutations.extendleft([] if at_start else serving[:1].tolist())
+                    return
 
-    def _replies(self, opening: int, moves: list[int]) -> Generator[tuple[int, Value], None, None]:
-        what = f"Replies to {self._rules.move_of(opening)}"
-        self._progress(what, 0, len(moves))
-        with closing(self.prove_each([opening | move for move in moves])) as results:
-            for count, (child, known) in enumerate(results, 1):
-                self._progress(what, count, len(moves))
-                if known.value is LOSS:
-                    self._refutations.appendleft(child ^ opening)
-                yield child ^ opening, known.value
+    def _deal_moves(self, record: Table, moves: Column, within: int | None) -> Table:
+        """The record as if these were the only moves. Its move is the one that serves, if any."""
+        costly = self._is_costly(record)[0]
+        asked, best, tried, nodes = record.copy(), record.copy(), 0, 0
+        asked[0, LEAST], best[0, MOVE] = min(asked[0, LEAST], within or 0), NO_MOVE
 
-    def _deal_moves(self, state: int, moves: list[int]) -> Record:
-        costly = self._is_costly(state)
-        workers = self._runner.workers if costly else 1
-        hands = (SearchBatch(self._rules, [state], hand) for hand in _hands(moves, workers))
-        value, winner = LOSS, None
-        tried = nodes = 0
-        with closing(self._runner.run(search, hands, self._tick)) as run:
+        def batches() -> Iterator[SearchBatch]:
+            for hand in _hands(moves.tolist(), self._runner.workers if costly else 1):
+                weights = np.zeros((1, len(self._rules.placements)), np.uint8)
+                weights[0, hand] = 1
+                yield SearchBatch(self._rules, asked, within, weights, len(hand))
+
+        with closing(self._runner.run(search, batches(), self._tick)) as run:
             for done in run:
-                [record] = done.records
                 self.searches += 1
-                nodes += record.nodes
-                if record.value is WIN:
-                    value, winner = WIN, record.move
+                [found], tried = done.table, tried + done.tag
+                nodes += found[NODES]
+                served = found[VALUE] == WON
+                if within is not None:
+                    served = served == (found[MOST] <= within)
+                if served or (within is None and found[VALUE] > best[0, VALUE]):
+                    best = done.table
+                if served:
                     break
-                tried += done.moves_tried
                 if costly:
                     self._progress("Moves tried", tried, len(moves))
-        self.nodes += nodes
-        return Record(state, value, winner, Origin.SEARCH, nodes)
-
-
-def _searched(record: Record) -> Known:
-    return Known(record.value, record.move, "search")
+        self.nodes += int(nodes)
+        best[0, NODES] = nodes
+        return best
 
 
 def _hands(moves: list[int], workers: int) -> Iterator[list[int]]:

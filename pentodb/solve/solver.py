@@ -3,41 +3,48 @@
 import time
 from collections import deque
 from collections.abc import Generator, Iterable, Iterator
-from contextlib import closing, contextmanager
-from dataclasses import dataclass
+from contextlib import ExitStack, closing
+from dataclasses import dataclass, replace
+from functools import cache
 from itertools import islice
+from typing import TYPE_CHECKING
 
 from pentodb.errors import InputError
 from pentodb.game.position import Position
-from pentodb.jobs import open_runner
+from pentodb.game.value import Value
 from pentodb.progress import Progress
 from pentodb.solve.answers import Answer
-from pentodb.solve.buffer import WriteBuffer
-from pentodb.solve.lookup import find, look_up, make_answer
-from pentodb.solve.parallel import ParallelSearch, Proved
+from pentodb.solve.lookup import find, make_answer
 from pentodb.stop import Stop
 from pentodb.store.store import Known, Store
 
-RETROGRADE_TO = 3  # so that every value at plies 0 to 2 that follows from a loss is kept
+if TYPE_CHECKING:
+    from pentodb.solve.searching import Searching
+
 READ_AHEAD = 4096
 ANSWER_SECONDS = 0.2
+
+Proved = tuple[int, Known]
+"""A state, with what is now known of it."""
 
 
 @dataclass
 class Solver:
-    """`stop` cancels any of its searches."""
+    """`stop` cancels any of its searches. With `length`, an answer needs its length too."""
 
     store: Store
     workers: int | None = None
     progress: Progress | None = None
     stop: Stop | None = None
+    length: bool = False
+    scheduler: str | None = None
 
     def solve(self, position: Position) -> Answer:
         self._create_database()
-        if not (known := find(self.store, position.state)):
-            with self._searching(self._buffer()) as search:
-                known = search.prove(position.state)
-        return make_answer(position, *known)
+        if not (known := self._find(position.state)):
+            with self.searching() as searching:
+                known = searching.prove(position.state)
+        return self._answer(position, known)
 
     def solve_many(self, positions: Iterable[Position]) -> Iterator[Answer]:
         """Answers in order, each once it is stored. Those before a bad position still come."""
@@ -59,76 +66,76 @@ class Solver:
         """Each state once: known ones first, then as they finish."""
         unknown = []
         for state in dict.fromkeys(states):
-            if known := find(self.store, state):
+            if known := self._find(state):
                 yield state, known
             else:
                 unknown.append(state)
-        yield from self._prove_classes(self._buffer(save), unknown)
+        if unknown:
+            with self.searching(save) as searching:
+                yield from searching.prove_all(unknown)
 
     def _solve_group(self, group: list[Position]) -> Iterator[Answer]:
-        states = dict.fromkeys(position.state for position in group)
-        unknown = [state for state in states if not find(self.store, state)]
-        open_states = set(unknown)
-        found: dict[int, Known] = {}
+        found = {position.state: self._find(position.state) for position in group}
+        unknown = [state for state, known in found.items() if not known]
         waiting = deque(group)
 
         def ready() -> Iterator[Answer]:
-            while waiting and waiting[0].state not in open_states:
-                position = waiting.popleft()
-                if position.state in found:
-                    yield make_answer(position, *found[position.state])
-                else:
-                    yield look_up(self.store, position)
+            while waiting and (known := found[waiting[0].state]):
+                yield self._answer(waiting.popleft(), known)
 
         yield from ready()
-        buffer = self._buffer()
-        answered_at = time.monotonic()
-        with closing(self._prove_classes(buffer, unknown)) as results:
-            for state, known in results:
-                found[state] = known
-                open_states.remove(state)
-                if self.progress:
-                    self.progress("Positions searched", len(found), len(unknown))
-                if time.monotonic() - answered_at > ANSWER_SECONDS:
-                    buffer.commit(self.stop)
-                    yield from ready()
-                    answered_at = time.monotonic()
-        yield from ready()
+        if unknown:
+            answered_at = time.monotonic()
+            quiet = replace(self, progress=None)  # one count is shown, and it only advances
+            with quiet.searching() as searching, closing(searching.prove_all(unknown)) as results:
+                for count, (state, known) in enumerate(results, 1):
+                    found[state] = known
+                    if self.progress:
+                        self.progress("Positions searched", count, len(unknown))
+                    if time.monotonic() - answered_at > ANSWER_SECONDS:
+                        searching.commit()
+                        yield from ready()
+                        answered_at = time.monotonic()
+            yield from ready()
 
-    def _prove_classes(
-        self, buffer: WriteBuffer, states: list[int]
-    ) -> Generator[Proved, None, None]:
-        """Searches one state of each class, and turns its move to fit the others."""
-        if not states:
-            return
-        symmetry = self.store.rules.symmetry
-        classes: dict[int, list[tuple[int, int]]] = {}
-        for state in states:
-            canonical, turn = symmetry.orient(state)
-            classes.setdefault(canonical, []).append((state, turn))
-        with self._searching(buffer) as search, closing(search.prove_each([*classes])) as proofs:
-            for canonical, (value, move, _) in proofs:
-                for state, turn in classes[canonical]:
-                    yield state, Known(value, move and symmetry.undo(turn, move), "search")
+    def _answer(self, position: Position, known: Known) -> Answer:
+        answer = make_answer(position, known)
+        if not self.length or known.plies_left is None:
+            return answer
+        line = self._best_play(position.state, known)
+        return replace(answer, line=tuple(map(position.rules.move_of, line)))
 
-    def _buffer(self, save: bool = True) -> WriteBuffer:
-        return WriteBuffer(self.store, retrograde_to=RETROGRADE_TO, save=save)
+    def _best_play(self, state: int, known: Known) -> list[int]:
+        """From a position whose length is known. It searches only for what is not stored."""
+        line: list[int] = []
+        with ExitStack() as stack:
+            searching = cache(lambda: stack.enter_context(self.searching()))
+            for left in reversed(range(known.most)):
+                lasting = (
+                    move
+                    for move in self.store.rules.legal(state)
+                    if (after := find(self.store, state | move)) and after.least >= left
+                )
+                move = known.move or next(lasting, None) or searching().longest_defence(state)
+                line.append(move)
+                state |= move
+                known = self._find(state) or searching().prove(state)
+        return line
 
-    @contextmanager
-    def _searching(self, buffer: WriteBuffer) -> Iterator[ParallelSearch]:
-        def tick() -> None:
-            if self.stop:
-                self.stop.check()
-            if buffer.is_commit_due():
-                buffer.commit(self.stop)
+    def _find(self, state: int) -> Known | None:
+        """What is known, if that is all that is asked."""
+        known = find(self.store, state)
+        if known and self.length and known.least != known.most and known.value is not Value.DRAW:
+            return None
+        return known
 
-        if buffer.saves:
-            self.store.create()  # fail now, not after a long search, if it cannot be written
-        with open_runner(self.workers) as runner:
-            try:
-                yield ParallelSearch(buffer, runner, tick, self.progress)
-            finally:
-                buffer.commit(self.stop)
+    def searching(self, save: bool = True) -> "Searching":
+        # Imported here, so that an answer that is already known never waits for NumPy.
+        from pentodb.solve.searching import Searching
+
+        return Searching(
+            self.store, self.workers, self.scheduler, self.progress, self.stop, self.length, save
+        )
 
     def _create_database(self) -> None:
         # One that exists is not opened for writing yet: a read-only database still answers.

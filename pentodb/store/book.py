@@ -1,11 +1,10 @@
 """The book: the values of the first plies, shipped with the package.
 
-A line of JSON, sorted rows of twelve bytes, and a checksum of all that. See docs/format.md.
+A line of JSON, sorted rows, and a checksum of all that. See docs/format.md.
 """
 
 import json
 from bisect import bisect_left
-from collections.abc import Iterator
 from pathlib import Path
 
 from xxhash import xxh3_128_digest
@@ -13,16 +12,17 @@ from xxhash import xxh3_128_digest
 from pentodb.errors import CorruptionError, DatabaseError
 from pentodb.game.bits import ply_of
 from pentodb.game.rules import Rules
-from pentodb.store.encoding import STATE_BYTES, Codec
+from pentodb.store.encoding import Codec
 from pentodb.store.folder import identity
 from pentodb.store.record import Record
 from pentodb.store.tally import Tally
 
 FOLDER = Path(__file__).parent
 LAST_PLY = 2
+"""Of those that it holds whole. Past it, there are only lines of best play."""
 
-_STATE_BITS = 76
-_ROW = STATE_BYTES + 2
+STATE_BITS, STATE_BYTES = 76, 10
+ROW_BYTES = {1: STATE_BYTES + 2, 2: STATE_BYTES + 4}  # by format: 2 adds the bounds on the length
 _CHECKSUM = 16
 _ROWS_A_BLOCK = 256
 
@@ -31,8 +31,8 @@ def book_path(rules: Rules) -> Path:
     return FOLDER / f"book-{rules}.bin"
 
 
-def row_key(state: int) -> bytes:
-    return (ply_of(state) << _STATE_BITS | state).to_bytes(STATE_BYTES)
+def _row_key(state: int) -> bytes:
+    return (ply_of(state) << STATE_BITS | state).to_bytes(STATE_BYTES)
 
 
 class Book:
@@ -50,7 +50,9 @@ class Book:
             )
         start = content.index(b"\n") + 1
         header = json.loads(content[:start])
-        if any(header[name] != value for name, value in identity(rules).items()):
+        self.format: int = header["format"]
+        ours = identity(rules) | {"format": self.format}
+        if self.format not in ROW_BYTES or any(header[name] != ours[name] for name in ours):
             raise DatabaseError(f"the book {path} is for another format, board or rules")
         self.path = path
         self.rules = rules
@@ -61,29 +63,26 @@ class Book:
         self._tally = Tally({int(ply): row for ply, row in header["plies"].items()})
         self._codec = Codec(rules)
         self._content = content
-        self._rows = range(start, len(content) - _CHECKSUM, _ROW)
+        self._rows = range(start, len(content) - _CHECKSUM, ROW_BYTES[self.format])
         self._block_keys = [self._key_at(row) for row in self._rows[::_ROWS_A_BLOCK]]
 
     def tally(self) -> Tally:
         return self._tally
 
     def get(self, state: int) -> Record | None:
-        key = row_key(state)
+        if ply_of(state) not in self._tally.plies:
+            return None
+        key = _row_key(state)
         index = self._find(key)
         if index < len(self._rows) and self._key_at(row := self._rows[index]) == key:
-            return self._codec.unpack(state, self._content[row + STATE_BYTES : row + _ROW])
+            fields = self._content[row + STATE_BYTES : row + self._rows.step]
+            record = self._codec.unpack(state, fields[:2])
+            return Record(*record[:5], *fields[2:])
         return None
 
-    def records(self, ply: int | None = None) -> Iterator[Record]:
-        rows = self._rows
-        if ply is not None:
-            first, end = (
-                self._find((p << _STATE_BITS).to_bytes(STATE_BYTES)) for p in (ply, ply + 1)
-            )
-            rows = rows[first:end]
-        for row in rows:
-            state = int.from_bytes(self._key_at(row)) & (1 << _STATE_BITS) - 1
-            yield self._codec.unpack(state, self._content[row + STATE_BYTES : row + _ROW])
+    @property
+    def rows(self) -> memoryview:
+        return memoryview(self._content)[self._rows.start : self._rows.stop]
 
     def _key_at(self, row: int) -> bytes:
         return self._content[row : row + STATE_BYTES]

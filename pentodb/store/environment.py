@@ -6,8 +6,10 @@ Growing the map ends every open transaction. So reads are short, and run under a
 import os
 import threading
 import time
+from bisect import bisect_left
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager, suppress
+from itertools import compress, repeat
 from pathlib import Path
 from typing import Any, TypeVar
 from weakref import WeakSet
@@ -52,7 +54,6 @@ def open_environment(folder: Path, is_intact: IsIntact) -> "Environment":
         environment = next((each for each in list(_shared) if each.serves(folder)), None)
         _shared.add(environment := environment or Environment(folder))
         environment.guard.is_intact = is_intact
-        environment.refresh()
         environment.read(lambda _: None)
         environment.users += 1
         return environment
@@ -69,15 +70,16 @@ class Transaction:
         """The commit that it started from."""
         return self._environment.snapshot(self._commit)
 
-    def get(self, key: bytes) -> bytes | None:
-        return next((value for _, value in self.get_many([key])), None)
+    def get(self, key: bytes) -> bytes:
+        return self.get_many([key])[0]
 
-    def get_many(self, keys: Sequence[bytes], strict: bool = False) -> list[tuple[bytes, bytes]]:
-        """The entries found. If `strict`, a key that damage may have hidden is an error."""
-        doubtful = self._admit(keys)
-        if strict and any(d.low <= k < d.high and k not in d.keys for d in doubtful for k in keys):
-            raise Damage("has lost entries where this one would be")
-        return self._raw.cursor().getmulti(keys)
+    def get_many(self, keys: Sequence[bytes], strict: bool = False) -> list[bytes]:
+        """Each value, empty if missing. If `strict`, one that damage may hide is an error."""
+        for leaf in self._admit(keys):
+            asked = keys[bisect_left(keys, leaf.low) : bisect_left(keys, leaf.high)]
+            if strict and not set(asked) <= set(compress(leaf.keys, leaf.values)):
+                raise Damage("has lost entries where this one would be")
+        return list(map(self._raw.get, keys, repeat(b"")))
 
     def put_many(self, keys: Sequence[bytes], values: Sequence[bytes]) -> None:
         self._admit(keys)
@@ -239,10 +241,10 @@ class Environment:
                         return transaction.get(key)
                 except lmdb.Error:
                     pass
-        found = self.read(lambda transaction: transaction.get_many([key], strict=True))
-        return found[0][1] if found else None
+        return self.read(lambda transaction: transaction.get_many([key], strict=True))[0] or None
 
     def read(self, work: Callable[[Transaction], Result]) -> Result:
+        self.refresh()
         overtaken = 0
         try:
             while True:

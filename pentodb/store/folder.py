@@ -5,7 +5,7 @@ import os
 from pathlib import Path
 
 from pentodb.errors import CorruptionError, DatabaseError, InputError
-from pentodb.files import publishing
+from pentodb.files import publishing, replacing
 from pentodb.game.rules import Rules
 from pentodb.store.encoding import FORMAT
 
@@ -54,14 +54,25 @@ def _parse_label(folder: Path, text: bytes) -> Rules:
 
 
 def identity(rules: Rules) -> dict[str, object]:
-    """What a database's label and a book's header say that they are."""
-    return {"format": FORMAT, "board": rules.board, "rules": rules.description}
+    """What a label or a book's header says that it is, in the oldest format that can hold it."""
+    return {
+        "format": 1 if rules.is_classic else 2,
+        "board": rules.board,
+        "rules": rules.description,
+    }
 
 
 def write_label(folder: Path, rules: Rules) -> None:
     folder.mkdir(parents=True, exist_ok=True)
     with publishing(folder / LABEL) as draft:
         draft.write_text(json.dumps(identity(rules), indent=2) + "\n", encoding="utf-8")
+
+
+def upgrade_label(folder: Path) -> None:
+    """Format 2 reads every record of format 1 as it is, so the label is all that changes."""
+    if (label := json.loads((folder / LABEL).read_bytes()))["format"] < FORMAT:
+        with replacing(folder / LABEL) as draft:
+            draft.write_text(json.dumps(label | {"format": FORMAT}, indent=2) + "\n", "utf-8")
 
 
 def check_rules(folder: Path, found: Rules | None, wanted: Rules) -> None:

@@ -14,11 +14,20 @@ class Origin(IntEnum):
     IMPORT = 2
 
 
+UNBOUNDED = 255
+
+
 class Record(NamedTuple):
-    """A state's value, the move that achieves it if it is a win, and the search's effort."""
+    """A state's value, and the search's effort.
+
+    `move` achieves a win or a draw, unless the game is over. Best play lasts from `least` to `most`
+    plies, and a winning move wins within `most`.
+    """
 
     state: int
     value: Value
     move: int | None
     origin: Origin
     nodes: int = 0
+    least: int = 0
+    most: int = UNBOUNDED

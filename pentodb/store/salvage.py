@@ -10,18 +10,23 @@ from itertools import count, islice
 from pathlib import Path
 from typing import NamedTuple
 
-from pentodb.errors import ConflictError, CorruptionError
+import numpy as np
+
+from pentodb.errors import ConflictError
+from pentodb.game.arrays.rules import ArrayRules, array_rules
 from pentodb.game.rules import Rules
+from pentodb.native.arguments import Table
+from pentodb.store.array_codec import array_codec
+from pentodb.store.bulk import Bulk
 from pentodb.store.database import Database
-from pentodb.store.encoding import KEY_BYTES, Codec, key_of
+from pentodb.store.encoding import Codec
 from pentodb.store.failures import FAILURES, explain
 from pentodb.store.folder import DATA, LOCK
 from pentodb.store.pages import Damage, Snapshot, snapshots
-from pentodb.store.record import Origin, Record
+from pentodb.store.record import Origin
+from pentodb.store.tables import OPEN, ORIGIN, VALUE
 
 _CHUNK = 50_000
-# What LMDB puts before a record: the value's size, no flags, and the key's size.
-_NODE = re.compile(rb"[\x06-\x40]\0{5}" + re.escape(KEY_BYTES.to_bytes(2, "little")))
 
 
 class Salvage(NamedTuple):
@@ -53,54 +58,59 @@ def salvage(folder: Path, rules: Rules) -> Salvage:
 
 
 def _copy(file: int, new: Database) -> tuple[int, int]:
-    codec, page_size = Codec(new.rules), mmap.PAGESIZE
+    codec, page_size = array_codec(new.rules), mmap.PAGESIZE
     snapshot, free = None, set()
     with suppress(Damage):
         snapshot = snapshots(file)[0]
         page_size, free = snapshot.page_size, snapshot.free_pages()
 
-    def read(in_tree: bool) -> Iterator[Record]:
+    def read(in_tree: bool) -> Iterator[tuple[bytes, bytes]]:
         for number in range(2, -(-os.fstat(file).st_size // page_size)):
             page = b"" if number in free else os.pread(file, page_size, number * page_size)
-            records = list(_records_in(page, codec))
-            if records and _is_in_tree(snapshot, number, records[0]) == in_tree:
-                yield from (
-                    records if in_tree else (r._replace(origin=Origin.IMPORT) for r in records)
-                )
+            entries = list(_entries_in(page, new.codec))
+            if entries and _is_in_tree(snapshot, number, entries[0][0]) == in_tree:
+                yield from entries
 
     disputed: set[int] = set()
-    _add(new, read(in_tree=True), disputed)
-    strays = _add(new, read(in_tree=False), disputed)
+    strays, bulk, arrays = 0, Bulk(new), array_rules(new.rules)
+    for in_tree in (True, False):
+        entries = read(in_tree)
+        while chunk := list(islice(entries, _CHUNK)):
+            keys, values = zip(*chunk, strict=True)
+            table = codec.decode(codec.join_keys(keys), values)[0]
+            table = table[table[:, VALUE] != OPEN]
+            if not in_tree:
+                table[:, ORIGIN] = Origin.IMPORT
+            added = _add(bulk, arrays, table, disputed)
+            strays += 0 if in_tree else added
     if disputed:
-        new.remove(disputed)
+        bulk.remove(disputed)
     return new.tally().positions(), strays
 
 
-def _records_in(page: bytes, codec: Codec) -> Iterator[Record]:
+def _entries_in(page: bytes, codec: Codec) -> Iterator[tuple[bytes, bytes]]:
     """Whatever the page's own header says, a record is known by its checksum."""
-    for node in _NODE.finditer(page):
-        key, value = page[node.end() :][:KEY_BYTES], page[node.end() + KEY_BYTES :][: node[0][0]]
-        with suppress(CorruptionError):
-            if key_of((record := codec.decode(key, value)).state) == key:
-                yield record
+    size = codec.key_bytes
+    # What LMDB puts before a record: the value's size, no flags, and the key's size.
+    for node in re.finditer(rb"[\x06-\x20]\0{5}" + re.escape(size.to_bytes(2, "little")), page):
+        entry = page[node.end() : node.end() + size + node[0][0]]
+        if codec.is_intact(entry[:size], entry[size:]):
+            yield entry[:size], entry[size:]
 
 
-def _is_in_tree(snapshot: Snapshot | None, number: int, record: Record) -> bool:
+def _is_in_tree(snapshot: Snapshot | None, number: int, key: bytes) -> bool:
     try:
-        return snapshot is not None and snapshot.span(key_of(record.state))[0] == number
+        return snapshot is not None and snapshot.span(key)[0] == number
     except Damage:
         return False
 
 
-def _add(new: Database, records: Iterator[Record], disputed: set[int]) -> int:
-    added = 0
-    while chunk := list(islice(records, _CHUNK)):
-        try:
-            added += len(new.add(chunk))
-        except ConflictError:
-            known = {e.record.state: e.record for e in new.find(r.state for r in chunk) if e.record}
-            disputed |= {
-                r.state for r in chunk if known.setdefault(r.state, r).value is not r.value
-            }
-            added += len(new.add(r for r in chunk if r.state not in disputed))
-    return added
+def _add(bulk: Bulk, arrays: ArrayRules, table: Table, disputed: set[int]) -> int:
+    """Halves the records until those that contradict others stand alone."""
+    try:
+        return len(bulk.add(table))
+    except ConflictError:
+        if len(table) == 1:
+            disputed.update(arrays.states(table))
+            return 0
+        return sum(_add(bulk, arrays, half, disputed) for half in np.array_split(table, 2))

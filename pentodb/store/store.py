@@ -2,28 +2,32 @@
 
 import os
 import threading
-from collections.abc import Collection, Iterable, Mapping
 from functools import cache
 from pathlib import Path
 from typing import Any, NamedTuple
 
 from pentodb.errors import CorruptionError, InputError
 from pentodb.files import AnyPath
-from pentodb.game.bits import ply_of
 from pentodb.game.rules import STANDARD, Rules
 from pentodb.game.value import UNKNOWN, Value
-from pentodb.store.book import LAST_PLY, Book, book_path
-from pentodb.store.database import Database, Tick, conflict
+from pentodb.store.book import Book, book_path
+from pentodb.store.database import Database
 from pentodb.store.folder import DATA, check_rules, default_folder, read_label
-from pentodb.store.record import Record
+from pentodb.store.record import UNBOUNDED, Record
 
 
 class Known(NamedTuple):
-    """A position's value, its winning move if it has one, and where they were found."""
+    """Most of a `Record`, in the orientation asked, and where it was found."""
 
     value: Value
     move: int | None
     source: str
+    least: int = 0
+    most: int = UNBOUNDED
+
+    @property
+    def plies_left(self) -> int | None:
+        return self.most if self.least == self.most and self.value is not Value.DRAW else None
 
 
 def value_of(known: Known | Record | None) -> Value:
@@ -53,11 +57,10 @@ class Store:
         self._data_file = str(path / DATA)
         self._symmetry = rules.symmetry
         # There are few moves, and turning one costs as much as finding a record.
-        self._turn_move = cache(self._symmetry.apply)
         self._turn_move_back = cache(self._symmetry.undo)
         self._book: Book | None = None
         self.openings_seen: tuple[object, list[Any]] = None, []  # for `list_openings` to reuse
-        self._has_book = self._use_book and book_path(rules).exists()
+        self._has_book = self._use_book and rules.is_classic and book_path(rules).exists()
 
     def adopt_rules(self, rules: Rules, source: object) -> None:
         """Takes on the rules of an export or another database, unless some are already chosen."""
@@ -107,42 +110,25 @@ class Store:
         database.check_writable()
         return database
 
-    def get(self, state: int, unsaved: Mapping[int, Record] | None = None) -> Known | None:
-        """What is known of a state, with the move in the orientation asked.
-
-        `unsaved` holds canonical records that are on their way into the database.
-        """
+    def get(self, state: int) -> Known | None:
+        """What is known of a state, with the move in the orientation asked."""
         canonical, turn = self._symmetry.orient(state)
-        record, source = unsaved.get(canonical) if unsaved else None, "database"
-        if record is None and (database := self._database or self.database):
-            record = database.get(canonical)
-        if record is None and self._has_book:
-            record, source = self._from_book(canonical), "book"
+        database = self._database or self.database
+        record, source = database.get(canonical) if database else None, "database"
+        if (
+            self._has_book
+            and (record is None or record.least < record.most)
+            and (book := self.book)
+        ):
+            if record is None:
+                record, source = book.get(canonical), "book"
+            elif book.format > 1 and (other := book.get(canonical)) and other.value is record.value:
+                sooner = min(record, other, key=lambda each: each.most)
+                record = sooner._replace(least=max(record.least, other.least))
         if record is None:
             return None
-        if (move := record.move) and move & canonical:
-            raise CorruptionError(
-                f"the {source} holds an illegal move for {self.rules.describe(state)}"
-            )
-        return Known(record.value, move and self._turn_move_back(turn, move), source)
-
-    def add(self, records: Iterable[Record]) -> list[Record]:
-        """Stores all the records or none. Returns those new to the database, in canonical form."""
-        return self.add_canonical([self.canonical(record) for record in records])
-
-    def add_canonical(self, records: Collection[Record], tick: Tick = lambda: None) -> list[Record]:
-        for record in records if self._has_book else ():
-            if (known := self._from_book(record.state)) and known.value is not record.value:
-                raise conflict(self.rules, record, "the book")
-        return self.create().add(records, tick)
-
-    def canonical(self, record: Record) -> Record:
-        state, turn = self._symmetry.orient(record.state)
-        if not turn:
-            return record
-        _, value, move, origin, nodes = record
-        return Record(state, value, move and self._turn_move(turn, move), origin, nodes)
-
-    def _from_book(self, canonical: int) -> Record | None:
-        book = self.book if ply_of(canonical) <= LAST_PLY else None
-        return book.get(canonical) if book else None
+        _, value, move, _, _, least, most = record
+        if move and move & canonical:
+            position = self.rules.describe(state)
+            raise CorruptionError(f"the {source} holds an illegal move for {position}")
+        return Known(value, move and self._turn_move_back(turn, move), source, least, most)

@@ -9,25 +9,28 @@ batch of nodes, and `_expand` makes the next level's batch in a loop that does n
 board: every child is written, and kept only by moving the end of the batch past it.
 """
 
-from functools import cache
-from pathlib import Path
-from typing import Any
+from typing import Annotated, Any
 
 import numpy as np
-from numba import njit, types
+from numba import njit
 
-from pentodb.native.compiling import compiled, entry_point
+from pentodb.native.arguments import Column, Table
+from pentodb.native.functions import compiled, entry
 from pentodb.native.intrinsics import lowest_bit, popcount
+from pentodb.tiling.layout import (
+    BATCH,
+    COVERED,
+    END,
+    LEAST_BYTES,
+    NEXT,
+    SKIP,
+    TRAIL,
+    UNTRIED,
+    UNUSED,
+)
 
-MAX_CELLS = 64
-SKIP = 63
-BATCH = 512
-LEAST_BYTES = 3
-
-# A node: covered cells; slots of unused pieces; slots yet to try; and how it was reached,
-# as (spare cells left << 32 | parent << 12 | placement).
-COVERED, UNUSED, UNTRIED, TRAIL = range(4)
-NEXT, END = range(2)
+Words = Annotated[Any, "uint64", 1]
+WordTable = Annotated[Any, "uint64", 2]
 
 _ZERO, _ONE, _SKIP = np.uint64(0), np.uint64(1), np.uint64(SKIP)
 _EIGHT, _BYTE = np.uint64(8), np.uint64(255)
@@ -98,24 +101,25 @@ def _expand(
     return np.int64(finished)
 
 
+@entry
 def advance(
-    masks: Any,
-    others: Any,
-    fits: Any,
-    joins: Any,
-    nodes: Any,
-    spans: Any,
-    ends: Any,
-    level: Any,
-    found: Any,
-    batches: Any,
-) -> Any:
-    """Searches on from `level` for at most `batches` steps, or until `found` might overflow.
+    masks: Words,
+    others: Words,
+    fits: WordTable,
+    joined: Words,
+    nodes: Annotated[Any, "uint64", 3],
+    spans: Table,
+    ends: Words,
+    resume: Column,
+    found: Annotated[Any, "int32", 2],
+    batches: int,
+) -> int:
+    """Searches on from the level in `resume` for `batches` steps, or until `found` is nearly full.
 
-    Returns the level to go on from (-1 at the end), and how many rows of `found` it filled, each
-    with the placements of one tiling. Where it pauses has no effect on their order.
+    Leaves the level to go on from there (-1 at the end). Returns how many rows of `found` it
+    filled, each with the placements of one tiling. Where it pauses has no effect on their order.
     """
-    count = 0
+    count, level, joins = 0, resume[0], (joined[0], joined[1], joined[2], joined[3])
     while level >= 0 and batches > 0 and count + BATCH <= len(found):
         if spans[level, NEXT] == spans[level, END]:
             level -= 1
@@ -130,24 +134,5 @@ def advance(
             count += 1
         level += 1
         batches -= 1
-    return level, count
-
-
-_words = types.uint64
-SIGNATURE = types.UniTuple(types.int64, 2)(
-    _words[::1],
-    _words[::1],
-    _words[:, ::1],
-    types.UniTuple(_words, 4),
-    _words[:, :, ::1],
-    types.int64[:, ::1],
-    _words[::1],
-    types.int64,
-    types.int32[:, ::1],
-    types.int64,
-)
-
-
-@cache
-def compiled_advance() -> Any:
-    return entry_point(advance, SIGNATURE, [Path(__file__)])
+    resume[0] = level
+    return count

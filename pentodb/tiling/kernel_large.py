@@ -3,35 +3,30 @@
 Cells, slots and placements are numbered as in `kernel`. A cell is a byte here, not a bit.
 """
 
-from functools import cache
-from pathlib import Path
-from typing import Any
+from typing import Annotated, Any
 
-from numba import types
-
-from pentodb.native.compiling import entry_point
-
-PLACEMENT, SPARE = range(2)
-_SKIP = 63
+from pentodb.native.arguments import Bytes, Column, Table
+from pentodb.native.functions import entry
+from pentodb.tiling.layout import PLACEMENT, SKIP, SPARE
 
 
+@entry
 def advance(
-    cells: Any,
-    pieces: Any,
-    covered: Any,
-    unused: Any,
-    path: Any,
-    depth: Any,
-    found: Any,
-    steps: Any,
-) -> Any:
-    """Searches on from `depth` for at most `steps` steps, or until `found` is full.
+    cells: Table,
+    pieces: Column,
+    covered: Bytes,
+    unused: Bytes,
+    path: Table,
+    resume: Column,
+    found: Annotated[Any, "int32", 2],
+    steps: int,
+) -> int:
+    """Searches on from the depth in `resume` for `steps` steps, or until `found` is full.
 
     `cells` holds the five cells of each placement, or -1, and `pieces` the piece of each slot. A
-    row of `path` is the placement being tried, and the spare cells left. Returns the depth to go
-    on from (-1 at the end), and how many rows of `found` it filled with a tiling's placements.
+    row of `path` is the placement being tried, and the spare cells left. See also `kernel`.
     """
-    count = 0
+    count, depth = 0, resume[0]
     while depth >= 0 and steps > 0 and count < len(found):
         steps -= 1
         placement = path[depth, PLACEMENT]
@@ -47,7 +42,7 @@ def advance(
         if covered[placement >> 6]:
             path[depth, PLACEMENT] = (placement | 63) + 1
             continue
-        if placement & 63 == _SKIP:
+        if placement & 63 == SKIP:
             path[depth, SPARE] -= 1
         elif cells[placement, 0] >= 0 and unused[pieces[placement & 63]]:
             blocked = False
@@ -65,13 +60,5 @@ def advance(
                 path[depth, PLACEMENT], path[depth, SPARE] = placement, path[depth - 1, SPARE]
                 continue
         path[depth, PLACEMENT] += 1
-    return depth, count
-
-
-@cache
-def compiled_advance() -> Any:
-    flags, word = types.boolean[::1], types.int64
-    signature = types.UniTuple(word, 2)(
-        word[:, ::1], word[::1], flags, flags, word[:, ::1], word, types.int32[:, ::1], word
-    )
-    return entry_point(advance, signature, [Path(__file__)])
+    resume[0] = depth
+    return count

@@ -7,7 +7,8 @@ import numpy as np
 from numpy.typing import NDArray
 
 from pentodb.game.pieces import PENTOMINOES, Point
-from pentodb.tiling import kernel, kernel_large
+from pentodb.native.library import load
+from pentodb.tiling import layout
 from pentodb.tiling.drawing import LETTERS
 
 Array = NDArray[Any]
@@ -49,14 +50,14 @@ class Scan:
         self._numbers[points[:, 0], points[:, 1]] = np.arange(self.size)
         reached = points[:, None, None] + _OFFSETS
         cells = np.full((self.size, 64, 5), -1)
-        cells[:, : kernel.SKIP] = self._numbers[reached[..., 0], reached[..., 1]]
+        cells[:, : layout.SKIP] = self._numbers[reached[..., 0], reached[..., 1]]
         cells[(cells < 0).any(axis=2)] = -1
         self.cells = cells.reshape(-1, 5)
-        if self.size <= kernel.MAX_CELLS:
-            self._advance = kernel.compiled_advance()
+        if self.size <= layout.MAX_CELLS:
+            self._advance = load("pentodb.tiling.kernel").advance
             self._tables = self._bit_tables(cells)
         else:
-            self._advance = kernel_large.compiled_advance()
+            self._advance = load("pentodb.tiling.kernel_large").advance
 
     def placements(self, piece: int) -> Array:
         """The cells of each placement of a piece, numbered as the puzzle's are."""
@@ -87,7 +88,7 @@ class Scan:
         covered = taken[self.order]
         if not pieces:
             return iter([np.empty((1, 0), np.int32)])
-        if self.size <= kernel.MAX_CELLS:
+        if self.size <= layout.MAX_CELLS:
             return self._search_bits(covered, pieces, spare)
         return self._search_bytes(covered, pieces, spare)
 
@@ -95,12 +96,12 @@ class Scan:
         first = np.arange(self.size)
         on_board = cells[:, :, 0] >= 0
         masks = np.where(on_board, np.bitwise_or.reduce(_BITS[cells], axis=2), np.uint64(0))
-        masks[:, kernel.SKIP] = _BITS[first]
-        on_board[:, kernel.SKIP] = True
+        masks[:, layout.SKIP] = _BITS[first]
+        on_board[:, layout.SKIP] = True
         others = _word(SLOT_PIECES[:, None] != SLOT_PIECES)
 
         reach = (cells[:, :, 4] - first[:, None]).max()
-        length = max(kernel.LEAST_BYTES, -(-reach // 8))
+        length = max(layout.LEAST_BYTES, -(-reach // 8))
         ahead = masks >> first[:, None].astype(np.uint64) >> np.uint64(1)
         clear = _word(ahead & _BITS[: 8 * length, None, None] == 0).reshape(length, 8, self.size)
         fits = np.empty((length, self.size, 256), np.uint64)
@@ -109,7 +110,7 @@ class Scan:
             fits[:, :, 1 << bit : 2 << bit] = fits[:, :, : 1 << bit] & clear[:, bit, :, None]
         return masks.ravel(), others, fits.reshape(length, -1), self._joins()
 
-    def _joins(self) -> tuple[np.uint64, ...]:
+    def _joins(self) -> Array:
         """Which cells are neighbours, as `kernel.wasted` takes it."""
         joined: dict[int, int] = {}
         for step in ((0, 1), (1, 0)):
@@ -121,33 +122,34 @@ class Scan:
         has_ahead, irregular = joined.pop(line, 0), 0
         for distance, cells in joined.items():
             irregular |= cells | cells << distance
-        return tuple(map(np.uint64, (has_next, line, has_ahead, irregular)))
+        return np.array([has_next, line, has_ahead, irregular], np.uint64)
 
     def _search_bits(self, covered: Array, pieces: Sequence[int], spare: int) -> Iterator[Array]:
         masks = self._tables[0]
         board = _word(np.pad(covered, (0, 64 - self.size), constant_values=True))
         unused = _word(np.isin(SLOT_PIECES, pieces))
         at_first = masks.reshape(-1, 64)[covered.argmin()]
-        allowed = unused | _BITS[kernel.SKIP] if spare else unused
+        allowed = unused | _BITS[layout.SKIP] if spare else unused
         slots = allowed & _word((at_first != 0) & (at_first & board == 0))
 
         levels = len(pieces) + spare + 1
-        nodes = np.empty((levels, kernel.BATCH, 4), np.uint64)
+        nodes = np.empty((levels, layout.BATCH, 4), np.uint64)
         nodes[0, 0] = int(board), int(unused), int(slots), spare << 32
         spans = np.zeros((levels, 2), np.int64)
-        spans[0, kernel.END] = bool(slots)
-        state = *self._tables, nodes, spans, np.empty(kernel.BATCH, np.uint64)
+        spans[0, layout.END] = bool(slots)
+        state = *self._tables, nodes, spans, np.empty(layout.BATCH, np.uint64)
         return self._run(state, len(pieces), _BATCHES_PER_CALL)
 
     def _search_bytes(self, covered: Array, pieces: Sequence[int], spare: int) -> Iterator[Array]:
         path = np.zeros((len(pieces), 2), np.int64)
-        path[0, kernel_large.SPARE] = spare
-        state = self.cells, SLOT_PIECES, covered, np.isin(np.arange(len(LETTERS)), pieces), path
+        path[0, layout.SPARE] = spare
+        unused = np.isin(np.arange(len(LETTERS)), pieces)
+        state = self.cells, SLOT_PIECES, covered.view(np.uint8), unused.view(np.uint8), path
         return self._run(state, len(pieces), _STEPS_PER_CALL)
 
     def _run(self, state: tuple[Any, ...], pieces: int, effort: int) -> Iterator[Array]:
         found = np.empty((_TILINGS_PER_CALL, pieces), np.int32)
-        level = 0
-        while level >= 0:
-            level, count = self._advance(*state, level, found, effort)
+        level = np.zeros(1, np.int64)
+        while level[0] >= 0:
+            count = self._advance(*state, level, found, effort)
             yield found[:count].copy()

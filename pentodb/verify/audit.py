@@ -35,7 +35,7 @@ class Audit:
         self.value: Value | None = None
         self.proof: Proof | None = None
         if scope.proves:
-            from pentodb.verify import proof  # loads Numba
+            from pentodb.verify import proof
 
             self.proof = proof.Proof(self.rules, evidence, self.findings)
 

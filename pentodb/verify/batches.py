@@ -5,9 +5,8 @@ from collections.abc import Iterable, Iterator
 from typing import NamedTuple
 
 from pentodb.stop import Stop
-from pentodb.verify.solver.root import winning_move
+from pentodb.verify.solver.root import own_search, winning_move
 from pentodb.verify.solver.rules import OwnRules, own_rules
-from pentodb.verify.solver.search import compiled_search
 
 
 class Check(NamedTuple):
@@ -32,7 +31,7 @@ class CheckBatch(NamedTuple):
 
 def search_batch(batch: CheckBatch, stop: Stop) -> list[Verdict]:
     rules = own_rules(*batch.size)
-    compiled_search()
+    own_search()
     verdicts = []
     for check in batch.checks:
         start = time.thread_time()

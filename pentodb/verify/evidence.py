@@ -2,11 +2,13 @@
 
 from collections.abc import Iterable, Iterator
 
+from pentodb.game.arrays.rules import array_rules
 from pentodb.store.book import LAST_PLY, Book
+from pentodb.store.bulk import Bulk, Problem
 from pentodb.store.database import Database
 from pentodb.store.record import Record
 from pentodb.verify.solver.rules import OwnRules, ply
-from pentodb.verify.sources import Item, item_of, look_up, scan_database
+from pentodb.verify.sources import Item, items_of, look_up, scan_database
 
 
 class Evidence:
@@ -25,9 +27,11 @@ class Evidence:
     def find(self, states: Iterable[int]) -> dict[int, Item]:
         """What is stored of the states. The database goes before the book."""
         asked = list(states)
-        items = (
-            {i.state: i for i in map(item_of, self.database.find(asked))} if self.database else {}
-        )
+        items: dict[int | None, Item] = {}
+        if self.database:
+            problems: list[Problem] = []
+            table = Bulk(self.database).find(array_rules(self.database.rules).rows(asked), problems)
+            items = {item.state: item for item in items_of(self.database, table, problems)}
         return {
             state: found for state in asked if (found := items.get(state) or self.in_book(state))
         }

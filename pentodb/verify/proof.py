@@ -17,9 +17,8 @@ from pentodb.verify.evidence import Evidence
 from pentodb.verify.findings import Findings
 from pentodb.verify.journal import Claim, Journal
 from pentodb.verify.report import PROOF
-from pentodb.verify.solver.root import promising_first
+from pentodb.verify.solver.root import own_search, promising_first
 from pentodb.verify.solver.rules import OwnRules
-from pentodb.verify.solver.search import compiled_search
 
 MOST_MOVES_IN_ONE_SEARCH = 650
 """A position with more moves is proved in parts, which share the cores and are saved apart."""
@@ -83,7 +82,7 @@ class Proof:
         self.resumed = len(claims) - len(unproved)
 
         if unproved and isinstance(runner, LocalRunner):
-            compiled_search()  # here, where Ctrl-C can interrupt the compiler
+            own_search()  # here, where Ctrl-C can interrupt the compiler
 
         def tick() -> None:
             report(len(claims) - len(unproved), len(claims))

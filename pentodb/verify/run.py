@@ -4,6 +4,7 @@ from dataclasses import replace
 
 from pentodb.errors import CorruptionError, InputError
 from pentodb.progress import Progress
+from pentodb.store.bulk import Bulk
 from pentodb.store.database import Database
 from pentodb.store.salvage import salvage
 from pentodb.store.store import Store
@@ -58,7 +59,7 @@ def _repair(audit: Audit, database: Database) -> int:
     states, keys = set(audit.findings.suspects), audit.findings.bad_keys
     for suspect in audit.findings.suspects:
         states |= audit.rules.ancestors(suspect)
-    return database.remove(states, keys)
+    return Bulk(database).remove(states, keys)
 
 
 def _report(

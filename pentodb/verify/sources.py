@@ -5,14 +5,18 @@ from typing import NamedTuple
 
 from pentodb.errors import CorruptionError
 from pentodb.exchange.export_text import digest_of
-from pentodb.store.book import Book
-from pentodb.store.database import Database, Entry
-from pentodb.store.encoding import STATE_BYTES, key_of
+from pentodb.game.arrays.rules import array_rules, plies_of
+from pentodb.native.arguments import Table
+from pentodb.store.book import LAST_PLY, Book
+from pentodb.store.book_table import book_table
+from pentodb.store.bulk import Bulk, Problem
+from pentodb.store.counting import count
+from pentodb.store.database import Database
 from pentodb.store.record import Record
+from pentodb.store.tables import OPEN, VALUE, as_records
 from pentodb.store.tally import Tally
 
 CHUNK = 1000
-_STATE_BITS = 76
 
 
 class Unreadable(NamedTuple):
@@ -34,33 +38,24 @@ def look_up(holder: Book, state: int) -> Item | None:
 
 
 def scan_book(book: Book) -> Iterator[Item]:
-    tally = Tally()
-    previous = None
-    for record in book.records():
-        tally.count(record)
+    table, tally, previous = book_table(book).table(), Tally(), None
+    count(tally, table)
+    for record in as_records(array_rules(book.rules), table):
         findable = record.state != previous and book.get(record.state) == record
         previous = record.state
         yield record if findable else Unreadable(record.state, "its row is out of order")
     if tally.to_bytes() != book.tally().to_bytes():
         yield Unreadable(None, "the totals in the book's header do not match its records")
-    if digest_of(book.rules, book.records()) != book.digest:
+    if digest_of(book.rules, [table[plies_of(table) <= LAST_PLY]]) != book.digest:
         yield Unreadable(None, "the digest in the book's header does not match its records")
 
 
 def scan_database(database: Database) -> Iterator[Item]:
-    yield from map(item_of, database.scan())
-    database.check_pages()
+    for table, problems in Bulk(database).scan():
+        yield from items_of(database, table, problems)
 
 
-def item_of(entry: Entry) -> Item:
-    if entry.record and not entry.problem:
-        return entry.record
-    state, problem = entry.record.state if entry.record else _state_in(entry.key), entry.problem
-    if state is None:
-        problem = f"the entry {entry.key[:24]!r}: {problem}"
-    return Unreadable(state, str(problem), entry.key)
-
-
-def _state_in(key: bytes) -> int | None:
-    state = int.from_bytes(key[-STATE_BYTES:])
-    return state if state.bit_length() <= _STATE_BITS and key_of(state) == key else None
+def items_of(database: Database, table: Table, problems: list[Problem]) -> Iterator[Item]:
+    yield from as_records(array_rules(database.rules), table[table[:, VALUE] != OPEN])
+    for key, state, problem in problems:
+        yield Unreadable(state, f"the entry {key[:24]!r}: " * (state is None) + problem, key)

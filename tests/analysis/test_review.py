@@ -9,6 +9,7 @@ from pentodb.solve.solver import Solver
 from pentodb.store.record import Origin, Record
 from pentodb.store.store import Store
 from tests.support.commands import cli, run
+from tests.support.databases import add
 from tests.support.games import GAME, SQUARE, random_position, state_of, states_along, wins
 
 
@@ -45,9 +46,12 @@ def test_the_first_two_plies_of_a_large_board_are_counted_only_where_they_are_kn
         assert move.winning_moves == 1828 and move.punishment in losing.refutations
         assert not (tmp_path / "data").exists()
         store = Store(tmp_path / "own", pentodb.rules, book=False)
-        store.add(
-            Record(position.state, Value.WIN, pentodb.query(position).move.state, Origin.IMPORT)
-            for position in (pentodb.rules.start, pentodb.rules.parse(losing.move))
+        add(
+            store,
+            [
+                Record(position.state, Value.WIN, pentodb.query(position).move.state, Origin.IMPORT)
+                for position in (pentodb.rules.start, pentodb.rules.parse(losing.move))
+            ],
         )
         store.close()
     with Pentodb(tmp_path / "own", book=False) as pentodb:

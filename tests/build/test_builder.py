@@ -3,25 +3,38 @@ import json
 import pytest
 from click.testing import CliRunner
 
-from pentodb.build import builder
+from pentodb import Pentodb
+from pentodb.build import builder, frontier
 from pentodb.build.builder import build
-from pentodb.build.retrograde import RetrogradeBuffer
 from pentodb.cli.main import main
 from pentodb.errors import ConflictError
-from pentodb.exchange.book_writing import write_book
 from pentodb.game.bits import ply_of
 from pentodb.game.rules import Rules
 from pentodb.solve import buffer
 from pentodb.solve.batches import search as real_search
 from pentodb.store import book
+from pentodb.store.bulk import Bulk
 from pentodb.store.record import Origin
 from pentodb.store.store import Store
-from tests.support.databases import assert_sound, opened, record_of, values
-from tests.support.games import classes_after, is_won, position, true_values
+from tests.support.databases import (
+    add,
+    assert_sound,
+    opened,
+    record_of,
+    records_of,
+    table_of,
+    values,
+    write_book,
+)
+from tests.support.games import classes, classes_after, is_won, position, true_values, winning_move
 
 
 def counted(report):
     return report.searched + report.retrograde + report.earlier
+
+
+def resume_points(store):
+    return [name for name in store.database.note_names() if name.startswith("build")]
 
 
 def interrupt_after(monkeypatch, batches):
@@ -37,6 +50,7 @@ def interrupt_after(monkeypatch, batches):
 
     monkeypatch.setattr(builder, "search", search)
     monkeypatch.setattr(builder, "LARGEST_BATCH", 8)
+    monkeypatch.setattr(frontier, "CHUNK", 20)
 
 
 @pytest.mark.parametrize(("size", "ply"), [("4x5", 1), ("4x5", 2), ("4x4", 3), ("3x5", 3)])
@@ -77,19 +91,43 @@ def test_retrograde_steps_save_searches_and_change_no_value(tmp_path):
         assert plain.retrograde == 0 < helped.retrograde == plain.searched - helped.searched
 
 
-def test_values_are_backed_up_to_a_fixed_point_as_they_come(tmp_path):
+def test_a_loss_settles_its_parents_at_once(tmp_path):
     rules = Rules("4x4")
     with opened(tmp_path, "4x4") as store:
-        steps = RetrogradeBuffer(store, lambda state: None)
-        for state in sorted(classes_after(rules, 0, 1)):
-            assert steps.get(0) is None or steps.get(state)
-            reply = next(m for m in rules.legal(state) if not is_won(rules, state | m))
-            steps.add(record_of(state, reply, Origin.SEARCH))
-            steps.propagate()
-        steps.commit()
-        assert store.database.get(0) == record_of(0, None, Origin.RETROGRADE)
+        steps = buffer.WriteBuffer(store, retrograde_to=12)
+        for state in sorted(classes_after(rules, 0, 1))[:5]:
+            record = record_of(state, winning_move(state, rules), Origin.SEARCH)
+            steps.add(table_of(rules, [record]))
+        assert len(steps.commit()) >= 10
         for state, won in values(store).items():
             assert won or all(store.get(state ^ m).move for m in rules.last_moves(state))
+
+
+def test_a_finished_ply_is_counted_exactly_and_is_complete_at_once(tmp_path, monkeypatch):
+    with Pentodb(tmp_path, board="4x5") as db:
+        db.build(4)
+        sizes = [len(classes(ply)) for ply in range(5)]
+        assert [(p.classes, p.coverage, p.estimated) for p in db.stats().plies] == [
+            (size, 1, False) for size in sizes
+        ]
+        with monkeypatch.context() as patch:
+            patch.setattr(frontier.Frontier, "chunks", None)
+            again = db.build(4, time_limit=1e-9)
+        assert (again.complete, again.earlier) == (True, sizes[4])
+        with opened(tmp_path) as store:
+            Bulk(store.database).remove(classes(3)[:1])
+        assert db.build(4).backed_up == 1
+
+
+@pytest.mark.parametrize(("ply", "chunk"), [(1, 500), (2, 5000), (3, 500)])
+def test_progress_only_advances(tmp_path, monkeypatch, ply, chunk):
+    monkeypatch.setattr(builder, "PROGRESS_SECONDS", -1)
+    monkeypatch.setattr(frontier, "CHUNK", chunk)
+    reports = []
+    with Pentodb(tmp_path, board="4x5", progress=lambda _, *count: reports.append(count)) as db:
+        db.build(ply)
+    assert reports == sorted(reports) and len({total for _, total in reports}) == 1
+    assert len(set(reports)) > 5 and reports[-1][0] == reports[-1][1]
 
 
 def test_a_build_on_top_of_a_whole_ply(tmp_path):
@@ -112,7 +150,10 @@ def test_imported_values_are_backed_up(tmp_path, ply):
     rules = Rules("4x4")
     with opened(tmp_path / "a", "4x4") as source, opened(tmp_path / "b", "4x4") as store:
         build(source, position("4x4"), 2)
-        store.add(record._replace(origin=Origin.IMPORT) for record in source.database.records(2))
+        add(
+            store,
+            [record._replace(origin=Origin.IMPORT) for record in records_of(source.database, 2)],
+        )
         report = build(store, position("4x4"), ply)
         assert report.searched == 0
         assert values(store, 2) == true_values(rules, 2)
@@ -123,7 +164,7 @@ def test_the_book_is_earlier_work(tmp_path, monkeypatch):
     monkeypatch.setattr(book, "FOLDER", tmp_path)
     with opened(tmp_path / "a", "4x4") as source:
         build(source, position("4x4"), 2)
-        part = list(source.database.records(2))[::2]
+        part = list(records_of(source.database, 2))[::2]
     write_book(book.book_path(rules), rules, part)
     store = Store(tmp_path / "b", rules, book=True)
     report = build(store, position("4x4"), 2)
@@ -131,7 +172,7 @@ def test_the_book_is_earlier_work(tmp_path, monkeypatch):
     store.close()
 
 
-@pytest.mark.parametrize(("size", "ply", "batches"), [("4x5", 2, 90), ("4x4", 3, 4)])
+@pytest.mark.parametrize(("size", "ply", "batches"), [("4x5", 2, 90), ("4x4", 3, 12)])
 def test_an_interrupted_and_resumed_build_equals_an_unbroken_one(
     tmp_path, monkeypatch, size, ply, batches
 ):
@@ -148,30 +189,36 @@ def test_an_interrupted_and_resumed_build_equals_an_unbroken_one(
         assert len(sizes) >= 2 and sizes == sorted(set(sizes))
         assert values(store, ply) == true_values(start.rules, ply)
         assert report.earlier > 0 and counted(report) == len(classes_after(start.rules, 0, ply))
-        assert not store.database.note_names()
+        assert not resume_points(store)
 
 
 def test_a_resume_point_does_not_hide_removed_positions(tmp_path, monkeypatch):
     with opened(tmp_path, "4x4") as store:
         with monkeypatch.context() as patch, pytest.raises(KeyboardInterrupt):
-            interrupt_after(patch, 6)
+            interrupt_after(patch, 20)
             build(store, position("4x4"), 3, workers=1)
-        assert store.database.note_names()
-        store.database.remove(values(store))
+        assert resume_points(store)
+        Bulk(store.database).remove(values(store))
         report = build(store, position("4x4"), 3)
         assert report.earlier == 0
         assert values(store, 3) == true_values(Rules("4x4"), 3)
 
 
 def test_a_resumed_stream_goes_on_where_it_was(tmp_path, monkeypatch):
-    interrupt_after(monkeypatch, 12)
+    interrupt_after(monkeypatch, 90)
     monkeypatch.setattr(builder, "PROGRESS_SECONDS", -1)
     runs = [[], []]
     with opened(tmp_path, "5x5") as store:
         for blocks in runs:
             with pytest.raises(KeyboardInterrupt):
-                build(store, position("5x5"), 3, progress=lambda *p, b=blocks: b.append(p[1]))
-    assert runs[0][0] == 0 < runs[1][0] <= runs[0][-1]
+                build(
+                    store,
+                    position("5x5"),
+                    3,
+                    workers=1,
+                    progress=lambda *p, b=blocks: b.append(p[1]),
+                )
+    assert runs[0][0] < runs[0][-1] / 2 < runs[1][0]
 
 
 @pytest.mark.parametrize("ply", [3, 12])
@@ -194,7 +241,7 @@ def test_work_is_committed_while_the_build_runs(tmp_path, monkeypatch):
 def test_a_false_stored_loss_stops_the_build(tmp_path):
     rules = Rules("4x4")
     with opened(tmp_path, "4x4") as store:
-        store.add([record_of(min(classes_after(rules, 0, 1)), None, Origin.IMPORT)])
+        add(store, [record_of(min(classes_after(rules, 0, 1)), None, Origin.IMPORT)])
         with pytest.raises(ConflictError, match="verify"):
             build(store, position("4x4"), 2)
         assert all(is_won(rules, s) == won for s, won in values(store).items() if ply_of(s) > 1)

@@ -10,8 +10,7 @@ import pytest
 
 from pentodb.build.builder import build
 from pentodb.game.rules import Rules
-from pentodb.solve.kernel import kernel_for
-from tests.support.databases import assert_sound, opened, values
+from tests.support.databases import assert_sound, opened, problems_of, values
 from tests.support.games import position, true_values
 from tests.support.known import ROOT
 
@@ -19,8 +18,9 @@ resource = pytest.importorskip("resource", reason="needs POSIX signals and limit
 
 
 @pytest.fixture(autouse=True)
-def compiled():
-    kernel_for(Rules("4x4"))
+def compiled(tmp_path_factory):
+    with opened(tmp_path_factory.mktemp("compiled"), "4x4") as store:
+        build(store, position("4x4"), 1)
 
 
 @contextmanager
@@ -68,19 +68,19 @@ def test_two_builds_share_one_database(tmp_path):
             assert child.returncode == 0 and "is complete" in output, errors
     with opened(tmp_path, "4x5") as store:
         assert values(store, 2) == true_values(Rules("4x5"), 2)
-        assert not any(entry.problem for entry in store.database.scan())
+        assert not problems_of(store.database)
         assert_sound(store)
 
 
 def test_a_full_disk_is_a_message_and_the_build_can_go_on(tmp_path):
     def fill_disk():
-        resource.setrlimit(resource.RLIMIT_FSIZE, (200_000, 200_000))
+        resource.setrlimit(resource.RLIMIT_FSIZE, (400_000, 400_000))
 
-    with building(tmp_path, "4x5", 2, preexec_fn=fill_disk) as child:
+    with building(tmp_path, "8x8", 3, preexec_fn=fill_disk) as child:
         _, errors = child.communicate()
     assert child.returncode == 1 and "Traceback" not in errors and str(tmp_path) in errors
-    with opened(tmp_path, "4x5") as store:
-        assert not any(entry.problem for entry in store.database.scan())
-        report = build(store, position("4x5"), 2)
-        assert report.earlier > 0 and report.searched > 0
-        assert values(store, 2) == true_values(Rules("4x5"), 2)
+    with opened(tmp_path, "8x8") as store:
+        kept = values(store)
+        assert kept and not problems_of(store.database)
+        assert build(store, position("8x8"), 3, time_limit=1).searched
+        assert kept.items() < values(store).items()

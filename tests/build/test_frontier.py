@@ -2,7 +2,9 @@ import random
 
 import pytest
 
+from pentodb.build import frontier
 from pentodb.build.frontier import Frontier
+from pentodb.game.arrays.rules import array_rules
 from pentodb.game.rules import Rules
 from tests.support.games import classes_after, position
 
@@ -21,34 +23,29 @@ CASES = [
 
 
 @pytest.mark.parametrize(("size", "start", "depth"), CASES)
-def test_each_class_comes_once_and_in_its_own_block(size, start, depth):
+def test_each_class_comes_once_and_in_its_own_block(size, start, depth, monkeypatch):
     root = position(size, start)
-    frontier = Frontier(root.rules, root.state, depth)
+    monkeypatch.setattr(frontier, "CHUNK", 50)
+    monkeypatch.setattr(frontier, "_STEPS_A_CALL", 1000)
+    monkeypatch.setattr(frontier, "_MOST_IN_A_CHUNK", 60)
+    walk = Frontier(root.rules, root.state, depth, first=depth // 2)
     found = []
-    for number in range(frontier.blocks):
-        states = [state for states in frontier.block(number) for state in states]
-        assert all(frontier.block_of(state) == number for state in states)
-        found += states
+    for chunk in walk.chunks():
+        assert (walk.places_of(chunk.states) == chunk.places).all()
+        found += array_rules(root.rules).states(chunk.states)
     assert sorted(found) == sorted(classes_after(root.rules, root.state, depth))
 
 
-@pytest.mark.parametrize(("size", "start", "depth"), [case for case in CASES if case[2] <= 2])
-def test_the_listed_frontier_is_the_streamed_one(size, start, depth):
-    root = position(size, start)
-    assert Frontier(root.rules, root.state, depth).all() == classes_after(
-        root.rules, root.state, depth
-    )
-
-
 def test_the_class_counts_of_the_full_board():
-    assert [len(Frontier(Rules(), 0, depth).all()) for depth in range(3)] == [1, 296, 213_259]
+    sizes = [[len(c.states) for c in Frontier(Rules(), 0, depth).chunks()] for depth in range(3)]
+    assert sizes == [[1], [296], [213_259]]
 
 
 def test_the_first_blocks_of_ply_3_are_a_fair_sample():
-    frontier = Frontier(Rules(), 0, 3)
-    states = [s for number in range(3000) for states in frontier.block(number) for s in states]
-    assert len(states) * frontier.blocks / 3000 == pytest.approx(6.5e7, rel=0.2)
-    assert len({state >> 64 for state in states}) > 150  # of the 220 sets of three pieces
+    walk = Frontier(Rules(), 0, 3)
+    chunk = next(walk.chunks())
+    assert len(chunk.states) * walk.blocks / chunk.end == pytest.approx(6.5e7, rel=0.1)
+    assert len(set(chunk.states[:, 1])) > 200  # of the 220 sets of three pieces
 
 
 def test_parents_agree_with_forward_moves():
@@ -62,4 +59,6 @@ def test_parents_agree_with_forward_moves():
     for child in children:
         forward = {m for m in rules.placements if m & child == m and child ^ m in level}
         assert rules.last_moves(child) == forward
+        steps = array_rules(rules).parents(array_rules(rules).rows([child]))
+        assert sorted(rules.placements[move] for move in steps[:, -2]) == sorted(forward)
     assert any(len(rules.last_moves(child)) > 3 for child in children)

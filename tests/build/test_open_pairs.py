@@ -1,6 +1,7 @@
 import random
 
 from pentodb.build.open_pairs import OpenPairs
+from pentodb.game.arrays.rules import array_rules
 from pentodb.game.rules import Rules
 
 
@@ -9,12 +10,12 @@ def test_counts_the_open_pairs_that_a_third_move_would_settle():
     canonical = rules.symmetry.canonical
     pairs = sorted({canonical(a | b) for a in rules.placements for b in rules.legal(a)})
     still_open = set(chance.sample(pairs, len(pairs) // 2))
-    open_pairs = OpenPairs(rules, pairs)
-    for state in set(pairs) - still_open:
-        open_pairs.close(state)
+    arrays = array_rules(rules)
+    open_pairs = OpenPairs(arrays, arrays.rows(pairs))
+    open_pairs.close(arrays.rows(set(pairs) - still_open))
 
     first, second = rules.placements[0], rules.legal(rules.placements[0])[0]
-    counts = open_pairs.also_settled(first | second)
+    [counts] = open_pairs.weights(arrays.rows([first | second])) - 1
     expected = {
         third: (canonical(first | third) in still_open) + (canonical(second | third) in still_open)
         for third in rules.legal(first | second)

@@ -51,6 +51,7 @@ def test_query_without_a_database_is_unknown_and_writes_nothing(tmp_path):
             "move": None,
             "legal_moves": 1197,
             "source": None,
+            "plies_left": None,
         }
     ]
     assert list(tmp_path.iterdir()) == []
@@ -123,7 +124,7 @@ def test_a_bad_move_is_named_with_its_cause_and_line(tmp_path, command, move, ca
         (["query", "--file", "long"], "line 1: it has over"),
         (["query", "start", "--svg", "absent/a.svg"], "cannot write absent"),
         (["query", "start", "--db", ""], "path is empty"),
-        (["solve", "--board", "9x9"], "the limit is 64"),
+        (["solve", "--board", "17x17"], "the limit is 256"),
         (["solve", "--workers", "0"], "--workers"),
     ],
 )
@@ -146,7 +147,7 @@ def test_a_database_that_is_not_for_us_is_left_untouched(tmp_path, command):
     (tmp_path / "file").write_text("mine")
     lmdb.open("foreign").close()
     make_database(tmp_path / "small", true_records(0))
-    for name, change in (("newer", {"format": 2}), ("misere", {"rules": "last move loses"})):
+    for name, change in (("newer", {"format": 9}), ("misere", {"rules": "last move loses"})):
         label = make_database(tmp_path / name, true_records(0)) / "pentodb.json"
         label.write_text(json.dumps(json.loads(label.read_text()) | change))
     before = snapshot(tmp_path)
@@ -154,7 +155,7 @@ def test_a_database_that_is_not_for_us_is_left_untouched(tmp_path, command):
         "file": "is not a folder",
         "foreign": "is not a pentodb database",
         "small": "is for the 4x5 board, not 5x4",
-        "newer": "has format 2, newer than",
+        "newer": "has format 9, newer than",
         "misere": "is for other rules",
     }.items():
         assert cause in refusal(command, "start", "--db", db, "--board", "5x4")

@@ -9,11 +9,10 @@ import pytest
 
 from pentodb import Pentodb, Rules
 from pentodb.cli.progress import ProgressDisplay
-from pentodb.exchange.book_writing import write_book
 from pentodb.store.book import book_path
 from pentodb.store.record import Origin
 from tests.support.commands import cli, cli_json, refusal
-from tests.support.databases import make_database, record_of, true_records
+from tests.support.databases import make_database, record_of, true_records, write_book
 from tests.support.games import GAME, SMALL
 
 pytestmark = pytest.mark.usefixtures("isolated")

@@ -9,16 +9,23 @@ from pathlib import Path
 import pytest
 
 from pentodb import Pentodb
-from pentodb.exchange import spool
+from pentodb.exchange import export_reader, spool
 from pentodb.exchange.export_text import Sums
 from pentodb.game.rules import Rules
-from pentodb.store import environment
+from pentodb.store import database, environment
 from pentodb.store.book import Book
 from pentodb.store.record import Origin
 from tests.support.commands import cli, cli_json, refusal
-from tests.support.databases import falsified, make_database, record_of, stored, true_records
+from tests.support.databases import (
+    falsified,
+    make_database,
+    record_of,
+    records_of,
+    stored,
+    true_records,
+)
 from tests.support.games import SMALL, classes, winning_move
-from tests.support.known import FIXTURES
+from tests.support.known import FIXTURES, ROOT
 
 pytestmark = pytest.mark.usefixtures("isolated")
 
@@ -31,9 +38,9 @@ def fixture_values():
     return {record.state: record.move for record in true_records(0, 1) + true_records(2)[:40]}
 
 
-def well_summed(*rows):
-    sums = Sums(SMALL)
-    lines = "".join(sums.line((0, *row)) for row in rows)
+def well_summed(*rows, rules=SMALL):
+    sums = Sums(rules, 1)
+    lines = sums.add("".join("\t".join(row) + "\n" for row in rows))
     Path("in.tsv").write_text(
         sums.header + lines + "".join(f"# {k} {v}\n" for k, v in sums.footer().items())
     )
@@ -46,7 +53,7 @@ def test_format_1_still_reads(tmp_path):
     assert cli_json("export", "new.tsv", "--db", "old")[0]["digest"] == FIXTURE_DIGEST
     assert (tmp_path / "new.tsv").read_bytes() == EXPORT.read_bytes()
     book = Book(FORMAT_1 / "book-4x5.bin", SMALL)
-    assert {record.state: record.move for record in book.records()} == fixture_values()
+    assert {record.state: record.move for record in records_of(book)} == fixture_values()
 
 
 def test_a_long_exchange_reports_each_stage(monkeypatch):
@@ -69,7 +76,9 @@ def test_a_long_exchange_reports_each_stage(monkeypatch):
 
 @pytest.mark.parametrize("name", ["all.tsv", "all.tsv.gz"])
 def test_round_trip_in_many_runs_and_a_small_map(tmp_path, monkeypatch, name):
-    monkeypatch.setattr(spool, "CACHE_KIBIBYTES", 1)
+    monkeypatch.setattr(spool, "RUN_LENGTH", 700)
+    monkeypatch.setattr(database, "_CHUNK", 100)
+    monkeypatch.setattr(export_reader, "_LINES_AT_ONCE", 100)
     monkeypatch.setattr(environment, "FIRST_MAP_SIZE", 1 << 14)
     count = len(stored(make_database(tmp_path / "db", true_records(0, 1, 2))))
     assert cli_json("export", name, "--db", "db")[0]["positions"] == count
@@ -138,7 +147,7 @@ def without_line(text, number):
     [
         (lambda text: b"", "is empty"),
         (lambda text: b"name,age\n" + text, "line 1: this is not a pentodb export"),
-        (lambda text: text.replace(b"export 1", b"export 2"), "export format 2"),
+        (lambda text: text.replace(b"export 1", b"export 9"), "export format 9"),
         (lambda text: text.replace(b"move wins", b"move loses"), "other rules"),
         (lambda text: text.replace(b"board 4x5", b"board 5x5"), "5x5 board, not 4x5"),
         (lambda text: text.replace(b"\twin\t", b"\twon\t", 1), "line 5: expected a position"),
@@ -176,6 +185,34 @@ def test_a_file_that_contradicts_itself_is_refused(tmp_path):
     well_summed(("I:a1a2a3a4a5", "loss", "-"), ("I:d1d2d3d4d5", "win", "L:a1b1b2b3b4"))
     assert "another of its lines" in refusal("import", "in.tsv", code=1)
     assert not (tmp_path / "data").exists()
+
+
+def test_a_win_whose_move_the_book_knows_to_lose_is_refused(tmp_path, monkeypatch):
+    monkeypatch.setattr("pentodb.store.book.FOLDER", ROOT / "pentodb/store")
+    well_summed(("start", "win", "I:a1b1c1d1e1"), rules=Rules())
+    assert "makes I:a1b1c1d1e1 a loss, and the book as a win" in refusal("import", "in.tsv", code=1)
+    assert not (tmp_path / "data").exists()
+
+
+@pytest.mark.parametrize("bystanders", [0, 3000])
+@pytest.mark.parametrize("held", ["parent", "child", "neither"])
+@pytest.mark.parametrize("lie", ["a loss has a lost child", "a winning move leads to a win"])
+def test_a_record_that_contradicts_a_parent_or_child_is_refused(tmp_path, lie, held, bystanders):
+    parent = next(r for r in true_records(1) if r.move and SMALL.legal(r.state | r.move))
+    child = record_of(SMALL.symmetry.canonical(parent.state | parent.move), None, Origin.SEARCH)
+    if lie == "a loss has a lost child":
+        parent = falsified(parent)
+    else:
+        child = falsified(child)
+    others = [r for r in true_records(1, 2)[:bystanders] if r.move]
+    others = [r for r in others if r.state not in (parent.state, child.state)]
+    ours = {"parent": [parent], "child": [child], "neither": []}[held]
+    before = stored(make_database(tmp_path / "db", ours + others))
+    make_database(tmp_path / "other", [r for r in (parent, child) if r not in ours])
+    cli_json("export", "other.tsv", "--db", "other")
+    for command in (["merge", "other"], ["import", "other.tsv"]):
+        assert "parent or child" in refusal(*command, "--db", "db", code=1)
+    assert stored("db") == before
 
 
 def test_files_that_cannot_be_used(tmp_path):

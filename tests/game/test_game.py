@@ -106,7 +106,12 @@ def test_bad_positions_name_the_cause(text, message):
 
 @pytest.mark.parametrize(
     ("size", "message"),
-    [("9x8", "72 cells"), ("32x2", "32 files"), ("0x5", "no cells"), ("big", "not a board size")],
+    [
+        ("17x16", "272 cells"),
+        ("32x2", "32 files"),
+        ("0x5", "no cells"),
+        ("big", "not a board size"),
+    ],
 )
 def test_bad_boards_are_refused(size, message):
     with pytest.raises(InputError, match=message):

@@ -39,7 +39,7 @@ def start_cluster(workers):
 
 @pytest.fixture(scope="module")
 def cluster_client():
-    kernel_for(Rules("4x4"))  # so that the workers find it compiled
+    kernel_for(Rules("4x4")).prepare()  # so that the workers find it compiled
     with start_cluster(2) as cluster, distributed.Client(cluster, set_as_default=False) as client:
         yield client
 

@@ -9,10 +9,11 @@ import pytest
 
 from pentodb.errors import Stopped
 from pentodb.game.rules import Rules
-from pentodb.kernel import layout
+from pentodb.kernel import interface
 from pentodb.kernel.tuning import PlyTuning
 from pentodb.solve.kernel import Kernel, kernel_for
 from pentodb.stop import Stop
+from tests.support.databases import search
 from tests.support.games import is_won, random_position
 from tests.support.known import known
 
@@ -22,11 +23,11 @@ RULES = Rules()
 def assert_solves(kernel, rows):
     for row in rows:
         position, won = row.position, row.won
-        move = kernel.solve(position.state).move
+        move = search(kernel, position.state).move
         assert (move is not None) == won, position
         if move:
             assert move in position.rules.legal(position.state)
-            assert kernel.solve(position.state | move).move is None, position
+            assert search(kernel, position.state | move).move is None, position
 
 
 @pytest.mark.parametrize(("size", "plies"), [("4x5", 0), ("5x5", 1), ("3x10", 2), ("8x8", 6)])
@@ -35,7 +36,7 @@ def test_agrees_with_plain_minimax(size, plies):
     values = set()
     for seed in range(100):
         state = random_position(rules, seed, plies + seed % 3).state
-        move = kernel_for(rules).solve(state).move
+        move = search(kernel_for(rules), state).move
         assert (move is not None) == is_won(rules, state)
         assert move is None or not (move & state or is_won(rules, state | move))
         values.add(move is None)
@@ -56,21 +57,21 @@ def test_known_empty_boards(row):
 def test_boards_with_few_moves_or_none(size):
     rules = Rules(size)
     state = random_position(rules, 0, 5 if size == "26x2" else 0).state
-    assert (kernel_for(rules).solve(state).move is not None) == is_won(rules, state)
+    assert (search(kernel_for(rules), state).move is not None) == is_won(rules, state)
 
 
 @pytest.mark.parametrize("weight", [0.1, 1e30, np.nan])
 def test_no_ordering_changes_a_value(weight):
     """Nonsense networks, and vetting so impatient that nearly every candidate is put off."""
     chance = np.random.default_rng(1)
-    network = chance.normal(size=layout.NETWORK // 4).astype(np.float32) * np.float32(weight)
+    network = chance.normal(size=interface.NETWORK // 4).astype(np.float32) * np.float32(weight)
     vetting = PlyTuning(network=1, likeness=2, probes=3, patience=1, hazard=1, setback=1)
     rows = [
         row for row in known("benchmark.tsv") if row.position.ply == 3 and row.legal_moves < 400
     ]
     assert {row.won for row in rows[:12]} == {True, False}
     kernel = Kernel(RULES)
-    kernel.workspace.tune({3: vetting, 4: PlyTuning(network=1)}, {3: network, 4: network})
+    kernel.workspace().tune({3: vetting, 4: PlyTuning(network=1)}, {3: network, 4: network})
     assert_solves(kernel, rows[:12])
 
 
@@ -78,37 +79,37 @@ def test_a_search_of_some_moves_speaks_only_of_those():
     kernel = kernel_for(RULES)
     for seed in range(10):
         state = random_position(RULES, seed, 4).state
-        wins = {m: kernel.solve(state | m).move is None for m in RULES.legal(state)}
+        wins = {m: search(kernel, state | m).move is None for m in RULES.legal(state)}
         losing = [move for move, won in wins.items() if not won]
-        assert kernel.solve(state, moves=losing).move is None
+        assert search(kernel, state, moves=losing).move is None
         for move in random.Random(seed).sample(sorted(wins), 20):
-            assert kernel.solve(state, moves=[move]).move == (move if wins[move] else None)
+            assert search(kernel, state, moves=[move]).move == (move if wins[move] else None)
 
 
 def test_hands_of_one_position_build_on_each_other():
     kernel = Kernel(RULES)
     lost = next(r.position.state for r in known("benchmark.tsv") if not r.won)
-    moves = kernel.rank(lost)
-    assert kernel.solve(lost, moves=moves[::2]).move is None
-    assert kernel.solve(lost, moves=moves[::2]).nodes == 1
-    assert kernel.solve(lost, moves=moves[1::2]).nodes > 1
+    moves = [RULES.placements[move] for move in kernel.rank(lost)]
+    assert search(kernel, lost, moves=moves[::2]).move is None
+    assert search(kernel, lost, moves=moves[::2]).nodes == 1
+    assert search(kernel, lost, moves=moves[1::2]).nodes > 1
     won = lost | moves[0]
-    assert kernel.solve(won, moves=RULES.legal(won)).move is not None
+    assert search(kernel, won, moves=RULES.legal(won)).move is not None
 
 
 def test_a_search_does_not_depend_on_earlier_ones():
     first, second = (row.position.state for row in known("benchmark.tsv")[:2])
     kernel = Kernel(RULES)
-    fresh = kernel.solve(first)
-    kernel.solve(second)
-    assert kernel.solve(first) == fresh
+    fresh = search(kernel, first)
+    search(kernel, second)
+    assert search(kernel, first) == fresh
 
 
 def test_a_stopped_search_gives_no_value():
     kernel, stop = kernel_for(RULES), Stop()
     threading.Timer(0.05, stop.set).start()
     with pytest.raises(Stopped):
-        kernel.solve(0, stop)
+        search(kernel, 0, stop)
     assert_solves(kernel, known("positions.tsv")[:20])
 
 
@@ -130,10 +131,10 @@ def test_two_processes_share_a_cache_without_any_vector_instructions(tmp_path):
     assert second.stderr == ""
 
 
-def test_a_known_answer_does_not_load_numba(tmp_path):
+def test_no_search_loads_numba_and_a_known_answer_not_even_numpy(tmp_path):
     script = (
         f"import sys, pentodb; pentodb.Pentodb({str(tmp_path)!r}, board='4x4').solve(); "
-        "print('numba' in sys.modules)"
+        "print('numba' in sys.modules, 'numpy' in sys.modules)"
     )
     runs = [subprocess.check_output([sys.executable, "-c", script], text=True) for _ in range(2)]
-    assert runs == ["True\n", "False\n"]
+    assert runs == ["False True\n", "False False\n"]

@@ -29,7 +29,7 @@ def python_facts():
         yield f"python {name}"
         if inspect.isfunction(thing):
             yield from _arguments(name, thing)
-        else:
+        elif inspect.isclass(thing):
             yield from _class_facts(name, thing)
 
 

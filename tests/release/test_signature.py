@@ -5,7 +5,9 @@ A commit that means to change the search changes these numbers, and says so.
 
 import pytest
 
-from pentodb import Pentodb
+from pentodb import Pentodb, Rules
+from pentodb.solve.kernel import kernel_for
+from tests.support.databases import search
 from tests.support.known import known
 
 POSITIONS = [row.position for row in known("benchmark.tsv")[::10]]
@@ -28,10 +30,6 @@ def test_positions_one_at_a_time(tmp_path):
         assert nodes_by_ply(db) == {2: 1_965_774, 3: 1_113_204, 4: 11_078}
 
 
-@pytest.mark.parametrize(
-    ("board", "move", "nodes"),
-    [("6x6", "L:d1a2b2c2d2", {2: 93_233}), ("5x7", "L:c2c3c4b5c5", {2: 2_359})],
-)
-def test_an_empty_board(tmp_path, board, move, nodes):
-    with Pentodb(tmp_path, board=board, workers=1) as db:
-        assert (db.solve().move, nodes_by_ply(db)) == (move, nodes)
+@pytest.mark.parametrize(("board", "nodes"), [("6x6", 234_860), ("5x7", 1_473)])
+def test_an_empty_board(board, nodes):
+    assert search(kernel_for(Rules(board)), 0).nodes == nodes

@@ -1,12 +1,14 @@
+import numpy as np
 import pytest
 
 from pentodb import Pentodb
 from pentodb.errors import InputError, Stopped
+from pentodb.game.arrays.tables import as_states
 from pentodb.solve import batches, parallel
 from pentodb.solve.solver import Solver
 from pentodb.stop import Stop
 from pentodb.store.record import Origin
-from tests.support.databases import assert_sound, opened, record_of, values
+from tests.support.databases import add, assert_sound, opened, record_of, records_of, values
 from tests.support.games import is_won, position, random_position
 from tests.support.known import known
 
@@ -57,12 +59,13 @@ def test_the_winning_opening_is_found_when_it_is_ranked_last(tmp_path, monkeypat
     class Perverse:
         def rank(self, state):
             moves = start.rules.legal(state)
-            return sorted(moves, key=lambda move: not is_won(start.rules, state | move))
+            moves.sort(key=lambda move: not is_won(start.rules, state | move))
+            return np.array([start.rules.placement_index[move] for move in moves])
 
     monkeypatch.setattr(parallel, "kernel_for", lambda rules: Perverse())
     with opened(tmp_path, "4x5") as store:
         assert_right(Solver(store).solve(start))
-        assert sum(record.move is not None for record in store.database.records(1)) > 10
+        assert sum(record.move is not None for record in records_of(store.database, 1)) > 10
         assert_sound(store)
 
 
@@ -83,13 +86,17 @@ def test_every_move_is_dealt_once_and_in_order(count, workers):
 
 
 def test_a_child_known_lost_is_taken_without_a_search(tmp_path, searched):
-    game = position("5x5", "I:a1a2a3a4a5 L:b1c1b2b3b4")
+    game = position("5x5", "I:a1a2a3a4a5")
     moves = game.rules.legal(game.state)
     winner = [move for move in moves if not is_won(game.rules, game.state | move)][-1]
     with opened(tmp_path, "5x5") as store:
-        store.add([record_of(game.state | winner, None, Origin.IMPORT)])
+        add(store, [record_of(game.state | winner, None, Origin.IMPORT)])
         answer = Solver(store).solve(game)
-    assert position("5x5", answer.move).state == winner and searched == []
+    assert (
+        game.play(answer.move).canonical()
+        == game.rules.position_of(game.state | winner).canonical()
+        and searched == []
+    )
 
 
 def test_children_known_won_and_mirror_images_are_not_searched(tmp_path, searched):
@@ -101,7 +108,7 @@ def test_children_known_won_and_mirror_images_are_not_searched(tmp_path, searche
         list(Solver(store).prove_all(half))
         searched.clear()
         assert Solver(store).solve(game).value == "loss"
-    states = [canonical(state) for task in searched for state in task.states]
+    states = [canonical(state) for task in searched for state in as_states(task.table, 2)]
     assert states and len(states) == len(set(states)) and set(states) <= children - set(half)
 
 
@@ -148,7 +155,7 @@ def test_prove_all_can_leave_the_disk_alone(tmp_path):
         rules = store.rules
         moves = dict(Solver(store).prove_all(rules.placements, save=False))
     assert moves.keys() == set(rules.placements) and not (tmp_path / "db").exists()
-    for state, (_, move, _) in moves.items():
+    for state, (_, move, *_) in moves.items():
         assert not state & (move or 0) and not is_won(rules, state | (move or 0))
 
 

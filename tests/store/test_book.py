@@ -8,10 +8,17 @@ import pytest
 from click.testing import CliRunner
 
 from pentodb import ConflictError
-from pentodb.exchange.book_writing import write_book
 from pentodb.store.book import Book, book_path
 from tests.support.commands import cli, cli_json, refusal
-from tests.support.databases import falsified, make_database, opened, true_records
+from tests.support.databases import (
+    add,
+    falsified,
+    make_database,
+    opened,
+    records_of,
+    true_records,
+    write_book,
+)
 from tests.support.games import SMALL, classes, winning_move
 from tools import make_book
 
@@ -33,8 +40,8 @@ def test_a_partial_book_holds_what_was_written_and_no_more():
     assert [book.get(r.state) for r in everything] == [
         r if r in chosen else None for r in everything
     ]
-    assert set(book.records()) == chosen
-    assert set(book.records(1)) == chosen & set(true_records(1))
+    assert set(records_of(book)) == chosen
+    assert set(records_of(book, 1)) == chosen & set(true_records(1))
     assert small_book([]).get(0) is None
 
 
@@ -65,7 +72,7 @@ def test_a_damaged_book_is_an_error():
 def test_a_value_that_contradicts_the_book_is_refused(tmp_path):
     small_book(true_records(0))
     with opened("db", SMALL, book=True) as store, pytest.raises(ConflictError, match="book"):
-        store.add([falsified(true_records(0)[0])])
+        add(store, [falsified(true_records(0)[0])])
     make_database(tmp_path / "db", [falsified(true_records(0)[0])])
     assert "but the book has it as a win" in run_tool("--db", "db").stderr
 
@@ -77,10 +84,10 @@ def test_the_tool_completes_a_partial_book(tmp_path):
     make_database(tmp_path / "whole", records)
     assert run_tool("--db", "first").exit_code == run_tool("--db", "second").exit_code == 0
     book = Book(book_path(SMALL), SMALL)
-    assert list(book.records()) == records
+    assert list(records_of(book)) == records
     assert book.digest == cli_json("export", "whole.tsv", "--db", "whole")[0]["digest"]
     run_tool("--db", "second", "--fresh")
-    assert list(Book(book_path(SMALL), SMALL).records()) == records[1::2]
+    assert list(records_of(Book(book_path(SMALL), SMALL))) == records[1::2]
 
 
 def true_refutations(opening):

@@ -13,7 +13,7 @@ from pathlib import Path
 from pentodb import CorruptionError, Pentodb
 from pentodb.store.pages import snapshots
 from tests.support.commands import python
-from tests.support.databases import make_database, opened, stored, true_records
+from tests.support.databases import add, make_database, opened, stored, true_records
 
 TRIALS = int(os.environ.get("PENTODB_DAMAGE_TRIALS", 8))
 KINDS = {"header", "branch", "leaf", "overflow", "free list", "unused"}
@@ -23,7 +23,7 @@ def make_whole():
     """A database with every kind of page, and their numbers."""
     records = true_records(0, 1) + true_records(2)[:900]
     with opened(make_database(Path("whole"), records[:600])) as store:
-        store.add(records[600:])
+        add(store, records[600:])
         for note in (b"old", b"new"):
             store.database.set_note("large", note * 2000)
     with open("whole/data.mdb", "rb") as file:

@@ -13,10 +13,19 @@ import lmdb
 import pytest
 
 from pentodb import CorruptionError
-from pentodb.store.encoding import key_of
+from pentodb.store.bulk import Bulk
 from pentodb.store.pages import snapshots
 from tests.support.commands import cli_json, python, refusal
-from tests.support.databases import make_database, opened, snapshot, stored, true_records
+from tests.support.databases import (
+    key_of,
+    make_database,
+    opened,
+    problems_of,
+    records_of,
+    snapshot,
+    stored,
+    true_records,
+)
 
 pytestmark = pytest.mark.usefixtures("isolated")
 
@@ -32,7 +41,7 @@ records, kept = true_records(2), []
 with opened("disk/db", SMALL) as store:
     try:
         for start in range(0, len(records), 100):
-            kept += store.add(records[start : start + 100])
+            kept += add(store, records[start : start + 100])
     except DatabaseError as error:
         print(error)
 assert 0 < len(kept) < len(records)
@@ -100,7 +109,7 @@ GROW = """
 with opened("db") as store:
     records = true_records(2)
     for start in range(0, len(records), 300):
-        store.add(records[start : start + 300])
+        add(store, records[start : start + 300])
         store.database.set_note(f"ballast {start}", bytes(1 << 20))
 """
 
@@ -111,7 +120,7 @@ def test_a_reader_follows_another_process_that_grows_the_map(tmp_path):
         assert reader.get(0).move == truth[0].move
         with subprocess.Popen([sys.executable, "-c", PRELUDE + GROW]) as writer:
             while writer.poll() is None:
-                assert set(true_records(0, 1)) <= set(reader.database.records()) <= set(truth)
+                assert set(true_records(0, 1)) <= set(records_of(reader.database)) <= set(truth)
         assert writer.returncode == 0 and reader.database.size_on_disk() > 2 << 22
         assert [reader.database.get(record.state) for record in truth] == truth
 
@@ -166,8 +175,8 @@ def test_a_changed_record_or_label_is_an_error_and_can_be_removed(tmp_path):
         transaction.put(key_of(0), bytes(2) + transaction.get(key_of(0))[2:])
     assert "checksum does not match" in refusal("query", "start", "--db", "db", code=1)
     with opened(db) as store:
-        bad = [entry.key for entry in store.database.scan() if entry.problem]
-        assert bad == [key_of(0)] and store.database.remove([], bad) == 1
+        bad = [problem.key for problem in problems_of(store.database)]
+        assert bad == [key_of(0)] and Bulk(store.database).remove([], bad) == 1
     assert cli_json("stats", "--db", "db")[0]["positions"] == len(true_records(1))
 
 
@@ -178,4 +187,4 @@ def test_a_record_that_has_vanished_is_noticed(tmp_path):
     with pytest.raises(CorruptionError, match="records can be found"):
         stored("db")
     with opened("db") as store:
-        assert "totals do not match" in list(store.database.scan())[-1].problem
+        assert "totals do not match" in problems_of(store.database)[-1].problem

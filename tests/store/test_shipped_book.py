@@ -8,6 +8,7 @@ from pentodb.game.rules import Rules
 from pentodb.solve.kernel import kernel_for
 from pentodb.store.book import Book, book_path
 from pentodb.verify.solver.rules import own_rules
+from tests.support.databases import records_of, search
 from tests.support.known import DOCS, known
 from tools import make_results
 
@@ -18,7 +19,7 @@ CANONICAL = RULES.symmetry.canonical
 
 @cache
 def moves_at(ply):
-    return {record.state: record.move for record in BOOK.records(ply)}
+    return {record.state: record.move for record in records_of(BOOK, ply)}
 
 
 def test_holds_every_class_at_ply_two_as_the_verifiers_rules_count_them():
@@ -43,9 +44,9 @@ def test_a_seeded_sample_equals_a_fresh_search():
     won = [(state, move) for state, move in moves_at(2).items() if move]
     for state, move in chance.sample(won, 60):
         assert not state & move
-        assert kernel.solve(state | move).move is None
+        assert search(kernel, state | move).move is None
     lost = [state for state, move in moves_at(2).items() if move is None]
-    assert kernel.solve(chance.choice(lost)).move is None
+    assert search(kernel, chance.choice(lost)).move is None
 
 
 def test_agrees_with_orman_and_the_known_answers(tmp_path, monkeypatch):

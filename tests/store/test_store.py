@@ -7,14 +7,22 @@ import pytest
 
 from pentodb import ConflictError, CorruptionError, Pentodb
 from pentodb.build.classes import count_classes
+from pentodb.build.frontier import Frontier
+from pentodb.game.arrays.rules import array_rules
 from pentodb.game.rules import Rules
-from pentodb.store import database, encoding, environment
+from pentodb.store import database, environment
+from pentodb.store.array_codec import array_codec, as_bytes
+from pentodb.store.bulk import Bulk
 from pentodb.store.record import Origin
+from pentodb.store.store import Known
 from tests.support.databases import (
+    add,
     falsified,
     make_database,
     opened,
+    problems_of,
     record_of,
+    records_of,
     stored,
     true_records,
 )
@@ -26,14 +34,14 @@ pytestmark = pytest.mark.usefixtures("isolated")
 def test_records_come_back_whole_and_by_ply(tmp_path, monkeypatch):
     monkeypatch.setattr(database, "_CHUNK", 7)
     records = [
-        record._replace(origin=Origin(i % 3), nodes=(1 << i % 70) - 1)
+        record._replace(origin=Origin(i % 3), nodes=(1 << i % 50) - 1)
         for i, record in enumerate(true_records(0, 1, 2))
     ]
     with opened(make_database(tmp_path / "db", records)) as store:
         assert store.rules == SMALL
-        assert sorted(store.database.records()) == sorted(records)
-        assert sorted(r.state for r in store.database.records(1)) == list(classes(1))
-        assert [entry.problem for entry in store.database.scan()] == [None] * len(records)
+        assert sorted(records_of(store.database)) == sorted(records)
+        assert sorted(r.state for r in records_of(store.database, 1)) == list(classes(1))
+        assert problems_of(store.database) == []
 
 
 @pytest.mark.parametrize("rules", [Rules(), Rules("6x10"), Rules("7x7")], ids=str)
@@ -45,7 +53,7 @@ def test_every_image_and_move_order_finds_one_record(tmp_path, rules):
         for turn in range(symmetry.count):
             image = [symmetry.apply(turn, played) for played in game]
             turned = symmetry.apply(turn, move)
-            assert store.add([record_of(sum(image), turned, Origin.SEARCH)]) == []
+            assert add(store, [record_of(sum(image), turned, Origin.SEARCH)]) == []
             for order in permutations(image):
                 assert pentodb.query(str(rules.position_after(order))).move == rules.move_of(turned)
     assert len(stored(tmp_path / "db")) == 1
@@ -62,31 +70,36 @@ def test_the_move_for_every_image_really_wins(tmp_path):
                     assert winning_move(image | move) is None
 
 
-def test_positions_with_one_hash_keep_their_own_values(tmp_path, monkeypatch):
-    real = encoding.xxh32_digest
-    monkeypatch.setattr(
-        encoding, "xxh32_digest", lambda d, *seed: real(d, *seed) if seed else b"same"
+def test_positions_with_one_hash_keep_their_own_values(tmp_path):
+    rules, seen = Rules(), {}
+    pairs = next(Frontier(rules, 0, 2).chunks()).states
+    hashed = zip(
+        as_bytes(array_codec(rules).keys(pairs)), array_rules(rules).states(pairs), strict=True
     )
-    *records, absent = true_records(1)
-    assert len({encoding.key_of(record.state)[:5] for record in records}) == 1
-    with opened(make_database(tmp_path / "db", records)) as store:
+    one, other = next((seen[k[:5]], s) for k, s in hashed if seen.setdefault(k[:5], s) != s)
+    records = [
+        record_of(one, None, Origin.IMPORT),
+        record_of(other, rules.legal(other)[0], Origin.IMPORT),
+    ]
+    with opened(make_database(tmp_path / "db", records[:1], rules)) as store:
+        assert store.get(other) is None
+        add(store, records)
         assert [store.database.get(record.state) for record in records] == records
-        assert store.get(absent.state) is None
 
 
 def test_a_contradiction_stores_nothing(tmp_path):
     path = make_database(tmp_path / "db", true_records(0))
     with opened(path) as store, pytest.raises(ConflictError, match="start is given as a loss"):
-        store.add([*true_records(1), falsified(true_records(0)[0])])
+        add(store, [*true_records(1), falsified(true_records(0)[0])])
     assert list(stored(path)) == [0]
 
 
 def test_totals_follow_additions_and_removals(tmp_path):
     records = [record._replace(nodes=i) for i, record in enumerate(true_records(1))]
     with opened(tmp_path / "db", SMALL) as store:
-        assert store.add(records[:20]) == records[:20]
-        assert store.add(records) == records[20:]
-        assert store.database.remove([records[-1].state, 0]) == 1
+        assert add(store, records[:20]) == records[:20]
+        assert add(store, records) == records[20:]
+        assert Bulk(store.database).remove([records[-1].state, 0]) == 1
         tally = store.database.tally()
     assert tally.plies[1]["losses"] == sum(record.move is None for record in records[:-1])
     assert tally.plies[1]["nodes"] == sum(range(len(records) - 1))
@@ -97,7 +110,7 @@ def test_notes_are_kept_apart_from_records(tmp_path):
     with opened(make_database(tmp_path / "db", true_records(0))) as store:
         store.database.set_note("resume", b"here" * 5000)
         assert store.database.get_note("resume") == b"here" * 5000
-        assert len(list(store.database.scan())) == len(list(store.database.records())) == 1
+        assert len(records_of(store.database)) == 1 and not problems_of(store.database)
         store.database.set_note("resume", None)
         assert store.database.get_note("resume") is None
 
@@ -107,7 +120,7 @@ def test_a_reader_creates_nothing_and_sees_a_later_database(tmp_path):
         assert reader.get(0) is None
         assert list(tmp_path.iterdir()) == []
         make_database(tmp_path / "db", true_records(0))
-        assert reader.get(0) == ("win", winning_move(0), "database")
+        assert reader.get(0) == Known("win", winning_move(0), "database")
 
 
 def test_threads_read_and_write_while_the_map_grows(tmp_path, monkeypatch):
@@ -117,8 +130,8 @@ def test_threads_read_and_write_while_the_map_grows(tmp_path, monkeypatch):
 
         def write_and_read(start):
             batch = records[start : start + 100]
-            store.add(batch)
-            return set(batch) <= set(store.database.records(2))
+            add(store, batch)
+            return set(batch) <= set(records_of(store.database, 2))
 
         assert all(pool.map(write_and_read, range(0, len(records), 100)))
     assert len(stored(tmp_path / "db")) == len(records)

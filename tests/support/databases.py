@@ -3,17 +3,66 @@
 from contextlib import closing
 
 import lmdb
+import numpy as np
 
 from pentodb import Pentodb, Rules, Value
+from pentodb.exchange import book_writing
+from pentodb.game.arrays.rules import array_rules
 from pentodb.game.bits import ply_of
+from pentodb.store.book import Book
+from pentodb.store.book_table import book_table
+from pentodb.store.bulk import Bulk
+from pentodb.store.bulk_store import BulkStore
+from pentodb.store.encoding import Codec
 from pentodb.store.record import Origin, Record
 from pentodb.store.store import Store
+from pentodb.store.tables import as_records, as_table, canonicalize, make_table
 from tests.support.games import SMALL, classes, is_won, winning_move
 
 
 def record_of(state, move, origin, nodes=0):
     """A win by the move, or without one, a loss."""
     return Record(state, Value.WIN if move else Value.LOSS, move, origin, nodes)
+
+
+def table_of(rules, listed):
+    return as_table(array_rules(rules), listed)
+
+
+def add(store, listed):
+    """Stores records of any orientation. Returns the new ones, in canonical form and in order."""
+    canonicalize(array_rules(store.rules), table := table_of(store.rules, listed))
+    return sorted(as_records(array_rules(store.rules), BulkStore(store).add(table)))
+
+
+def records_of(holder, ply=None):
+    """Of a database or a book."""
+    tables = (
+        [book_table(holder).table(ply)] if isinstance(holder, Book) else Bulk(holder).tables(ply)
+    )
+    return [record for table in tables for record in as_records(array_rules(holder.rules), table)]
+
+
+def problems_of(database):
+    return [problem for _, problems in Bulk(database).scan() for problem in problems]
+
+
+def write_book(path, rules, listed):
+    return book_writing.write_book(path, rules, table_of(rules, listed))
+
+
+def key_of(state):
+    return Codec(SMALL).key_of(state)
+
+
+def search(kernel, state, stop=None, moves=None, within=None):
+    """A kernel's record of one state, as if `moves` were its only ones."""
+    arrays, weights = array_rules(kernel.rules), None
+    if moves is not None:
+        weights = np.zeros((1, len(kernel.rules.placements)), np.uint8)
+        weights[0, [kernel.rules.placement_index[move] for move in moves]] = 1
+    kernel.answer(table := make_table(arrays.rows([state])), stop, within, weights)
+    return as_records(arrays, table)[0]
 
 
 def true_records(*plies):
@@ -31,24 +80,24 @@ def opened(path, rules=None, book=False):
 
 def make_database(path, records, rules=SMALL):
     with opened(path, rules) as store:
-        store.add(records)
+        add(store, records)
     return path
 
 
 def stored(path):
     with opened(path) as store:
-        return {record.state: record.move for record in store.database.records()}
+        return {record.state: record.move for record in records_of(store.database)}
 
 
 def values(store, to_ply=12):
-    records = store.database.records()
+    records = records_of(store.database)
     return {r.state: r.value == "win" for r in records if ply_of(r.state) <= to_ply}
 
 
 def assert_sound(store):
     """Every record is true, and every winning move is legal and leads to a stored loss."""
     rules = store.rules
-    for record in store.database.records():
+    for record in records_of(store.database):
         assert is_won(rules, record.state) == (record.value == "win") == (record.move is not None)
         if record.move is not None:
             assert record.move in rules.placement_index and not record.move & record.state
@@ -62,8 +111,8 @@ def snapshot(folder):
 def plant(path, *records):
     """Stores the records as they are, well-formed, in place of any for the same states."""
     with opened(path) as store:
-        store.database.remove([record.state for record in records])
-        store.database.add(records)
+        Bulk(store.database).remove([record.state for record in records])
+        Bulk(store.database).add(table_of(store.rules, records))
 
 
 def edit_raw(path, edit):

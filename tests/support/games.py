@@ -4,8 +4,18 @@ import random
 from functools import cache
 
 from pentodb import Rules
+from pentodb.game.bits import piece_bit, ply_of
+from pentodb.game.board import Board
+from pentodb.game.pieces import PENTOMINOES, Piece
+from pentodb.game.rules import make_rules
 
 SMALL, SQUARE = Rules("4x5"), Rules("5x5")
+SMALLER = [
+    Piece("I2", ((0, 0), (0, 1))),
+    Piece("L3", ((0, 0), (0, 1), (1, 0))),
+    Piece("O4", ((0, 0), (0, 1), (1, 0), (1, 1))),
+    Piece("T4", ((0, 0), (1, 0), (1, 1), (2, 0))),
+]
 # On SQUARE, the first two moves each throw away a win; the first player then finishes the game.
 GAME = "I:a1a2a3a4a5 L:b1c1d1e1e2 V:c2c3c4d4e4"
 
@@ -47,6 +57,50 @@ def wins(state, rules=SQUARE):
 @cache
 def winning_move(state, rules=SMALL):
     return next((move for move in rules.legal(state) if not is_won(rules, state | move)), None)
+
+
+def random_rules(seed, **fixed):
+    """Small enough for `best_play`."""
+    chance = random.Random(seed)
+    board = Board(*chance.choice([(4, 4), (4, 5), (5, 5), (3, 7), (5, 6), (9, 8)]))
+    pool = [*PENTOMINOES, *SMALLER]
+    pieces = tuple(sorted(chance.sample(pool, chance.randint(2, 7)), key=pool.index))
+    holes = chance.sample(range(board.size), max(chance.choice([0, 0, 2]), board.size - 36))
+    hand = sum(piece_bit(n) for n in chance.sample(range(len(pieces)), len(pieces) // 2))
+    flags = {name: chance.random() < 0.5 for name in ("hands", "misere", "draws")} | fixed
+    return make_rules(
+        board, pieces, frozenset(holes), hand * flags["hands"], flags["misere"], flags["draws"]
+    )
+
+
+def best_play(rules, state):
+    """The value and the length, by plain minimax. A draw has no length."""
+    return _best_play(rules, tuple(m for m in rules.placements if not m & state), ply_of(state))
+
+
+@cache
+def _best_play(rules, fitting, ply):
+    ends = []
+    for move in fitting:
+        if not rules.first_hand or bool(move & rules.first_hand) == (ply % 2 == 0):
+            ends.append(_best_play(rules, tuple(m for m in fitting if not m & move), ply + 1))
+    if not ends:
+        drawn = rules.draws and ply == len(rules.pieces)
+        return ("draw", None) if drawn else ("win" if rules.misere else "loss", 0)
+    if wins := [length for value, length in ends if value == "loss"]:
+        return "win", 1 + min(wins)
+    if ("draw", None) in ends:
+        return "draw", None
+    return "loss", 1 + max(length for _, length in ends)
+
+
+def late_position(rules, seed, most_moves):
+    """The first of a random game at which so many placements fit at most."""
+    game = random_position(rules, seed)
+    states = (
+        s for s in states_along(game) if sum(not m & s for m in rules.placements) <= most_moves
+    )
+    return rules.position_of(next(states, game.state))
 
 
 @cache

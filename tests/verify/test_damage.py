@@ -6,12 +6,12 @@ import shutil
 
 import pytest
 
-from pentodb.store.encoding import key_of
 from pentodb.store.pages import snapshots
 from tests.support.commands import cli
 from tests.support.databases import (
     falsified,
     found,
+    key_of,
     make_database,
     plant,
     stored,

@@ -2,12 +2,19 @@
 
 import pytest
 
-from pentodb.exchange.book_writing import write_book
 from pentodb.jobs.local import LocalRunner
 from pentodb.store.book import book_path
 from pentodb.verify import batches, proof
 from pentodb.verify.journal import Journal, journal_path
-from tests.support.databases import falsified, found, make_database, name, true_records, verify
+from tests.support.databases import (
+    falsified,
+    found,
+    make_database,
+    name,
+    true_records,
+    verify,
+    write_book,
+)
 from tests.support.games import SMALL
 
 pytestmark = pytest.mark.usefixtures("isolated")

@@ -5,9 +5,8 @@ import json
 import pytest
 
 from pentodb import InputError, Pentodb
-from pentodb.exchange.book_writing import write_book
 from pentodb.store.book import book_path
-from pentodb.store.encoding import Codec, key_of
+from pentodb.store.encoding import Codec
 from pentodb.store.record import Origin
 from pentodb.verify import proof
 from pentodb.verify.solver.rules import own_rules
@@ -16,6 +15,7 @@ from tests.support.databases import (
     edit_raw,
     falsified,
     found,
+    key_of,
     make_database,
     name,
     plant,
@@ -24,6 +24,7 @@ from tests.support.databases import (
     stored,
     true_records,
     verify,
+    write_book,
 )
 from tests.support.games import SMALL, classes, winning_move
 
@@ -82,7 +83,7 @@ def test_other_broken_entries_are_caught_and_repaired(db, fault):
     key = key_of(record.state)
     wrong = key[:1] + bytes(4) + key[5:]
     edits = {
-        "wrong key": lambda t: t.put(wrong, codec.encode(wrong, record)),
+        "wrong key": lambda t: t.put(wrong, codec.seal(wrong, t.get(key)[:-4])),
         "stray key": lambda t: t.put(b"\xff", b""),
         "no such move": lambda t: t.put(key, codec.seal(key, b"\x0f\xff")),
         "lost record": lambda t: t.delete(key),

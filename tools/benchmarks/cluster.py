@@ -26,7 +26,7 @@ WORKERS = 2
 def run(quick: bool) -> None:
     """The two take turns, so that a change in the machine's speed meets both."""
     turns, seconds = (1, 3) if quick else (3, 20)
-    kernel_for(Rules())
+    kernel_for(Rules()).prepare()
     local: list[BuildReport] = []
     remote: list[BuildReport] = []
     writer_seconds = 0.0

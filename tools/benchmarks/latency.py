@@ -89,4 +89,4 @@ def _best_play(ply: int, chance: random.Random) -> Position:
     if ply == 3:
         return position
     best = kernel_for(RULES).rank(position.state)[:AMONG_THE_BEST]
-    return position.play(RULES.move_of(chance.choice(best)))
+    return position.play(RULES.move_of(RULES.placements[chance.choice(best.tolist())]))

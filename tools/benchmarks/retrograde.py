@@ -12,10 +12,13 @@ from contextlib import closing
 
 from pentodb.build.builder import build
 from pentodb.build.open_pairs import OpenPairs
+from pentodb.game.arrays.rules import array_rules
 from pentodb.game.rules import Rules
 from pentodb.solve.kernel import kernel_for
 from pentodb.store.store import Store
+from pentodb.store.tables import make_table
 from tools.benchmarks.sampling import RULES, book_wins
+from tools.records import search
 
 Cost = tuple[int, float]
 """Searches, and CPU seconds."""
@@ -56,21 +59,22 @@ def _replay(step: int) -> tuple[Cost, Cost]:
     pairs = list(book_wins())
     random.Random(0).shuffle(pairs)
     waiting = {state for state, _ in pairs}
-    open_pairs = OpenPairs(RULES, waiting)
+    open_pairs = OpenPairs(arrays := array_rules(RULES), arrays.rows(waiting))
     plain: list[float] = []
     helped: list[float] = []
     for number, (state, move) in enumerate(pairs):
         if number % step == 0:
             started = time.process_time()
-            kernel.solve(state)
+            search(kernel, state)
             plain.append(time.process_time() - started)
             if state in waiting:
                 started = time.process_time()
-                kernel.solve(state, also_settled=open_pairs.also_settled(state))
+                table = make_table(arrays.rows([state]))
+                kernel.answer(table, weights=open_pairs.weights(table))
                 helped.append(time.process_time() - started)
         if state in waiting:
             lost = state | move
             for parent in {canonical(lost ^ last) for last in RULES.last_moves(lost)} & waiting:
                 waiting.remove(parent)
-                open_pairs.close(parent)
+                open_pairs.close(arrays.rows([parent]))
     return (len(plain), sum(plain)), (len(helped), sum(helped))

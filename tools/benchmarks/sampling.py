@@ -10,7 +10,7 @@ from pentodb import Value
 from pentodb.api import Pentodb
 from pentodb.game.position import Position
 from pentodb.game.rules import Rules
-from pentodb.store.book import Book, book_path
+from tools.records import book_records
 
 RULES = Rules()
 
@@ -31,7 +31,7 @@ def random_position(ply: int, chance: random.Random) -> Position:
 @cache
 def book_wins() -> tuple[tuple[int, int], ...]:
     """Each won pair of the book, with its winning move."""
-    return tuple((r.state, r.move) for r in Book(book_path(RULES), RULES).records(2) if r.move)
+    return tuple((r.state, r.move) for r in book_records(2) if r.move)
 
 
 def time_solving(positions: list[str], workers: int) -> Timing:

@@ -17,10 +17,13 @@ from pathlib import Path
 
 from pentodb import Value
 from pentodb.api import Pentodb
+from pentodb.game.arrays.rules import array_rules
 from pentodb.game.rules import Rules
 from pentodb.store.book import book_path
+from pentodb.store.bulk_store import BulkStore
 from pentodb.store.record import Origin, Record
 from pentodb.store.store import Store
+from pentodb.store.tables import as_table, canonicalize
 
 BATCH = 5000
 _PAIR = "L:c4d4e4f4c5 I:c8d8e8f8g8"
@@ -54,8 +57,10 @@ def fill(path: Path, count: int) -> list[int]:
     with closing(Store(path, rules, book=False)) as store:
         while stored < count:
             batch = list(islice(records, min(BATCH, count - stored)))
+            table = as_table(array_rules(rules), batch)
             start = time.process_time()
-            stored += len(store.add(batch))
+            canonicalize(array_rules(rules), table)
+            stored += len(BulkStore(store).add(table))
             seconds += time.process_time() - start
             offered += len(batch)
             sample += [record.state for record in batch[: 5000 * BATCH // count + 1]]

@@ -7,15 +7,8 @@ import time
 from collections.abc import Callable
 from pathlib import Path
 from typing import Any
-from unittest.mock import patch
-
-import numba
-import numpy as np
 
 from pentodb import Rules
-from pentodb.native.compiling import compiled
-from pentodb.native.intrinsics import popcount
-from pentodb.tiling import kernel
 from pentodb.tiling.tilings import tile
 
 KNOWN = Path(__file__).resolve().parents[2] / "tests/known/tilings.json"
@@ -52,44 +45,6 @@ def _xcover(rules: Rules) -> tuple[int, float]:
     return _best(lambda: sum(1 for _ in covers(options)), 1, time.process_time)
 
 
-@compiled
-def _no_pruning(free: Any, joins: Any) -> Any:
-    return 0
-
-
-@compiled
-def _region_remainders(free: Any, joins: Any) -> Any:
-    """The pruning of pent.c: a region wastes its size modulo five. For rectangles only."""
-    has_next, line, has_ahead, _ = joins
-    one = np.uint64(1)
-    while free:
-        region, grown = np.uint64(0), free & (~free + one)
-        while grown != region:
-            region = grown
-            grown |= ((grown & has_next) << one | grown >> one & has_next) & free
-            grown |= ((grown & has_ahead) << line | grown >> line & has_ahead) & free
-        if popcount(region) % 5:
-            return popcount(region) % 5
-        free &= ~region
-    return 0
-
-
-def _compare_prunings() -> dict[str, float]:
-    """Seconds on 6x10 for one kernel, compiled around each bound on wasted cells. Taken in turn."""
-    kernels = {"sealed cells": kernel.compiled_advance()}
-    for name, pruning in [("none", _no_pruning), ("regions", _region_remainders)]:
-        with patch.multiple(kernel, wasted=pruning, _expand=compiled(kernel._expand.py_func)):
-            compile_now = numba.njit(kernel.SIGNATURE, _nrt=False, error_model="numpy")
-            kernels[name] = compile_now(kernel.advance)
-    best = dict.fromkeys(kernels, float("inf"))
-    for name in list(kernels) * 7:
-        with patch.object(kernel, "compiled_advance", return_value=kernels[name]):
-            counts, seconds = _count("6x10", runs=1)
-        _agree(name, counts, (2339, 9356))
-        best[name] = min(best[name], seconds)
-    return best
-
-
 def _agree(name: str, found: object, expected: object) -> None:
     if found != expected:
         raise SystemExit(f"{name} counted {found}, not {expected}")
@@ -123,10 +78,6 @@ def run(quick: bool) -> None:
     if quick:
         return
 
-    prunings = _compare_prunings()
-    for name in ("none", "regions"):
-        ratio = prunings[name] / prunings["sealed cells"]
-        print(f"  6x10, pruning {name} rather than sealed cells: {ratio:.2f} times the time")
     distinct, theirs = _xcover(Rules("6x10"))
     _agree("xcover", distinct, counts[0])
     print(f"  6x10 by xcover, same symmetry reduction: {theirs:.1f} s, {theirs / ours:.0f} times")

@@ -4,9 +4,8 @@ import time
 
 from pentodb.game.rules import Rules
 from pentodb.stop import Stop
-from pentodb.verify.solver.root import winning_move
+from pentodb.verify.solver.root import own_search, winning_move
 from pentodb.verify.solver.rules import own_rules
-from pentodb.verify.solver.search import compiled_search
 from tools.benchmarks.baseline import benchmark_positions, run_baseline
 
 _CLAIMS_A_TURN = 4
@@ -17,7 +16,7 @@ def run(quick: bool) -> None:
     wins = [row for row in benchmark_positions() if row.position.count(" ") == 1]
     claims = [f"{row.position} {row.move}" for row in wins][: 12 if quick else None]
     rules = own_rules(8, 8)
-    compiled_search()
+    own_search()
     ours = theirs = 0.0
     # The two take turns, so that a change in the machine's speed meets both.
     for first in range(0, len(claims), _CLAIMS_A_TURN):

@@ -6,7 +6,7 @@ so A wins after B. Here and in `search`, a move refuted in that way is not searc
 
 from typing import Any
 
-from pentodb.native.compiling import compiled
+from pentodb.native.functions import compiled
 from pentodb.verify.solver.lanes import (
     count_bits,
     fill,

@@ -22,3 +22,4 @@ LEVEL_COUNT = 13
 SPAN = 4096
 ONES = DONE = 0xFFFFFFFF
 WORST_WEIGHT = 255
+NONE = -1  # in place of a winning move

@@ -6,10 +6,10 @@ from collections.abc import Sequence
 import numpy as np
 
 from pentodb.errors import Stopped
+from pentodb.native.library import Library, load
 from pentodb.stop import Stop
 from pentodb.verify.solver import layout
 from pentodb.verify.solver.rules import Numbers, OwnRules, Words
-from pentodb.verify.solver.search import NONE, compiled_search
 
 _CACHE_LINE = 64
 
@@ -29,6 +29,10 @@ class _Memory(threading.local):
 _memory = _Memory()
 
 
+def own_search() -> Library:
+    return load("pentodb.verify.solver.search")
+
+
 def winning_move(
     rules: OwnRules, state: int, stop: Stop, among: Sequence[int] | None = None
 ) -> int | None:
@@ -46,10 +50,10 @@ def winning_move(
         skipped = [rules.moves[number] not in chosen for number in legal.tolist()]
         order, candidates = np.argsort(skipped, kind="stable"), skipped.count(False)
     _set_root(words[order], order, (rules, state))
-    found = compiled_search()(_memory.levels.ctypes.data, count, candidates, stop.address)
+    found = own_search().search(_memory.levels.ctypes.data, count, candidates, stop.address)
     if stop.is_set():
         raise Stopped("the search was stopped")
-    return None if found == NONE else rules.moves[legal[order[found]]]
+    return None if found == layout.NONE else rules.moves[legal[order[found]]]
 
 
 def promising_first(rules: OwnRules, state: int) -> list[int]:

@@ -5,13 +5,9 @@ A player without a move loses. The search is exhaustive and has no table of posi
 weights only set the order of the moves.
 """
 
-from functools import cache
-from pathlib import Path
 from typing import Any
 
-import numba
-
-from pentodb.native.compiling import compiled, entry_point
+from pentodb.native.functions import compiled, entry
 from pentodb.verify.solver.endgame import winners_of_16, winners_of_32
 from pentodb.verify.solver.lanes import (
     advance,
@@ -35,6 +31,7 @@ from pentodb.verify.solver.layout import (
     KEY,
     LEVEL_SIZE,
     LOW,
+    NONE,
     ONES,
     SPAN,
     TAG,
@@ -42,7 +39,6 @@ from pentodb.verify.solver.layout import (
     WORST_WEIGHT,
 )
 
-NONE = -1
 _NUMBER = SPAN - 1
 _SPAN_BITS = _NUMBER.bit_length()
 _BEST_WEIGHT = 80
@@ -149,19 +145,11 @@ def _winner(level: Any, count: int, stop: int) -> int:
     return NONE
 
 
-def _search(address: int, count: int, candidates: int, stop: int) -> int:
+@entry
+def search(address: int, count: int, candidates: int, stop: int) -> int:
+    """Which of the first `candidates` moves wins. The level at `address` lists `count` moves."""
     level = words_at(address)
     _rank(level, count)
     for move in range(candidates, count):
         level[KEY + move] = DONE
     return _winner(level, count, stop)
-
-
-@cache
-def compiled_search() -> Any:
-    """`search(levels, count, candidates, stop)`: which of the first `candidates` moves wins.
-
-    `levels` and `stop` are addresses. The first level must list `count` moves.
-    """
-    signature = numba.int64(numba.uintp, numba.int64, numba.int64, numba.uintp)
-    return entry_point(_search, signature, Path(__file__).parent.glob("*.py"))

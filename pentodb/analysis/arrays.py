@@ -1,0 +1,51 @@
+"""The values of whole batches of positions."""
+
+from collections.abc import Iterator
+
+import numpy as np
+from numpy.typing import NDArray
+
+from pentodb.errors import InputError
+from pentodb.game.arrays.batches import Batch, as_batch, games_of, rows_of
+from pentodb.native.arguments import Table
+from pentodb.solve.solver import Solver
+from pentodb.store.bulk_store import BulkStore
+from pentodb.store.deduction import settle_endings
+from pentodb.store.store import Store
+from pentodb.store.tables import OPEN, VALUE
+
+Codes = NDArray[np.int8]
+
+_ROWS_AT_ONCE = 1 << 20
+
+
+def values(solver: Solver, batch: Batch, search: bool) -> Codes:
+    parts = [table[:, VALUE].astype(np.int8) for table in _look_up(solver, batch, search)]
+    return np.concatenate([np.zeros(0, np.int8), *parts])
+
+
+def _look_up(solver: Solver, batch: Batch, search: bool) -> Iterator[Table]:
+    rules, stored = solver.store.rules, BulkStore(solver.store)
+    rows = rows_of(batch, rules)
+    for start in range(0, len(rows), _ROWS_AT_ONCE):
+        stored.arrays.canonicalize(states := rows[start : start + _ROWS_AT_ONCE])
+        table = stored.find(states)
+        missing = np.flatnonzero(table[:, VALUE] == OPEN)
+        games_of(states[missing], rules, start + missing)  # what is stored is a position
+        settle_endings(stored.arrays, table, missing)
+        if search and len(asked := np.flatnonzero(table[:, VALUE] == OPEN)):
+            with solver.searching() as searching:
+                table[asked] = searching.prove_table(states[asked])
+        yield table
+
+
+def arrays(store: Store, ply: int | None) -> Iterator[tuple[Batch, Codes]]:
+    store.require()
+    if ply is not None and not 0 <= ply <= store.rules.longest_game:
+        raise InputError(f"the ply must be from 0 to {store.rules.longest_game}, not {ply}")
+    return (
+        (as_batch(table, store.rules), table[:, VALUE].astype(np.int8))
+        for each in (range(store.rules.longest_game + 1) if ply is None else [ply])
+        for table in BulkStore(store).tables(each)
+        if len(table)
+    )

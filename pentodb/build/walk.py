@@ -1,0 +1,19 @@
+"""What `Frontier` and its compiled side agree on."""
+
+from typing import NamedTuple
+
+from pentodb.native.arguments import Column, Table
+
+BLOCK, DEPTH, AT = range(3)  # in a cursor
+
+
+class Walk(NamedTuple):
+    start: Table
+    moves: Column  # all that fit on the start, ascending
+    placements: Table  # the same, as states
+    fixing: int  # the turns that leave the start in place, a bit each
+    depth: int
+    shared: int  # how many first moves the games of a block share
+    blocks: int
+    first: int  # the block to begin at
+    stride: int

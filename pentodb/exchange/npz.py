@@ -1,0 +1,56 @@
+"""Writes records as NumPy's .npz, without holding them in memory."""
+
+import shutil
+import tempfile
+import zipfile
+from collections.abc import Iterable, Iterator
+from contextlib import ExitStack
+from typing import BinaryIO
+
+import numpy as np
+
+from pentodb.exchange.export_text import digest_of
+from pentodb.game.arrays.batches import as_batch
+from pentodb.game.rules import Rules
+from pentodb.native.arguments import Table
+from pentodb.store.tables import LEAST, MOST, MOVE, VALUE, make_table
+
+
+def _columns(rules: Rules, table: Table) -> dict[str, np.ndarray]:
+    return {
+        "positions": as_batch(table, rules),
+        "values": table[:, VALUE].astype(np.int8),
+        "moves": table[:, MOVE].astype(np.int32),
+        "plies_left": np.where(table[:, LEAST] == table[:, MOST], table[:, MOST], -1).astype(
+            np.int8
+        ),
+    }
+
+
+def write_npz(file: BinaryIO, rules: Rules, tables: Iterable[Table]) -> tuple[int, str]:
+    """Returns the number of positions, and their digest."""
+    empty = _columns(rules, make_table(np.zeros((0, rules.words), np.int64)))
+    with ExitStack() as stack:
+        spools = {name: stack.enter_context(tempfile.TemporaryFile()) for name in empty}
+
+        def kept() -> Iterator[Table]:
+            for table in tables:
+                for name, column in _columns(rules, table).items():
+                    spools[name].write(column.tobytes())
+                yield table
+
+        digest, count = digest_of(rules, kept()), spools["values"].tell()
+        archive = stack.enter_context(zipfile.ZipFile(file, "w"))
+        texts = {"board": rules.board, "rules": rules.description, "digest": digest}
+        for name in [*spools, *texts]:
+            with archive.open(zipfile.ZipInfo(f"{name}.npy"), "w", force_zip64=True) as member:
+                if name in texts:
+                    np.save(member, texts[name])
+                    continue
+                header = np.lib.format.header_data_from_array_1_0(empty[name])
+                np.lib.format.write_array_header_1_0(
+                    member, header | {"shape": (count, *empty[name].shape[1:])}
+                )
+                spools[name].seek(0)
+                shutil.copyfileobj(spools[name], member)
+    return count, digest

@@ -1,0 +1,175 @@
+"""Compiled steps on one state, which is a pointer to its words."""
+
+from typing import Any
+
+import numpy as np
+
+from pentodb.game.arrays.tables import PIECES_WORD, TURNS
+from pentodb.native.bitsets import without_lowest
+from pentodb.native.functions import CONSTANTS, compiled, inlined
+from pentodb.native.intrinsics import lowest_bit, popcount
+from pentodb.native.memory import row_of
+
+WORDS = CONSTANTS["words"]
+IMAGES = TURNS * WORDS
+MOST_PIECES = 64
+
+# A walk through a state's cuts: what is left to cut, the depth, and four columns by depth.
+DEPTH = WORDS
+CUT, _UNTRIED, _AT, _END = (WORDS + 1 + column * (MOST_PIECES + 1) for column in range(4))
+WALK = _END + MOST_PIECES + 1
+_FRESH = -1
+
+
+@inlined
+def copy(state: Any, into: Any) -> None:
+    for word in range(WORDS):
+        into[word] = state[word]
+
+
+@inlined
+def toggle(state: Any, move: Any) -> None:
+    for word in range(WORDS):
+        state[word] ^= move[word]
+
+
+@inlined
+def contains(state: Any, part: Any) -> bool:
+    outside = 0
+    for word in range(WORDS):
+        outside |= part[word] & ~state[word]
+    return outside == 0
+
+
+@inlined
+def clashes(state: Any, move: Any) -> bool:
+    shared = 0
+    for word in range(WORDS):
+        shared |= state[word] & move[word]
+    return shared != 0
+
+
+@inlined
+def ply_of(state: Any) -> int:
+    return popcount(state[PIECES_WORD])
+
+
+@inlined
+def compare(images: Any, one: int, other: int) -> int:
+    """Below, at or above 0, as two images are ordered as numbers."""
+    for word in range(WORDS - 1, -1, -1):
+        left, right = images[one * WORDS + word], images[other * WORDS + word]
+        if left != right:
+            return -1 if np.uint64(left) < np.uint64(right) else 1
+    return 0
+
+
+@inlined
+def write_images(tables: Any, state: Any, images: Any) -> None:
+    for at in range(IMAGES):
+        images[at] = 0
+    for word in range(WORDS):
+        for byte in range(8 if state[word] else 0):
+            turned = row_of(
+                tables.turned_bytes, (8 * word + byte) * 256 + (state[word] >> 8 * byte & 255)
+            )
+            for at in range(IMAGES):
+                images[at] |= turned[at]
+
+
+@inlined
+def least_image(images: Any) -> int:
+    least = 0
+    for turn in range(1, TURNS):
+        if compare(images, turn, least) < 0:
+            least = turn
+    return least
+
+
+@inlined
+def hand_of(tables: Any, ply: int) -> int:
+    """The pieces that may be placed at a ply."""
+    if not tables.first_hand:
+        return -1
+    return ~tables.first_hand if ply & 1 else tables.first_hand
+
+
+@compiled
+def write_free(tables: Any, state: Any, barred: int, into: Any) -> int:
+    """Writes the set of placements that fit and are of no `barred` piece. Returns its size."""
+    count, columns = len(tables.placements), tables.needing.shape[1]
+    for column in range(columns):
+        into[column] = -1
+    if count & 63:
+        into[columns - 1] = (1 << (count & 63)) - 1
+    for word in range(WORDS):
+        rest = state[word] | (barred if word == PIECES_WORD else 0)
+        while rest:
+            needing = row_of(tables.needing, 64 * word + lowest_bit(rest))
+            for column in range(columns):
+                into[column] &= ~needing[column]
+            rest = without_lowest(rest)
+    free = 0
+    for column in range(columns):
+        free += popcount(into[column])
+    return free
+
+
+@inlined
+def write_legal(tables: Any, state: Any, into: Any) -> int:
+    return write_free(tables, state, ~hand_of(tables, ply_of(state)), into)
+
+
+@inlined
+def start_cuts(walk: Any, state: Any) -> None:
+    copy(state, walk)
+    walk[DEPTH] = _FRESH
+
+
+@inlined
+def _lowest_cell(state: Any) -> int:
+    for word in range(WORDS):
+        if word != PIECES_WORD and state[word]:
+            return 64 * word + lowest_bit(state[word])
+    return -1
+
+
+@compiled
+def next_cut(tables: Any, walk: Any) -> bool:
+    """Goes on to the next of `Rules.cuts`, whose moves are then the first DEPTH from CUT."""
+    descending = walk[DEPTH] == _FRESH
+    depth = max(walk[DEPTH], 0)
+    while True:
+        if descending:
+            walk[_UNTRIED + depth], walk[_AT + depth], walk[_END + depth] = walk[PIECES_WORD], 0, 0
+        elif depth:
+            depth -= 1
+            toggle(walk, row_of(tables.placements, walk[CUT + depth]))
+        else:
+            return False
+        cell = _lowest_cell(walk)
+        if cell < 0 and not walk[PIECES_WORD]:
+            walk[DEPTH] = depth
+            return True
+        untried, at, end = walk[_UNTRIED + depth], walk[_AT + depth], walk[_END + depth]
+        descending = False
+        while cell >= 0 and not descending and (untried or at < end):
+            if at == end:
+                corner = row_of(tables.corners, cell * tables.pieces + lowest_bit(untried))
+                untried, at, end = without_lowest(untried), corner[0], corner[1]
+                continue
+            move = row_of(tables.by_corner, at)[0]
+            at += 1
+            if contains(walk, row_of(tables.placements, move)):
+                toggle(walk, row_of(tables.placements, move))
+                walk[CUT + depth], walk[_UNTRIED + depth] = move, untried
+                walk[_AT + depth], walk[_END + depth] = at, end
+                depth += 1
+                descending = True
+
+
+@inlined
+def fits_the_hands(tables: Any, state: Any) -> bool:
+    """Whether the players have placed their pieces in turn."""
+    firsts = popcount(state[PIECES_WORD] & tables.first_hand)
+    return not tables.first_hand or firsts == (ply_of(state) + 1) // 2

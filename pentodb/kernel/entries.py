@@ -1,0 +1,93 @@
+"""The compiled search's doors, which `Workspace` documents.
+
+`run` serves all tasks, since each entry would compile the whole search again.
+"""
+
+import math
+from typing import Any
+
+import numpy as np
+
+from pentodb.game.arrays.tables import Tables
+from pentodb.kernel.interface import DESCRIBE, ENTER, GO_ON, STOPPED
+from pentodb.kernel.layout import (
+    CHANCES,
+    INPUTS,
+    KEYS,
+    LOGARITHMS,
+    MAX_MOVES,
+    MOVES,
+    MUTUAL,
+    NETWORKS,
+    NODES,
+    PLACEMENTS,
+    ROOT_NODE,
+    STALLING,
+    STOP_ADDRESS,
+    TUNINGS,
+    WANTED,
+    WORKSPACE,
+)
+from pentodb.kernel.network import cover_block, describe
+from pentodb.kernel.nodes import columns_of
+from pentodb.kernel.root import make_root
+from pentodb.kernel.tuning import SHARING
+from pentodb.kernel.wide import UNLIMITED, search_wide
+from pentodb.native.arguments import ByteTable, Column, Table
+from pentodb.native.functions import compiled, entry
+from pentodb.native.memory import floats, row_of, words
+
+
+@entry
+def offsets(found: Column) -> int:
+    """Where the caller reads and writes the workspace, in the order of `Offsets`."""
+    found[0], found[1], found[2], found[3] = TUNINGS, NETWORKS, LOGARITHMS, INPUTS
+    found[4], found[5], found[6] = PLACEMENTS, ROOT_NODE + KEYS, ROOT_NODE + CHANCES
+    found[7] = 8 * MUTUAL
+    return WORKSPACE
+
+
+@compiled
+def _search(work: int, found: Any) -> int:
+    words(work)[NODES] = 1
+    move = search_wide(work, work + ROOT_NODE, UNLIMITED, 0, 0)
+    found[0], found[1] = words(work + PLACEMENTS)[move] if move >= 0 else move, words(work)[NODES]
+    return move
+
+
+@entry
+def run(
+    task: int,
+    work: int,
+    tables: Tables,
+    free: Column,
+    states: Table,
+    horizons: Column,
+    by_placement: ByteTable,
+    found: Table,
+    stalling: int,
+    stop: int,
+) -> int:
+    root, placements = work + ROOT_NODE, words(work + PLACEMENTS)
+    words(work)[STOP_ADDRESS], words(work)[STALLING] = stop, stalling
+    if task == DESCRIBE:
+        cover_block(work, root, horizons[0] >> 6)
+        describe(work, root, horizons[0])
+        return 0
+    count = words(root)[MOVES]
+    for row in range(len(states)):
+        if task != GO_ON:
+            count = make_root(work, tables, row_of(states, row), horizons[row], row_of(free, 0))
+            if count > MAX_MOVES or task == ENTER:
+                return count
+        if len(by_placement):
+            for number in range(columns_of(root)):
+                words(root + WANTED)[number] = 0
+            for move in range(count):
+                weight = by_placement[row, placements[move]]
+                words(root + WANTED)[move >> 6] |= (weight != 0) << (move & 63)
+                if weight > 1:
+                    floats(root + KEYS)[move] -= np.float32(SHARING) * math.log(np.float32(weight))
+        if _search(work, row_of(found, row)) == STOPPED:
+            return STOPPED
+    return count

@@ -1,0 +1,32 @@
+"""What the compiled search and its caller agree on. Offsets are in bytes."""
+
+# A search returns the number of a winning move, or one of these.
+LOSS = -1
+STOPPED = -2
+UNSURE = -3  # it ran out of tries; nothing is proved
+
+SEARCH, ENTER, GO_ON, DESCRIBE = range(4)  # the tasks of `entries.run`
+
+NO_HORIZON = 126  # the ply at which a game is cut short, if it is not
+# The exact shortcuts of docs/method.md. Only tests switch one off.
+SHORTCUTS = ("mutual", "alike", "twins")
+SETTINGS_SIZE = 64  # one ply's settings are floats, numbered as the fields of `PlyTuning`
+
+
+class Cursor:
+    def __init__(self) -> None:
+        self.offset = 0
+
+    def take(self, size: int) -> int:
+        """The next free offset. Each field starts a cache line."""
+        start, self.offset = self.offset, self.offset + -(-size // 64) * 64
+        return start
+
+
+# The network: FEATURES inputs, two hidden layers, one output. Each layer is weights, then biases.
+FEATURES, HIDDEN, SECOND_HIDDEN = 48, 32, 16
+_network = Cursor()
+FIRST_LAYER = _network.take(4 * (FEATURES + 1) * HIDDEN)
+SECOND_LAYER = _network.take(4 * (HIDDEN + 1) * SECOND_HIDDEN)
+OUTPUT_LAYER = _network.take(4 * (SECOND_HIDDEN + 1))
+NETWORK = _network.offset

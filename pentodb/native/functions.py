@@ -1,0 +1,38 @@
+"""Decorators for the source of a `Library`. Only the compiler's process imports that source."""
+
+from collections.abc import Callable
+from typing import Any
+
+import numba
+
+_OPTIONS = {"_nrt": False, "error_model": "numpy"}  # nothing allocates, and nothing raises
+
+CONSTANTS: dict[str, int] = {}
+"""What the library is being specialised for. Set before its source is imported."""
+
+
+def compiled(function: Callable[..., Any], *signature: Any, **options: bool) -> Any:
+    """A function for other compiled code to call."""
+    return numba.njit(
+        *signature, no_cpython_wrapper=True, no_cfunc_wrapper=True, **_OPTIONS, **options
+    )(function)
+
+
+def inlined(function: Callable[..., Any]) -> Any:
+    """Like `compiled`, for a hot function that LLVM would think too large to inline."""
+    return compiled(function, forceinline=True)
+
+
+def recursive(function: Callable[..., Any]) -> Any:
+    """Like `compiled`, for a function from int64s to an int64 that calls itself.
+
+    That call must pass int64s, not literals: Numba can link it only to the very same signature.
+    """
+    return compiled(function, numba.int64(*[numba.int64] * function.__code__.co_argcount))
+
+
+def entry(function: Callable[..., Any]) -> Any:
+    """A function for Python to call. It returns an int, and its annotations are its signature."""
+    dispatcher = compiled(function)
+    dispatcher.is_entry = True
+    return dispatcher

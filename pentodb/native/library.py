@@ -1,0 +1,109 @@
+"""Calls compiled code: compiles it on first use, and later only links it, without Numba."""
+
+import ctypes
+import os
+import sys
+import threading
+from collections.abc import Callable
+from functools import cache
+from importlib.util import find_spec
+from typing import Any
+
+from llvmlite import binding as llvm
+
+from pentodb.errors import PentodbError
+from pentodb.native import cache as disk
+from pentodb.native.arguments import Packed
+
+_FUNCTION = ctypes.CFUNCTYPE(ctypes.c_int64, ctypes.c_int64)  # a call releases the GIL
+_loading = threading.Lock()
+
+
+class Library:
+    """A module's `entry` functions, as attributes."""
+
+    def __init__(self, module: str, constants: dict[str, int]) -> None:
+        request = module, constants, *target()
+        key = repr((request, __file__, sys.version, _installed("numba"), _installed("llvmlite")))
+        if (built := disk.read(module, key)) is None:
+            disk.write(module, key, built := _compile(request))
+        builder = llvm.JITLibraryBuilder().add_object_img(built["object"]).add_current_process()
+        for symbol in built["unused"]:
+            builder.import_symbol(
+                symbol, ctypes.cast(ctypes.CDLL(None).abort, ctypes.c_void_p).value
+            )
+        for symbol, _ in built["entries"].values():
+            builder.export_symbol(symbol)
+        self._code = builder.link(_linker(), f"{module} {constants}")
+        for name, (symbol, kinds) in built["entries"].items():
+            setattr(self, name, _checked(_FUNCTION(self._code[symbol]), name, kinds))
+
+    def __getattr__(self, name: str) -> Callable[..., int]:
+        raise AttributeError(name)
+
+
+def load(module: str, **constants: int) -> Library:
+    """The module, specialised for the `CONSTANTS` that it reads."""
+    with _loading:
+        return _load(module, tuple(sorted(constants.items())))
+
+
+@cache
+def _load(module: str, constants: tuple[tuple[str, int], ...]) -> Library:
+    return Library(module, {name: int(value) for name, value in constants})
+
+
+@cache
+def target() -> tuple[str, str]:
+    """The CPU and its features: this machine's, unless Numba's own variables name others."""
+    llvm.initialize_native_target()
+    llvm.initialize_native_asmprinter()
+    return (
+        os.environ.get("NUMBA_CPU_NAME") or llvm.get_host_cpu_name(),
+        os.environ.get("NUMBA_CPU_FEATURES", llvm.get_host_cpu_features().flatten()),
+    )
+
+
+@cache
+def _linker() -> Any:
+    return llvm.create_lljit_compiler()
+
+
+def _installed(package: str) -> object:
+    """Changes with the package's version, and takes a thousandth of the time to find."""
+    origin = str(getattr(find_spec(package), "origin", None))
+    return origin, os.stat(origin).st_mtime_ns
+
+
+def _checked(function: Callable[[int], int], name: str, kinds: object) -> Callable[..., int]:
+    def call(*arguments: Any) -> int:
+        packed = Packed(arguments)
+        if packed.kinds != kinds:
+            raise TypeError(f"{name} takes {kinds}, not {packed.kinds}")
+        return function(packed.address)
+
+    return call
+
+
+def _compile(request: tuple[str, dict[str, int], str, str]) -> dict[str, Any]:
+    import pickle
+    import subprocess
+
+    disk.say_once("Compiling for this CPU; later runs reuse the result.")
+    variables = {
+        "NUMBA_CPU_NAME": request[2],
+        "NUMBA_CPU_FEATURES": request[3],
+        "NUMBA_DISABLE_JIT": "0",
+        "NUMBA_OPT": "0",  # Numba would optimise each function again inside each caller
+        "PYTHONPATH": os.pathsep.join(sys.path),
+    }
+    compiler = subprocess.run(
+        [sys.executable, "-P", "-m", "pentodb.native.compiler"],
+        input=pickle.dumps(request),
+        capture_output=True,
+        env=os.environ | variables,
+    )
+    if compiler.returncode:
+        cause = compiler.stderr.decode(errors="replace").strip()[-3000:]
+        raise PentodbError(f"cannot compile {request[0]}: {cause or compiler.returncode}")
+    return pickle.loads(compiler.stdout)

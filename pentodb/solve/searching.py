@@ -1,0 +1,101 @@
+"""One spell of searching for the solver: workers, a write buffer, and states in and out."""
+
+from collections.abc import Generator
+from contextlib import closing
+from typing import Self
+
+import numpy as np
+
+from pentodb.jobs import open_runner
+from pentodb.native.arguments import Table
+from pentodb.progress import Progress
+from pentodb.solve.buffer import WriteBuffer
+from pentodb.solve.kernel import EXACTLY, kernel_for
+from pentodb.solve.parallel import ParallelSearch
+from pentodb.stop import Stop
+from pentodb.store.store import Known, Store
+from pentodb.store.tables import LOST, VALUE, VALUES, make_table, turn_moves
+
+RETROGRADE_TO = 3  # so that every value at plies 0 to 2 that follows from a loss is kept
+
+
+class Searching:
+    """For a `with` block, at whose end it commits."""
+
+    def __init__(
+        self,
+        store: Store,
+        workers: int | None,
+        scheduler: str | None,
+        progress: Progress | None,
+        stop: Stop | None,
+        length: bool,
+        save: bool,
+    ) -> None:
+        if save:
+            store.create()  # fail now, not after a long search, if it cannot be written
+        kernel_for(store.rules).prepare(length)
+        self._progress = progress
+        self._stop, self._within = stop, EXACTLY if length else None
+        self._buffer = WriteBuffer(store, retrograde_to=RETROGRADE_TO, save=save)
+        self._arrays, self._moves = self._buffer.arrays, (*store.rules.placements, None)
+        self._runner = open_runner(workers, scheduler)
+        self._search = ParallelSearch(self._buffer, self._runner, self._tick, progress)
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *exception: object) -> None:
+        with self._runner:
+            self.commit()
+
+    def commit(self) -> None:
+        self._buffer.commit(self._stop)
+
+    def prove(self, state: int) -> Known:
+        return self._known(self._search.prove(self._arrays.rows([state]), self._within))[0]
+
+    def longest_defence(self, state: int) -> int:
+        record = self._search.prove(self._arrays.rows([state]), EXACTLY)
+        return self._arrays.rules.placements[self._search.longest_defence(record)]
+
+    def prove_all(self, states: list[int]) -> Generator[tuple[int, Known], None, None]:
+        """Searches one state of each class, and turns its move to fit the others."""
+        turns = self._arrays.canonicalize(rows := self._arrays.rows(states))
+        turns = np.array(self._arrays.rules.symmetry.inverses)[turns]
+        classes: dict[int, list[int]] = {}
+        for number, canonical in enumerate(self._arrays.states(rows)):
+            classes.setdefault(canonical, []).append(number)
+        members = list(classes.values())
+        with closing(self._search.prove_each(self._arrays.rows(classes), self._within)) as answers:
+            for done, table in answers:
+                groups = [members[row] for row in done.tolist()]
+                numbers = [number for group in groups for number in group]
+                table = table.repeat(list(map(len, groups)), axis=0)
+                turn_moves(self._arrays, table, turns[numbers])
+                yield from zip((states[n] for n in numbers), self._known(table), strict=True)
+
+    def prove_table(self, states: Table) -> Table:
+        """The records of canonical states, of which repeats are searched once."""
+        classes, numbers = np.unique(states, axis=0, return_inverse=True)
+        found, count = make_table(classes), 0
+        with closing(self._search.prove_each(classes, self._within)) as answers:
+            for done, table in answers:
+                found[done] = table
+                if self._progress:
+                    self._progress("Positions searched", count := count + len(done), len(classes))
+        return found[numbers.ravel()]
+
+    def _known(self, table: Table) -> list[Known]:
+        return [
+            Known(
+                VALUES[value], None if value == LOST else self._moves[move], "search", least, most
+            )
+            for value, move, _, _, least, most in table[:, VALUE:].tolist()
+        ]
+
+    def _tick(self) -> None:
+        if self._stop:
+            self._stop.check()
+        if self._buffer.is_commit_due():
+            self.commit()

@@ -1,8 +1,9 @@
 """The routes: the page, and the JSON API that it calls."""
 
-import threading
+import mimetypes
 from collections.abc import Callable
 from pathlib import Path
+from urllib.parse import quote
 
 from starlette.applications import Starlette
 from starlette.exceptions import HTTPException
@@ -12,50 +13,63 @@ from starlette.responses import JSONResponse, Response
 from starlette.routing import Mount, Route
 from starlette.staticfiles import StaticFiles
 
-from pentodb import InputError, Level, Pentodb, PentodbError, Position, Stop, Value, piece_looks
+from pentodb import InputError, Level, PentodbError, Position, Stop, Value, piece_looks
 from pentodb.web.guards import Guards
 from pentodb.web.limits import Limits, Refusal
 from pentodb.web.searches import Json, Searches
+from pentodb.web.served import Served
 
 _FLAGS = {"true": True, "1": True, "": True, "false": False, "0": False}
+# Python asks the Windows registry, where other programs leave types that browsers refuse.
+_MEDIA_TYPES = {
+    ".css": "text/css",
+    ".html": "text/html",
+    ".js": "text/javascript",
+    ".svg": "image/svg+xml",
+}
 
 
-def create_app(db: Pentodb, searches: Searches, host: str, limits: Limits) -> Starlette:
-    api = _Api(db, searches)
+def create_app(served: Served, searches: Searches, host: str, limits: Limits) -> Starlette:
+    for suffix, media_type in _MEDIA_TYPES.items():
+        mimetypes.add_type(media_type, suffix)
+    api, rules = _Api(served, searches), served.db.rules
     setup = {
-        "width": db.rules.width,
-        "height": db.rules.height,
-        "pieces": piece_looks(db.rules),
+        "width": rules.width,
+        "height": rules.height,
+        "pieces": piece_looks(rules),
         "levels": list(Level),
         "longest_request": limits.query_bytes,
+        "flags": served.flags(),
     }
-    endpoints = [api.query, api.solve, api.analyze, api.review, api.move, api.openings, api.stats]
+    lookups = _by_path(api.query, api.openings, api.stats)
+    searching = _by_path(api.solve, api.analyze, api.review, api.move)
+    # By this an open page sees that the server has come back with another game.
+    headers = {"Pentodb-Rules": quote(str(rules))}
     return Starlette(
         routes=[
-            *(Route(f"/api/{endpoint.__name__}", endpoint) for endpoint in endpoints),
+            *(Route(path, endpoint) for path, endpoint in (lookups | searching).items()),
             Route("/setup.json", JSONResponse(setup)),
             Mount("/", StaticFiles(directory=Path(__file__).parent / "static", html=True)),
         ],
-        middleware=[Middleware(Guards, host=host, limits=limits)],
+        middleware=[Middleware(Guards, host, limits, searching, headers)],
         exception_handlers=dict.fromkeys([PentodbError, Refusal, HTTPException], _error_response),
     )
+
+
+def _by_path(*endpoints: Callable[[Request], object]) -> dict[str, Callable[[Request], object]]:
+    return {f"/api/{endpoint.__name__}": endpoint for endpoint in endpoints}
 
 
 class _Api:
     """Starlette runs the plain methods in threads, and the async ones on its event loop."""
 
-    def __init__(self, db: Pentodb, searches: Searches) -> None:
-        self._db = db
+    def __init__(self, served: Served, searches: Searches) -> None:
+        self._served = served
+        self._db = served.db
         self._searches = searches
-        self._openings: dict[int, list[Json]] = {}
-        self._openings_lock = threading.Lock()
 
     def _position(self, request: Request, name: str, *others: str) -> Position:
-        # A misspelt name must not be answered as if the start had been asked for.
-        for given in request.query_params:
-            if given not in (name, *others):
-                allowed = ", ".join((name, *others))
-                raise InputError(f"there is no parameter {given[:40]!r}; there are: {allowed}")
+        _allow_only(request, name, *others)
         return self._db.rules.parse(" ".join(request.query_params.getlist(name)))
 
     def query(self, request: Request) -> Response:
@@ -64,15 +78,12 @@ class _Api:
         return JSONResponse(answer.to_dict())
 
     def openings(self, request: Request) -> Response:
-        # The table reads all of ply 2, so it is kept until the database learns more of plies 0-2.
-        stored = sum(row.wins + row.losses for row in self._db.stats().plies if row.ply <= 2)
-        with self._openings_lock:
-            if stored not in self._openings:
-                self._openings = {stored: [o.to_dict() for o in self._db.openings()]}
-            return JSONResponse(self._openings[stored])
+        _allow_only(request)
+        return JSONResponse([opening.to_dict() for opening in self._served.openings()])
 
     def stats(self, request: Request) -> Response:
-        return JSONResponse(self._db.stats().to_dict())
+        _allow_only(request)
+        return JSONResponse(self._served.stats().to_dict())
 
     async def solve(self, request: Request) -> Response:
         position = self._position(request, "position")
@@ -112,6 +123,14 @@ class _Api:
         return await self._searches.respond(request, work)
 
 
+def _allow_only(request: Request, *names: str) -> None:
+    """A misspelt parameter must not be answered as if it had been left out."""
+    for given in request.query_params:
+        if given not in names:
+            allowed = f"there are: {', '.join(names)}" if names else "this route takes none"
+            raise InputError(f"there is no parameter {given[:40]!r}; {allowed}")
+
+
 def _flag(request: Request, name: str) -> bool:
     text = request.query_params.get(name, "false")
     if text.lower() not in _FLAGS:
@@ -123,5 +142,5 @@ async def _error_response(request: Request, error: Exception) -> Response:
     if isinstance(error, HTTPException):
         return JSONResponse({"error": error.detail}, error.status_code, error.headers)
     if isinstance(error, Refusal):
-        return JSONResponse({"error": str(error)}, error.status)
+        return JSONResponse(error.to_dict(), error.status)
     return JSONResponse({"error": str(error)}, 400 if isinstance(error, InputError) else 500)

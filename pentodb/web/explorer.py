@@ -4,22 +4,22 @@ import socket
 
 import uvicorn
 
-from pentodb import Pentodb
 from pentodb.web.app import create_app
 from pentodb.web.limits import Limits
 from pentodb.web.searches import Searches
+from pentodb.web.served import Served
 
 
 class Explorer(uvicorn.Server):
     def __init__(
-        self, db: Pentodb, host: str, listener: socket.socket, limits: Limits | None = None
+        self, served: Served, host: str, listener: socket.socket, limits: Limits | None = None
     ) -> None:
         limits = limits or Limits()
-        db.prepare()
+        served.db.prepare()
         self._listener = listener
         self._searches = Searches(limits)
         self.url = f"http://{f'[{host}]' if ':' in host else host}:{listener.getsockname()[1]}/"
-        app = create_app(db, self._searches, host, limits)
+        app = create_app(served, self._searches, host, limits)
         super().__init__(uvicorn.Config(app, log_level="warning", lifespan="off", ws="none"))
 
     def serve_until_stopped(self) -> None:

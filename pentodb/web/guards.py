@@ -3,6 +3,7 @@
 import ipaddress
 import re
 import socket
+from collections.abc import Collection, Mapping
 
 from starlette.datastructures import Headers, MutableHeaders
 from starlette.responses import JSONResponse
@@ -44,23 +45,57 @@ def is_our_host(header: str, bound: str) -> bool:
     return _address(name) is not None or name in (machine, f"{machine}.local")
 
 
+def _check_caller(headers: Headers, searches: bool) -> None:
+    """A search costs time and writes to the database, so another site's page may not start one."""
+    # Browsers send Sec-Fetch-Site only to loopback and HTTPS, so a LAN address needs the rest.
+    if "sec-fetch-site" in headers:
+        foreign = headers["sec-fetch-site"] in ("cross-site", "same-site")
+    elif headers.get("x-requested-with") == "pentodb":
+        foreign = False  # another site's page could add it only with our leave
+    elif page := headers.get("origin", headers.get("referer")):
+        foreign = page.lower().split("/")[2:3] != [headers["host"].lower()]
+    elif searches and _is_browser(headers):
+        # A page can withhold its Referer, and then looks just like a typed address.
+        raise Refusal(403, "other sites could have sent this search; use the explorer or a program")
+    else:
+        foreign = False
+    if foreign:
+        raise Refusal(403, "the API does not answer pages of other sites")
+
+
+def _is_browser(headers: Headers) -> bool:
+    # PowerShell says Mozilla too, but names no language.
+    return headers.get("user-agent", "").startswith("Mozilla/") and "accept-language" in headers
+
+
 class Guards:
-    def __init__(self, app: ASGIApp, host: str, limits: Limits) -> None:
+    """Also adds `headers` to each response. `searching` holds the paths that start a search."""
+
+    def __init__(
+        self,
+        app: ASGIApp,
+        host: str,
+        limits: Limits,
+        searching: Collection[str],
+        headers: Mapping[str, str],
+    ) -> None:
         self._app = app
         self._host = host
         self._limits = limits
+        self._searching = searching
+        self._headers = {**_RESPONSE_HEADERS, **headers}
 
     async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
         async def send_with_headers(message: Message) -> None:
             if message["type"] == "http.response.start":
-                MutableHeaders(scope=message).update(_RESPONSE_HEADERS)
+                MutableHeaders(scope=message).update(self._headers)
             await send(message)
 
         app = self._app
         try:
             self._check(scope)
         except Refusal as refusal:
-            app = JSONResponse({"error": str(refusal)}, refusal.status)
+            app = JSONResponse(refusal.to_dict(), refusal.status)
         await app(scope, receive, send_with_headers)
 
     def _check(self, scope: Scope) -> None:
@@ -73,7 +108,5 @@ class Guards:
             raise Refusal(414, f"the query has {size} bytes; the limit is {limit}")
         if headers.get("content-length", "0") != "0" or "transfer-encoding" in headers:
             raise Refusal(413, "requests have no body here; put the position in the URL's query")
-        # A search costs time and writes to the database, so another site's page may not start one.
-        foreign = headers.get("sec-fetch-site") in ("cross-site", "same-site")
-        if foreign and scope["path"].startswith("/api/"):
-            raise Refusal(403, "the API does not answer pages of other sites")
+        if scope["path"].startswith("/api/"):
+            _check_caller(headers, scope["path"] in self._searching)

@@ -11,8 +11,15 @@ class Limits:
 
 
 class Refusal(Exception):
-    """A request that will not be answered, and the HTTP status that says so."""
+    """A request that will not be answered, and the HTTP status that says so.
 
-    def __init__(self, status: int, message: str) -> None:
+    One that may pass has a `code` too, since a stream has sent its status by then.
+    """
+
+    def __init__(self, status: int, message: str, code: str | None = None) -> None:
         super().__init__(message)
         self.status = status
+        self.code = code
+
+    def to_dict(self) -> dict[str, str]:
+        return {"error": str(self)} | ({"code": self.code} if self.code else {})

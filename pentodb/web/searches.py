@@ -40,8 +40,8 @@ class Searches:
         """The answer as JSON; or with `stream`, a line for each partial result and then it."""
         # A stopped search is about to free its thread, so it does not count.
         if sum(not stop.is_set() for stop in self._running) >= self._limits.searches:
-            limit = self._limits.searches
-            raise Refusal(429, f"the server runs at most {limit} searches at once; try again soon")
+            limit = f"the server runs at most {self._limits.searches} searches at once"
+            raise Refusal(429, f"{limit}; try again soon", "busy")
         stop = Stop()
         partial: deque[Json] = deque(maxlen=None if stream else 0)
         search = asyncio.create_task(self._run(request, lambda: work(stop, partial.append), stop))
@@ -64,9 +64,10 @@ class Searches:
             return await loop.run_in_executor(self._threads, work)
         except Stopped:
             if self._closing:
-                raise Refusal(503, "the server is shutting down") from None
+                raise Refusal(503, "the server is shutting down", "shutdown") from None
             advice = "What it proved is kept; the command line has no limit"
-            raise Refusal(504, f"the search passed the limit of {seconds:g} s. {advice}") from None
+            message = f"the search passed the limit of {seconds:g} s. {advice}"
+            raise Refusal(504, message, "time_limit") from None
         finally:
             timer.cancel()
             watcher.cancel()
@@ -88,6 +89,8 @@ async def _lines(search: asyncio.Task[Json], partial: deque[Json]) -> AsyncItera
             yield drain()
     try:
         partial.append(search.result())
-    except (Refusal, PentodbError) as error:
+    except Refusal as refusal:
+        partial.append(refusal.to_dict())
+    except PentodbError as error:
         partial.append({"error": str(error)})
     yield drain()

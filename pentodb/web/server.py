@@ -6,7 +6,8 @@ import socket
 import sys
 from importlib.util import find_spec
 
-from pentodb import InputError, Pentodb, Rules
+from pentodb import InputError, Rules
+from pentodb.web.served import Served
 
 HOST, PORT = "127.0.0.1", 8000
 
@@ -28,15 +29,15 @@ def serve(
     for package in ("starlette", "uvicorn"):
         if find_spec(package) is None:
             raise InputError(f"the explorer needs {package}: pip install 'pentodb[web]'")
-    pentodb = Pentodb(db, rules=rules, board=board, book=book, workers=workers)
-    with pentodb, listen(host, port) as listener:
+    served = Served(db, rules=rules, board=board, book=book, workers=workers)
+    with served.db, listen(host, port) as listener:
         from pentodb.web.explorer import Explorer
         from pentodb.web.guards import is_loopback
 
-        explorer = Explorer(pentodb, host, listener)
+        explorer = Explorer(served, host, listener)
         if not is_loopback(host):
             print("Anyone who can reach this address can start searches.", file=sys.stderr)
-        print(f"Exploring {pentodb.rules} at {explorer.url} (Ctrl-C stops)", flush=True)
+        print(f"Exploring {served.db.rules} at {explorer.url} (Ctrl-C stops)", flush=True)
         explorer.serve_until_stopped()
 
 

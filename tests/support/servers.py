@@ -1,11 +1,13 @@
-"""A real explorer on loopback, and a search that never ends."""
+"""A real explorer on loopback, a search that never ends, and answers that come late."""
 
 import threading
 from contextlib import contextmanager
+from unittest.mock import patch
 
 from pentodb import Pentodb
 from pentodb.solve.solver import Solver
 from pentodb.web.explorer import Explorer
+from pentodb.web.served import Served
 from pentodb.web.server import listen
 from tests.support.games import SQUARE
 
@@ -13,13 +15,11 @@ PATIENCE = 60
 
 
 @contextmanager
-def serving(db, rules=SQUARE, limits=None):
-    """A real server on a free loopback port, without the book."""
-    with (
-        Pentodb(db, rules=rules, book=False, workers=1) as pentodb,
-        listen("127.0.0.1", 0) as listener,
-    ):
-        explorer = Explorer(pentodb, "127.0.0.1", listener, limits)
+def serving(db, rules=SQUARE, limits=None, *, port=0, name="127.0.0.1", book=False):
+    """A real server on loopback, which answers to `name` too. Port 0 is a free one."""
+    served = Served(db, rules=rules, book=book, workers=1)
+    with served.db, listen("127.0.0.1", port) as listener:
+        explorer = Explorer(served, name, listener, limits)
         thread = threading.Thread(target=explorer.serve_until_stopped)
         thread.start()
         try:
@@ -45,3 +45,24 @@ class EndlessAnalysis:
             solver.stop.check()
 
         monkeypatch.setattr(Solver, "prove_all", prove_one)
+
+
+@contextmanager
+def held_back(owner, method, when=lambda *arguments: True):
+    """Delays the chosen calls of a method until the block ends. Yields a wait for one to come."""
+    original, arrived, go = getattr(owner, method), threading.Semaphore(0), threading.Event()
+
+    def delayed(self, *arguments, **options):
+        if when(*arguments):
+            arrived.release()
+            go.wait(PATIENCE)
+        return original(self, *arguments, **options)
+
+    def wait():
+        assert arrived.acquire(timeout=PATIENCE / 2), f"{method} was not called"
+
+    with patch.object(owner, method, delayed):
+        try:
+            yield wait
+        finally:
+            go.set()

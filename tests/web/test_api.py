@@ -1,11 +1,13 @@
 import json
+import mimetypes
+import shutil
 import signal
 import subprocess
 
 import httpx
 import pytest
 
-from pentodb import InputError, serve
+from pentodb import InputError, Pentodb, serve
 from pentodb.game.rules import Rules
 from pentodb.web import server
 from pentodb.web.guards import is_our_host
@@ -17,6 +19,7 @@ from tests.support.servers import PATIENCE, EndlessAnalysis, serving
 from tools.serving import PENTODB
 
 OPENING = "I:a1a2a3a4a5"
+BROWSER = {"User-Agent": "Mozilla/5.0 (X11; Linux x86_64)", "Accept-Language": "en"}
 
 
 def client_of(url):
@@ -78,6 +81,8 @@ def test_a_bad_position_gets_the_command_lines_message(client, tmp_path, positio
     ("path", "options", "status", "message"),
     [
         ("/api/query?positon=start", {}, 400, "no parameter 'positon'"),
+        ("/api/openings?piece=X", {}, 400, "no parameter 'piece'; this route takes none"),
+        ("/api/stats?ply=2", {}, 400, "no parameter 'ply'"),
         ("/api/query?moves=maybe", {}, 400, "true or false"),
         ("/api/move?level=hard", {}, 400, "no level 'hard'"),
         ("/", {"headers": {"Host": "elsewhere.example"}}, 400, "--host"),
@@ -91,6 +96,65 @@ def test_a_bad_position_gets_the_command_lines_message(client, tmp_path, positio
 def test_refusals_say_why(client, path, options, status, message):
     response = client.request("GET", path, **options)
     assert response.status_code == status and message in response.json()["error"]
+
+
+def test_without_fetch_metadata_only_programs_and_our_own_page_may_search(client):
+    ours, other = str(client.base_url), "http://elsewhere.example"
+    for headers, lookup, search in [
+        ({}, 200, 200),
+        ({"User-Agent": "Mozilla/5.0 (Windows NT 10.0) PowerShell/7.4"}, 200, 200),
+        (BROWSER | {"X-Requested-With": "pentodb"}, 200, 200),
+        (BROWSER | {"Referer": f"{ours}?position=start"}, 200, 200),
+        (BROWSER | {"Sec-Fetch-Site": "none"}, 200, 200),
+        (BROWSER, 200, 403),
+        (BROWSER | {"X-Requested-With": "com.example.webview"}, 200, 403),
+        (BROWSER | {"Referer": f"{other}/{ours}"}, 403, 403),
+        (BROWSER | {"Origin": other}, 403, 403),
+        (BROWSER | {"Origin": "null"}, 403, 403),
+    ]:
+        statuses = [
+            client.get(f"/api/{route}", headers=headers).status_code for route in ("query", "solve")
+        ]
+        assert statuses == [lookup, search], headers
+
+
+def test_the_pages_files_keep_their_types_whatever_the_machine_says(tmp_path):
+    types = {"main.js": "text/javascript", "page.css": "text/css", "icon.svg": "image/svg+xml"}
+    for name in types:
+        mimetypes.add_type("text/plain", name[name.index(".") :])
+    with serving(tmp_path) as explorer, client_of(explorer.url) as client:
+        served = {name: client.get(name).headers["content-type"].split(";")[0] for name in types}
+    assert served == types
+
+
+def test_the_api_answers_from_what_is_on_disk_now(client, tmp_path):
+    def tables():
+        return [client.get(f"/api/{r}").raise_for_status().json() for r in ("stats", "openings")]
+
+    stats, openings = tables()
+    assert client.get("/api/solve", params={"position": OPENING}).json()["source"] == "search"
+    assert tables()[1] != openings
+
+    shutil.rmtree(tmp_path / "db")
+    assert tables() == [stats | {"bytes": 0}, openings]
+    assert client.get("/api/query", params={"position": OPENING}).json()["value"] == "unknown"
+    assert not (tmp_path / "db").exists()
+
+    with Pentodb(tmp_path / "other", board="5x5", workers=1) as other:
+        other.solve("X:c2b3c3d3c4")
+    (tmp_path / "other").rename(tmp_path / "db")
+    assert tables() == [*printed(tmp_path, "stats"), printed(tmp_path, "openings")]
+    assert tables()[0]["positions"] > 0
+
+    shutil.rmtree(tmp_path / "db")
+    assert client.get("/api/solve", params={"position": OPENING}).json()["source"] == "search"
+    assert printed(tmp_path, "query", OPENING)[0]["source"] == "database"
+
+
+def test_the_book_is_still_there_when_the_database_has_gone(tmp_path):
+    with serving(tmp_path / "db", Rules(), book=True) as explorer, client_of(explorer.url) as api:
+        shutil.rmtree(tmp_path / "db")
+        assert api.get("/api/stats").json()["book"]["positions"] > 200_000
 
 
 @pytest.mark.parametrize(
@@ -136,6 +200,7 @@ def test_a_search_past_the_time_limit_is_refused_and_proves_nothing(tmp_path):
     ):
         refused = client.get("/api/solve")
         assert refused.status_code == 504 and "limit of 0.1 s" in refused.json()["error"]
+        assert refused.json()["code"] == "time_limit"
         assert client.get("/api/analyze?stream=true").json() == refused.json()
         assert client.get("/api/query").json()["value"] == "unknown"
 

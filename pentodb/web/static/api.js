@@ -1,30 +1,62 @@
-// Calls to the server. A refusal becomes an Error with the server's message.
+// Calls to the server. Whatever goes wrong becomes a Failure, in words for the user.
+
+const LOOKUP_PATIENCE_MS = 30_000;
+
+// The code is the server's, or "unreachable", or "input" where asking again cannot help.
+export class Failure extends Error {
+  constructor(message, code) {
+    super(message);
+    this.code = code;
+  }
+}
 
 let longestRequest = Infinity;
+export let rules = null; // names the game that this page was loaded for
 
-export async function loadSetup() {
-  const setup = await get("setup.json");
+export async function loadSetup(signal) {
+  const setup = await lookUp("setup.json", {}, signal);
   longestRequest = setup.longest_request;
   return setup;
+}
+
+const unreachable = () => new Failure("The server does not answer. Is it still running?", "unreachable");
+const cutOff = () => Promise.reject(unreachable());
+
+function refusal({ error, code }, status) {
+  if (code === "shutdown") return unreachable();
+  const message = error ?? `The server answered with status ${status}.`;
+  return new Failure(message, code ?? ([400, 414].includes(status) ? "input" : "server"));
 }
 
 async function request(route, parameters, signal) {
   const query = new URLSearchParams(parameters).toString();
   if (query.length > longestRequest) {
-    throw new Error(`That is too long: ${query.length} bytes, and the limit is ${longestRequest}.`);
+    throw new Failure(`That is too long: ${query.length} bytes, and the limit is ${longestRequest}.`, "input");
   }
-  const response = await fetch(`${route}?${query}`, { signal }).catch((error) => {
-    throw signal?.aborted ? error : new Error("The server does not answer. Is it still running?");
-  });
-  if (response.ok) return response;
-  const refusal = await response.json().catch(() => ({}));
-  throw new Error(refusal.error ?? `The server answered with status ${response.status}.`);
+  // The header tells the server that this is its own page, where the browser does not.
+  const headers = { "X-Requested-With": "pentodb" };
+  const response = await fetch(`${route}?${query}`, { signal, headers }).catch(cutOff);
+  const served = response.headers.get("Pentodb-Rules");
+  rules ??= served;
+  if (served && served !== rules) {
+    location.reload();
+    throw new Failure("The server now plays another game.", "input");
+  }
+  if (!response.ok) throw refusal(await response.json().catch(() => ({})), response.status);
+  return response;
 }
 
-export async function get(route, parameters = {}, signal = undefined) {
-  const answer = await (await request(route, parameters, signal)).json();
-  signal?.throwIfAborted();
+export async function get(route, parameters, signal) {
+  const answer = await (await request(route, parameters, signal)).json().catch(cutOff);
+  signal.throwIfAborted();
   return answer;
+}
+
+// For what takes no search, so that a server that hangs counts as one that has stopped.
+export async function lookUp(route, parameters, signal) {
+  const patience = new AbortController();
+  const timer = setTimeout(() => patience.abort(unreachable()), LOOKUP_PATIENCE_MS);
+  return get(route, parameters, AbortSignal.any([signal, patience.signal])).finally(() => clearTimeout(timer));
 }
 
 // Yields a stream's objects, as many at a time as have arrived.
@@ -32,12 +64,14 @@ export async function* stream(route, parameters, signal) {
   const response = await request(route, { ...parameters, stream: true }, signal);
   const reader = response.body.pipeThrough(new TextDecoderStream()).getReader();
   let rest = "";
-  for (let chunk = await reader.read(); !chunk.done; chunk = await reader.read()) {
+  for (;;) {
+    const { value, done } = await reader.read().catch(cutOff);
     signal.throwIfAborted();
-    const lines = (rest + chunk.value).split("\n");
+    if (done) return;
+    const lines = (rest + value).split("\n");
     rest = lines.pop();
     const objects = lines.map((line) => JSON.parse(line));
     yield objects.filter((object) => !object.error);
-    if (objects.at(-1)?.error) throw new Error(objects.at(-1).error);
+    if (objects.at(-1)?.error) throw refusal(objects.at(-1));
   }
 }

@@ -1,8 +1,9 @@
 // The statistics, as tables with a bar in each row.
 
-import { get } from "./api.js";
+import { lookUp } from "./api.js";
 import { byId, html, number, show, SIGNS } from "./dom.js";
-import { pieces } from "./pieces.js";
+import { pieceOf, pieces } from "./pieces.js";
+import { keepFresh } from "./tables.js";
 
 const HEADINGS = { win: "Wins", loss: "Losses", unknown: "Unknown" };
 
@@ -60,15 +61,17 @@ function openingChart(openings) {
     (value) => value !== "unknown" || openings.some((opening) => opening.value === value),
   );
   const rows = pieces.flatMap(({ letter }) => {
-    const own = openings.filter(({ move }) => move[0] === letter);
+    const own = openings.filter(({ move }) => pieceOf(move).letter === letter);
     const counts = values.map((value) => [value, own.filter((o) => o.value === value).length]);
     return own.length ? [[letter, Object.fromEntries(counts)]] : [];
   });
   return chart("Openings by piece", "For the first player.", "Piece", rows, (total) => total);
 }
 
-export async function showCharts() {
-  const { positions, bytes, nodes, plies, book } = await get("api/stats");
+keepFresh("statistics", async (signal) => {
+  const [{ positions, bytes, nodes, plies, book }, openings] = await Promise.all(
+    ["api/stats", "api/openings"].map((route) => lookUp(route, {}, signal)),
+  );
   show(
     byId("figures"),
     figure(number(positions), "positions in the database"),
@@ -77,6 +80,5 @@ export async function showCharts() {
     figure(number(book?.positions ?? 0), "positions in the book"),
   );
   const stored = html("div", {}, plyChart("Database by ply", plies), book && plyChart("Book by ply", book.plies));
-  show(byId("charts"), stored);
-  show(byId("charts"), stored, openingChart(await get("api/openings")));
-}
+  show(byId("charts"), stored, openingChart(openings));
+});

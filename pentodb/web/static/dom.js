@@ -19,6 +19,25 @@ export const svg = (tag, attributes = {}, ...children) =>
 
 export const show = (element, ...children) => element.replaceChildren(...children.filter(Boolean));
 
+// Leaves equal text alone, so that a screen reader does not say it again.
+export function setText(element, text) {
+  if (element.textContent !== text) element.textContent = text;
+}
+
+const keptChildren = new WeakMap();
+
+// Like show, from pairs of a key and a function that makes the child. One whose key stays is left
+// in place, so that a press or the focus on it survives.
+export function showKeyed(element, makers) {
+  const before = keptChildren.get(element) ?? new Map();
+  const now = new Map(makers.map(([key, make]) => [key, before.get(key) ?? make()]));
+  before.forEach((child, key) => now.has(key) || child.remove());
+  [...now.values()].forEach((child, index) => {
+    if (element.children[index] !== child) element.insertBefore(child, element.children[index] ?? null);
+  });
+  keptChildren.set(element, now);
+}
+
 export const number = (n) => n.toLocaleString("en");
 export const count = (n, one, many = `${one}s`) => `${number(n)} ${n === 1 ? one : many}`;
 export const capital = (text) => text[0].toUpperCase() + text.slice(1);
@@ -29,9 +48,3 @@ const WORDS = { win: "Wins", loss: "Loses", unknown: "Unknown" };
 
 export const badge = (value, text = WORDS[value]) =>
   html("span", { class: `badge ${value}` }, `${SIGNS[value]} ${text}`);
-
-export function showError(error) {
-  if (error?.name === "AbortError") return;
-  byId("error").hidden = !error;
-  byId("error-text").textContent = error?.message ?? "";
-}

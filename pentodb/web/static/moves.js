@@ -1,122 +1,138 @@
-// The verdict, and the list of legal moves, best first.
+// The list of legal moves, best first.
 
-import { heldPiece, onHandChange, pickUp, pointAt } from "./board.js";
-import { badge, byId, capital, count, html, number, show } from "./dom.js";
+import { heldPiece, playShown, pointAt, putBack } from "./aim.js";
+import { badge, byId, count, html, number, setText, show, showKeyed } from "./dom.js";
 import { thumbnail } from "./draw.js";
-import { cancel, enginesTurn, game, onChange, play, played, refresh, search, sideAt } from "./game.js";
+import { game, played } from "./game.js";
+import { busy, countValued, enquiry, known } from "./known.js";
+import { pieceOf } from "./pieces.js";
+import { device, ignoreEchoOf } from "./presses.js";
+import { onDraw, redraw } from "./redraw.js";
 
 const PAGE = 60;
 const RANKS = { win: 0, unknown: 1, loss: 2 };
+const TALLY_WORDS = { win: "win", unknown: "unknown", loss: "lose" };
+// Most searches end within this, so a new list waits for one and then comes in its final order.
+const GRACE_MS = 500;
 
+const list = byId("moves");
+
+let subject = null; // the position, piece and setting that the list is for
+let order = []; // its moves
 let limit = PAGE;
-let listed = null; // the position and piece that the list is for
-let rows = new Map();
+let graceDue = false; // it comes once for a position, with its answer
+let grace = null;
 
-function verdict() {
-  const { answer, engine, busy } = game;
-  const side = sideAt(game.ply);
-  const toMove = !engine ? `${capital(side)} player to move` : engine === side ? "Engine to move" : "Your move";
-  if (!answer) return [toMove, "…"];
-  const detail = busy === "thinking" ? "Thinking…" : count(answer.legal_moves, "legal move");
-  const winner = `${capital(answer.winner ?? side)} player`;
-  if (!answer.legal_moves) {
-    const result = !engine ? `${winner} has won` : engine === side ? "You have won" : "The engine has won";
-    return [result, `Game over: the ${side} player cannot move`];
-  }
-  if (!game.showValues) return [toMove, detail];
-  if (!answer.winner) return [busy ? "Searching…" : "Winner unknown", `${toMove} · ${detail}`];
-  return [`${winner} wins with best play`, `${toMove} · ${detail}`];
+const byName = (a, b) => (a.move < b.move ? -1 : 1);
+const byMerit = (a, b) => RANKS[a.value] - RANKS[b.value] || a.replies - b.replies || byName(a, b);
+const moveAt = (element) => element.closest("#moves li")?.dataset.move ?? null;
+
+// A finger gives no warning, so for one it is enough that the list is on the screen.
+function withinReach() {
+  if (list.contains(document.activeElement) || list.matches(":hover")) return true;
+  const { top, bottom } = list.getBoundingClientRect();
+  return ["touch", "pen"].includes(device) && top < innerHeight && bottom > 0;
 }
 
-function drawVerdict() {
-  const [headline, detail] = verdict();
-  if (byId("verdict").textContent === headline + detail) return;
-  show(byId("verdict"), html("h1", {}, headline), html("span", { class: "quiet" }, detail));
+function begin(newSubject) {
+  [subject, order, limit] = [newSubject, [], PAGE];
+  byId("moves-scroll").scrollTop = 0;
+  clearTimeout(grace);
+  grace = null;
+  if (!graceDue || !known.answer) return;
+  graceDue = false;
+  grace = setTimeout(() => {
+    grace = null;
+    redraw();
+  }, GRACE_MS);
 }
 
-function drawSearch(unknown) {
-  const searching = game.busy === "searching";
-  const stalled = !game.busy && game.moves.size > 0 && enginesTurn();
-  byId("search").hidden = !stalled && (!game.showValues || !unknown || game.busy === "thinking");
-  Object.assign(byId("search-progress"), {
-    hidden: !searching,
-    max: game.moves.size || 1,
-    value: game.moves.size - unknown,
-  });
-  let offer = [`${count(unknown, "move is", "moves are")} not in the database or the book.`, "Search", search];
-  if (searching) offer = [`${number(unknown)} to go`, "Stop", cancel];
-  if (stalled) offer = ["The engine has not moved.", "Try again", refresh];
-  const button = byId("search-button");
-  [byId("search-text").textContent, button.textContent, button.onclick] = offer;
-}
-
-function choose(move) {
-  if (enginesTurn()) return;
-  play(move);
-  byId("table").scrollIntoView({ block: "nearest" });
-}
-
-function makeRow({ move, value, replies }) {
-  const [enter, leave] = [() => pointAt(move), () => pointAt(null)];
-  const events = { onpointerenter: enter, onfocus: enter, onpointerleave: leave, onblur: leave };
-  const picture = thumbnail([...played().map((earlier) => [earlier, "faded"]), [move, ""]]);
+// Few replies are a sign of a winning move, so they are hidden with the values.
+function makeRow({ move, replies }) {
   const button = html(
     "button",
-    { ...events, onclick: () => choose(move) },
-    picture,
+    {},
+    thumbnail([...played().map((earlier) => [earlier, "faded"]), [move, ""]]),
     html("code", {}, move),
-    html("span", { class: "quiet" }, count(replies, "reply", "replies")),
-    game.showValues && badge(value),
+    game.showValues && html("span", { class: "quiet" }, count(replies, "reply", "replies")),
+    html("span", { class: "value" }),
   );
-  return html("li", {}, button);
+  return html("li", { "data-move": move }, button);
 }
 
-// Rows that stay are left in place, so that a click or the focus survives values arriving.
 function drawRows(entries) {
-  const list = byId("moves");
-  const before = rows;
-  rows = new Map(
-    entries.map((entry) => {
-      const key = `${listed} ${entry.move} ${game.showValues && entry.value}`;
-      return [key, before.get(key) ?? makeRow(entry)];
-    }),
-  );
-  before.forEach((row, key) => rows.has(key) || row.remove());
-  [...rows.values()].forEach((row, index) => {
-    if (list.children[index] !== row) list.insertBefore(row, list.children[index] ?? null);
+  const hadFocus = device === "keyboard" && list.contains(document.activeElement);
+  showKeyed(list, entries.map((entry) => [`${subject} ${entry.move}`, () => makeRow(entry)]));
+  list.querySelectorAll(".value").forEach((slot, index) => {
+    const { value } = entries[index];
+    showKeyed(slot, game.showValues ? [[value, () => badge(value)]] : []);
   });
-}
-
-function draw() {
-  const letter = heldPiece()?.letter;
-  if (listed !== `${played()} ${letter}`) {
-    [listed, limit] = [`${played()} ${letter}`, PAGE];
-    byId("moves-scroll").scrollTop = 0;
+  if (hadFocus && !moveAt(document.activeElement)) {
+    (list.querySelector("button") ?? list).focus({ preventScroll: true });
   }
-  const all = [...game.moves.values()];
-  const rank = ({ value }) => (game.showValues ? RANKS[value] : 0);
-  const entries = all
-    .filter(({ move }) => !letter || move[0] === letter)
-    .sort((a, b) => rank(a) - rank(b) || a.replies - b.replies || (a.move < b.move ? -1 : 1));
-  const having = (some, wanted) => some.filter(({ value }) => value === wanted).length;
-  const tally = Object.entries({ win: "win", unknown: "unknown", loss: "lose" }).map(
-    ([value, word]) => having(entries, value) && badge(value, `${number(having(entries, value))} ${word}`),
-  );
-  show(byId("tally"), ...(game.showValues ? tally : []));
-  byId("moves-title").textContent = letter ? `${letter} moves` : "Moves";
-  byId("all-pieces").hidden = !letter;
-  byId("more-moves").hidden = entries.length <= limit;
-  byId("more-moves").textContent = `Show more (${number(entries.length - limit)} left)`;
-  byId("moves").classList.toggle("none", game.answer?.legal_moves === 0);
-  drawVerdict();
-  drawSearch(having(all, "unknown"));
-  drawRows(entries.slice(0, limit));
 }
 
-byId("all-pieces").onclick = () => pickUp(null);
+function drawTally(entries) {
+  const badges = Object.entries(TALLY_WORDS).map(([value, word]) => {
+    const having = game.showValues && countValued(entries, value);
+    return having && badge(value, `${number(having)} ${word}`);
+  });
+  show(byId("tally"), ...badges);
+}
+
+function whyEmpty() {
+  if (!known.answer) return enquiry.failure ? "The moves could not be loaded." : "Loading…";
+  if (busy() === "searching") return "Searching…";
+  return known.moves.size ? "This piece fits nowhere." : "No piece fits.";
+}
+
+onDraw(() => {
+  const piece = heldPiece();
+  const newSubject = `${Boolean(known.answer)} ${played()} ${piece?.letter} ${game.showValues}`;
+  graceDue ||= !known.answer;
+  if (subject !== newSubject) begin(newSubject);
+  const entries = [...known.moves.values()]
+    .filter(({ move }) => !piece || pieceOf(move) === piece)
+    .sort(game.showValues ? byMerit : byName);
+  const waiting = !order.length && grace && busy() === "searching";
+  if (!waiting && (!order.length || !withinReach())) order = entries.map(({ move }) => move);
+
+  drawTally(entries);
+  drawRows(order.slice(0, limit).map((move) => known.moves.get(move)));
+  setText(byId("moves-title"), piece ? `${piece.letter} moves` : "Moves");
+  setText(byId("moves-note"), order.length ? "" : whyEmpty());
+  setText(byId("more-moves"), `Show more (${number(order.length - limit)} left)`);
+  byId("more-moves").hidden = order.length <= limit;
+  byId("all-pieces").hidden = !piece;
+  byId("sort-moves").hidden = order.every((move, index) => move === entries[index].move);
+});
+
+// Only a mouse that moves points: rows also arrive under one that is resting.
+for (const type of ["pointermove", "pointerdown"]) {
+  list.addEventListener(type, ({ pointerType, target }) => pointerType === "mouse" && pointAt(moveAt(target)));
+}
+list.addEventListener("pointerleave", ({ pointerType }) => {
+  if (pointerType !== "mouse") return;
+  pointAt(moveAt(document.activeElement));
+  if (!byId("sort-moves").hidden) redraw();
+});
+list.addEventListener("focusin", ({ target }) => pointAt(moveAt(target)));
+list.addEventListener("focusout", () => pointAt(null));
+list.addEventListener("click", (event) => {
+  const move = moveAt(event.target);
+  if (!move || event.detail > 1) return;
+  ignoreEchoOf(event);
+  pointAt(move);
+  playShown();
+  if (device !== "keyboard") byId("table").scrollIntoView({ block: "nearest" });
+});
+
+byId("all-pieces").onclick = putBack;
+byId("sort-moves").onclick = () => {
+  [order, grace] = [[], null];
+  redraw();
+};
 byId("more-moves").onclick = () => {
   limit += 4 * PAGE;
-  draw();
+  redraw();
 };
-onChange(draw);
-onHandChange(draw);

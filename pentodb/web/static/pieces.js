@@ -1,27 +1,34 @@
 // Moves as placements, {piece, shape, x, y}. Square (0, 0) is the top left one, as in SVG.
+// Only moves as the server writes them come here: it alone reads what people type.
 
+import "./failures.js";
 import { loadSetup } from "./api.js";
+import { Task } from "./tasks.js";
 
-export const setup = await loadSetup();
+export const setup = await new Promise((resolve) => {
+  new Task().run(async (signal) => resolve(await loadSetup(signal)));
+});
 export const { width, height, pieces } = setup;
 
-export const pieceOf = (move) => pieces.find((piece) => piece.letter === move[0]);
+const byName = new Map(pieces.map((piece) => [piece.letter, piece]));
+
+export const pieceOf = (move) => byName.get(move.slice(0, move.lastIndexOf(":")));
 export const movesOf = (position) => (position === "start" ? [] : position.split(" "));
 export const positionOf = (moves) => moves.join(" ") || "start";
 export const fileName = (x) => String.fromCharCode(97 + x);
 
 export const squaresOf = ({ shape, x, y }) => shape.squares.map(([dx, dy]) => [x + dx, y + dy]);
+export const middleOf = ({ shape, x, y }) => [x + shape.middle[0], y + shape.middle[1]];
+export const sameSquare = (a, b) => a[0] === b[0] && a[1] === b[1];
 
 export function placementOf(move) {
-  const squares = [...move.matchAll(/([a-z])(\d+)/g)].map(([, file, rank]) => [
-    file.charCodeAt(0) - 97,
-    height - rank,
-  ]);
+  const cells = move.slice(move.lastIndexOf(":")).matchAll(/([a-z])(\d+)/g);
+  const squares = [...cells].map(([, file, rank]) => [file.charCodeAt(0) - 97, height - rank]);
   const x = Math.min(...squares.map((square) => square[0]));
   const y = Math.min(...squares.map((square) => square[1]));
   const piece = pieceOf(move);
   const shape = piece.shapes.find((shape) =>
-    shape.squares.every(([dx, dy]) => squares.some(([a, b]) => a === x + dx && b === y + dy)),
+    squaresOf({ shape, x, y }).every((own) => squares.some((square) => sameSquare(square, own))),
   );
   return { piece, shape, x, y };
 }

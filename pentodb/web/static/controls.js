@@ -1,0 +1,39 @@
+// The buttons, settings and paste box around the record.
+
+import { byId, html } from "./dom.js";
+import { game, goTo, plyAfter, startLine, update } from "./game.js";
+import { setup } from "./pieces.js";
+import { forgetPaste, readPaste } from "./reading.js";
+import { onDraw } from "./redraw.js";
+import { reviewAgain, reviewing } from "./review.js";
+
+// Setting a menu to the value that it has would undo the user's choice in its open list.
+let drawnSettings = null;
+
+onDraw(() => {
+  byId("undo").disabled = plyAfter(-1) === null;
+  byId("redo").disabled = plyAfter(1) === null;
+  byId("restart").disabled = !game.line.length && !game.unread;
+  byId("review").disabled = !game.line.length || reviewing.running;
+  const settings = `${game.engine} ${game.level} ${game.showValues}`;
+  if (settings === drawnSettings) return;
+  drawnSettings = settings;
+  byId("engine").value = game.engine;
+  byId("level").value = game.level;
+  byId("level").disabled = !game.engine;
+  byId("show-values").checked = game.showValues;
+});
+
+byId("level").append(...setup.levels.map((level) => html("option", {}, level)));
+byId("undo").onclick = () => goTo(plyAfter(-1));
+byId("redo").onclick = () => goTo(plyAfter(1));
+byId("restart").onclick = () => startLine([]);
+byId("review").onclick = () => (game.reviewed ? reviewAgain() : update({ reviewed: true }));
+byId("engine").onchange = ({ target }) => update({ engine: target.value, urged: false });
+byId("level").onchange = ({ target }) => update({ level: target.value });
+byId("show-values").onchange = ({ target }) => update({ showValues: target.checked });
+byId("pasted").oninput = forgetPaste;
+byId("paste").onsubmit = (event) => {
+  event.preventDefault();
+  readPaste(byId("pasted").value);
+};

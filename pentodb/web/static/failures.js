@@ -1,0 +1,41 @@
+// Says what has failed, and tries it again: when asked, or as soon as that may help.
+
+import { loadSetup } from "./api.js";
+import { byId, setText } from "./dom.js";
+import { onDraw, redraw } from "./redraw.js";
+import { failed, Task } from "./tasks.js";
+
+const PROBE_MS = 2000;
+
+const dismissed = new WeakSet();
+const probe = new Task();
+
+const troubled = () => [...failed].filter((task) => task !== probe);
+const retry = (wanted) => troubled().filter(({ failure }) => wanted(failure.code)).forEach((task) => task.retry());
+
+export const retryLabel = ({ code }) => (code === "time_limit" ? "Go on" : "Try again");
+
+onDraw(() => {
+  const failure = troubled().findLast((task) => !dismissed.has(task.failure))?.failure;
+  byId("error").hidden = !failure;
+  setText(byId("error-text"), failure?.message ?? "");
+  byId("retry").hidden = !failure || failure.code === "input";
+  if (failure) setText(byId("retry"), retryLabel(failure));
+});
+
+byId("retry").onclick = () => retry((code) => code !== "input");
+byId("dismiss").onclick = () => {
+  failed.forEach(({ failure }) => dismissed.add(failure));
+  redraw();
+};
+
+// The user is back from another window, where they may have repaired the database.
+addEventListener("focus", () => retry((code) => code === "server"));
+
+setInterval(() => {
+  if (probe.running || !troubled().some(({ failure }) => failure.code === "unreachable")) return;
+  probe.run(async (signal) => {
+    await loadSetup(signal);
+    retry((code) => code === "unreachable");
+  });
+}, PROBE_MS);

@@ -1,0 +1,22 @@
+// Keeps the focus where the keys of the game work.
+
+import { byId } from "./dom.js";
+import { device } from "./presses.js";
+
+const explorer = byId("explore-view");
+let focused = null;
+
+export const focusBoard = () => byId("board").focus({ preventScroll: true });
+
+// For a control that a redraw has removed, hidden or disabled.
+export function rescueFocus() {
+  const lost = focused && (focused.disabled || !focused.checkVisibility());
+  if (lost && [focused, document.body].includes(document.activeElement)) focusBoard();
+}
+
+explorer.addEventListener("focusin", ({ target }) => (focused = target));
+
+// A control that was clicked does not keep the focus, or Enter would work it again.
+for (const [type, controls] of Object.entries({ click: "button", change: "select, input" })) {
+  explorer.addEventListener(type, ({ target }) => device !== "keyboard" && target.closest(controls) && focusBoard());
+}

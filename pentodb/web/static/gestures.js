@@ -1,0 +1,124 @@
+// Aims and plays on the board, by mouse or by finger.
+
+import {
+  aimAt, choose, heldPiece, passOver, playShown, reshape, settle, settledSquare, shown, winningSquares,
+} from "./aim.js";
+import { byId } from "./dom.js";
+import { focusBoard } from "./focus.js";
+import { middleOf, sameSquare, squaresOf } from "./pieces.js";
+import { device, ignoreEchoOf, pixelsBetween } from "./presses.js";
+
+const DRIFT_PX = 10; // a press that moves less is a click or a tap, and not a drag
+const LONG_PRESS_MS = 500;
+const REST_MS = 200;
+
+const board = byId("board");
+
+// The press under way: its `start` event, the `grip` from the pointer's square to the piece's middle,
+// and what it does `onTap` or `onDrop`.
+let press = null;
+let trail = []; // the squares that the mouse has crossed since it came onto the board
+let resting = null;
+
+const isMouse = (event) => event.pointerType === "mouse";
+const isPressed = (event) => press?.start.pointerId === event.pointerId;
+const among = (square, squares) => squares.some((other) => sameSquare(square, other));
+
+function squareAt({ clientX, clientY }) {
+  const { x, y } = new DOMPoint(clientX, clientY).matrixTransform(board.getScreenCTM().inverse());
+  return [Math.floor(x), Math.floor(y)];
+}
+
+function gripAt(square) {
+  const [x, y] = middleOf(shown());
+  return [x - square[0], y - square[1]];
+}
+
+function place(event) {
+  ignoreEchoOf(event);
+  playShown();
+}
+
+// False if the mouse was there already, so that a tremor does not undo the arrow keys.
+function hover(square) {
+  clearTimeout(resting);
+  resting = setTimeout(settle, REST_MS);
+  if (trail.length && sameSquare(square, trail.at(-1))) return false;
+  trail.push(square);
+  passOver(square);
+  return true;
+}
+
+// The way out to a button is no aim: the piece goes back to where the mouse rested, or turned round.
+function leave() {
+  clearTimeout(resting);
+  const exit = trail.at(-1);
+  const distance = ([x, y]) => Math.hypot(x - exit[0], y - exit[1]);
+  if (exit && !press) passOver(settledSquare() ?? trail.sort((a, b) => distance(b) - distance(a))[0]);
+  trail = [];
+}
+
+function pressByMouse(square) {
+  // The page may have scrolled under a still mouse. Then the piece must be seen there first.
+  if (hover(square)) return null;
+  settle();
+  return { grip: gripAt(square), onTap: place, onDrop: place };
+}
+
+// A finger cannot hover: a tap or a drag moves the piece, and a tap on the piece then places it.
+function pressByFinger(square) {
+  if (!among(square, squaresOf(shown()))) {
+    aimAt(square);
+    return { grip: [0, 0] };
+  }
+  if (!settledSquare() || among(square, winningSquares())) {
+    return { grip: gripAt(square), onTap: () => aimAt(square) };
+  }
+  const pressed = performance.now();
+  return { grip: gripAt(square), onTap: (event) => performance.now() - pressed < LONG_PRESS_MS && place(event) };
+}
+
+export function dragFromTray(piece, event) {
+  if (!isMouse(event) || event.button !== 0 || event.currentTarget.disabled) return;
+  press = { start: event, piece, grip: [0, 0], onDrop: place };
+}
+
+function drag(event) {
+  press.dragged ||= pixelsBetween(event, press.start) > DRIFT_PX;
+  if (!press.dragged) return;
+  if (press.piece && press.piece !== heldPiece()) {
+    choose(press.piece);
+    focusBoard();
+  }
+  const [x, y] = squareAt(event);
+  aimAt([x + press.grip[0], y + press.grip[1]]);
+}
+
+board.addEventListener("pointerdown", (event) => {
+  if (!heldPiece() || !event.isPrimary || event.button !== 0 || event.ctrlKey) return;
+  const begun = (isMouse(event) ? pressByMouse : pressByFinger)(squareAt(event));
+  press = begun && { start: event, ...begun };
+});
+board.addEventListener("pointermove", (event) => {
+  if (isPressed(event)) drag(event);
+  else if (isMouse(event)) hover(squareAt(event));
+});
+board.addEventListener("pointerleave", leave);
+board.addEventListener("contextmenu", (event) => {
+  if (!heldPiece()) return;
+  event.preventDefault();
+  if (device !== "mouse") return; // a long press asks for the menu too
+  settle();
+  reshape(event.shiftKey ? "flipped" : "turned");
+});
+
+// A second finger, anywhere, leaves the first free to drag but not to play.
+addEventListener("pointerdown", (event) => press && !isPressed(event) && (press.onTap = press.onDrop = null));
+addEventListener("pointercancel", (event) => isPressed(event) && (press = null));
+addEventListener("pointerup", (event) => {
+  if (!isPressed(event)) return;
+  const { dragged, onTap, onDrop } = press;
+  press = null;
+  if (!dragged) onTap?.(event);
+  else if (board.contains(event.target)) onDrop?.(event);
+});

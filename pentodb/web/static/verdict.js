@@ -1,0 +1,65 @@
+// Who wins, whose move it is, and what the server is doing or could do about it.
+
+import { byId, capital, count, number, setText } from "./dom.js";
+import { retryLabel } from "./failures.js";
+import { enginesSide, enginesTurn, game, sideAt, update } from "./game.js";
+import { busy, countUnknown, enquiry, known, search } from "./known.js";
+import { awaitingGame } from "./reading.js";
+import { onDraw } from "./redraw.js";
+
+const player = (side) => `${capital(side)} player`;
+
+function turn() {
+  if (enginesTurn()) return enquiry.failure ? "The engine has not moved" : "Engine to move";
+  return game.engine && !enginesSide() ? "Your move" : `${player(sideAt(game.ply))} to move`;
+}
+
+function result({ winner }) {
+  if (!game.rival) return `${player(winner)} has won`;
+  return winner === game.rival ? "The engine has won" : "You have won";
+}
+
+// What is going on, and the label and action of a button if there is something to offer.
+function progress() {
+  const { failure } = enquiry;
+  const unknown = game.showValues ? countUnknown() : 0;
+  if (failure) {
+    const note = failure.code === "time_limit" ? "Out of time; the work is kept" : "The server gave no answer";
+    return [note, retryLabel(failure), () => enquiry.retry()];
+  }
+  if (!known.answer) return ["Loading…"];
+  if (busy() === "thinking") return ["Thinking…"];
+  if (busy() === "searching") return [`${number(unknown)} to go`, "Stop", () => enquiry.cancel()];
+  if (unknown) return [`${count(unknown, "move")} unknown`, "Search", search];
+  const moves = count(known.moves.size, "legal move");
+  return enginesSide() && !enginesTurn() ? [moves, "Ask engine", () => update({ urged: true })] : [moves];
+}
+
+function verdict() {
+  const { answer } = known;
+  if (awaitingGame()) return { headline: "Waiting for the server" };
+  if (answer?.legal_moves === 0) {
+    return { headline: result(answer), details: [`Game over: the ${answer.to_move} player cannot move`] };
+  }
+  const [note, label, action] = progress();
+  if (!answer || !game.showValues) return { headline: turn(), details: [note], label, action };
+  const open = { details: [turn(), note], label, action };
+  if (answer.winner) return { ...open, headline: `${player(answer.winner)} wins`, proviso: " with best play" };
+  return { ...open, headline: busy() === "searching" ? "Searching…" : "Winner unknown" };
+}
+
+onDraw(() => {
+  const { headline, proviso = "", details = [], label = "", action = null } = verdict();
+  setText(byId("headline"), headline);
+  setText(byId("proviso"), proviso);
+  setText(byId("detail"), details[0] ?? "");
+  setText(byId("more-detail"), details[1] ? ` · ${details[1]}` : "");
+  setText(byId("search-button"), label);
+  byId("search-button").onclick = action;
+  byId("search").hidden = !action;
+  Object.assign(byId("search-progress"), {
+    hidden: busy() !== "searching",
+    max: known.moves.size || 1,
+    value: known.moves.size - countUnknown(),
+  });
+});

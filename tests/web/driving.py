@@ -1,0 +1,96 @@
+"""What a user does to the explorer's page, and sees on it. The board is 5x5."""
+
+import os
+import re
+
+from playwright.sync_api import expect
+
+from tests.support.games import GAME
+
+FIREFOX = os.environ.get("PENTODB_BROWSER") == "firefox"
+# The browser finds these on loopback, but trusts them no more than any plain-HTTP address.
+LAN_NAMES = ("study.test", "elsewhere.test")
+PHONE = {"viewport": {"width": 360, "height": 740}, "has_touch": True, "is_mobile": True}
+MOVES = GAME.split()
+
+
+def square(page, name):
+    """Where a cell is on the screen."""
+    box = page.locator("#board .squares").bounding_box()
+    file, rank = "abcde".index(name[0]), int(name[1]) - 1
+    return box["x"] + (file + 0.5) * box["width"] / 5, box["y"] + (4.5 - rank) * box["height"] / 5
+
+
+def middle(locator):
+    box = locator.bounding_box()
+    return box["x"] + box["width"] / 2, box["y"] + box["height"] / 2
+
+
+def row(page, index=0):
+    return page.locator("#moves button").nth(index)
+
+
+def listed(page):
+    return page.locator("#moves code").all_inner_texts()
+
+
+def press(page, *keys):
+    for key in keys:
+        page.keyboard.press(key)
+
+
+def shown(page):
+    return page.locator("#preview code").inner_text()
+
+
+def go_to_tab(page, name):
+    page.locator("nav").get_by_text(name).click()
+
+
+def come_back_to(page):
+    """As from another window. A driven page never loses the focus by itself."""
+    page.evaluate("dispatchEvent(new Event('focus'))")
+
+
+def expect_shown(page, move):
+    expect(page.locator("#preview code")).to_have_text(move)
+
+
+def expect_idle(page):
+    """Every move is listed, and nothing more is on its way."""
+    expect(page.locator("#verdict")).to_contain_text(re.compile("legal move|Game over"))
+
+
+def expect_game(page, moves, later=()):
+    expect(page.locator("#record li:not(.undone) > button code")).to_have_text([*moves])
+    expect(page.locator("#record li.undone > button code")).to_have_text([*later])
+    expect(page.locator("#board .piece:not(.ghost)")).to_have_count(len(moves))
+
+
+class Fingers:
+    """Real touches, which may be held and may overlap. Playwright itself has only the tap."""
+
+    def __init__(self, page):
+        self._page = page
+        self._session = page.context.new_cdp_session(page)
+        self._down = {}
+
+    def _send(self, kind, points):
+        touches = [{"id": finger, "x": x, "y": y} for finger, (x, y) in points.items()]
+        self._session.send("Input.dispatchTouchEvent", {"type": kind, "touchPoints": touches})
+
+    def down(self, point, finger=0):
+        self._down[finger] = point
+        self._send("touchStart", self._down)
+
+    def move(self, point, finger=0):
+        """Waits for the page to hear of it: a browser keeps moves for its next frame."""
+        self._page.evaluate(
+            "void (window.moved = new Promise(heard => addEventListener('pointermove', heard)))"
+        )
+        self._down[finger] = point
+        self._send("touchMove", self._down)
+        self._page.evaluate("moved.then(() => null)")
+
+    def up(self, finger=0):
+        self._send("touchEnd", {finger: self._down.pop(finger)})

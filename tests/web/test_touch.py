@@ -1,0 +1,109 @@
+"""What is shown is what is played, once: by finger."""
+
+import re
+
+import pytest
+from playwright.sync_api import expect
+
+from pentodb.solve.solver import Solver
+from tests.support.servers import held_back, serving
+from tests.web.driving import (
+    MOVES,
+    PHONE,
+    Fingers,
+    expect_game,
+    expect_idle,
+    expect_shown,
+    listed,
+    middle,
+    row,
+    square,
+)
+
+X_AT_C3, X_AT_D3 = "X:c2b3c3d3c4", "X:d2c3d3e3d4"
+
+
+@pytest.fixture
+def page(visit, url):
+    """With X aimed at d3."""
+    opened = visit(url, **PHONE)
+    expect_idle(opened)
+    opened.tap("#tray [data-piece=X]")
+    opened.touchscreen.tap(*square(opened, "d3"))
+    expect_shown(opened, X_AT_D3)
+    return opened
+
+
+def test_a_tap_on_a_dot_under_the_piece_aims_there_and_a_second_places(page):
+    assert middle(page.locator("#board .dot")) == pytest.approx(square(page, "c3"), abs=1)
+    page.touchscreen.tap(*square(page, "c3"))
+    expect(page.locator("#preview")).to_have_text(f"✓ Wins{X_AT_C3}")
+    expect_game(page, [])
+    page.touchscreen.tap(*square(page, "c4"))
+    expect_game(page, [X_AT_C3])
+
+
+def test_a_second_finger_and_a_long_press_play_nothing(page):
+    fingers = Fingers(page)
+    for first_up, last_up in [(1, 0), (0, 1)]:
+        fingers.down(square(page, "d3"))
+        fingers.down(square(page, "d4"), finger=1)
+        fingers.up(first_up)
+        fingers.up(last_up)
+    expect_shown(page, X_AT_D3)
+
+    page.tap("#tray [data-piece=L]")
+    page.touchscreen.tap(*square(page, "c3"))
+    aimed = page.locator("#preview code").inner_text()
+    fingers.down(square(page, "c3"))
+    page.clock.run_for(800)
+    page.dispatch_event("#board", "contextmenu")  # as a phone's browser does by then
+    fingers.up()
+    expect_shown(page, aimed)
+    expect_game(page, [])
+    page.tap("#place")
+    expect_game(page, [aimed])
+
+
+def test_a_piece_dragged_by_its_end_stays_under_the_finger(page):
+    fingers = Fingers(page)
+    x, y = square(page, "e3")
+    fingers.down((x, y))
+    fingers.move((x - 20, y))
+    expect_shown(page, X_AT_D3)
+    fingers.move(square(page, "c4"))
+    fingers.up()
+    expect_shown(page, "X:b3a4b4c4b5")
+    expect_game(page, [])
+
+
+def test_a_double_tap_on_a_row_plays_one_move(page):
+    move = listed(page)[3]
+    row(page, 3).scroll_into_view_if_needed()
+    point, scrolled = middle(row(page, 3)), page.evaluate("scrollY")
+    page.touchscreen.tap(*point)
+    expect_game(page, [move])
+    expect_idle(page)
+    page.evaluate("y => scrollTo(0, y)", scrolled)
+    assert page.evaluate("([x, y]) => !!document.elementFromPoint(x, y).closest('#moves')", point)
+    page.touchscreen.tap(*point)
+    expect_game(page, [move])
+
+
+def test_nothing_moves_under_the_finger_during_a_search(visit, tmp_path):
+    def layout():
+        return [page.locator(part).bounding_box() for part in ("#board", "#tray", "#moves")]
+
+    narrow = PHONE | {"viewport": {"width": 320, "height": 1400}}
+    with serving(tmp_path) as explorer:
+        with held_back(Solver, "prove_all"):
+            page = visit(f"{explorer.url}?position={MOVES[0]}", **narrow)
+            expect(page.locator("#search-button")).to_have_text("Stop")
+            page.clock.run_for(1000)
+            before, places = listed(page), layout()
+        expect_idle(page)
+        expect(page.locator("#moves")).not_to_contain_text("Unknown")
+        assert (listed(page), layout()) == (before, places)
+        page.tap("#sort-moves")
+        expect(page.locator("#moves code")).not_to_have_text(before)
+        expect(page.locator("#moves")).not_to_contain_text(re.compile("Loses.*Wins"))

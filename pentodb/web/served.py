@@ -2,12 +2,14 @@
 
 import os
 import shlex
-from collections.abc import Iterator
-from contextlib import contextmanager
+from collections.abc import Callable
 from dataclasses import replace
 from tempfile import TemporaryDirectory
+from typing import TypeVar
 
 from pentodb import InputError, Opening, Pentodb, Rules, Stats
+
+Reply = TypeVar("Reply")
 
 
 class Served:
@@ -34,30 +36,28 @@ class Served:
         return shlex.join(words if self._book else [*words, "--no-book"])
 
     def openings(self) -> list[Opening]:
-        try:
-            return self.db.openings()
-        except InputError as error:
-            with self._empty_instead(error) as empty:
-                return empty.openings()
+        return self._ask(Pentodb.openings, Pentodb.openings)
 
     def stats(self) -> Stats:
-        try:
-            return self.db.stats()
-        except InputError as error:
-            with self._empty_instead(error) as empty:
-                return replace(empty.stats(), database=self._folder, bytes=0)
+        return self._ask(
+            Pentodb.stats, lambda empty: replace(empty.stats(), database=self._folder, bytes=0)
+        )
 
-    @contextmanager
-    def _empty_instead(self, error: InputError) -> Iterator[Pentodb]:
-        """Made elsewhere: a lookup must not put back a folder that someone is replacing."""
-        if self._exists():
-            raise error
+    def _ask(
+        self, question: Callable[[Pentodb], Reply], if_gone: Callable[[Pentodb], Reply]
+    ) -> Reply:
+        try:
+            return question(self.db)
+        except InputError:
+            if self._exists():  # it has just come back, or something else is wrong
+                return question(self.db)
+        # Made elsewhere: a lookup must not put back a folder that someone is replacing.
         with (
             TemporaryDirectory() as folder,
             Pentodb(folder, rules=self.db.rules, book=self._book) as empty,
         ):
             empty.prepare()
-            yield empty
+            return if_gone(empty)
 
     def _exists(self) -> bool:
         try:

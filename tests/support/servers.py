@@ -4,7 +4,6 @@ import threading
 from contextlib import contextmanager
 from unittest.mock import patch
 
-from pentodb import Pentodb
 from pentodb.solve.solver import Solver
 from pentodb.web.explorer import Explorer
 from pentodb.web.served import Served

@@ -10,12 +10,12 @@ from urllib.parse import urlsplit
 import pytest
 from playwright.sync_api import expect, sync_playwright
 
-from pentodb import Pentodb
+from pentodb import Pentodb, Rules
 from tests.support.servers import PATIENCE, serving
 from tests.web.driving import FIREFOX, LAN_NAMES
 from tools.screenshot import find_chromium
 
-expect.set_options(timeout=PATIENCE * 500)
+expect.set_options(timeout=PATIENCE * 100)
 
 
 def launch(driver, program):
@@ -30,7 +30,7 @@ def launch(driver, program):
 
 
 # Not for the session: while Playwright runs, no other test can start an event loop.
-@pytest.fixture(scope="module")
+@pytest.fixture(scope="package")
 def browser():
     program = shutil.which("firefox") if FIREFOX else find_chromium()
     if not program:
@@ -42,7 +42,7 @@ def browser():
         launched.close()
 
 
-@pytest.fixture(scope="session")
+@pytest.fixture(scope="package")
 def solved(tmp_path_factory):
     db = tmp_path_factory.mktemp("solved")
     with Pentodb(db, board="5x5") as pentodb:
@@ -50,9 +50,15 @@ def solved(tmp_path_factory):
     return db
 
 
-@pytest.fixture(scope="module")
+@pytest.fixture(scope="package")
 def url(solved):
     with serving(solved) as explorer:
+        yield explorer.url
+
+
+@pytest.fixture(scope="package")
+def standard(tmp_path_factory):
+    with serving(tmp_path_factory.mktemp("standard"), Rules(), book=True) as explorer:
         yield explorer.url
 
 
@@ -70,7 +76,7 @@ def visit(browser):
         page = browser.new_page(**options)
         pages.append(page)
         ours = {urlsplit(address).hostname, *LAN_NAMES}
-        page.on("pageerror", faults.append)
+        page.on("pageerror", lambda error: faults.append(error))
         page.on("request", lambda sent: urlsplit(sent.url).hostname in ours or faults.append(sent))
         if not ticking:
             page.clock.install(time=0)

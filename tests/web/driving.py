@@ -1,4 +1,4 @@
-"""What a user does to the explorer's page, and sees on it. The board is 5x5."""
+"""What a user does to the explorer's page, and sees on it."""
 
 import os
 import re
@@ -16,9 +16,11 @@ MOVES = GAME.split()
 
 def square(page, name):
     """Where a cell is on the screen."""
-    box = page.locator("#board .squares").bounding_box()
-    file, rank = "abcde".index(name[0]), int(name[1]) - 1
-    return box["x"] + (file + 0.5) * box["width"] / 5, box["y"] + (4.5 - rank) * box["height"] / 5
+    squares = page.locator("#board .squares")
+    box = squares.bounding_box()
+    side = box["width"] / int(squares.get_attribute("width"))
+    file, rank = ord(name[0]) - ord("a"), int(name[1:]) - 1
+    return box["x"] + (file + 0.5) * side, box["y"] + box["height"] - (rank + 0.5) * side
 
 
 def middle(locator):

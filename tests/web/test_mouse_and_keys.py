@@ -179,7 +179,7 @@ def test_the_list_keeps_its_order_until_the_mouse_leaves_it(visit, tmp_path):
     with serving(tmp_path) as explorer:
         with held_back(Solver, "prove_all"):
             page = visit(f"{explorer.url}?position={MOVES[0]}")
-            expect(page.locator("#headline")).to_have_text(re.compile("Searching|wins"))
+            expect(page.locator("#headline")).to_have_text("Searching…")
             page.clock.run_for(1000)
             row(page, 3).hover()
             before = listed(page)

@@ -24,9 +24,9 @@ X_AT_C3, X_AT_D3 = "X:c2b3c3d3c4", "X:d2c3d3e3d4"
 
 
 @pytest.fixture
-def page(visit, url):
-    """With X aimed at d3."""
-    opened = visit(url, **PHONE)
+def page(visit, standard):
+    """On 8x8, with X aimed at d3, where it loses."""
+    opened = visit(standard, **PHONE)
     expect_idle(opened)
     opened.tap("#tray [data-piece=X]")
     opened.touchscreen.tap(*square(opened, "d3"))
@@ -35,7 +35,8 @@ def page(visit, url):
 
 
 def test_a_tap_on_a_dot_under_the_piece_aims_there_and_a_second_places(page):
-    assert middle(page.locator("#board .dot")) == pytest.approx(square(page, "c3"), abs=1)
+    dots = map(middle, page.locator("#board .dot").all())
+    assert pytest.approx(square(page, "c3"), abs=1) in dots
     page.touchscreen.tap(*square(page, "c3"))
     expect(page.locator("#preview")).to_have_text(f"✓ Wins{X_AT_C3}")
     expect_game(page, [])
@@ -69,7 +70,7 @@ def test_a_piece_dragged_by_its_end_stays_under_the_finger(page):
     fingers = Fingers(page)
     x, y = square(page, "e3")
     fingers.down((x, y))
-    fingers.move((x - 20, y))
+    fingers.move((x - 17, y))
     expect_shown(page, X_AT_D3)
     fingers.move(square(page, "c4"))
     fingers.up()
@@ -83,7 +84,7 @@ def test_a_double_tap_on_a_row_plays_one_move(page):
     point, scrolled = middle(row(page, 3)), page.evaluate("scrollY")
     page.touchscreen.tap(*point)
     expect_game(page, [move])
-    expect_idle(page)
+    expect(row(page)).to_be_attached()
     page.evaluate("y => scrollTo(0, y)", scrolled)
     assert page.evaluate("([x, y]) => !!document.elementFromPoint(x, y).closest('#moves')", point)
     page.touchscreen.tap(*point)

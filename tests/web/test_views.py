@@ -10,7 +10,7 @@ from urllib.parse import parse_qs, quote, urlsplit
 import pytest
 from playwright.sync_api import expect
 
-from pentodb import Pentodb, Rules
+from pentodb import Pentodb
 from tests.support.games import GAME
 from tests.support.servers import serving
 from tests.web.driving import (
@@ -103,8 +103,8 @@ def test_the_gallery_and_the_charts_show_the_database(visit, url, solved):
     expect(page.locator("#verdict")).to_contain_text(re.compile("Second player (wins|has won)"))
 
 
-MISFITS = """() => [...document.querySelectorAll("body *:not(svg *, option)")].flatMap((element) => {
-  if (!element.checkVisibility()) return [];
+MISFITS = """() => [...document.querySelectorAll("body *")].flatMap((element) => {
+  if (element.matches("svg *, option") || !element.checkVisibility()) return [];
   const { left, right, width, height } = element.getBoundingClientRect();
   const name = element.outerHTML.slice(0, 80);
   const spills = element.clientWidth && element.scrollWidth > element.clientWidth + 1;
@@ -112,12 +112,6 @@ MISFITS = """() => [...document.querySelectorAll("body *:not(svg *, option)")].f
   const small = element.matches("a, button, select, summary") && Math.min(width, height) < 43.5;
   return small ? [`too small: ${name}`] : [];
 })"""
-
-
-@pytest.fixture(scope="module")
-def standard(tmp_path_factory):
-    with serving(tmp_path_factory.mktemp("standard"), Rules(), book=True) as explorer:
-        yield explorer.url
 
 
 @pytest.mark.parametrize(("width", "height"), [(320, 568), (568, 320), (932, 430)])

@@ -33,9 +33,9 @@ function accept(answer) {
   redraw();
 }
 
-async function query(signal) {
+function query(signal) {
   activity = "";
-  accept(await lookUp("api/query", { position, moves: true }, signal));
+  return lookUp("api/query", { position, moves: true }, signal);
 }
 
 async function analyze(signal) {
@@ -61,7 +61,7 @@ async function think(signal) {
 }
 
 async function arrive(signal) {
-  await query(signal);
+  accept(await query(signal)); // drawn together with what begins below
   if (!known.moves.size) return;
   const quick = game.ply >= 2 || width * height <= SMALL_BOARD;
   if (enginesTurn()) await think(signal);
@@ -84,4 +84,6 @@ onChange(follow);
 onDraw(follow); // an address that cannot be read ends the wait, but changes no game
 
 // The user is back from another window, where they may have changed the database.
-addEventListener("focus", () => position && !enquiry.running && !enquiry.failure && enquiry.run(query));
+addEventListener("focus", () => {
+  if (position && !enquiry.running && !enquiry.failure) enquiry.run(async (signal) => accept(await query(signal)));
+});

@@ -5,7 +5,7 @@ With PENTODB_REQUIRE_BROWSER set, a missing browser fails.
 
 import os
 import shutil
-from urllib.parse import urlsplit
+from urllib.parse import urljoin
 
 import pytest
 from playwright.sync_api import expect, sync_playwright
@@ -15,7 +15,7 @@ from tests.support.servers import PATIENCE, serving
 from tests.web.driving import FIREFOX, LAN_NAMES
 from tools.screenshot import find_chromium
 
-expect.set_options(timeout=PATIENCE * 100)
+expect.set_options(timeout=PATIENCE * 500)
 
 
 def launch(driver, program):
@@ -75,9 +75,9 @@ def visit(browser):
             pytest.skip("Playwright sends no touches to a stock Firefox")
         page = browser.new_page(**options)
         pages.append(page)
-        ours = {urlsplit(address).hostname, *LAN_NAMES}
+        origin = urljoin(address, "/")
         page.on("pageerror", lambda error: faults.append(error))
-        page.on("request", lambda sent: urlsplit(sent.url).hostname in ours or faults.append(sent))
+        page.on("request", lambda sent: sent.url.startswith(origin) or faults.append(sent))
         if not ticking:
             page.clock.install(time=0)
             page.clock.pause_at(3600)

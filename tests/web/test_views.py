@@ -147,10 +147,11 @@ def another_site(folder):
             site.shutdown()
 
 
-def test_on_a_lan_address_our_page_can_search_and_another_cannot(visit, tmp_path):
+def test_on_a_lan_address_our_page_can_search_and_another_cannot(browser, visit, tmp_path):
     (tmp_path / "index.html").write_text("<title>Another site</title>")
     with serving(tmp_path / "db", name=LAN_NAMES[0]) as explorer, another_site(tmp_path) as site:
-        page = visit(site)
+        page = browser.new_page()
+        page.goto(site)
         for options in [
             {"mode": "no-cors"},
             {"mode": "no-cors", "referrerPolicy": "no-referrer"},
@@ -158,8 +159,8 @@ def test_on_a_lan_address_our_page_can_search_and_another_cannot(visit, tmp_path
         ]:
             call = "([url, options]) => fetch(url, options).then(() => null, () => null)"
             page.evaluate(call, [f"{explorer.url}api/solve", options])
+        page.close()
         with Pentodb(tmp_path / "db") as pentodb:
             assert pentodb.stats().positions == 0
-            page.goto(explorer.url)
-            expect_idle(page)
+            expect_idle(visit(explorer.url))
             assert pentodb.stats().positions > 0

@@ -22,6 +22,7 @@ let order = []; // its moves
 let limit = PAGE;
 let graceDue = false; // it comes once for a position, with its answer
 let grace = null;
+let underMouse = false;
 
 const byName = (a, b) => (a.move < b.move ? -1 : 1);
 const byMerit = (a, b) => RANKS[a.value] - RANKS[b.value] || a.replies - b.replies || byName(a, b);
@@ -29,7 +30,7 @@ const moveAt = (element) => element.closest("#moves li")?.dataset.move ?? null;
 
 // A finger gives no warning, so for one it is enough that the list is on the screen.
 function withinReach() {
-  if (list.contains(document.activeElement) || list.matches(":hover")) return true;
+  if (list.contains(document.activeElement) || underMouse) return true;
   const { top, bottom } = list.getBoundingClientRect();
   return ["touch", "pen"].includes(device) && top < innerHeight && bottom > 0;
 }
@@ -111,8 +112,10 @@ onDraw(() => {
 for (const type of ["pointermove", "pointerdown"]) {
   list.addEventListener(type, ({ pointerType, target }) => pointerType === "mouse" && pointAt(moveAt(target)));
 }
+list.addEventListener("pointerenter", ({ pointerType }) => (underMouse = pointerType === "mouse"));
 list.addEventListener("pointerleave", ({ pointerType }) => {
   if (pointerType !== "mouse") return;
+  underMouse = false;
   pointAt(moveAt(document.activeElement));
   if (!byId("sort-moves").hidden) redraw();
 });

@@ -75,7 +75,7 @@ class _Api:
     def query(self, request: Request) -> Response:
         position = self._position(request, "position", "moves")
         answer = self._db.query(position, moves=_flag(request, "moves"))
-        return JSONResponse(answer.to_dict())
+        return JSONResponse(answer.to_dict() | ({} if position.in_order else {"in_order": False}))
 
     def openings(self, request: Request) -> Response:
         _allow_only(request)

@@ -15,6 +15,14 @@ from tests.support.servers import PATIENCE, serving
 from tests.web.driving import FIREFOX, LAN_NAMES
 from tools.screenshot import find_chromium
 
+# The first three double a window's cost. The rest are from Playwright's list, which this replaces.
+UNUSED = (
+    "WebUIOmniboxPopup,WebUIOmniboxAimPopup,SpareRendererForSitePerProcess,"
+    "AimEnabled,DestroyProfileOnBrowserClose,HttpsFirstBalancedModeAutoEnable,HttpsUpgrades,"
+    "LensOverlay,MediaRouter,NetworkTimeServiceQuerying,OptimizationHints,PaintHolding,"
+    "PreconnectToSearch"
+)
+
 expect.set_options(timeout=PATIENCE * 500)
 
 
@@ -25,7 +33,7 @@ def launch(driver, program):
             channel="moz-firefox", executable_path=program, firefox_user_prefs=names
         )
     names = ",".join(f"MAP {name} 127.0.0.1" for name in LAN_NAMES)
-    flags = [f"--host-resolver-rules={names}", "--no-proxy-server"]
+    flags = [f"--host-resolver-rules={names}", "--no-proxy-server", f"--disable-features={UNUSED}"]
     return driver.chromium.launch(executable_path=program, args=flags)
 
 

@@ -79,6 +79,16 @@ def test_a_server_that_hangs_does_not_leave_the_page_loading(visit, url):
     expect_game(page, MOVES[:1])
 
 
+def test_a_page_that_could_not_start_says_so(visit, url):
+    page = visit(f"{url}?position={MOVES[0]}")
+    expect_idle(page)
+    page.route(re.compile("setup.json"), lambda route: route.abort(), times=1)
+    page.reload()
+    expect(page.locator("#error")).to_contain_text(NO_ANSWER)
+    page.click("#retry")
+    expect_game(page, MOVES[:1])
+
+
 def test_a_search_that_runs_out_of_time_offers_to_go_on(visit, tmp_path, monkeypatch):
     EndlessAnalysis(monkeypatch)
     with serving(tmp_path, limits=Limits(search_seconds=0.5)) as explorer:

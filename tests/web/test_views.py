@@ -10,8 +10,8 @@ from urllib.parse import parse_qs, quote, urlsplit
 import pytest
 from playwright.sync_api import expect
 
-from pentodb import Pentodb
-from tests.support.games import GAME
+from pentodb import Pentodb, draw
+from tests.support.games import GAME, SQUARE
 from tests.support.servers import serving
 from tests.web.driving import (
     FIREFOX,
@@ -54,8 +54,8 @@ def test_a_review_explains_a_mistake_and_the_better_move_can_be_placed(visit, ur
 
 
 def test_typed_text_goes_to_the_server_unchanged_and_stays_text(visit, url):
-    page = visit(f"{url}?position={quote('<b>hello</b>')}")
-    expect(page.locator("#error")).to_contain_text("cannot read '<b>hello</b>'")
+    page = visit(f"{url}?position={quote('<b>hello')}")
+    expect(page.locator("#error")).to_contain_text("cannot read '<b>hello'")
     expect(page.locator("#retry")).to_be_hidden()
     expect_idle(page)
     text = " a1a2a3a4a5 + b1c1d1e1e2? # 100% & more\n\t<i>there</i>\n"
@@ -63,9 +63,9 @@ def test_typed_text_goes_to_the_server_unchanged_and_stays_text(visit, url):
     with page.expect_request(re.compile("there")) as sent:
         page.click("#paste button")
     assert parse_qs(urlsplit(sent.value.url).query) == {"position": [text]}
-    page.fill("#pasted", "<i>there</i>")
+    page.fill("#pasted", "<i>there")
     page.click("#paste button")
-    expect(page.locator("#error")).to_contain_text("cannot read '<i>there</i>'")
+    expect(page.locator("#error")).to_contain_text("cannot read '<i>there'")
     page.fill("#pasted", "a1" * 5000)
     page.click("#paste button")
     expect(page.locator("#error")).to_contain_text("the limit is 8192")
@@ -73,6 +73,20 @@ def test_typed_text_goes_to_the_server_unchanged_and_stays_text(visit, url):
     page.click("#paste button")
     expect_game(page, MOVES)
     expect(page.locator("#error")).to_be_hidden()
+
+
+def test_a_pasted_address_is_reviewed_and_a_drawn_board_is_not(visit, url):
+    page = visit(url)
+    page.fill("#pasted", f"# our game\n{url}?position={'+'.join(MOVES)}&level=easy#explore")
+    page.click("#paste button")
+    expect_game(page, MOVES)
+    expect(page.locator("#review-summary")).to_contain_text("threw away")
+    page.fill("#pasted", draw(SQUARE.parse(GAME).undo()))
+    page.click("#paste button")
+    expect_game(page, MOVES[:2])
+    page.reload()
+    expect(page.locator("#review-summary")).to_contain_text("does not show the order")
+    expect(page.locator("#review")).to_be_disabled()
 
 
 def test_hidden_values_give_nothing_away(visit, url):

@@ -13,6 +13,7 @@ const SETTINGS = [
   ["engine", "engine", named(["", "first", "second"])],
   ["level", "level", named(setup.levels)],
   ["values", "showValues", new Map([["", true], ["hidden", false]])],
+  ["order", "inOrder", new Map([["", true], ["unknown", false]])],
   ["review", "reviewed", new Map([["", false], ["on", true]])],
   ["value", "openingValue", named(["", "win", "loss", "unknown"])],
   ["piece", "openingPiece", named(["", ...pieces.map(({ letter }) => letter)])],

@@ -14,7 +14,7 @@ onDraw(() => {
   byId("undo").disabled = plyAfter(-1) === null;
   byId("redo").disabled = plyAfter(1) === null;
   byId("restart").disabled = !game.line.length && !game.unread;
-  byId("review").disabled = !game.line.length || reviewing.running;
+  byId("review").disabled = !game.line.length || !game.inOrder || reviewing.running;
   const settings = `${game.engine} ${game.level} ${game.showValues}`;
   if (settings === drawnSettings) return;
   drawnSettings = settings;

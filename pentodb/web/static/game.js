@@ -8,6 +8,7 @@ export const game = {
   line: [], // the moves, with those that can be redone
   ply: 0, // how many of them are on the board
   unread: null, // {position, next}: an address's text, until the server has made a line of it
+  inOrder: true, // false if the line began as a drawn board, which shows no order
   reviewed: false,
   rival: "", // the side that the engine had when the last move of the line was made
   engine: "", // the side that it has now, if any
@@ -39,6 +40,7 @@ export const withLine = (line, ply = line.length) => ({
   line,
   ply,
   unread: null,
+  inOrder: true,
   reviewed: false,
   rival: "",
   urged: false,
@@ -54,7 +56,8 @@ export function play(move) {
   if (game.line[game.ply] === move && !game.engine) return goTo(game.ply + 1);
   // A reply joins the move that it answers: going back to between them would only bring another.
   const step = !(enginesTurn() && atEnd());
-  update({ ...withLine([...played(), move]), rival: game.engine }, { step });
+  const inOrder = game.inOrder || !game.ply;
+  update({ ...withLine([...played(), move]), inOrder, rival: game.engine }, { step });
 }
 
 // Where undo (-1) or redo (1) leads, or null. Against the engine they pass over its turns.

@@ -9,7 +9,10 @@ const address = new Task();
 const paste = new Task();
 let unread = null;
 
-const read = async (text, signal) => movesOf((await lookUp("api/query", { position: text }, signal)).position);
+async function read(text, signal) {
+  const answer = await lookUp("api/query", { position: text }, signal);
+  return { line: movesOf(answer.position), inOrder: answer.in_order ?? true };
+}
 
 // After an address that makes no sense, the empty board is there to play on.
 export const awaitingGame = () => Boolean(game.unread) && address.failure?.code !== "input";
@@ -18,16 +21,17 @@ export const forgetPaste = () => paste.cancel();
 
 export const readPaste = (text) =>
   paste.run(async (signal) => {
-    const line = await read(text, signal);
+    const { line, inOrder } = await read(text, signal);
     if (!line.length) throw new Failure("That holds no move, so the game is as it was.", "input");
-    startLine(line, { engine: "", reviewed: true });
+    startLine(line, { engine: "", inOrder, reviewed: inOrder });
   });
 
 async function readAddress(signal) {
   const { position, next } = game.unread;
   const played = await read(position, signal);
-  const line = next ? await read(`${positionOf(played)} ${next}`, signal) : played;
-  update({ ...withLine(line, played.length), reviewed: game.reviewed && line.length > 0 });
+  const { line } = next ? await read(`${positionOf(played.line)} ${next}`, signal) : played;
+  const inOrder = game.inOrder && played.inOrder;
+  update({ ...withLine(line, played.line.length), inOrder, reviewed: game.reviewed && line.length > 0 });
 }
 
 onChange(({ step }) => {

@@ -49,6 +49,7 @@ function makeRow(move, index, reviewed) {
 function summary() {
   if (reviewing.running) return "Reviewing, from the last move back…";
   if (!game.line.length) return game.unread ? "" : "No moves yet. Whoever cannot place a piece loses.";
+  if (!game.inOrder) return "A drawn board does not show the order of its moves, so there is no review.";
   if (!review) return "";
   const mistakes = review.moves.filter(({ mistake }) => mistake).length;
   if (reviewing.failure) return `The review is unfinished: ${count(mistakes, "mistake")} so far.`;

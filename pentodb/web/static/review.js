@@ -21,7 +21,7 @@ export function reviewAgain() {
 }
 
 onChange(() => {
-  const wanted = game.reviewed && game.line.length ? positionOf(game.line) : null;
+  const wanted = game.reviewed && game.inOrder && game.line.length ? positionOf(game.line) : null;
   if (wanted === subject) return;
   [subject, review] = [wanted, null];
   if (subject) reviewAgain();

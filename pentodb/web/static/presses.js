@@ -4,7 +4,7 @@ const ECHO_MS = 400;
 const ECHO_PX = 24;
 
 // "mouse", "touch", "pen" or "keyboard".
-export let device = matchMedia("(hover: none)").matches ? "touch" : "mouse";
+export let device = matchMedia("(pointer: coarse)").matches ? "touch" : "mouse";
 
 let spent = null; // the press that played the last move
 let echoing = false;

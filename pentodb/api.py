@@ -253,6 +253,7 @@ class Pentodb:
         seed: int = 0,
         book: bool = False,
         repair: bool = False,
+        length: bool = False,
         scheduler: str | None = None,
         stop: Stop | None = None,
     ) -> VerifyReport:
@@ -262,8 +263,8 @@ class Pentodb:
 
         root = None if position is None else self.rules.parse(position)
         if level is None:
-            level = "logic" if root is None and sample is None and scheduler is None else "proof"
-        scope = Scope(root, level, sample, seed, book, repair, scheduler)
+            level = "proof" if length or {root, sample, scheduler} != {None} else "logic"
+        scope = Scope(root, level, sample, seed, book, repair, scheduler, length)
         return verify(self._store, scope, self._workers, stoppable(self._progress, stop))
 
     def export_to(

@@ -3,7 +3,7 @@
 import re
 from dataclasses import dataclass
 
-from pentodb import PentodbError
+from pentodb import PentodbError, Rules
 
 _SUGGESTED = re.compile(r"`pentodb ([^`]*)`")
 
@@ -13,7 +13,7 @@ class Hints:
     """The options that choose a database and the book; None where the default will do."""
 
     db: str | None
-    board: str | None
+    rules: Rules | None
     book: bool
 
     def command(self, *words: str) -> str:
@@ -22,7 +22,7 @@ class Hints:
 
         flags = [
             *(() if self.db is None else ("--db", self.db)),
-            *(() if self.board is None else ("--board", self.board)),
+            *(() if self.rules is None else self.rules.flags),
             *(() if self.book else ("--no-book",)),
         ]
         return f"`{shlex.join(['pentodb', *words, *flags])}`"

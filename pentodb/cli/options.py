@@ -20,13 +20,26 @@ MAX_WORKERS = 1024
 db_option = click.option(
     "--db",
     metavar="PATH",
-    help="The database folder.  [default: $PENTODB_DB, else data/BOARD]",
+    help="The database folder.  [default: $PENTODB_DB, else a folder for the rules in data/]",
 )
-board_option = click.option(
-    "--board",
-    metavar="WxH",
-    help="The board, up to 64 cells.  [default: the database's, else 8x8]",
-)
+_RULE_OPTIONS: dict[str, dict[str, Any]] = {
+    "board": {
+        "metavar": "WxH",
+        "help": "The board, up to 256 cells.  [default: the database's rules, else 8x8]",
+    },
+    "holes": {"metavar": "CELLS", "help": "Cells that nothing may cover, such as d4,e4."},
+    "pieces": {
+        "metavar": "SET",
+        "help": "Sets (tetrominoes), pentomino letters (FILNP), a size and letters (4:IOTLS) or a "
+        "file of drawn pieces, joined by commas.  [default: pentominoes]",
+    },
+    "hands": {
+        "metavar": "PIECES",
+        "help": "The first player may place only these, and the second only the rest.",
+    },
+    "misere": {"is_flag": True, "help": "A player who cannot move wins."},
+    "draws": {"is_flag": True, "help": "A game in which every piece is placed is drawn."},
+}
 workers_option = click.option(
     "--workers",
     type=click.IntRange(1, MAX_WORKERS),
@@ -63,7 +76,7 @@ class Source:
     """The database and the book that the options name."""
 
     db: str | None
-    board: str | None
+    rules: Rules | None
     book: bool
     workers: int | None
     progress: ProgressDisplay = field(default_factory=ProgressDisplay)
@@ -71,14 +84,14 @@ class Source:
 
     @property
     def hints(self) -> Hints:
-        board = self.board
-        # An import picks the default database by its source's board, which no flag has named.
+        rules = self.rules
+        # An import picks the default database by its source's rules, which no flag has named.
         if self._opened and self.db is None and self._opened.rules != Rules():
-            board = self._opened.board
-        return Hints(self.db, board, self.book)
+            rules = self._opened.rules
+        return Hints(self.db, rules, self.book)
 
     def settings(self) -> dict[str, Any]:
-        return {"db": self.db, "board": self.board, "book": self.book, "workers": self.workers}
+        return {"db": self.db, "rules": self.rules, "book": self.book, "workers": self.workers}
 
     @contextmanager
     def open(self, *, creates: bool = True) -> Iterator[Pentodb]:
@@ -90,19 +103,37 @@ class Source:
             yield pentodb
 
 
+def rule_options(*names: str) -> Callable[[Command], Command]:
+    """Passes `rules`: None if no flag is given. The flags are those named, else all."""
+    names = names or tuple(_RULE_OPTIONS)
+
+    def decorate(command: Command) -> Command:
+        @wraps(command)
+        def run(**others: Any) -> Any:
+            flags = {name: others.pop(f"rule_{name}") for name in names}
+            given = {name: value for name, value in flags.items() if value not in (None, False)}
+            return command(rules=Rules(**given) if given else None, **others)
+
+        for name in reversed(names):
+            click.option(f"--{name}", f"rule_{name}", **_RULE_OPTIONS[name])(run)
+        return run
+
+    return decorate
+
+
 def source_options(command: Command) -> Command:
     """Passes `source`."""
 
     @wraps(command)
-    def run(db: str | None, board: str | None, no_book: bool, **others: Any) -> Any:
-        source = Source(db, board, not no_book, others.pop("workers", None))
+    def run(db: str | None, rules: Rules | None, no_book: bool, **others: Any) -> Any:
+        source = Source(db, rules, not no_book, others.pop("workers", None))
         try:
             return command(source=source, **others)
         except PentodbError as error:
             source.hints.complete_error(error)
             raise
 
-    return db_option(board_option(no_book_option(run)))
+    return db_option(rule_options()(no_book_option(run)))
 
 
 def search_options(command: Command) -> Command:

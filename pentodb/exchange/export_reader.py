@@ -40,9 +40,11 @@ class ExportReader:
                 f"{file} has export format {version[:20]}, and this pentodb reads up to {FORMAT}; "
                 "upgrade pentodb"
             )
-        self.rules = Rules(self._header("board"))
-        if (rules := self._header("rules")).lower() != self.rules.description:
-            raise InputError(f"{self._name} is for other rules: {rules[:200]!r}")
+        board, description = self._header("board"), self._header("rules")
+        try:
+            self.rules = Rules.described(board, description)
+        except InputError as error:
+            raise InputError(f"{self._name} is for other rules: {error}") from None
         self._sums, self._arrays = Sums(self.rules, int(version)), array_rules(self.rules)
         self._moves = {name: number for number, name in enumerate(move_names(self.rules)[:-1])}
         self._values = {str(v): CODES[v] for v in [WIN, LOSS, DRAW][: 2 + self.rules.draws]}

@@ -7,10 +7,10 @@ from typing import TYPE_CHECKING
 
 from pentodb.errors import InputError
 from pentodb.game.bits import piece_bit
-from pentodb.game.board import CELL, cell_point
+from pentodb.game.board import CELL, cell_name, cell_point
 from pentodb.game.move import Move
 from pentodb.game.pasted import game_lines
-from pentodb.game.pieces import Piece, Point, find_piece, identify
+from pentodb.game.pieces import Piece, Point, find_piece, identify, is_connected
 from pentodb.game.typed import START, Written, typed_moves
 
 if TYPE_CHECKING:
@@ -29,10 +29,12 @@ def read_moves(
     InputError unless all are legal.
     """
     if len(text) <= MAX_TEXT:
-        moves, after = [*played], state
+        moves, after, hands = [*played], state, rules.first_hand
         for word in () if text == START else text.split():
             move = rules.moves_by_name.get(word)
             if move is None or move.state & after:
+                break
+            if hands and not move.state & rules.hand_at(len(moves)):
                 break
             moves.append(move)
             after |= move.state
@@ -44,7 +46,10 @@ def read_moves(
     for written in game:
         try:
             piece, points = _place(rules.width, rules.height, rules.pieces, written)
+            if holes := [cell for cell in map(cell_name, points) if cell in rules.holes]:
+                raise InputError(f"it covers the hole {holes[0]}")
             move = rules.move_of(piece_bit(rules.pieces.index(piece)) | rules.cells_at(points))
+            _check_hand(rules, move, len(moves))
             _check_against(move, moves)
         except InputError as error:
             raise _blame(len(moves) + 1, written, error) from None
@@ -102,11 +107,20 @@ def _place(width: int, height: int, pieces: Sequence[Piece], written: Written) -
         points.append((file, rank))
     piece = identify(points, pieces)
     if piece is None:
-        raise InputError("these cells are not joined edge to edge, so they are no pentomino")
+        if is_connected(points):
+            raise InputError("these cells form none of the pieces in play")
+        kind = "pentomino" if len(points) == 5 else "piece"
+        raise InputError(f"these cells are not joined edge to edge, so they are no {kind}")
     if named and named is not piece:
         alias = "" if named.name == written.name else f" (Conway's {named.name})"
         raise InputError(f"these cells form the {piece.name} piece, not {written.name}{alias}")
     return piece, points
+
+
+def _check_hand(rules: Rules, move: Move, ply: int) -> None:
+    if not move.state & rules.hand_at(ply):
+        owner = "first" if ply % 2 else "second"
+        raise InputError(f"the {move.piece} piece is in the {owner} player's hand")
 
 
 def _check_against(move: Move, earlier: list[Move]) -> None:

@@ -24,7 +24,7 @@ _DRAWINGS = {
     "Y": ".#.. ####",
     "Z": "##. .#. .##",
 }
-_CONWAY = {"O": "I", "Q": "L", "R": "F", "S": "N"}
+CONWAY = {"O": "I", "Q": "L", "R": "F", "S": "N"}
 
 
 def normalize(points: Iterable[Point]) -> Shape:
@@ -51,11 +51,29 @@ class Piece:
         return tuple(sorted(shapes))
 
 
-def _squares(rows: list[str]) -> Shape:
-    return normalize((x, y) for y, row in enumerate(rows) for x, c in enumerate(row) if c == "#")
+def neighbours(point: Point) -> tuple[Point, ...]:
+    x, y = point
+    return (x - 1, y), (x + 1, y), (x, y - 1), (x, y + 1)
 
 
-PENTOMINOES = tuple(Piece(name, _squares(rows.split())) for name, rows in _DRAWINGS.items())
+def is_connected(points: Iterable[Point]) -> bool:
+    """Edge to edge."""
+    unseen = set(points)
+    reached = [unseen.pop()]
+    for point in reached:
+        reached += unseen.intersection(neighbours(point))
+        unseen.difference_update(neighbours(point))
+    return not unseen
+
+
+def drawn_shape(rows: str) -> Shape:
+    """From rows of # and dots, with spaces between them."""
+    return normalize(
+        (x, y) for y, row in enumerate(rows.split()) for x, mark in enumerate(row) if mark == "#"
+    )
+
+
+PENTOMINOES = tuple(Piece(name, drawn_shape(rows)) for name, rows in _DRAWINGS.items())
 
 
 def identify(points: Iterable[Point], pieces: Iterable[Piece]) -> Piece | None:
@@ -67,7 +85,7 @@ def identify(points: Iterable[Point], pieces: Iterable[Piece]) -> Piece | None:
 def piece_names(pieces: Sequence[Piece]) -> dict[str, Piece]:
     """By name in upper case. Conway's letters name pentominoes, unless other pieces have them."""
     own = {piece.name.upper(): piece for piece in pieces}
-    conway = {alias: own[name] for alias, name in _CONWAY.items() if name in own}
+    conway = {alias: own[name] for alias, name in CONWAY.items() if name in own}
     return {alias: piece for alias, piece in conway.items() if piece in PENTOMINOES} | own
 
 

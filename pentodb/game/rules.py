@@ -17,10 +17,12 @@ from pentodb.game.bits import (
     ply_of,
     spread_cells,
 )
-from pentodb.game.board import Board
+from pentodb.game.board import Board, cell_name
 from pentodb.game.move import Move
+from pentodb.game.piece_sets import game_pieces, spell_pieces
 from pentodb.game.pieces import PENTOMINOES, Piece, Point
 from pentodb.game.position import Position
+from pentodb.game.rule_text import describe_rules, read_description, read_hand, read_holes
 from pentodb.game.symmetry import Symmetry
 from pentodb.game.value import DRAW, LOSS, WIN, Value
 
@@ -31,8 +33,11 @@ _DIGITS_AS_FLAGS = bytes.maketrans(b"01", b"\0\1")
 
 
 class Rules:
-    """A board such as "8x8", the twelve pentominoes to share, and the last to place one wins.
+    """A game of the family. With no arguments, Golomb's: the last to place a pentomino wins.
 
+    `pieces` is spelt as for `--pieces`. Nothing may cover the `holes`, such as "d4,e4". With
+    `hands`, such as "FILNPT", the first player may place only those, and the second only the rest.
+    In `misere` play, who cannot move wins. With `draws`, a game that uses every piece is drawn.
     Equal rules are one object, so they share their tables.
     """
 
@@ -48,20 +53,67 @@ class Rules:
     _moves: dict[int, Move]
     _key: tuple[Any, ...]
 
-    def __new__(cls, board: str = "8x8") -> "Rules":
-        return make_rules(Board.parse(board))
+    def __new__(
+        cls,
+        board: str = "8x8",
+        *,
+        pieces: str = "pentominoes",
+        holes: str | Iterable[str] | None = None,
+        hands: str | Iterable[str] | None = None,
+        misere: bool = False,
+        draws: bool = False,
+    ) -> "Rules":
+        area, chosen = Board.parse(board), game_pieces(pieces)
+        blocked = read_holes(holes or "", area)
+        first_hand = 0 if hands is None else read_hand(hands, chosen)
+        return _make_rules(area, chosen, blocked, first_hand, bool(misere), bool(draws))
 
     def __reduce__(self) -> tuple[Any, ...]:
-        return make_rules, self._key
+        return _make_rules, self._key
 
     def __setattr__(self, name: str, value: object) -> None:
         raise AttributeError("rules cannot be changed")
 
     def __repr__(self) -> str:
-        return f"Rules(board={self.board!r})"
+        return f"Rules({', '.join(f'{name}={value!r}' for name, value in self.arguments.items())})"
 
     def __str__(self) -> str:
-        return self.board
+        return " ".join(self.flags[1:])
+
+    @property
+    def holes(self) -> tuple[str, ...]:
+        """Their names, such as "d4"."""
+        return tuple(cell_name(divmod(cell, self.width)[::-1]) for cell in sorted(self.blocked))
+
+    @property
+    def hands(self) -> tuple[tuple[str, ...], ...] | None:
+        """The names of the first player's pieces and of the second's; None if they are shared."""
+        if not self.first_hand:
+            return None
+        return tuple(
+            tuple(p.name for n, p in enumerate(self.pieces) if self.hand_at(ply) & piece_bit(n))
+            for ply in (0, 1)
+        )
+
+    @property
+    def arguments(self) -> dict[str, Any]:
+        """The board, and whatever else is not standard: `Rules(**arguments)` is these rules."""
+        hand = self.hands[0] if self.hands else ()
+        arguments = {
+            "board": self.board,
+            "pieces": self.pieces != PENTOMINOES and spell_pieces(self.pieces),
+            "holes": ",".join(self.holes),
+            "hands": ("," if any(len(name) > 1 for name in hand) else "").join(hand),
+            "misere": self.misere,
+            "draws": self.draws,
+        }
+        return {name: value for name, value in arguments.items() if value}
+
+    @property
+    def flags(self) -> list[str]:
+        """The same, as words of a command."""
+        pairs = ((f"--{name}", value) for name, value in self.arguments.items())
+        return [word for pair in pairs for word in pair if word is not True]
 
     @cached_property
     def start(self) -> Position:
@@ -75,7 +127,7 @@ class Rules:
         if not isinstance(position, Position):
             raise InputError(f"a position is text or a Position, not {type(position).__name__}")
         if position.rules is not self:
-            raise InputError(f"the position is for the {position.rules} board, not {self}")
+            raise InputError(f"the position is for {position.rules.instead_of(self)}")
         return position
 
     def pack(self, positions: Iterable[str | Position]) -> "Batch":
@@ -96,16 +148,29 @@ class Rules:
 
     # The rest is for the package itself, where positions and moves are the states of bits.py.
 
-    description = "twelve shared free pentominoes / any free cells / last move wins"
+    @staticmethod
+    def described(board: str, description: str) -> "Rules":
+        return Rules(board, **read_description(description))
+
+    @cached_property
+    def description(self) -> str:
+        """All but the board, as files record it. Keys depend on it, so its spelling is fixed."""
+        return describe_rules(self.arguments)
+
+    def instead_of(self, other: "Rules") -> str:
+        """Ends a message that begins "... is for"."""
+        if len(self.arguments) == len(other.arguments) == 1:
+            return f"the {self} board, not {other}"
+        return f"the rules `{' '.join(self.flags)}`, not `{' '.join(other.flags)}`"
 
     @property
     def size(self) -> int:
         return self.width * self.height
 
-    @property
+    @cached_property
     def is_classic(self) -> bool:
         """Whether only the board, of up to 64 cells, differs from the standard game."""
-        return self.size <= 64 and self is make_rules(Board(self.width, self.height))
+        return self.size <= 64 and len(self.arguments) == 1
 
     @property
     def words(self) -> int:
@@ -203,7 +268,7 @@ class Rules:
     def position_of(self, state: int) -> Position:
         """One of the games that reach a state; always the same one."""
         if (game := next(self.cuts(state), None)) is None:
-            raise InputError(f"no game on the {self} board reaches the state {state:#x}")
+            raise InputError(f"no game on {self} reaches the state {state:#x}")
         if self.first_hand:
             first, second = ([m for m in game if m & self.hand_at(ply)] for ply in (0, 1))
             if len(first) - len(second) not in (0, 1):
@@ -253,15 +318,14 @@ def _batches() -> Any:
 _made: dict[object, Rules] = {}
 
 
-def make_rules(
+def _make_rules(
     board: Board,
-    pieces: tuple[Piece, ...] = PENTOMINOES,
-    blocked: frozenset[int] = frozenset(),
-    first_hand: int = 0,
-    misere: bool = False,
-    draws: bool = False,
+    pieces: tuple[Piece, ...],
+    blocked: frozenset[int],
+    first_hand: int,
+    misere: bool,
+    draws: bool,
 ) -> Rules:
-    """From parts that are already checked."""
     key = board, pieces, blocked, first_hand, misere, draws
     if key not in _made:
         rules = object.__new__(Rules)

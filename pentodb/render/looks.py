@@ -4,13 +4,17 @@ from typing import Any
 
 from pentodb.game.pieces import Piece, Shape, normalize
 from pentodb.game.rules import Rules
-from pentodb.render.svg import COLORS, middle, outline
+from pentodb.render.svg import color_of, middle, outline
 
 
 def piece_looks(rules: Rules) -> list[dict[str, Any]]:
     """Each piece's `letter`, `color` and `shapes`, fit for JSON."""
     return [
-        {"letter": piece.name, "color": COLORS[piece.name], "shapes": _shapes(piece)}
+        {
+            "letter": piece.name,
+            "color": color_of(rules.pieces, piece.name),
+            "shapes": _shapes(piece),
+        }
         for piece in rules.pieces
     ]
 

@@ -1,12 +1,13 @@
 """Pictures of positions. They carry their own background, so they read on any page."""
 
+import colorsys
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from html import escape
 
 from pentodb.files import AnyPath, writing
 from pentodb.game.move import Move
-from pentodb.game.pieces import Point
+from pentodb.game.pieces import PENTOMINOES, Piece, Point
 from pentodb.game.position import Position
 from pentodb.game.rules import Rules
 
@@ -31,8 +32,11 @@ _MARGIN = 0.7
 _CAPTION = 0.7
 _LEAST_WIDTH = 7  # a caption must fit above a narrow board
 _PIXELS = 40
+_GOLDEN_TURN = 0.382
 _PANELS_ACROSS = 3
 _INK, _PAPER, _SQUARE = "#23262d", "#fbfaf7", "#e9e6df"
+
+_Edge = tuple[Point, Point]
 
 
 @dataclass(frozen=True)
@@ -43,6 +47,15 @@ class Panel:
     mark: str | None = None
     caption: str = ""
     labels: Mapping[Move, str] = field(default_factory=dict)
+
+
+def color_of(pieces: Sequence[Piece], name: str) -> str:
+    """Pentominoes have their own; other pieces take hues that are far apart for neighbours."""
+    number = [piece.name for piece in pieces].index(name)
+    if pieces[number] in PENTOMINOES:
+        return COLORS[name]
+    light = colorsys.hls_to_rgb(number * _GOLDEN_TURN % 1, (0.66, 0.78)[number % 2], 0.6)
+    return "#" + bytes(round(255 * part) for part in light).hex()
 
 
 def position_svg(position: Position, mark: str | None = None) -> str:
@@ -84,22 +97,33 @@ def save_svg(picture: str, file: AnyPath) -> None:
 
 
 def outline(points: Sequence[Point]) -> str:
-    """An SVG path just inside a pentomino's border. Point (0, 0) is the top left square."""
+    """An SVG path just inside a piece's borders. Point (0, 0) is the top left square."""
     edges = set()
     for x, y in points:
         corners = [(x, y), (x + 1, y), (x + 1, y + 1), (x, y + 1)]
         edges |= set(zip(corners, corners[1:] + corners[:1], strict=True))
-    # Inner edges come in opposite pairs. The rest run clockwise in one loop.
-    after = {start: end for start, end in edges if (end, start) not in edges}
-    loop = [min(after)]
-    while len(loop) < len(after):
-        loop.append(after[loop[-1]])
-    turns = []
-    for before, (x, y) in zip(loop[-1:] + loop[:-1], loop, strict=True):
-        dx, dy = after[x, y][0] - before[0], after[x, y][1] - before[1]
-        if dx and dy:
-            turns.append(f"{x - dy * _INSET:g} {y + dx * _INSET:g}")
-    return f"M{'L'.join(turns)}Z"
+    # Inner edges come in opposite pairs. The rest run in loops, with the piece on their right.
+    border, path = {(start, end) for start, end in edges if (end, start) not in edges}, ""
+    while border:
+        loop = [min(border)]
+        while (edge := _edge_after(loop[-1], border)) != loop[0]:
+            loop.append(edge)
+        border -= set(loop)
+        turns = []
+        for (before, _), ((x, y), after) in zip(loop[-1:] + loop[:-1], loop, strict=True):
+            dx, dy = after[0] - before[0], after[1] - before[1]
+            if dx and dy:
+                turns.append(f"{x - dy * _INSET:g} {y + dx * _INSET:g}")
+        path += f"M{'L'.join(turns)}Z"
+    return path
+
+
+def _edge_after(edge: _Edge, border: set[_Edge]) -> _Edge:
+    """Where a piece touches itself at a corner, turning right keeps to the same square."""
+    (from_x, from_y), (x, y) = edge
+    dx, dy = x - from_x, y - from_y
+    ends = (x - dy, y + dx), (x + dx, y + dy), (x + dy, y - dx)
+    return next(((x, y), end) for end in ends if ((x, y), end) in border)
 
 
 def middle(points: Sequence[Point]) -> Point:
@@ -114,6 +138,7 @@ def _panel(panel: Panel) -> str:
         f'fill="{_SQUARE}"/>'
         for y in range(rules.height)
         for x in range(rules.width)
+        if (rules.height - 1 - y) * rules.width + x not in rules.blocked
     ]
     parts += [_text(x + 0.5, rules.height + 0.3, chr(ord("a") + x), 12) for x in range(rules.width)]
     parts += [_text(-0.3, y + 0.5, str(rules.height - y), 12) for y in range(rules.height)]
@@ -128,15 +153,14 @@ def _panel(panel: Panel) -> str:
 
 def _piece(rules: Rules, move: Move, label: str | None, *, dashed: bool) -> str:
     points, letter = [(file, rules.height - 1 - rank) for file, rank in move.points], move.piece
+    color = color_of(rules.pieces, letter)
     stroke = (
         f'fill-opacity="0.4" stroke="{_INK}" stroke-width="0.05" stroke-dasharray="0.16 0.1"'
         if dashed
-        else f'stroke="{COLORS[letter]}" stroke-width="0.16"'
+        else f'stroke="{color}" stroke-width="0.16"'
     )
     x, y = middle(points)
-    shape = (
-        f'<path d="{outline(points)}" fill="{COLORS[letter]}" {stroke} stroke-linejoin="round"/>'
-    )
+    shape = f'<path d="{outline(points)}" fill="{color}" {stroke} stroke-linejoin="round"/>'
     return shape + _text(x + 0.5, y + 0.5, label or letter, 17, 'font-weight="bold"')
 
 

@@ -2,7 +2,10 @@
 
 import json
 import os
+import re
 from pathlib import Path
+
+from xxhash import xxh32_hexdigest
 
 from pentodb.errors import CorruptionError, DatabaseError, InputError
 from pentodb.files import publishing, replacing
@@ -12,10 +15,14 @@ from pentodb.store.encoding import FORMAT
 LABEL = "pentodb.json"
 DATA = "data.mdb"
 LOCK = "lock.mdb"
+_LONGEST_NAME = 60
 
 
 def default_folder(rules: Rules) -> Path:
-    return Path("data", rules.board).absolute()
+    name = re.sub(r"\W+", "-", str(rules))
+    if len(name) > _LONGEST_NAME:
+        name = f"{name[: _LONGEST_NAME - 9]}-{xxh32_hexdigest(name.encode())}"
+    return Path("data", name).absolute()
 
 
 def read_label(folder: Path) -> Rules | None:
@@ -46,10 +53,11 @@ def _parse_label(folder: Path, text: bytes) -> Rules:
                 f"the database {folder} has format {label['format']}, newer than this pentodb's "
                 f"{FORMAT}; upgrade pentodb"
             )
-        if label["rules"] != Rules.description:
-            raise InputError(f"the database {folder} is for other rules: {label['rules']!r}")
-        return Rules(label["board"])
-    except (ValueError, KeyError, TypeError):
+        try:
+            return Rules.described(label["board"], label["rules"])
+        except InputError as error:
+            raise InputError(f"the database {folder} is for other rules: {error}") from None
+    except (ValueError, KeyError, TypeError, AttributeError):
         raise CorruptionError(f"the database {folder} is damaged: cannot read {LABEL}") from None
 
 
@@ -76,5 +84,5 @@ def upgrade_label(folder: Path) -> None:
 
 
 def check_rules(folder: Path, found: Rules | None, wanted: Rules) -> None:
-    if found not in (None, wanted):
-        raise InputError(f"the database {folder} is for the {found} board, not {wanted}")
+    if found and found is not wanted:
+        raise InputError(f"the database {folder} is for {found.instead_of(wanted)}")

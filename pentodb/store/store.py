@@ -67,7 +67,7 @@ class Store:
         if rules == self.rules:
             return
         if self._asked_rules or (self._named and read_label(self._named)):
-            raise InputError(f"{source} is for the {rules} board, not {self.rules}")
+            raise InputError(f"{source} is for {rules.instead_of(self.rules)}")
         self._settle(rules)
 
     def close(self) -> None:

@@ -27,6 +27,7 @@ class Scope:
     book: bool
     repair: bool
     scheduler: str | None
+    length: bool
 
     def __post_init__(self) -> None:
         if self.level not in LEVELS:

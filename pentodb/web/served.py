@@ -31,7 +31,7 @@ class Served:
 
     def flags(self) -> str:
         """What a command needs in order to work on this database."""
-        words = ["--board", self.db.board] if self.db.rules != Rules() else []
+        words = self.db.rules.flags if self.db.rules != Rules() else []
         words += ["--db", self._folder] if self._folder else []
         return shlex.join(words if self._book else [*words, "--no-book"])
 

@@ -4,18 +4,10 @@ import random
 from functools import cache
 
 from pentodb import Rules
-from pentodb.game.bits import piece_bit, ply_of
-from pentodb.game.board import Board
-from pentodb.game.pieces import PENTOMINOES, Piece
-from pentodb.game.rules import make_rules
+from pentodb.game.bits import ply_of
+from pentodb.game.board import cell_name
 
 SMALL, SQUARE = Rules("4x5"), Rules("5x5")
-SMALLER = [
-    Piece("I2", ((0, 0), (0, 1))),
-    Piece("L3", ((0, 0), (0, 1), (1, 0))),
-    Piece("O4", ((0, 0), (0, 1), (1, 0), (1, 1))),
-    Piece("T4", ((0, 0), (1, 0), (1, 1), (2, 0))),
-]
 # On SQUARE, the first two moves each throw away a win; the first player then finishes the game.
 GAME = "I:a1a2a3a4a5 L:b1c1d1e1e2 V:c2c3c4d4e4"
 
@@ -62,15 +54,15 @@ def winning_move(state, rules=SMALL):
 def random_rules(seed, **fixed):
     """Small enough for `best_play`."""
     chance = random.Random(seed)
-    board = Board(*chance.choice([(4, 4), (4, 5), (5, 5), (3, 7), (5, 6), (9, 8)]))
-    pool = [*PENTOMINOES, *SMALLER]
-    pieces = tuple(sorted(chance.sample(pool, chance.randint(2, 7)), key=pool.index))
-    holes = chance.sample(range(board.size), max(chance.choice([0, 0, 2]), board.size - 36))
-    hand = sum(piece_bit(n) for n in chance.sample(range(len(pieces)), len(pieces) // 2))
+    width, height = chance.choice([(4, 4), (4, 5), (5, 5), (3, 7), (5, 6), (9, 8)])
+    pool = [*"FILNPTUVWXYZ", "2:I", "3:I", "3:L", "4:O", "4:T", "4:S", "H07"]
+    pieces = chance.sample(pool, chance.randint(2, 7))
+    cells = [cell_name((file, rank)) for rank in range(height) for file in range(width)]
+    holes = chance.sample(cells, max(chance.choice([0, 0, 2]), len(cells) - 36))
+    hand = chance.sample(pieces, len(pieces) // 2)
     flags = {name: chance.random() < 0.5 for name in ("hands", "misere", "draws")} | fixed
-    return make_rules(
-        board, pieces, frozenset(holes), hand * flags["hands"], flags["misere"], flags["draws"]
-    )
+    flags["hands"] = hand if flags["hands"] else None
+    return Rules(f"{width}x{height}", pieces=",".join(pieces), holes=holes, **flags)
 
 
 def best_play(rules, state):

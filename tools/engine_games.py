@@ -10,7 +10,7 @@ from collections.abc import Callable
 
 import click
 
-from pentodb import Move
+from pentodb import Move, Rules
 from pentodb.api import Pentodb
 from pentodb.cli import options
 from pentodb.game.position import Position
@@ -38,11 +38,11 @@ def play_game(pentodb: Pentodb, opponent: Opponent, seed: int, level: str = "per
 
 @click.command(help=__doc__)
 @click.option("--games", default=200, show_default=True, help="Games against each opponent.")
-@options.board_option
+@options.rule_options("board")
 @options.workers_option
-def main(games: int, board: str | None, workers: int | None) -> None:
+def main(games: int, rules: Rules | None, workers: int | None) -> None:
     lost = 0
-    with tempfile.TemporaryDirectory() as db, Pentodb(db, board=board, workers=workers) as pentodb:
+    with tempfile.TemporaryDirectory() as db, Pentodb(db, rules=rules, workers=workers) as pentodb:
         if pentodb.board == "8x8" and pentodb.query().value == "unknown":
             raise click.ClickException("the book does not hold the start; choose a small --board")
         for name, opponent in OPPONENTS.items():

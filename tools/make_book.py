@@ -35,12 +35,12 @@ def make_book(store: Store, path: Path) -> Book:
 
 @click.command(help=__doc__)
 @options.db_option
-@options.board_option
+@options.rule_options("board")
 @click.option("--fresh", is_flag=True, help="Leave out the existing book's values.")
 @click.option("--output", type=click.Path(path_type=Path), help="Write here, not in the package.")
-def main(db: str | None, board: str | None, fresh: bool, output: Path | None) -> None:
+def main(db: str | None, rules: Rules | None, fresh: bool, output: Path | None) -> None:
     try:
-        with closing(Store(db, Rules(board) if board else None, book=not fresh)) as known:
+        with closing(Store(db, rules, book=not fresh)) as known:
             book = make_book(known, output or book_path(known.rules))
     except (PentodbError, OSError) as error:
         raise click.ClickException(str(error)) from None

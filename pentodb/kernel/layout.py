@@ -50,6 +50,7 @@ MUTUAL, ALIKE, TWINS = range(5, 8)  # all ones if that shortcut is on, else 0
 _work = Cursor()
 _work.take(8 * 8)
 TINY_ROWS = _work.take(4 * 32)
+NUMBERS = _work.take(2 * 128)  # 0, 1, 2, ...: in a key's low bits, they say whose it is
 INPUTS = _work.take(4 * FEATURES)
 ACTIVATIONS = _work.take(4 * HIDDEN)
 COVERAGE = _work.take(64)  # by cell

@@ -13,6 +13,7 @@ from pentodb.kernel.layout import (
     IDS,
     MAX_MOVES,
     MOVES,
+    NUMBERS,
     PLACEMENTS,
     PLY,
     ROOT_NODE,
@@ -47,6 +48,8 @@ def make_root(work: int, tables: Any, state: Any, horizon: int, free: Any) -> in
     tuning = floats(work + TUNINGS + 4 * TUNING_FLOATS * (ply == ROOMY_PLY and count > ROOMY_MOVES))
     for at in range(TUNING_FLOATS):
         floats(work + SETTINGS)[at] = tuning[at]
+    for number in range(128):
+        shorts(work + NUMBERS)[number] = number
     # So that a search does not depend on those before it.
     for later in range(ply, min(tables.pieces, MAX_PLY) + 1):
         history = history_at(work, later)

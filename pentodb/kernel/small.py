@@ -11,6 +11,7 @@ from pentodb.kernel.layout import (
     HIGH,
     MUTUAL,
     NODES,
+    NUMBERS,
     SMALL_EVENS,
     SMALL_IDS,
     SMALL_KEYS,
@@ -28,7 +29,16 @@ from pentodb.native.bitsets import gather_bits, nth_bit, shift_down, without_low
 from pentodb.native.functions import compiled, inlined, recursive
 from pentodb.native.intrinsics import highest_bit, lowest_bit, popcount
 from pentodb.native.memory import floats, halves, shorts, words
-from pentodb.native.vectors import blend, convert, lanes_equal, least, load, popcounts, store
+from pentodb.native.vectors import (
+    blend,
+    convert,
+    lanes_equal,
+    least,
+    load,
+    popcounts,
+    smaller,
+    store,
+)
 
 _NEVER = 0xFFFF
 _TWIN_REACH = 3
@@ -168,7 +178,8 @@ def _make_search(search_one_word: Any) -> Any:
             if ply != _NO_HISTORY:
                 weight = settings_at(work, ply)[SMALL_HISTORY]
                 shares = load(floats(node + SMALL_RATES + 256 * block), 64) * (-255 * weight) + 255
-                keys = keys * convert(shares, np.uint16)
+                keys = keys * convert(shares, np.uint16) >> (7 if HANDS or LIMITED else 6)
+            keys = keys << 7 | load(shorts(work + NUMBERS + 128 * block), 64)
             store(shorts(node + SMALL_KEYS + 128 * block), keys)
 
     @recursive
@@ -189,12 +200,10 @@ def _make_search(search_one_word: Any) -> Any:
         keys_high = load(shorts(node + SMALL_KEYS + 128), 64)
         while open_low | open_high:
             words(work)[NODES] += 1
-            best = least(blend(open_low, keys_low, _NEVER))
+            keys = blend(open_low, keys_low, _NEVER)
             if two_words:
-                best = min(best, least(blend(open_high, keys_high, _NEVER)))
-            move = first(
-                open_low & lanes_equal(keys_low, best), open_high & lanes_equal(keys_high, best)
-            )
+                keys = smaller(keys, blend(open_high, keys_high, _NEVER))
+            move = least(keys) & 127
             child_low, child_high = low & row[move], high & high_word(node, move)
             size = popcount(child_low) + popcount(child_high)
             open_low, open_high = _without(open_low, open_high, move)
@@ -214,7 +223,10 @@ def _make_search(search_one_word: Any) -> Any:
                     renumber(node, child_low, child_high, halves(work + TINY_ROWS))
                     if HANDS:
                         words(work)[TINY_EVENS] = renumber_evens(node, child_low, child_high)
-                    reply = search_tiny(work, size, left - 1)
+                    above = gather_bits(open_low, child_low) | gather_bits(
+                        open_high, child_high
+                    ) << (popcount(child_low) & 63)
+                    reply = search_tiny(work, size, above, left - 1)
                     reply = _before_renumbering(child_low, child_high, reply)
                 elif search_one_word is not None and size <= 64:
                     child, every = node + SMALL_NODE, shift_down(-1, 64 - size)

@@ -3,7 +3,7 @@
 import numpy as np
 
 from pentodb.kernel.interface import LOSS
-from pentodb.kernel.layout import ALIKE, MUTUAL, NODES, TINY_EVENS, TINY_ROWS
+from pentodb.kernel.layout import ALIKE, MUTUAL, NODES, NUMBERS, TINY_EVENS, TINY_ROWS
 from pentodb.kernel.nodes import differences, movers
 from pentodb.kernel.variant import HANDS, LIMITED, MISERE
 from pentodb.native.bitsets import without_lowest
@@ -13,6 +13,7 @@ from pentodb.native.memory import halves, shorts, words
 from pentodb.native.vectors import blend, convert, lanes_equal, least, load, popcounts
 
 _ALL_WIN = 1 << 32  # set beside candidates that need no search
+_UNPAIRED = 0 if HANDS else 96
 
 
 @inlined
@@ -60,7 +61,7 @@ def _candidates(work: int, live: int, left: int) -> int:
 
 
 @recursive
-def _try_moves(work: int, live: int, candidates: int, left: int) -> int:
+def _try_moves(work: int, live: int, candidates: int, above: int, left: int) -> int:
     if (MISERE or LIMITED) and candidates & _ALL_WIN:
         return lowest_bit(candidates)
     row = halves(work + TINY_ROWS)
@@ -68,16 +69,17 @@ def _try_moves(work: int, live: int, candidates: int, left: int) -> int:
     counts = popcounts(load(row, 32) & (live & theirs))
     if HANDS:
         counts = counts + counts + 32 - popcounts(load(row, 32) & (live & mine))
-    keys = convert(counts, np.uint8)
+    keys = convert(counts, np.uint16) << 6 | load(shorts(work + NUMBERS), 32)
+    keys = blend(above, keys, keys + _UNPAIRED)
     while candidates:
-        move = lowest_bit(candidates & lanes_equal(keys, least(blend(candidates, keys, 255))))
+        move = least(blend(candidates, keys, 0xFFFF)) & 31
         child = live & row[move]
         if not child & theirs:
             return move
         replies = _candidates(work, child, left - 1)
         if not replies:
             return move
-        reply = _try_moves(work, child, replies, left - 1)
+        reply = _try_moves(work, child, replies, candidates, left - 1)
         if reply == LOSS:
             return move
         # The reply also refutes each move that gives the same position with it, and is itself
@@ -89,8 +91,8 @@ def _try_moves(work: int, live: int, candidates: int, left: int) -> int:
 
 
 @compiled
-def search_tiny(work: int, moves: int, left: int) -> int:
+def search_tiny(work: int, moves: int, above: int, left: int) -> int:
     """A winning move among the first `moves` rows at TINY_ROWS, or LOSS. The mover has one."""
     live = (1 << moves) - 1
     candidates = _candidates(work, live, left)
-    return _try_moves(work, live, candidates, left) if candidates else LOSS
+    return _try_moves(work, live, candidates, above, left) if candidates else LOSS

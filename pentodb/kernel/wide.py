@@ -74,7 +74,7 @@ def _search_small(work: int, node: int, count: int) -> int:
     if count <= 32:
         words(work)[TINY_EVENS] = words(child + SMALL_EVENS)[0]
         store(halves(work + TINY_ROWS), convert(load(words(child), 32), np.uint32))
-        return search_tiny(work, count, left)
+        return search_tiny(work, count, 0, left)
     for i in range(count):
         placement = shorts(node + IDS)[shorts(node + PICKED)[i]]
         shorts(child + SMALL_IDS)[i] = placement

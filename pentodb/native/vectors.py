@@ -90,15 +90,19 @@ for _operator, _name in [
     _define(_operator, _arithmetic(_name))
 
 
-@intrinsic
-def larger(_: Any, vector: Any, other: Any) -> Any:
-    """The greater of the two in each lane."""
+def _extreme(relation: str) -> Any:
+    @intrinsic
+    def choose(_: Any, vector: Any, other: Any) -> Any:
+        def emit(context: Any, builder: Any, signature: Any, args: Any) -> Any:
+            left, right = _operands(context, builder, signature.args, args)
+            return builder.select(_compare(builder, vector, relation, left, right), left, right)
 
-    def emit(context: Any, builder: Any, signature: Any, args: Any) -> Any:
-        left, right = _operands(context, builder, signature.args, args)
-        return builder.select(_compare(builder, vector, ">", left, right), left, right)
+        return vector(vector, other), emit
 
-    return vector(vector, other), emit
+    return choose
+
+
+larger, smaller = _extreme(">"), _extreme("<")  # of the two, in each lane
 
 
 @intrinsic(prefer_literal=True)

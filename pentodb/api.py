@@ -87,7 +87,7 @@ class Pentodb:
             self.require()
         except InputError:
             self._store.create()
-        kernel_for(self.rules).prepare()
+        kernel_for(self.rules).prepare(length=True)
 
     def _solver(
         self, stop: Stop | None, length: bool = False, scheduler: str | None = None
@@ -96,9 +96,14 @@ class Pentodb:
 
         return Solver(self._store, self._workers, self._progress, stop, length, scheduler)
 
-    def query(self, position: str | Position = "start", *, moves: bool = False) -> Answer:
-        """Looks a position up, and with `moves` each legal move too. Never searches or writes."""
-        return look_up(self._store, self.rules.parse(position), moves=moves)
+    def query(
+        self, position: str | Position = "start", *, moves: bool = False, length: bool = False
+    ) -> Answer:
+        """Looks a position up, and with `moves` each legal move too. Never searches or writes.
+
+        With `length`, the answer has a `line` if all of one is known.
+        """
+        return look_up(self._store, self.rules.parse(position), moves=moves, line=length)
 
     def solve(
         self,
@@ -111,7 +116,8 @@ class Pentodb:
     ) -> Answer:
         """Answers from what is known, else searches and stores what it proved.
 
-        After `time_limit` seconds of search the value is unknown, and finished work is kept.
+        With `length` it proves the length of best play too, and gives a `line`. After `time_limit`
+        seconds of search the answer is what is known by then, and finished work is kept.
         """
         solver, asked = self._solver(stop, length, scheduler), self.rules.parse(position)
         if time_limit is None:
@@ -142,6 +148,12 @@ class Pentodb:
         from pentodb.analysis.arrays import values
 
         return values(self._solver(stop), batch, search)
+
+    def lengths(self, batch: Batch, search: bool = False, *, stop: Stop | None = None) -> Codes:
+        """For each row, its `plies_left`; -1 for a draw, or without `search`, if unknown."""
+        from pentodb.analysis.arrays import lengths
+
+        return lengths(self._solver(stop), batch, search)
 
     def arrays(self, ply: int | None = None) -> Iterator[tuple[Batch, Codes]]:
         """All that is known, or all at one ply, as canonical positions and their values."""
@@ -178,7 +190,7 @@ class Pentodb:
         return Analysis(self._solver(stop, length, scheduler), self.rules.parse(position), pieces)
 
     def strategy(self, opening: str | Position, *, stop: Stop | None = None) -> list[AnsweredReply]:
-        """Every reply to a position, with a winning answer if it has one. Searches where needed."""
+        """Every reply to a position, with an answer that wins or draws. Searches where needed."""
         from pentodb.analysis.strategy import strategy
 
         return strategy(self._solver(stop), self.rules.parse(opening))
@@ -187,13 +199,19 @@ class Pentodb:
         self,
         game: str | Position,
         *,
+        length: bool = False,
+        time_limit: float | None = None,
         so_far: Callable[[Review], None] | None = None,
         stop: Stop | None = None,
     ) -> Review:
-        """Finds each move that threw away a win. `so_far` is called before each search."""
+        """Finds the mistakes, and the slower wins: with `length` all, else those quick to prove.
+
+        It works backwards, so a `time_limit` leaves the first moves unknown. `so_far` is called
+        before each search.
+        """
         from pentodb.analysis.review import review
 
-        return review(self._solver(stop), self.rules.parse(game), so_far)
+        return review(self._solver(stop, length), self.rules.parse(game), so_far, time_limit)
 
     def choose_move(
         self,
@@ -203,7 +221,10 @@ class Pentodb:
         seed: int | None = None,
         stop: Stop | None = None,
     ) -> Move | None:
-        """The engine's move, or None if the game is over. "medium" and "easy" make mistakes."""
+        """The engine's move, or None if the game is over. "medium" and "easy" make mistakes.
+
+        "perfect" wins soonest and loses latest, as far as a second or two of search can tell.
+        """
         from pentodb.analysis.opponent import choose_move
 
         return choose_move(self._solver(stop), self.rules.parse(position), level, seed)

@@ -1,18 +1,20 @@
-"""The values of whole batches of positions."""
+"""The values and lengths of whole batches of positions."""
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
+from dataclasses import replace
 
 import numpy as np
 from numpy.typing import NDArray
 
 from pentodb.errors import InputError
 from pentodb.game.arrays.batches import Batch, as_batch, games_of, rows_of
-from pentodb.native.arguments import Table
+from pentodb.native.arguments import Column, Table
 from pentodb.solve.solver import Solver
 from pentodb.store.bulk_store import BulkStore
-from pentodb.store.deduction import settle_endings
+from pentodb.store.counting import lengths_of
+from pentodb.store.deduction import is_exact, settle_endings
 from pentodb.store.store import Store
-from pentodb.store.tables import OPEN, VALUE
+from pentodb.store.tables import MOST, OPEN, VALUE
 
 Codes = NDArray[np.int8]
 
@@ -20,8 +22,15 @@ _ROWS_AT_ONCE = 1 << 20
 
 
 def values(solver: Solver, batch: Batch, search: bool) -> Codes:
-    parts = [table[:, VALUE].astype(np.int8) for table in _look_up(solver, batch, search)]
-    return np.concatenate([np.zeros(0, np.int8), *parts])
+    return _joined(table[:, VALUE] for table in _look_up(solver, batch, search))
+
+
+def lengths(solver: Solver, batch: Batch, search: bool) -> Codes:
+    return _joined(map(lengths_of, _look_up(replace(solver, length=True), batch, search)))
+
+
+def _joined(parts: Iterable[Column]) -> Codes:
+    return np.concatenate([np.zeros(0, np.int8), *(part.astype(np.int8) for part in parts)])
 
 
 def _look_up(solver: Solver, batch: Batch, search: bool) -> Iterator[Table]:
@@ -33,9 +42,13 @@ def _look_up(solver: Solver, batch: Batch, search: bool) -> Iterator[Table]:
         missing = np.flatnonzero(table[:, VALUE] == OPEN)
         games_of(states[missing], rules, start + missing)  # what is stored is a position
         settle_endings(stored.arrays, table, missing)
-        if search and len(asked := np.flatnonzero(table[:, VALUE] == OPEN)):
-            with solver.searching() as searching:
-                table[asked] = searching.prove_table(states[asked])
+        if solver.length:
+            table[stored.arrays.count_legal(table) == 0, MOST] = 0
+        if search:
+            asked = np.flatnonzero(~is_exact(table) if solver.length else table[:, VALUE] == OPEN)
+            if len(asked):
+                with solver.searching() as searching:
+                    table[asked] = searching.prove_table(states[asked])
         yield table
 
 

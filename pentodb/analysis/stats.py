@@ -14,7 +14,10 @@ from pentodb.store.tally import Tally
 
 @dataclass(frozen=True)
 class PlyStats(Result):
-    """`classes` is how many positions the ply has up to symmetry; `coverage`, the part stored."""
+    """`classes` is how many positions the ply has up to symmetry; `coverage`, the part stored.
+
+    `lengths[n]` counts the positions that are known to have n plies left.
+    """
 
     ply: int
     wins: int
@@ -23,6 +26,8 @@ class PlyStats(Result):
     estimated: bool
     coverage: float | None
     nodes: int
+    draws: int
+    lengths: list[int]
 
 
 @dataclass(frozen=True)
@@ -55,6 +60,7 @@ class Stats(Result):
     nodes: int
     costliest: list[CostlyPosition]
     book: BookStats | None
+    rules: str
 
 
 def gather_stats(store: Store) -> Stats:
@@ -72,23 +78,34 @@ def gather_stats(store: Store) -> Stats:
         nodes=sum(row["nodes"] for row in tally.plies.values()),
         costliest=_costliest(database, tally) if database else [],
         book=_book_stats(book) if book else None,
+        rules=" ".join(store.rules.flags),
     )
 
 
 def _plies(rules: Rules, tally: Tally, database: Database | None = None) -> list[PlyStats]:
     # Imported here because it needs NumPy, which `from pentodb import Stats` should not load.
-    from pentodb.build.classes import LAST_COUNTED_PLY, count_classes, counted_classes
+    from pentodb.build.classes import count_classes, counted_classes, is_countable
 
     plies = []
     for ply, row in sorted(tally.plies.items()):
         stored, counted = tally.positions(ply), counted_classes(database, ply)
         classes = counted or count_classes(rules, ply)
-        estimated = not counted and classes is not None and ply > LAST_COUNTED_PLY
+        estimated = not counted and classes is not None and not is_countable(rules, ply)
         if classes and estimated:
             classes = max(classes, stored)
         coverage = stored / classes if classes else None
         plies.append(
-            PlyStats(ply, row["wins"], row["losses"], classes, estimated, coverage, row["nodes"])
+            PlyStats(
+                ply=ply,
+                wins=row["wins"],
+                losses=row["losses"],
+                classes=classes,
+                estimated=estimated,
+                coverage=coverage,
+                nodes=row["nodes"],
+                draws=row.get("draws", 0),
+                lengths=tally.lengths(ply),
+            )
         )
     return plies
 

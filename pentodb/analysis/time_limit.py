@@ -2,15 +2,18 @@
 
 import time
 from collections.abc import Iterable, Iterator
+from contextlib import contextmanager, suppress
 from dataclasses import replace
 from itertools import tee
 
-from pentodb.errors import InputError, Stopped
+from pentodb.errors import DatabaseError, InputError, Stopped
 from pentodb.game.position import Position
 from pentodb.solve.answers import Answer
 from pentodb.solve.lookup import look_up
 from pentodb.solve.solver import Solver
 from pentodb.stop import Stop
+
+BRIEF_SECONDS = 1.5
 
 
 class _OutOfTime(Stopped):
@@ -36,11 +39,28 @@ class _Deadline(Stop):
             raise _OutOfTime("the time ran out")
 
 
-def solve_within(solver: Solver, position: Position, seconds: float) -> Answer:
+@contextmanager
+def within(solver: Solver, seconds: float | None) -> Iterator[Solver]:
+    """The block ends when the searches of the solver that it gets have taken so long in all."""
+    with suppress(_OutOfTime):
+        yield solver if seconds is None else replace(solver, stop=_Deadline(seconds, solver.stop))
+
+
+@contextmanager
+def briefly(solver: Solver) -> Iterator[Solver]:
+    """For what is good to know but was not asked for. A read-only database goes without."""
     try:
-        return replace(solver, stop=_Deadline(seconds, solver.stop)).solve(position)
-    except _OutOfTime:
-        return look_up(solver.store, position)
+        with within(solver, BRIEF_SECONDS) as limited:
+            yield limited
+    except DatabaseError as error:
+        if type(error) is not DatabaseError:  # damage and conflicts are never passed over
+            raise
+
+
+def solve_within(solver: Solver, position: Position, seconds: float) -> Answer:
+    with within(solver, seconds) as limited:
+        return limited.solve(position)
+    return look_up(solver.store, position, line=solver.length)
 
 
 def solve_many_within(
@@ -48,9 +68,8 @@ def solve_many_within(
 ) -> Iterator[Answer]:
     """The limit is for all of them together."""
     asked, unanswered = tee(positions)
-    try:
-        for answer in replace(solver, stop=_Deadline(seconds, solver.stop)).solve_many(asked):
+    with within(solver, seconds) as limited:
+        for answer in limited.solve_many(asked):
             next(unanswered)
             yield answer
-    except _OutOfTime:
-        yield from (look_up(solver.store, position) for position in unanswered)
+    yield from (look_up(solver.store, position, line=solver.length) for position in unanswered)

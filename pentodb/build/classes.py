@@ -6,13 +6,13 @@ from functools import cache
 
 import numpy as np
 
-from pentodb.game.bits import CELLS, PIECE_SHIFT
+from pentodb.game.bits import CELLS, PIECE_SHIFT, PIECES
 from pentodb.game.rules import Rules
 from pentodb.store.database import Database
 
-LAST_COUNTED_PLY = 2
 LAST_ESTIMATED_PLY = 5
 _GAMES = 1000
+_MOST_PLACEMENTS_PAIRED = 4096
 
 
 def note_classes(database: Database, ply: int, count: int) -> None:
@@ -27,27 +27,33 @@ def counted_classes(database: Database | None, ply: int) -> int | None:
     return None if note is None else int(note)
 
 
+def is_countable(rules: Rules, ply: int) -> bool:
+    """Whether an exact count is quick."""
+    few_pairs = rules.size <= 64 and len(rules.placements) <= _MOST_PLACEMENTS_PAIRED
+    return ply <= (2 if few_pairs else 1)
+
+
 @cache
 def count_classes(rules: Rules, ply: int) -> int | None:
-    """Exact to LAST_COUNTED_PLY; then an estimate of two digits; then None."""
+    """Exact if it `is_countable`; then an estimate of two digits; then None."""
+    if not is_countable(rules, ply):
+        return _estimate(rules, ply) if ply <= LAST_ESTIMATED_PLY else None
     if ply == 0:
         return 1
-    openings = set(map(rules.symmetry.canonical, rules.placements))
-    if ply == 1 or not openings:
-        return len(openings)
-    if ply == 2:
-        return _count_pairs(rules, openings)
-    return _estimate(rules, ply) if ply <= LAST_ESTIMATED_PLY else None
+    openings = set(map(rules.symmetry.canonical, rules.legal(0)))
+    return len(openings) if ply == 1 or not openings else _count_pairs(rules, openings)
 
 
 def _count_pairs(rules: Rules, openings: set[int]) -> int:
     images = rules.symmetry.images
     cells = np.array([images(move & CELLS) for move in rules.placements], dtype=np.uint64)
-    pieces = np.array([move >> PIECE_SHIFT for move in rules.placements])
+    pieces = np.array([move >> PIECE_SHIFT for move in rules.placements], dtype=np.uint64)
     found: dict[int, list[np.ndarray]] = {}
     for opening in openings:
         first = rules.placement_index[opening]
-        legal = np.frombuffer(rules.legal_flags(opening), np.bool_) & (pieces > pieces[first])
+        legal = np.frombuffer(rules.legal_flags(opening), np.bool_)
+        if not rules.first_hand:  # either piece can come first, so one order is enough
+            legal = legal & (pieces > pieces[first])
         least = (cells[legal] | cells[first]).min(axis=1)
         for piece in np.unique(pieces[legal]):
             pair = int(piece | pieces[first])
@@ -58,17 +64,20 @@ def _count_pairs(rules: Rules, openings: set[int]) -> int:
 def _estimate(rules: Rules, ply: int) -> int | None:
     """Knuth's estimate of the number of games, each weighed by how many share its class."""
     chance, images = random.Random(0), rules.symmetry.images
-    total = 0.0
+    total, orders = 0.0, math.factorial(ply)
+    if rules.first_hand:  # each player's moves can change places only with each other
+        orders //= math.comb(ply, ply // 2)
     for _ in range(_GAMES):
         state, games = 0, 1
-        for _ in range(ply):
+        for turn in range(ply):
             games *= rules.count_legal(state)
             if not games:
                 break
-            while (move := chance.choice(rules.placements)) & state:
+            barred = state | PIECES & ~rules.hand_at(turn)
+            while (move := chance.choice(rules.placements)) & barred:
                 pass
             state |= move
         else:
-            orders = math.factorial(ply) * sum(1 for _ in rules.cuts(state))
-            total += games / orders / len(set(images(state)))
+            cuts = sum(1 for _ in rules.cuts(state))
+            total += games / orders / cuts / len(set(images(state)))
     return round(float(f"{total / _GAMES:.2g}")) or None

@@ -13,7 +13,8 @@ from pentodb.exchange.export_text import digest_of
 from pentodb.game.arrays.batches import as_batch
 from pentodb.game.rules import Rules
 from pentodb.native.arguments import Table
-from pentodb.store.tables import LEAST, MOST, MOVE, VALUE, make_table
+from pentodb.store.counting import lengths_of
+from pentodb.store.tables import MOVE, VALUE, make_table
 
 
 def _columns(rules: Rules, table: Table) -> dict[str, np.ndarray]:
@@ -21,9 +22,7 @@ def _columns(rules: Rules, table: Table) -> dict[str, np.ndarray]:
         "positions": as_batch(table, rules),
         "values": table[:, VALUE].astype(np.int8),
         "moves": table[:, MOVE].astype(np.int32),
-        "plies_left": np.where(table[:, LEAST] == table[:, MOST], table[:, MOST], -1).astype(
-            np.int8
-        ),
+        "plies_left": lengths_of(table).astype(np.int8),
     }
 
 

@@ -21,7 +21,7 @@ class MoveValue(Result):
 
 @dataclass(frozen=True)
 class Answer(Result):
-    """A position's value for the player to move, and a winning move if there is one.
+    """A position's value for the player to move, and a move that wins or draws if there is one.
 
     `plies_left` is the length of best play, if known, and `line` such play, if it was asked for.
     """
@@ -47,7 +47,7 @@ class Answer(Result):
         return fields
 
     def to_svg(self) -> str:
-        """A picture of the position, with the winning move marked."""
+        """A picture of the position, with its `move` marked."""
         from pentodb.render.svg import position_svg
 
         return position_svg(self._position, self.move)

@@ -1,8 +1,10 @@
 """Answers from what is known, without searching."""
 
 from collections.abc import Callable, Iterable
+from dataclasses import replace
 
 from pentodb.game.bits import ply_of
+from pentodb.game.move import Move
 from pentodb.game.position import PLAYERS, Position
 from pentodb.game.rules import Rules
 from pentodb.game.value import DRAW, LOSS, UNKNOWN, WIN, Value, back_up
@@ -43,7 +45,7 @@ def make_answer(
     )
 
 
-def look_up(store: Store, position: Position, *, moves: bool = False) -> Answer:
+def look_up(store: Store, position: Position, *, moves: bool = False, line: bool = False) -> Answer:
     store.refresh()
     rules, state = position.rules, position.state
     known, listed = find(store, state), None
@@ -59,7 +61,25 @@ def look_up(store: Store, position: Position, *, moves: bool = False) -> Answer:
     # "rules" means that there is no legal move, so a win by ending the game names no source.
     if known and known.source == "rules" and known.move:
         known = known._replace(source="")
-    return make_answer(position, known or NOTHING, listed)
+    answer = make_answer(position, known or NOTHING, listed)
+    return replace(answer, line=_stored_line(store, state, known)) if line and known else answer
+
+
+def _stored_line(store: Store, state: int, known: Known) -> tuple[Move, ...] | None:
+    """Best play to the end, if every move of it is known."""
+    if known.plies_left is None:
+        return None
+    line = []
+    for left in reversed(range(known.plies_left)):
+        for move in [known.move] if known.move else store.rules.legal(state):
+            if (after := find(store, state | move)) and after.plies_left == left:
+                break
+        else:
+            return None
+        known = after
+        line.append(store.rules.move_of(move))
+        state |= move
+    return tuple(line)
 
 
 def move_value(rules: Rules, state: int, move: int, after: Known) -> MoveValue:

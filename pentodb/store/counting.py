@@ -4,13 +4,20 @@ import numpy as np
 
 from pentodb.game.arrays.rules import plies_of
 from pentodb.game.arrays.tables import as_states
-from pentodb.native.arguments import Table
+from pentodb.native.arguments import Column, Table
 from pentodb.store.record import Origin
 from pentodb.store.tables import DRAWN, FIELDS, LEAST, LOST, MOST, NODES, ORIGIN, VALUE, WON
 from pentodb.store.tally import COLUMNS, Tally
 
 COSTLIEST = 10
+NO_LENGTH = -1
 _VALUE_COLUMNS = {"wins": WON, "losses": LOST, "draws": DRAWN}
+
+
+def lengths_of(table: Table) -> Column:
+    """Each record's `plies_left`, or NO_LENGTH for a draw and for one that is only bounded."""
+    exact = (table[:, LEAST] == table[:, MOST]) & (table[:, VALUE] != DRAWN)
+    return np.where(exact, table[:, MOST], NO_LENGTH)
 
 
 def count(tally: Tally, table: Table, sign: int = 1) -> None:
@@ -18,7 +25,7 @@ def count(tally: Tally, table: Table, sign: int = 1) -> None:
     plies = plies_of(table)
     for ply in np.flatnonzero(np.bincount(plies)).tolist():
         part, row = table[plies == ply], tally.plies.setdefault(ply, dict.fromkeys(COLUMNS, 0))
-        exact = np.bincount(part[part[:, LEAST] == part[:, MOST], MOST])
+        exact = np.bincount((lengths := lengths_of(part))[lengths != NO_LENGTH])
         counts = {name: np.count_nonzero(part[:, VALUE] == v) for name, v in _VALUE_COLUMNS.items()}
         counts |= {o.name.lower(): np.count_nonzero(part[:, ORIGIN] == o) for o in Origin}
         counts |= {f"length {length}": number for length, number in enumerate(exact)}

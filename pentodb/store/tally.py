@@ -19,6 +19,12 @@ class Tally:
         rows = (row for number, row in self.plies.items() if ply in (None, number))
         return sum(n for row in rows for name, n in row.items() if name.startswith(counted))
 
+    def lengths(self, ply: int) -> list[int]:
+        """How many positions have each exact length, from 0 to the greatest."""
+        row = self.plies[ply]
+        counts = {int(name.split()[1]): row[name] for name in row if name.startswith("length")}
+        return [counts.get(length, 0) for length in range(max(counts, default=-1) + 1)]
+
     def to_bytes(self) -> bytes:
         fields = {"plies": self.plies, "costliest": sorted(self.costliest)}
         return json.dumps(fields, sort_keys=True, separators=(",", ":")).encode()

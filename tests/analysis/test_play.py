@@ -5,9 +5,19 @@ import subprocess
 import pytest
 
 from pentodb import InputError, Pentodb
+from pentodb.analysis import time_limit
 from pentodb.game.rules import Rules
 from tests.support.commands import run
-from tests.support.games import GAME, SQUARE, random_position, state_of, wins
+from tests.support.games import (
+    GAME,
+    SQUARE,
+    best_play,
+    late_position,
+    random_position,
+    state_of,
+    wins,
+)
+from tests.support.variants import outcomes
 from tools.engine_games import OPPONENTS, play_game
 from tools.serving import PENTODB
 
@@ -20,7 +30,8 @@ def pentodb(tmp_path):
 
 @pytest.mark.parametrize("opponent", OPPONENTS)
 @pytest.mark.parametrize("board", ["5x6", "8x8"])
-def test_the_engine_wins_every_game_that_it_starts(tmp_path, board, opponent):
+def test_the_engine_wins_every_game_that_it_starts(tmp_path, monkeypatch, board, opponent):
+    monkeypatch.setattr(time_limit, "BRIEF_SECONDS", 0.005)  # also when lengths are cut short
     with Pentodb(tmp_path, board=board) as pentodb:
         games = [play_game(pentodb, OPPONENTS[opponent], seed) for seed in range(10)]
     assert [str(game) for game in games if game.ply % 2 == 0] == []
@@ -37,22 +48,21 @@ def test_the_engine_never_lets_a_win_go(pentodb):
         assert not wins(position.state | state_of(pentodb.choose_move(str(position))))
 
 
-def test_a_lost_engine_leaves_the_smallest_share_of_winning_replies(tmp_path):
-    rules = Rules("6x6")
+def test_of_the_longest_defences_the_engine_plays_the_hardest_to_answer(tmp_path, monkeypatch):
+    monkeypatch.setattr(time_limit, "BRIEF_SECONDS", 600)
+    rules, choices = Rules("6x6"), 0
 
     def share(state):
         replies = rules.legal(state)
         return sum(not wins(state | reply, rules) for reply in replies) / len(replies)
 
-    choices = 0
     with Pentodb(tmp_path, board="6x6") as pentodb:
-        start = pentodb.analyze("I:a1a2a3a4a5 L:c1d1e1f1f2")
-        for winning in [m for m in start.moves if m.value == "win" and 0 < m.replies <= 80][-8:]:
-            lost = rules.parse(f"{start.position} {winning.move}")
-            shares = {move: share(lost.state | move) for move in rules.legal(lost.state)}
-            chosen = pentodb.choose_move(str(lost)).state
-            assert shares[chosen] == min(shares.values())
-            choices += len(set(shares.values())) > 1
+        for lost in (late_position(rules, seed, 60) for seed in range(150)):
+            best, moves = best_play(rules, lost.state), outcomes(rules, lost.state)
+            if best[0] == "loss" and moves:
+                shares = {m: share(lost.state | m.state) for m in moves if moves[m] == best}
+                assert shares[pentodb.choose_move(lost)] == min(shares.values())
+                choices += len(set(shares.values())) > 1
     assert choices
 
 

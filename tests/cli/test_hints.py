@@ -79,6 +79,6 @@ def test_work_made_of_many_searches_reports_one_count(method, position):
 
     with Pentodb(board="5x5", progress=progress) as pentodb:
         getattr(pentodb, method)(position)
-    assert len(reports) == 1 + (method == "review")
+    assert len(reports) == (3 if method == "review" else 1)
     for counts in reports.values():
         assert counts == sorted(counts) and {total for _, total in counts} == {counts[-1][0]}

@@ -8,7 +8,9 @@ from pentodb.version import VERSION as __version__
 # Loaded on first use, so that a lookup does not pay for Numba or the web server.
 _EXPORTS = {
     "analysis.analyze": "Analysis",
+    "analysis.census": "PlyCount",
     "analysis.difficulty": "Level",
+    "analysis.draft": "Picking Split",
     "analysis.openings": "Opening",
     "analysis.review": "Review ReviewedMove",
     "analysis.stats": "Stats",
@@ -40,7 +42,9 @@ _MODULE_OF = {name: module for module, names in _EXPORTS.items() for name in nam
 
 if TYPE_CHECKING:
     from pentodb.analysis.analyze import Analysis
+    from pentodb.analysis.census import PlyCount
     from pentodb.analysis.difficulty import Level
+    from pentodb.analysis.draft import Picking, Split
     from pentodb.analysis.openings import Opening
     from pentodb.analysis.review import Review, ReviewedMove
     from pentodb.analysis.stats import Stats

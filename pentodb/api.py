@@ -22,6 +22,8 @@ from pentodb.store.store import Store
 if TYPE_CHECKING:
     from pentodb.analysis.analyze import Analysis
     from pentodb.analysis.arrays import Codes
+    from pentodb.analysis.census import PlyCount
+    from pentodb.analysis.draft import Picking, Split
     from pentodb.analysis.openings import Opening
     from pentodb.analysis.review import Review
     from pentodb.analysis.stats import Stats
@@ -264,6 +266,22 @@ class Pentodb:
         from pentodb.analysis.openings import list_openings
 
         return list_openings(self._store)
+
+    def census(
+        self, *, exact: int | None = None, seed: int = 0, stop: Stop | None = None
+    ) -> Iterator[PlyCount]:
+        """Counts each ply up to `exact`, by default while that is quick, and estimates the rest."""
+        from pentodb.analysis.census import census
+
+        return census(self.rules, exact, seed, stoppable(self._progress, stop))
+
+    def draft(
+        self, *, scheduler: str | None = None, stop: Stop | None = None
+    ) -> Iterator[Split | Picking]:
+        """Values each split of the pieces into equal hands, then the picking game both ways."""
+        from pentodb.analysis.draft import draft
+
+        return draft(self._solver(stop, scheduler=scheduler))
 
     def verify(
         self,

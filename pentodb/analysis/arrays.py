@@ -8,7 +8,9 @@ from numpy.typing import NDArray
 
 from pentodb.errors import InputError
 from pentodb.game.arrays.batches import Batch, as_batch, games_of, rows_of
+from pentodb.game.value import CODES
 from pentodb.native.arguments import Column, Table
+from pentodb.solve.lookup import from_atlas
 from pentodb.solve.solver import Solver
 from pentodb.store.bulk_store import BulkStore
 from pentodb.store.counting import lengths_of
@@ -40,6 +42,9 @@ def _look_up(solver: Solver, batch: Batch, search: bool) -> Iterator[Table]:
         stored.arrays.canonicalize(states := rows[start : start + _ROWS_AT_ONCE])
         table = stored.find(states)
         missing = np.flatnonzero(table[:, VALUE] == OPEN)
+        empty = missing[~states[missing].any(axis=1)]
+        if len(empty) and not search and (known := from_atlas(solver.store, 0)):
+            table[empty, VALUE] = CODES[known.value]
         games_of(states[missing], rules, start + missing)  # what is stored is a position
         settle_endings(stored.arrays, table, missing)
         if solver.length:

@@ -27,6 +27,8 @@ _COMMANDS = {
     "serve": "serve:command",
     "build": "build:command",
     "stats": "stats:command",
+    "census": "census:command",
+    "draft": "draft:command",
     "verify": "verify:command",
     "export": "exchange:export_command",
     "import": "exchange:import_command",

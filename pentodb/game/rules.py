@@ -1,10 +1,12 @@
 """The rules of a game, and the tables that follow from them."""
 
+import threading
 from collections.abc import Iterable, Iterator
-from functools import cached_property
+from functools import cached_property, lru_cache
 from importlib import import_module
 from itertools import accumulate, compress, zip_longest
 from typing import TYPE_CHECKING, Any
+from weakref import WeakValueDictionary
 
 from pentodb.errors import InputError
 from pentodb.game.bits import (
@@ -28,6 +30,9 @@ from pentodb.game.value import DRAW, LOSS, WIN, Value
 
 if TYPE_CHECKING:
     from pentodb.game.arrays.batches import Batch
+
+RULES_KEPT = 8
+"""How many sets of rules keep their tables once they are out of use. A draft meets a thousand."""
 
 _DIGITS_AS_FLAGS = bytes.maketrans(b"01", b"\0\1")
 
@@ -315,9 +320,11 @@ def _batches() -> Any:
     return import_module("pentodb.game.arrays.batches")  # only now, as it loads NumPy
 
 
-_made: dict[object, Rules] = {}
+_making = threading.Lock()
+_made: WeakValueDictionary[object, Rules] = WeakValueDictionary()
 
 
+@lru_cache(RULES_KEPT)
 def _make_rules(
     board: Board,
     pieces: tuple[Piece, ...],
@@ -327,13 +334,12 @@ def _make_rules(
     draws: bool,
 ) -> Rules:
     key = board, pieces, blocked, first_hand, misere, draws
-    if key not in _made:
-        rules = object.__new__(Rules)
-        vars(rules).update(vars(board), board=str(board), pieces=pieces, blocked=blocked)
-        vars(rules).update(first_hand=first_hand, misere=misere, draws=draws)
-        vars(rules).update(moves_by_name={}, _moves={}, _key=key)
-        _made.setdefault(key, rules)
-    return _made[key]
+    rules = object.__new__(Rules)
+    vars(rules).update(vars(board), board=str(board), pieces=pieces, blocked=blocked)
+    vars(rules).update(first_hand=first_hand, misere=misere, draws=draws)
+    vars(rules).update(moves_by_name={}, _moves={}, _key=key)
+    with _making:
+        return _made.setdefault(key, rules)
 
 
 STANDARD = Rules()

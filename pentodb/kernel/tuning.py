@@ -18,7 +18,7 @@ class PlyTuning(NamedTuple):
     margin: float = 0.0  # less this, once it is weighed: weighing another costs time too
     setback: float = 0.0  # plus this, when a probe finds no answer in time
     small_history: float = 0.5  # in a small node the key is replies * (1 - this * the rate)
-    freedom: float = 0.7  # with hands, less this times the log of one's own moves that are left
+    freedom: float = 0.4  # with hands, less this times the log of one's own moves that are left
 
 
 (
@@ -57,6 +57,8 @@ STANDARD_BOARD: dict[int, PlyTuning] = {
     4: PlyTuning(history=0.7, gain=0.3, decay=0.15, likeness=0.5, reach=0.2),
     5: PlyTuning(gain=0.3, decay=0.06, small_history=0.7),
 }
+
+WITH_HANDS = PlyTuning(history=0.5, gain=0.4, small_history=0.7)  # at every ply
 
 # Below the roomiest triples, nodes have so many siblings that a longer, stronger history pays.
 ROOMY_PLY, ROOMY_MOVES = 3, 900

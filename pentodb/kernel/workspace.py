@@ -12,7 +12,7 @@ from pentodb.errors import InputError, Stopped
 from pentodb.game.arrays.rules import array_rules
 from pentodb.game.rules import STANDARD, Rules
 from pentodb.kernel import interface
-from pentodb.kernel.tuning import ROOMY_TRIPLES, STANDARD_BOARD, PlyTuning
+from pentodb.kernel.tuning import ROOMY_TRIPLES, STANDARD_BOARD, WITH_HANDS, PlyTuning
 from pentodb.native.arguments import ByteTable, Column, Table
 from pentodb.native.library import load
 from pentodb.stop import Stop
@@ -71,7 +71,7 @@ class Workspace:
             networks = dict(zip(NETWORK_PLIES, np.load(NETWORKS_FILE), strict=True))
             self.tune(STANDARD_BOARD, networks, ROOMY_TRIPLES)
         else:
-            self.tune({}, {})
+            self.tune(dict.fromkeys(range(self._plies), WITH_HANDS) if rules.hands else {}, {})
 
     def _view(self, offset: int, kind: Any, count: int) -> NDArray:
         return np.frombuffer(self._memory, kind, count, offset)

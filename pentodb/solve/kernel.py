@@ -1,13 +1,14 @@
 """The compiled search behind a face that takes and gives records."""
 
 import threading
+from functools import lru_cache
 
 import numpy as np
 
 from pentodb.game.arrays.rules import array_rules, plies_of
 from pentodb.game.arrays.tables import NO_MOVE
 from pentodb.game.bits import ply_of
-from pentodb.game.rules import STANDARD, Rules
+from pentodb.game.rules import RULES_KEPT, STANDARD, Rules
 from pentodb.kernel.workspace import Workspace
 from pentodb.native.arguments import ByteTable, Column, Table
 from pentodb.stop import Stop
@@ -23,6 +24,7 @@ from pentodb.store.tables import DRAWN, LEAST, LOST, MOVE, NODES, OPEN, ORIGIN, 
 
 EXACTLY = -1  # in place of a number of plies: find the length itself
 _KNOWN_TO_WIN = 255
+_MEMORY = 0.9
 
 
 class Kernel:
@@ -32,6 +34,7 @@ class Kernel:
         self.rules, self._arrays = rules, array_rules(rules)
         self._workspaces: dict[bool, Workspace] = {}
         self._can_draw = rules.draws and rules.longest_game == len(rules.pieces)
+        self._early_wins_lead = 0.0
 
     def workspace(self, limited: bool = False) -> Workspace:
         if limited not in self._workspaces:
@@ -71,25 +74,31 @@ class Kernel:
             table[rows] = part
 
     def _value(self, table: Table, stop: Stop | None, weights: ByteTable | None) -> Table:
-        table[:, ORIGIN], rows = Origin.SEARCH, np.arange(len(table))
+        table[:, ORIGIN] = Origin.SEARCH
         if self._can_draw:
-            # A plain search credits the game of all the pieces to one player. So first see whether
-            # he wins before that, and if not, take his plain win for a draw.
-            plies, horizon = plies_of(table), len(self.rules.pieces) - 1
-            is_his = ((horizon - plies) % 2 == 0) != self.rules.misere
-            early = np.flatnonzero(plies < horizon)
-            self._search(table, early, stop, weights, np.full(len(early), horizon))
-            wins_early = table[:, VALUE] == np.where(is_his, WON, LOST)
-            saving_moves, rows = table[:, MOVE].copy(), np.flatnonzero(~wins_early)
-        self._search(table, rows, stop, weights, None)
-        if self._can_draw:
-            drawn = ~wins_early & (is_his == (table[:, VALUE] == WON))
-            table[drawn, VALUE] = DRAWN
-            table[drawn & ~is_his, MOVE] = saving_moves[drawn & ~is_his]
-            self._finish_forced_draws(table, np.flatnonzero(drawn & (table[:, MOVE] == NO_MOVE)))
+            self._value_with_draws(table, stop, weights)
+        else:
+            self._search(table, np.arange(len(table)), stop, weights, None)
         if self.rules.misere or self.rules.draws:
             settle_endings(self._arrays, table, np.flatnonzero(table[:, MOVE] == NO_MOVE))
         return table
+
+    def _value_with_draws(self, table: Table, stop: Stop | None, weights: ByteTable | None) -> None:
+        """A plain search credits the game of all the pieces to one player, and a search that ends
+        a ply sooner credits it to the other. Whoever wins the search that is against him wins."""
+        plies, horizon = plies_of(table), len(self.rules.pieces) - 1
+        wins_early = np.where(((horizon - plies) % 2 == 0) != self.rules.misere, WON, LOST)
+        drawn, saving_moves = np.ones(len(table), np.bool_), np.full(len(table), NO_MOVE)
+        for early in (True, False) if self._early_wins_lead >= 0 else (False, True):
+            rows = np.flatnonzero(drawn & (plies < horizon) if early else drawn)
+            self._search(table, rows, stop, weights, np.full(len(rows), horizon) if early else None)
+            saving_moves[rows] = np.maximum(saving_moves[rows], table[rows, MOVE])
+            drawn[rows] = (table[rows, VALUE] == wins_early[rows]) != early
+        table[drawn, VALUE], table[drawn, MOVE] = DRAWN, saving_moves[drawn]
+        self._finish_forced_draws(table, np.flatnonzero(drawn & (table[:, MOVE] == NO_MOVE)))
+        # The search that would lately have spared the most goes first next time.
+        spared = table[:, NODES] @ (table[:, VALUE] * wins_early)
+        self._early_wins_lead = _MEMORY * self._early_wins_lead + spared
 
     def _search(
         self,
@@ -141,7 +150,6 @@ _local = threading.local()
 
 def kernel_for(rules: Rules) -> Kernel:
     """The calling thread's own kernel."""
-    kernels = vars(_local).setdefault("kernels", {})
-    if rules not in kernels:
-        kernels[rules] = Kernel(rules)
-    return kernels[rules]
+    if not hasattr(_local, "kernel_for"):
+        _local.kernel_for = lru_cache(RULES_KEPT)(Kernel)
+    return _local.kernel_for(rules)

@@ -7,6 +7,7 @@ from pentodb.game.bits import ply_of
 from pentodb.game.move import Move
 from pentodb.game.position import PLAYERS, Position
 from pentodb.game.rules import Rules
+from pentodb.game.typed import START
 from pentodb.game.value import DRAW, LOSS, UNKNOWN, WIN, Value, back_up
 from pentodb.solve.answers import Answer, MoveValue
 from pentodb.store.record import UNBOUNDED
@@ -48,7 +49,7 @@ def make_answer(
 def look_up(store: Store, position: Position, *, moves: bool = False, line: bool = False) -> Answer:
     store.refresh()
     rules, state = position.rules, position.state
-    known, listed = find(store, state), None
+    known, listed = find(store, state) or from_atlas(store, state), None
     if moves:
         after = {move: find(store, state | move) for move in rules.legal(state)}
         known = known or _backed_up(after)
@@ -93,6 +94,13 @@ def find(store: Store, state: int) -> Known | None:
     if store.rules.count_legal(state):
         return store.get(state)
     return Known(store.rules.value_at_end(ply_of(state)), None, "rules", 0, 0)
+
+
+def from_atlas(store: Store, state: int, least_seconds: float = 0) -> Known | None:
+    """The shipped value of the empty board, if it cost so much to prove."""
+    if state or not (entry := store.from_atlas()) or entry.cpu_seconds < least_seconds:
+        return None
+    return Known(entry.value, store.rules.parse(entry.move or START).state or None, "book")
 
 
 def child_values(

@@ -206,7 +206,7 @@ class ParallelSearch:
         with closing(self.prove_each(children[rows], within)) as answers:
             for done, table in answers:
                 children[rows[done]] = table
-                if not at_start:
+                if len(done) and not at_start:
                     self._progress(what, count := count + len(done), len(rows))
                 if len(serving := moves[rows[done[serves(table)]]]):
                     self._refutations.extendleft([] if at_start else serving[:1].tolist())

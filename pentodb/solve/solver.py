@@ -14,7 +14,7 @@ from pentodb.game.position import Position
 from pentodb.game.value import Value
 from pentodb.progress import Progress
 from pentodb.solve.answers import Answer
-from pentodb.solve.lookup import find, make_answer
+from pentodb.solve.lookup import find, from_atlas, make_answer
 from pentodb.stop import Stop
 from pentodb.store.store import Known, Store
 
@@ -23,6 +23,7 @@ if TYPE_CHECKING:
 
 READ_AHEAD = 4096
 ANSWER_SECONDS = 0.2
+COSTLY_SECONDS = 10  # a cheaper entry of the atlas is proved again, which stores its proof
 
 Proved = tuple[int, Known]
 """A state, with what is now known of it."""
@@ -124,7 +125,7 @@ class Solver:
 
     def _find(self, state: int) -> Known | None:
         """What is known, if that is all that is asked."""
-        known = find(self.store, state)
+        known = find(self.store, state) or from_atlas(self.store, state, COSTLY_SECONDS)
         if known and self.length and known.least != known.most and known.value is not Value.DRAW:
             return None
         return known

@@ -1,13 +1,13 @@
 """`Codec`, for whole tables of records."""
 
 from collections.abc import Sequence
-from functools import cache
+from functools import lru_cache
 from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 
-from pentodb.game.rules import Rules
+from pentodb.game.rules import RULES_KEPT, Rules
 from pentodb.native.arguments import ByteTable, Column, Table
 from pentodb.native.library import Library, load
 from pentodb.store.encoding import Codec
@@ -85,4 +85,4 @@ class ArrayCodec:
         return table, np.flatnonzero((sizes > 0) > sound)
 
 
-array_codec = cache(ArrayCodec)
+array_codec = lru_cache(RULES_KEPT)(ArrayCodec)

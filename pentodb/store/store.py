@@ -4,7 +4,7 @@ import os
 import threading
 from functools import cache
 from pathlib import Path
-from typing import Any, NamedTuple
+from typing import TYPE_CHECKING, Any, NamedTuple
 
 from pentodb.errors import CorruptionError, InputError
 from pentodb.files import AnyPath
@@ -14,6 +14,9 @@ from pentodb.store.book import Book, book_path
 from pentodb.store.database import Database
 from pentodb.store.folder import DATA, check_rules, default_folder, read_label
 from pentodb.store.record import UNBOUNDED, Record
+
+if TYPE_CHECKING:
+    from pentodb.store.atlas import Entry
 
 
 class Known(NamedTuple):
@@ -69,6 +72,16 @@ class Store:
         if self._asked_rules or (self._named and read_label(self._named)):
             raise InputError(f"{source} is for {rules.instead_of(self.rules)}")
         self._settle(rules)
+
+    def beneath(self, folder: str, name: str, rules: Rules) -> "Store":
+        """Another store, kept inside this one's folder."""
+        return Store(self.path / folder / name, rules, book=self._use_book)
+
+    def from_atlas(self) -> "Entry | None":
+        """What is shipped about the empty board."""
+        from pentodb.store.atlas import find_entry
+
+        return find_entry(self.rules) if self._use_book else None
 
     def close(self) -> None:
         with self._lock:

@@ -5,6 +5,7 @@ from pentodb.game.arrays.words import (
     CUT,
     DEPTH,
     IMAGES,
+    STEPS,
     WALK,
     WORDS,
     compare,
@@ -128,13 +129,14 @@ def play_at_random(
 
 @entry
 def count_cuts(tables: Tables, rows: Table, counts: Column) -> int:
-    walk = scratch(WALK)
+    walk, steps = scratch(WALK), 0
     for row in range(len(rows)):
         start_cuts(walk, row_of(rows, row))
         counts[row] = 0
         while next_cut(tables, walk):
             counts[row] += 1
-    return 0
+        steps += walk[STEPS]
+    return steps
 
 
 @entry

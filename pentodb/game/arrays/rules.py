@@ -1,12 +1,12 @@
 """`Rules`, for tables whose rows begin with a state."""
 
 from collections.abc import Iterable
-from functools import cache
+from functools import lru_cache
 
 import numpy as np
 
 from pentodb.game.arrays.tables import PIECES_WORD, as_rows, as_states, make_tables
-from pentodb.game.rules import Rules
+from pentodb.game.rules import RULES_KEPT, Rules
 from pentodb.native.arguments import Column, Packed, Table
 from pentodb.native.library import Library, load
 
@@ -54,9 +54,10 @@ class ArrayRules:
             fits &= (placed[:, PIECES_WORD] & hand == 0) == (plies_of(rows) % 2 == 1)
         return fits
 
-    def count_cuts(self, rows: Table) -> Column:
-        self._code.count_cuts(self.packed, rows, counts := _column(rows))
-        return counts
+    def count_cuts(self, rows: Table) -> tuple[Column, int]:
+        """Also the steps that it took for all the rows."""
+        steps = self._code.count_cuts(self.packed, rows, counts := _column(rows))
+        return counts, steps
 
     def count_images(self, rows: Table) -> Column:
         self._code.count_images(self.packed, rows, counts := _column(rows))
@@ -98,4 +99,4 @@ def _column(rows: Table) -> Column:
     return np.empty(len(rows), np.int64)
 
 
-array_rules = cache(ArrayRules)
+array_rules = lru_cache(RULES_KEPT)(ArrayRules)

@@ -14,9 +14,10 @@ WORDS = CONSTANTS["words"]
 IMAGES = TURNS * WORDS
 MOST_PIECES = 64
 
-# A walk through a state's cuts: what is left to cut, the depth, and four columns by depth.
-DEPTH = WORDS
-CUT, _UNTRIED, _AT, _END = (WORDS + 1 + column * (MOST_PIECES + 1) for column in range(4))
+# A walk through a state's cuts: what is left to cut, the depth, how many moves it has made, and
+# four columns by depth.
+DEPTH, STEPS = WORDS, WORDS + 1
+CUT, _UNTRIED, _AT, _END = (WORDS + 2 + column * (MOST_PIECES + 1) for column in range(4))
 WALK = _END + MOST_PIECES + 1
 _FRESH = -1
 
@@ -123,7 +124,7 @@ def write_legal(tables: Any, state: Any, into: Any) -> int:
 @inlined
 def start_cuts(walk: Any, state: Any) -> None:
     copy(state, walk)
-    walk[DEPTH] = _FRESH
+    walk[DEPTH], walk[STEPS] = _FRESH, 0
 
 
 @inlined
@@ -164,6 +165,7 @@ def next_cut(tables: Any, walk: Any) -> bool:
                 toggle(walk, row_of(tables.placements, move))
                 walk[CUT + depth], walk[_UNTRIED + depth] = move, untried
                 walk[_AT + depth], walk[_END + depth] = at, end
+                walk[STEPS] += 1
                 depth += 1
                 descending = True
 

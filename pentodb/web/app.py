@@ -1,11 +1,13 @@
 """The routes: the page, and the JSON API that it calls."""
 
+import asyncio
 import mimetypes
 from collections.abc import Callable
 from pathlib import Path
 from urllib.parse import quote
 
 from starlette.applications import Starlette
+from starlette.concurrency import run_in_threadpool
 from starlette.exceptions import HTTPException
 from starlette.middleware import Middleware
 from starlette.requests import Request
@@ -13,13 +15,15 @@ from starlette.responses import JSONResponse, Response
 from starlette.routing import Mount, Route
 from starlette.staticfiles import StaticFiles
 
-from pentodb import InputError, Level, PentodbError, Position, Stop, Value, piece_looks
+from pentodb import InputError, Level, PentodbError, Position, Stop, piece_looks
+from pentodb.web.effort import search_effort
 from pentodb.web.guards import Guards
 from pentodb.web.limits import Limits, Refusal
 from pentodb.web.searches import Json, Searches
 from pentodb.web.served import Served
 
 _FLAGS = {"true": True, "1": True, "": True, "false": False, "0": False}
+_LONG_LIST = 5000  # moves, which take a fifth of a second to look up
 # Python asks the Windows registry, where other programs leave types that browsers refuse.
 _MEDIA_TYPES = {
     ".css": "text/css",
@@ -37,11 +41,15 @@ def create_app(served: Served, searches: Searches, host: str, limits: Limits) ->
         "width": rules.width,
         "height": rules.height,
         "pieces": piece_looks(rules),
+        "holes": rules.holes,
+        "hands": rules.hands,
+        "misere": rules.misere,
+        "draws": rules.draws,
         "levels": list(Level),
         "longest_request": limits.query_bytes,
         "flags": served.flags(),
     }
-    lookups = _by_path(api.query, api.openings, api.stats)
+    lookups = _by_path(api.query, api.effort, api.openings, api.stats)
     searching = _by_path(api.solve, api.analyze, api.review, api.move)
     # By this an open page sees that the server has come back with another game.
     headers = {"Pentodb-Rules": quote(str(rules))}
@@ -67,15 +75,29 @@ class _Api:
         self._served = served
         self._db = served.db
         self._searches = searches
+        self._long_list = asyncio.Lock()
 
     def _position(self, request: Request, name: str, *others: str) -> Position:
         _allow_only(request, name, *others)
         return self._db.rules.parse(" ".join(request.query_params.getlist(name)))
 
-    def query(self, request: Request) -> Response:
+    async def query(self, request: Request) -> Response:
         position = self._position(request, "position", "moves")
-        answer = self._db.query(position, moves=_flag(request, "moves"))
+        moves = _flag(request, "moves")
+        if not moves or position.count_moves() < _LONG_LIST:
+            return await run_in_threadpool(self._look_up, position, moves)
+        # One at a time, so that stepping through a game leaves no queue of lists that nobody wants.
+        async with self._long_list:
+            if await request.is_disconnected():
+                return Response(status_code=204)
+            return await run_in_threadpool(self._look_up, position, moves)
+
+    def _look_up(self, position: Position, moves: bool) -> Response:
+        answer = self._db.query(position, moves=moves)
         return JSONResponse(answer.to_dict() | ({} if position.in_order else {"in_order": False}))
+
+    def effort(self, request: Request) -> Response:
+        return JSONResponse({"effort": search_effort(self._position(request, "position"))})
 
     def openings(self, request: Request) -> Response:
         _allow_only(request)
@@ -86,19 +108,20 @@ class _Api:
         return JSONResponse(self._served.stats().to_dict())
 
     async def solve(self, request: Request) -> Response:
-        position = self._position(request, "position")
+        position, length = self._position(request, "position", "length"), _flag(request, "length")
         return await self._searches.respond(
-            request, lambda stop, _: self._db.solve(position, stop=stop).to_dict()
+            request, lambda stop, _: self._db.solve(position, length=length, stop=stop).to_dict()
         )
 
     async def analyze(self, request: Request) -> Response:
-        position = self._position(request, "position", "stream")
+        position = self._position(request, "position", "length", "stream")
+        length = _flag(request, "length")
 
         def work(stop: Stop, emit: Callable[[Json], None]) -> Json:
-            analysis = self._db.analysis(position, stop=stop)
-            unknown = {m.move for m in analysis.known.moves or () if m.value is Value.UNKNOWN}
+            analysis = self._db.analysis(position, length=length, stop=stop)
+            known = set(analysis.known.moves or ())
             for entry in analysis:
-                if entry.move in unknown:
+                if entry not in known:
                     emit(entry.to_dict())
             return analysis.answer().to_dict()
 

@@ -4,6 +4,7 @@ import { rules } from "./api.js";
 import { game, onChange, update, withLine } from "./game.js";
 import { pieces, setup } from "./pieces.js";
 import { forgetPaste } from "./reading.js";
+import { VALUES } from "./values.js";
 
 export const VIEWS = ["explore", "openings", "statistics"];
 
@@ -15,7 +16,7 @@ const SETTINGS = [
   ["values", "showValues", new Map([["", true], ["hidden", false]])],
   ["order", "inOrder", new Map([["", true], ["unknown", false]])],
   ["review", "reviewed", new Map([["", false], ["on", true]])],
-  ["value", "openingValue", named(["", "win", "loss", "unknown"])],
+  ["value", "openingValue", named(["", ...VALUES])],
   ["piece", "openingPiece", named(["", ...pieces.map(({ letter }) => letter)])],
 ];
 
@@ -36,7 +37,9 @@ export function addressWith(changes = {}) {
 // An entry keeps its line ready, so Back and Forward wait for no answer and none can come late.
 function lineOfEntry(query) {
   const kept = history.state;
-  if (kept?.rules === rules && !kept.unread) return { ...withLine(kept.line, kept.ply), rival: kept.rival };
+  if (kept?.rules === rules && !kept.unread) {
+    return { ...withLine(kept.line, kept.ply), rival: kept.rival, bestFrom: kept.bestFrom ?? null };
+  }
   const unread = { position: query.get("position") ?? "", next: query.get("next") ?? "" };
   return { ...withLine([]), unread: unread.position || unread.next ? unread : null };
 }
@@ -64,9 +67,9 @@ export function stepOnClick(element, changes) {
 }
 
 onChange(({ step }) => {
-  const { line, ply, rival, unread } = game;
+  const { line, ply, rival, bestFrom, unread } = game;
   const address = addressWith();
   const moved = address !== location.pathname + location.search + location.hash;
-  history[step && moved ? "pushState" : "replaceState"]({ rules, line, ply, rival, unread }, "", address);
+  history[step && moved ? "pushState" : "replaceState"]({ rules, line, ply, rival, bestFrom, unread }, "", address);
 });
 addEventListener("popstate", followAddress);

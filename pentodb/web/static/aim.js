@@ -1,8 +1,10 @@
 // The move shown on the board. It is the only one that a key, a click or Place can play.
 
 import { enginesTurn, game, onChange, play, played } from "./game.js";
-import { known } from "./known.js";
-import { height, middleOf, moveOf, pieceOf, placementOf, sameSquare, squaresOf, width } from "./pieces.js";
+import { known, movesWith } from "./known.js";
+import {
+  height, holes, isInHandAt, middleOf, moveOf, pieceOf, pieces, placementOf, sameSquare, squaresOf, width,
+} from "./pieces.js";
 import { awaitingGame } from "./reading.js";
 import { redraw } from "./redraw.js";
 
@@ -17,7 +19,7 @@ export const heldPiece = () => hand?.piece ?? null;
 export const settledSquare = () => hand?.settled ?? null;
 export const isUsed = (piece) => played().some((move) => pieceOf(move) === piece);
 export const isPlayable = (piece) =>
-  known.answer ? [...known.moves.keys()].some((move) => pieceOf(move) === piece) : !isUsed(piece);
+  known.answer ? movesWith(piece).all.length > 0 : isInHandAt(game.ply, piece) && !isUsed(piece);
 
 export function shown() {
   if (pointedAt) return placementOf(pointedAt);
@@ -29,7 +31,7 @@ export function shown() {
 
 // Until the server has listed the moves, so that play goes on while it is slow or away.
 function seemsToFit(placement) {
-  const covered = played().flatMap((move) => squaresOf(placementOf(move)));
+  const covered = [...holes, ...played().flatMap((move) => squaresOf(placementOf(move)))];
   const isFree = ([x, y]) => x < width && y < height && !covered.some((square) => sameSquare(square, [x, y]));
   return squaresOf(placement).every(isFree);
 }
@@ -51,8 +53,8 @@ export function playShown() {
 export function winningSquares() {
   if (!hand || pointedAt || !game.showValues) return [];
   const except = shownMove();
-  return [...known.moves.values()]
-    .filter(({ move, value }) => value === "win" && pieceOf(move) === hand.piece && move !== except)
+  return movesWith(hand.piece)
+    .win.filter(({ move }) => move !== except)
     .map(({ move }) => placementOf(move))
     .filter(({ shape }) => shape === hand.shape)
     .map(middleOf);
@@ -75,6 +77,14 @@ export const putBack = () => take(null);
 export function choose(piece) {
   if (piece === hand?.piece) putBack();
   else if (isPlayable(piece)) take({ piece, shape: piece.shapes[0], settled: null });
+}
+
+// Picks up the next piece that can be played (1), or the one before (-1).
+export function chooseNext(direction) {
+  const playable = pieces.filter(isPlayable);
+  if (direction < 0) playable.reverse();
+  const next = playable[(playable.indexOf(hand?.piece) + 1) % playable.length];
+  if (next && next !== hand?.piece) choose(next);
 }
 
 export function hold(move) {

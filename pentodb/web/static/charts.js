@@ -1,9 +1,10 @@
 // The statistics, as tables with a bar in each row.
 
 import { lookUp } from "./api.js";
-import { byId, html, number, show, SIGNS } from "./dom.js";
+import { byId, html, number, show } from "./dom.js";
 import { pieceOf, pieces } from "./pieces.js";
 import { keepFresh } from "./tables.js";
+import { SIGNS, VALUES } from "./values.js";
 
 const HEADINGS = { win: "Wins", loss: "Losses", unknown: "Unknown" };
 

@@ -41,10 +41,3 @@ export function showKeyed(element, makers) {
 export const number = (n) => n.toLocaleString("en");
 export const count = (n, one, many = `${one}s`) => `${number(n)} ${n === 1 ? one : many}`;
 export const capital = (text) => text[0].toUpperCase() + text.slice(1);
-
-// A value always has a sign and a word beside its colour.
-export const SIGNS = { win: "✓", loss: "✗", unknown: "?" };
-const WORDS = { win: "Wins", loss: "Loses", unknown: "Unknown" };
-
-export const badge = (value, text = WORDS[value]) =>
-  html("span", { class: `badge ${value}` }, `${SIGNS[value]} ${text}`);

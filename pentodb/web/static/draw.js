@@ -1,7 +1,7 @@
 // Pieces and small boards in SVG, one unit to a square.
 
 import { svg } from "./dom.js";
-import { height, placementOf, width } from "./pieces.js";
+import { height, holes, placementOf, width } from "./pieces.js";
 
 export function drawPiece({ piece, shape, x, y }, style = "", label = "") {
   const [across, down] = shape.middle;
@@ -19,10 +19,13 @@ export const drawText = (x, y, text, style = "") =>
 
 const lines = (n, line) => Array.from({ length: n - 1 }, (_, i) => line(i + 1)).join("");
 const GRID = lines(width, (x) => `M${x} 0V${height}`) + lines(height, (y) => `M0 ${y}H${width}`);
+const HOLES = holes.map(([x, y]) => `M${x} ${y}h1v1h-1Z`).join("");
+const HATCHING = holes.map(([x, y]) => `M${x + 0.1} ${y + 0.5}l.4 -.4m-.4 .8l.8 -.8m-.4 .8l.4 -.4`).join("");
 
 export const drawSquares = () => [
   svg("rect", { class: "squares", width, height, rx: 0.12 }),
   svg("path", { class: "grid", d: GRID }),
+  ...(HOLES ? [svg("path", { class: "holes", d: HOLES }), svg("path", { class: "hatching", d: HATCHING })] : []),
 ];
 
 // `layers` are pairs of a move and a style.

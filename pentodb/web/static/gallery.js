@@ -2,17 +2,20 @@
 
 import { addressWith, stepOnClick } from "./address.js";
 import { lookUp } from "./api.js";
-import { badge, byId, count, html, setText, show, showKeyed } from "./dom.js";
+import { byId, count, html, number, setText, show, showKeyed } from "./dom.js";
 import { thumbnail } from "./draw.js";
 import { game, update, withLine } from "./game.js";
-import { pieceOf, pieces, setup } from "./pieces.js";
-import { onDraw } from "./redraw.js";
+import { isInHandAt, pieceOf, pieces, setup } from "./pieces.js";
+import { onDraw, redraw } from "./redraw.js";
 import { keepFresh } from "./tables.js";
+import { byOutcome, valueBadge, VALUES, WORDS } from "./values.js";
 
-const RANKS = { win: 0, loss: 1, unknown: 2 };
-const WITHOUT_REFUTATION = { win: "No refutation", loss: "Refutation not stored", unknown: "Not yet solved" };
+const PAGE = 300;
+const WITHOUT_REFUTATION = { loss: "Refutation not stored", unknown: "Not yet solved" };
 
 let openings = [];
+let effort = null;
+let limit = PAGE;
 
 function link(line, ...children) {
   const changes = { ...withLine(line), view: "explore" };
@@ -32,13 +35,14 @@ function refutationList({ move, refutations, unknown_replies }) {
 
 function card(opening) {
   const { move, value, replies, refutations } = opening;
+  const note = replies ? (WITHOUT_REFUTATION[value] ?? "No refutation") : "It ends the game";
   const picture = thumbnail([[move, ""], ...refutations.slice(0, 1).map((reply) => [reply, "ghost"])]);
   return html(
     "li",
     { class: "card", "data-value": value, "data-piece": pieceOf(move).letter },
     link([move], picture, html("code", {}, move)),
-    html("div", {}, badge(value), html("span", { class: "quiet" }, count(replies, "reply", "replies"))),
-    refutations.length ? refutationList(opening) : html("p", {}, WITHOUT_REFUTATION[value]),
+    html("div", {}, valueBadge(opening), html("span", { class: "quiet" }, count(replies, "reply", "replies"))),
+    refutations.length ? refutationList(opening) : html("p", {}, note),
   );
 }
 
@@ -46,20 +50,26 @@ function summary() {
   const having = (wanted) => openings.filter(({ value }) => value === wanted).length;
   const parts = [`${count(openings.length, "first move")}, up to symmetry.`];
   if (having("unknown") < openings.length) {
-    parts.push(`The first player wins with ${having("win")} of them and loses with ${having("loss")}.`);
+    const [wins, draws, losses] = ["win", "draw", "loss"].map((value) => number(having(value)));
+    const drawing = setup.draws ? `, draws with ${draws}` : "";
+    parts.push(`The first player wins with ${wins} of them${drawing} and loses with ${losses}.`);
   }
-  if (having("unknown")) {
+  if (having("unknown") && effort === "too_large") {
+    parts.push(`${count(having("unknown"), "is", "are")} unknown: this game is too large to solve from the start.`);
+  } else if (having("unknown")) {
     const command = `pentodb build --ply 2 ${setup.flags}`.trim();
     parts.push(`${count(having("unknown"), "is", "are")} unknown: “${command}” values them all.`);
   }
-  if (having("loss")) parts.push("A dashed piece is a refutation: a reply that wins.");
+  if (openings.some(({ refutations }) => refutations.length)) parts.push("A dashed piece is a refutation: a reply that wins.");
   return parts.join(" ");
 }
 
 keepFresh("openings", async (signal) => {
-  openings = (await lookUp("api/openings", {}, signal)).sort(
+  [openings, { effort }] = await Promise.all(["api/openings", "api/effort"].map((route) => lookUp(route, {}, signal)));
+  openings.sort(
     (a, b) =>
-      RANKS[a.value] - RANKS[b.value] ||
+      (a.value === "unknown") - (b.value === "unknown") ||
+      byOutcome(a, b) ||
       Boolean(a.unknown_replies) - Boolean(b.unknown_replies) ||
       a.refutations.length - b.refutations.length ||
       a.replies - b.replies,
@@ -75,13 +85,23 @@ onDraw(() => {
   );
   // A card's links carry the settings, so it is made again when they change.
   const settings = addressWith(withLine([]));
-  showKeyed(byId("gallery"), shown.map((opening) => [settings + JSON.stringify(opening), () => card(opening)]));
+  const cards = shown.slice(0, limit).map((opening) => [settings + JSON.stringify(opening), () => card(opening)]);
+  showKeyed(byId("gallery"), cards);
+  setText(byId("more-openings"), `Show more (${number(shown.length - limit)} left)`);
+  byId("more-openings").hidden = shown.length <= limit;
   setText(byId("openings-summary"), summary());
-  setText(byId("openings-shown"), openingValue || openingPiece ? `${shown.length} shown` : "");
+  setText(byId("openings-shown"), openingValue || openingPiece ? `${number(shown.length)} shown` : "");
   byId("opening-value").value = openingValue;
   byId("opening-piece").value = openingPiece;
 });
 
-byId("opening-piece").append(...pieces.map(({ letter }) => html("option", {}, letter)));
+byId("opening-value").append(...VALUES.map((value) => html("option", { value }, WORDS[value].toLowerCase())));
+byId("opening-piece").append(
+  ...pieces.filter((piece) => isInHandAt(0, piece)).map(({ letter }) => html("option", {}, letter)),
+);
+byId("more-openings").onclick = () => {
+  limit += PAGE;
+  redraw();
+};
 byId("opening-value").onchange = ({ target }) => update({ openingValue: target.value });
 byId("opening-piece").onchange = ({ target }) => update({ openingPiece: target.value });

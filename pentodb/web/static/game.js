@@ -10,6 +10,7 @@ export const game = {
   unread: null, // {position, next}: an address's text, until the server has made a line of it
   inOrder: true, // false if the line began as a drawn board, which shows no order
   reviewed: false,
+  bestFrom: null, // the ply from which the line is proved to be best play
   rival: "", // the side that the engine had when the last move of the line was made
   engine: "", // the side that it has now, if any
   urged: false, // it is to move here, though the line goes on
@@ -33,6 +34,7 @@ export function update(changes, { step = false } = {}) {
 export const played = () => game.line.slice(0, game.ply);
 export const sideAt = (ply) => (ply % 2 ? "second" : "first");
 const atEnd = () => game.ply === game.line.length;
+export const onBestLine = () => game.bestFrom !== null && game.ply >= game.bestFrom;
 export const enginesSide = () => game.engine === sideAt(game.ply);
 export const enginesTurn = () => enginesSide() && (game.urged || (atEnd() && !game.unread));
 
@@ -42,6 +44,7 @@ export const withLine = (line, ply = line.length) => ({
   unread: null,
   inOrder: true,
   reviewed: false,
+  bestFrom: null,
   rival: "",
   urged: false,
 });
@@ -58,6 +61,14 @@ export function play(move) {
   const step = !(enginesTurn() && atEnd());
   const inOrder = game.inOrder || !game.ply;
   update({ ...withLine([...played(), move]), inOrder, rival: game.engine }, { step });
+}
+
+// Makes `moves` the ones to redo.
+export function followWithBest(moves) {
+  const { line, ply, inOrder } = game;
+  const best = [...played(), ...moves];
+  if (String(best) === String(line)) update({ bestFrom: ply });
+  else update({ ...withLine(best, ply), inOrder: inOrder || !ply, bestFrom: ply }, { step: true });
 }
 
 // Where undo (-1) or redo (1) leads, or null. Against the engine they pass over its turns.

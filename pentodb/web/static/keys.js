@@ -1,6 +1,6 @@
 // Aims and plays by keyboard.
 
-import { choose, heldPiece, nudge, playShown, putBack, reshape, shown } from "./aim.js";
+import { choose, chooseNext, heldPiece, nudge, playShown, putBack, reshape, shown } from "./aim.js";
 import { focusBoard } from "./focus.js";
 import { game, goTo, plyAfter } from "./game.js";
 import { pieces } from "./pieces.js";
@@ -14,7 +14,11 @@ const HAND_KEYS = {
   M: () => reshape("flipped"),
   ESCAPE: putBack,
 };
+const STEP_KEYS = { ",": -1, ".": 1 };
+const TYPING_MS = 2000;
 const nothing = () => {};
+
+let typed = { text: "", time: 0 }; // the start of a piece's name, such as H0 of H07
 
 const onBoard = (action) => () => {
   focusBoard();
@@ -28,6 +32,20 @@ function playAction(key, { target, repeat }) {
   return shown() && (repeat ? nothing : playShown);
 }
 
+// What has been typed of a name with this key, or "" if no name goes on or begins so.
+function nameWith(key) {
+  const earlier = performance.now() - typed.time < TYPING_MS ? typed.text : "";
+  // A piece may be called R or M. With another in hand, those keys turn and flip.
+  const texts = [earlier && earlier + key, !(heldPiece() && HAND_KEYS[key]) && key].filter(Boolean);
+  return texts.find((text) => pieces.some(({ letter }) => letter.toUpperCase().startsWith(text))) ?? "";
+}
+
+function type(text) {
+  typed = { text, time: performance.now() };
+  const piece = pieces.find(({ letter }) => letter.toUpperCase() === text);
+  if (piece) choose(piece);
+}
+
 function actionFor(event) {
   const { target, ctrlKey, metaKey, shiftKey, altKey, repeat } = event;
   const key = event.key.toUpperCase();
@@ -36,8 +54,9 @@ function actionFor(event) {
     return (key === "Z" || key === "Y") && (() => goTo(plyAfter(key === "Y" || shiftKey ? 1 : -1)));
   }
   if (key === "ENTER" || key === " ") return playAction(key, event);
-  const piece = pieces.find(({ letter }) => letter.toUpperCase() === key);
-  if (piece) return repeat ? nothing : onBoard(() => choose(piece));
+  if (STEP_KEYS[key]) return onBoard(() => chooseNext(STEP_KEYS[key]));
+  const name = nameWith(key);
+  if (name) return repeat ? nothing : onBoard(() => type(name));
   // A menu keeps its arrows. It gets no letters, or it would jump to an option that starts with one.
   const inMenu = target.matches("select");
   if (inMenu && key.length > 1) return null;

@@ -1,54 +1,79 @@
 // What the server has said of the position on the board, and the engine's reply to it.
 
 import { get, lookUp, stream } from "./api.js";
-import { enginesTurn, game, onChange, play, played } from "./game.js";
-import { height, positionOf, width } from "./pieces.js";
+import { enginesTurn, followWithBest, game, onChange, play, played } from "./game.js";
+import { pieceOf, positionOf } from "./pieces.js";
 import { awaitingGame } from "./reading.js";
 import { onDraw, redraw } from "./redraw.js";
 import { Task } from "./tasks.js";
+import { VALUES } from "./values.js";
 
-// On a larger board each of the first two plies takes minutes, so that search must be asked for.
-const SMALL_BOARD = 42;
 // Lets the player see their own move land first.
 const ENGINE_PAUSE_MS = 400;
 
 export const known = {
   answer: null, // null until the server has answered for this position
-  moves: new Map(), // each legal move's {move, value, replies}
+  moves: new Map(), // each legal move's {move, value, replies, plies_left}
+  effort: null, // the server's guess at a search for the unknown ones: "quick", "long" or "too_large"
 };
 export const enquiry = new Task();
 
 let position = null;
 let purpose = null;
 let activity = "";
+let measuring = false; // the search is for lengths too
+let groups = null;
 
-// "searching", "thinking" or "".
+// "searching", "proving", "thinking" or "".
 export const busy = () => (enquiry.running ? activity : "");
-export const countValued = (entries, wanted) => entries.filter(({ value }) => value === wanted).length;
-export const countUnknown = () => countValued([...known.moves.values()], "unknown");
+
+function group(entries) {
+  const byValue = Object.groupBy(entries, ({ value }) => value);
+  const unmeasured = entries.filter(({ value, plies_left: plies }) => value !== "draw" && !plies);
+  return { all: entries, unmeasured, ...Object.fromEntries(VALUES.map((value) => [value, byValue[value] ?? []])) };
+}
+
+const NO_MOVES = group([]);
+
+// The moves of one piece, or of any: `all`, those of each value, and those whose length is open.
+// They are kept until the server says more, since there may be tens of thousands.
+export function movesWith(piece = null) {
+  if (!groups) {
+    const all = [...known.moves.values()];
+    const lists = [[null, all], ...Map.groupBy(all, ({ move }) => pieceOf(move))];
+    groups = new Map(lists.map(([key, entries]) => [key, group(entries)]));
+  }
+  return groups.get(piece) ?? NO_MOVES;
+}
+
+export const toGo = () => movesWith()[measuring ? "unmeasured" : "unknown"].length;
 
 function accept(answer) {
   known.answer = answer;
   known.moves = new Map(answer?.moves.map((entry) => [entry.move, entry]));
+  groups = null;
   redraw();
 }
 
-function query(signal) {
-  activity = "";
-  return lookUp("api/query", { position, moves: true }, signal);
+function acceptMove(entry) {
+  known.moves.set(entry.move, entry);
+  if (entry.value === "win") Object.assign(known.answer, { value: "win", winner: known.answer.to_move });
+  groups = null;
+  redraw();
 }
 
-async function analyze(signal) {
-  activity = "searching";
-  for await (const objects of stream("api/analyze", { position }, signal)) {
-    for (const object of objects) {
-      if (object.moves) accept(object);
-      else known.moves.set(object.move, object);
-      if (!object.moves && object.value === "win") {
-        Object.assign(known.answer, { value: "win", winner: known.answer.to_move });
-      }
-    }
-    redraw();
+async function query(signal) {
+  activity = "";
+  const answer = await lookUp("api/query", { position, moves: true }, signal);
+  const open = answer.moves.some(({ value }) => value === "unknown");
+  known.effort = open ? (await lookUp("api/effort", { position }, signal)).effort : null;
+  return answer;
+}
+
+async function analyze(signal, length = false) {
+  [activity, measuring] = ["searching", length];
+  for await (const objects of stream("api/analyze", { position, length }, signal)) {
+    for (const object of objects) (object.moves ? accept : acceptMove)(object);
   }
 }
 
@@ -63,12 +88,20 @@ async function think(signal) {
 async function arrive(signal) {
   accept(await query(signal)); // drawn together with what begins below
   if (!known.moves.size) return;
-  const quick = game.ply >= 2 || width * height <= SMALL_BOARD;
   if (enginesTurn()) await think(signal);
-  else if (game.showValues && quick && countUnknown()) await analyze(signal);
+  else if (game.showValues && known.effort === "quick") await analyze(signal);
 }
 
 export const search = () => enquiry.run(analyze);
+export const measure = () => enquiry.run((signal) => analyze(signal, true));
+
+export const proveBestPlay = () =>
+  enquiry.run(async (signal) => {
+    activity = "proving";
+    const { line } = await get("api/solve", { position, length: true }, signal);
+    if (line) followWithBest(line);
+    await arrive(signal);
+  });
 
 function follow() {
   const wanted = game.view === "explore" && !awaitingGame() ? positionOf(played()) : null;

@@ -1,5 +1,6 @@
 // Starts the page, and shows the view that the address names.
 
+import "./best.js";
 import "./board.js";
 import "./charts.js";
 import "./controls.js";
@@ -7,13 +8,13 @@ import "./gallery.js";
 import "./keys.js";
 import "./moves.js";
 import "./record.js";
+import "./rules.js";
 import "./tray.js";
 import "./verdict.js";
 import { followAddress, stepOnClick, VIEWS } from "./address.js";
 import { byId } from "./dom.js";
 import { rescueFocus } from "./focus.js";
 import { game } from "./game.js";
-import { height, width } from "./pieces.js";
 import { onDraw } from "./redraw.js";
 
 for (const view of VIEWS) {
@@ -24,5 +25,4 @@ for (const view of VIEWS) {
   });
 }
 onDraw(rescueFocus);
-byId("board-size").textContent = `${width}×${height}`;
 followAddress();

@@ -1,32 +1,41 @@
 // The list of legal moves, best first.
 
 import { heldPiece, playShown, pointAt, putBack } from "./aim.js";
-import { badge, byId, count, html, number, setText, show, showKeyed } from "./dom.js";
+import { byId, count, html, number, setText, show, showKeyed } from "./dom.js";
 import { thumbnail } from "./draw.js";
 import { game, played } from "./game.js";
-import { busy, countValued, enquiry, known } from "./known.js";
-import { pieceOf } from "./pieces.js";
+import { busy, enquiry, known, movesWith } from "./known.js";
 import { device, ignoreEchoOf } from "./presses.js";
 import { onDraw, redraw } from "./redraw.js";
+import { badge, byOutcome, valueBadge, VALUES } from "./values.js";
 
 const PAGE = 60;
-const RANKS = { win: 0, unknown: 1, loss: 2 };
-const TALLY_WORDS = { win: "win", unknown: "unknown", loss: "lose" };
+const TALLY_WORDS = { win: "win", draw: "draw", unknown: "unknown", loss: "lose" };
 // Most searches end within this, so a new list waits for one and then comes in its final order.
 const GRACE_MS = 500;
 
 const list = byId("moves");
 
 let subject = null; // the position, piece and setting that the list is for
-let order = []; // its moves
+let order = []; // its moves, as they were when it was last sorted
 let limit = PAGE;
 let graceDue = false; // it comes once for a position, with its answer
 let grace = null;
 let underMouse = false;
 
 const byName = (a, b) => (a.move < b.move ? -1 : 1);
-const byMerit = (a, b) => RANKS[a.value] - RANKS[b.value] || a.replies - b.replies || byName(a, b);
+const byMerit = (a, b) => byOutcome(a, b) || a.replies - b.replies || byName(a, b);
 const moveAt = (element) => element.closest("#moves li")?.dataset.move ?? null;
+
+// There may be tens of thousands, and each step of the mouse draws again.
+let sorted = {};
+function inOrder(entries) {
+  const comparison = game.showValues ? byMerit : byName;
+  if (sorted.entries !== entries || sorted.comparison !== comparison) {
+    sorted = { entries, comparison, moves: entries.toSorted(comparison).map(({ move }) => move) };
+  }
+  return sorted.moves;
+}
 
 // A finger gives no warning, so for one it is enough that the list is on the screen.
 function withinReach() {
@@ -65,18 +74,18 @@ function drawRows(entries) {
   const hadFocus = device === "keyboard" && list.contains(document.activeElement);
   showKeyed(list, entries.map((entry) => [`${subject} ${entry.move}`, () => makeRow(entry)]));
   list.querySelectorAll(".value").forEach((slot, index) => {
-    const { value } = entries[index];
-    showKeyed(slot, game.showValues ? [[value, () => badge(value)]] : []);
+    const entry = entries[index];
+    showKeyed(slot, game.showValues ? [[`${entry.value} ${entry.plies_left}`, () => valueBadge(entry)]] : []);
   });
   if (hadFocus && !moveAt(document.activeElement)) {
     (list.querySelector("button") ?? list).focus({ preventScroll: true });
   }
 }
 
-function drawTally(entries) {
-  const badges = Object.entries(TALLY_WORDS).map(([value, word]) => {
-    const having = game.showValues && countValued(entries, value);
-    return having && badge(value, `${number(having)} ${word}`);
+function drawTally(moves) {
+  const badges = VALUES.map((value) => {
+    const having = game.showValues && moves[value].length;
+    return having && badge(value, `${number(having)} ${TALLY_WORDS[value]}`);
   });
   show(byId("tally"), ...badges);
 }
@@ -84,7 +93,7 @@ function drawTally(entries) {
 function whyEmpty() {
   if (!known.answer) return enquiry.failure ? "The moves could not be loaded." : "Loading…";
   if (busy() === "searching") return "Searching…";
-  return known.moves.size ? "This piece fits nowhere." : "No piece fits.";
+  return known.moves.size ? "This piece fits nowhere." : "There is no legal move.";
 }
 
 onDraw(() => {
@@ -92,20 +101,19 @@ onDraw(() => {
   const newSubject = `${Boolean(known.answer)} ${played()} ${piece?.letter} ${game.showValues}`;
   graceDue ||= !known.answer;
   if (subject !== newSubject) begin(newSubject);
-  const entries = [...known.moves.values()]
-    .filter(({ move }) => !piece || pieceOf(move) === piece)
-    .sort(game.showValues ? byMerit : byName);
+  const moves = movesWith(piece);
+  const best = inOrder(moves.all);
   const waiting = !order.length && grace && busy() === "searching";
-  if (!waiting && (!order.length || !withinReach())) order = entries.map(({ move }) => move);
+  if (!waiting && (!order.length || !withinReach())) order = best;
 
-  drawTally(entries);
+  drawTally(moves);
   drawRows(order.slice(0, limit).map((move) => known.moves.get(move)));
   setText(byId("moves-title"), piece ? `${piece.letter} moves` : "Moves");
   setText(byId("moves-note"), order.length ? "" : whyEmpty());
   setText(byId("more-moves"), `Show more (${number(order.length - limit)} left)`);
   byId("more-moves").hidden = order.length <= limit;
   byId("all-pieces").hidden = !piece;
-  byId("sort-moves").hidden = order.every((move, index) => move === entries[index].move);
+  byId("sort-moves").hidden = order === best || order.every((move, index) => move === best[index]);
 });
 
 // Only a mouse that moves points: rows also arrive under one that is resting.

@@ -8,7 +8,7 @@ import { Task } from "./tasks.js";
 export const setup = await new Promise((resolve) => {
   new Task().run(async (signal) => resolve(await loadSetup(signal)));
 });
-export const { width, height, pieces } = setup;
+export const { width, height, pieces, hands } = setup;
 
 const byName = new Map(pieces.map((piece) => [piece.letter, piece]));
 
@@ -21,9 +21,14 @@ export const squaresOf = ({ shape, x, y }) => shape.squares.map(([dx, dy]) => [x
 export const middleOf = ({ shape, x, y }) => [x + shape.middle[0], y + shape.middle[1]];
 export const sameSquare = (a, b) => a[0] === b[0] && a[1] === b[1];
 
+const squaresNamed = (cells) =>
+  [...cells.matchAll(/([a-z])(\d+)/g)].map(([, file, rank]) => [file.charCodeAt(0) - 97, height - rank]);
+
+export const holes = squaresNamed(setup.holes.join(""));
+export const isInHandAt = (ply, piece) => !hands || hands[ply % 2].includes(piece.letter);
+
 export function placementOf(move) {
-  const cells = move.slice(move.lastIndexOf(":")).matchAll(/([a-z])(\d+)/g);
-  const squares = [...cells].map(([, file, rank]) => [file.charCodeAt(0) - 97, height - rank]);
+  const squares = squaresNamed(move.slice(move.lastIndexOf(":")));
   const x = Math.min(...squares.map((square) => square[0]));
   const y = Math.min(...squares.map((square) => square[1]));
   const piece = pieceOf(move);

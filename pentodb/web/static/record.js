@@ -1,12 +1,13 @@
 // The game's moves, with their review.
 
 import { hold } from "./aim.js";
-import { badge, byId, count, html, setText, showKeyed } from "./dom.js";
+import { byId, count, html, setText, showKeyed } from "./dom.js";
 import { focusBoard } from "./focus.js";
 import { game, goTo } from "./game.js";
 import { pieceOf } from "./pieces.js";
 import { onDraw } from "./redraw.js";
 import { review, reviewing } from "./review.js";
+import { badge } from "./values.js";
 
 // Goes to `ply` and puts the move in the player's hand, ready to be placed.
 function moveLink(move, ply, role) {
@@ -48,7 +49,8 @@ function makeRow(move, index, reviewed) {
 
 function summary() {
   if (reviewing.running) return "Reviewing, from the last move back…";
-  if (!game.line.length) return game.unread ? "" : "No moves yet. Whoever cannot place a piece loses.";
+  if (!game.line.length) return game.unread ? "" : "No moves yet.";
+  if (game.bestFrom !== null && !review) return `From move ${game.bestFrom + 1} on, this is best play.`;
   if (!game.inOrder) return "A drawn board does not show the order of its moves, so there is no review.";
   if (!review) return "";
   const mistakes = review.moves.filter(({ mistake }) => mistake).length;

@@ -1,16 +1,21 @@
-// The pieces to pick from, each with its number of winning moves.
+// The pieces to pick from, by hand if the players have hands, each with its number of winning moves.
 
-import { choose, heldPiece, isUsed } from "./aim.js";
-import { byId, count, html, setText, SIGNS, svg } from "./dom.js";
+import { choose, heldPiece, isPlayable, isUsed } from "./aim.js";
+import { byId, capital, count, html, setText, svg } from "./dom.js";
 import { drawPiece } from "./draw.js";
 import { focusBoard } from "./focus.js";
-import { game } from "./game.js";
+import { game, sideAt } from "./game.js";
 import { dragFromTray } from "./gestures.js";
-import { countValued, known } from "./known.js";
-import { pieceOf, pieces } from "./pieces.js";
+import { movesWith } from "./known.js";
+import { hands, isInHandAt, pieces } from "./pieces.js";
 import { onDraw } from "./redraw.js";
+import { SIGNS, VALUES } from "./values.js";
 
 const [across, down] = [0, 1].map((axis) => Math.max(...pieces.map(({ shapes }) => shapes[0].size[axis])));
+// Then a button has room for a sign, but not for a count.
+const crowded = pieces.length > 12 || pieces.some(({ letter }) => letter.length > 2);
+
+let lastHeld = null;
 
 function makeButton(piece) {
   const [shape] = piece.shapes;
@@ -27,25 +32,45 @@ function makeButton(piece) {
   );
 }
 
-function drawButton(button, piece, own) {
-  const wins = countValued(own, "win");
-  const value = ["win", "unknown"].find((value) => countValued(own, value)) ?? "loss";
-  const valued = own.length && game.showValues;
+function describe(piece, moves) {
+  if (isUsed(piece)) return "on the board";
+  if (!isInHandAt(game.ply, piece)) return `the ${sideAt(game.ply + 1)} player's`;
+  const wins = game.showValues && moves.all.length ? `, ${moves.win.length} known to win` : "";
+  return count(moves.all.length, "move") + wins;
+}
+
+function drawButton(button, piece) {
+  const moves = movesWith(piece);
+  const best = game.showValues && VALUES.find((value) => moves[value].length);
   const note = button.querySelector("small");
-  setText(note, valued ? `${SIGNS[value]}${wins || ""}` : "");
-  note.className = valued ? value : "";
-  button.disabled = isUsed(piece) || Boolean(known.answer && !own.length);
+  setText(note, best ? `${SIGNS[best]}${(!crowded && moves.win.length) || ""}` : "");
+  note.className = best || "";
+  button.disabled = !isPlayable(piece);
   button.classList.toggle("used", isUsed(piece));
-  button.title = isUsed(piece)
-    ? `${piece.letter}: on the board`
-    : `${piece.letter}: ${count(own.length, "move")}${valued ? `, ${wins} known to win` : ""}`;
+  button.title = `${piece.letter}: ${describe(piece, moves)}`;
   button.setAttribute("aria-pressed", piece === heldPiece());
 }
 
-const buttons = new Map(pieces.map((piece) => [piece, makeButton(piece)]));
+// Only the tray scrolls: the page must not move the board away from a piece that was just picked up.
+function reveal(button) {
+  const [inner, outer] = [button, button.parentElement].map((element) => element.getBoundingClientRect());
+  button.parentElement.scrollTop += Math.min(inner.top - outer.top, 0) + Math.max(inner.bottom - outer.bottom, 0);
+}
 
-byId("tray").append(...buttons.values());
+const buttons = new Map(pieces.map((piece) => [piece, makeButton(piece)]));
+const sections = (hands ? [0, 1] : [0]).map((ply) => {
+  const title = hands ? `${capital(sideAt(ply))} player's hand` : "Pieces";
+  const own = pieces.filter((piece) => isInHandAt(ply, piece)).map((piece) => buttons.get(piece));
+  const list = html("div", { class: "pieces", role: "group", "aria-label": title }, ...own);
+  return html("section", {}, hands && html("h2", {}, title), list);
+});
+
+byId("tray").classList.toggle("crowded", crowded);
+byId("tray").classList.toggle("hands", Boolean(hands));
+byId("tray").append(...sections);
 onDraw(() => {
-  const byPiece = Map.groupBy(known.moves.values(), ({ move }) => pieceOf(move));
-  buttons.forEach((button, piece) => drawButton(button, piece, byPiece.get(piece) ?? []));
+  buttons.forEach(drawButton);
+  sections.forEach((section, index) => section.classList.toggle("to-move", index === game.ply % 2));
+  if (heldPiece() && heldPiece() !== lastHeld) reveal(buttons.get(heldPiece()));
+  lastHeld = heldPiece();
 });

@@ -3,9 +3,11 @@
 import { byId, capital, count, number, setText } from "./dom.js";
 import { retryLabel } from "./failures.js";
 import { enginesSide, enginesTurn, game, sideAt, update } from "./game.js";
-import { busy, countUnknown, enquiry, known, search } from "./known.js";
+import { busy, enquiry, known, measure, movesWith, search, toGo } from "./known.js";
+import { setup } from "./pieces.js";
 import { awaitingGame } from "./reading.js";
 import { onDraw } from "./redraw.js";
+import { inPlies } from "./values.js";
 
 const player = (side) => `${capital(side)} player`;
 
@@ -14,7 +16,13 @@ function turn() {
   return game.engine && !enginesSide() ? "Your move" : `${player(sideAt(game.ply))} to move`;
 }
 
+function ending({ winner, to_move: side }) {
+  if (!winner) return "every piece is placed";
+  return `the ${side} player cannot move${setup.misere ? ", and so wins" : ""}`;
+}
+
 function result({ winner }) {
+  if (!winner) return "The game is drawn";
   if (!game.rival) return `${player(winner)} has won`;
   return winner === game.rival ? "The engine has won" : "You have won";
 }
@@ -22,29 +30,38 @@ function result({ winner }) {
 // What is going on, and the label and action of a button if there is something to offer.
 function progress() {
   const { failure } = enquiry;
-  const unknown = game.showValues ? countUnknown() : 0;
+  const { unknown, unmeasured } = movesWith();
   if (failure) {
     const note = failure.code === "time_limit" ? "Out of time; the work is kept" : "The server gave no answer";
     return [note, retryLabel(failure), () => enquiry.retry()];
   }
   if (!known.answer) return ["Loading…"];
   if (busy() === "thinking") return ["Thinking…"];
-  if (busy() === "searching") return [`${number(unknown)} to go`, "Stop", () => enquiry.cancel()];
-  if (unknown) return [`${count(unknown, "move")} unknown`, "Search", search];
+  if (busy()) {
+    const note = busy() === "searching" ? `${number(toGo())} to go` : "Proving best play…";
+    return [note, "Stop", () => enquiry.cancel()];
+  }
+  if (game.showValues && unknown.length) {
+    if (known.effort === "too_large") return ["Too large to search yet", "Try anyway", search];
+    return [`${count(unknown.length, "move")} unknown`, "Search", search];
+  }
   const moves = count(known.moves.size, "legal move");
-  return enginesSide() && !enginesTurn() ? [moves, "Ask engine", () => update({ urged: true })] : [moves];
+  if (enginesSide() && !enginesTurn()) return [moves, "Ask engine", () => update({ urged: true })];
+  return game.showValues && unmeasured.length ? [moves, "Lengths", measure] : [moves];
 }
 
 function verdict() {
   const { answer } = known;
   if (awaitingGame()) return { headline: "Waiting for the server" };
   if (answer?.legal_moves === 0) {
-    return { headline: result(answer), details: [`Game over: the ${answer.to_move} player cannot move`] };
+    return { headline: result(answer), details: [`Game over: ${ending(answer)}`] };
   }
   const [note, label, action] = progress();
   if (!answer || !game.showValues) return { headline: turn(), details: [note], label, action };
   const open = { details: [turn(), note], label, action };
-  if (answer.winner) return { ...open, headline: `${player(answer.winner)} wins`, proviso: " with best play" };
+  const proviso = inPlies(answer.plies_left) || " with best play";
+  if (answer.winner) return { ...open, headline: `${player(answer.winner)} wins`, proviso };
+  if (answer.value === "draw") return { ...open, headline: "A draw", proviso };
   return { ...open, headline: busy() === "searching" ? "Searching…" : "Winner unknown" };
 }
 
@@ -60,6 +77,6 @@ onDraw(() => {
   Object.assign(byId("search-progress"), {
     hidden: busy() !== "searching",
     max: known.moves.size || 1,
-    value: known.moves.size - countUnknown(),
+    value: known.moves.size - toGo(),
   });
 });

@@ -5,6 +5,8 @@ With PENTODB_REQUIRE_BROWSER set, a missing browser fails.
 
 import os
 import shutil
+from contextlib import ExitStack
+from functools import cache
 from urllib.parse import urljoin
 
 import pytest
@@ -24,6 +26,10 @@ UNUSED = (
 )
 
 expect.set_options(timeout=PATIENCE * 500)
+
+
+def pytest_configure(config):
+    config.addinivalue_line("markers", "every_browser: leans on what browsers do differently")
 
 
 def launch(driver, program):
@@ -70,29 +76,50 @@ def standard(tmp_path_factory):
         yield explorer.url
 
 
+@pytest.fixture(scope="package")
+def tabs(browser):
+    """One for the mouse and one for fingers. A new tab costs more than most tests, so all share."""
+
+    @cache
+    def tab(touch):
+        page = browser.new_page(has_touch=touch, is_mobile=touch)
+        page.clock.install(time=0)
+        page.clock.pause_at(3600)
+        return page
+
+    return tab
+
+
 @pytest.fixture
-def visit(browser):
-    """Opens pages, and fails the test if one throws or asks for anything from elsewhere.
+def visit(tabs, url):
+    """Opens an address afresh, and fails the test if the page throws or asks another server.
 
-    A page's clock stands still until the test runs it, unless it is `ticking`.
+    Its clock stands still until the test runs it.
     """
-    pages, faults = [], []
+    faults = []
 
-    def open_page(address, *, ticking=False, **options):
-        if FIREFOX and options.get("has_touch"):
+    def leave(page):
+        page.mouse.move(0, 0)
+        page.goto(f"{url}icon.svg")  # about:blank would take a new process
+
+    def listen(page, event, listener):
+        page.on(event, listener)
+        last_visit.callback(page.remove_listener, event, listener)
+
+    def open_page(address, *, touch=False, size=None, also_asks=None):
+        if FIREFOX and touch:
             pytest.skip("Playwright sends no touches to a stock Firefox")
-        page = browser.new_page(**options)
-        pages.append(page)
-        origin = urljoin(address, "/")
-        page.on("pageerror", lambda error: faults.append(error))
-        page.on("request", lambda sent: sent.url.startswith(origin) or faults.append(sent))
-        if not ticking:
-            page.clock.install(time=0)
-            page.clock.pause_at(3600)
+        last_visit.close()
+        page, origins = tabs(touch), (urljoin(address, "/"), also_asks or address)
+        width, height = size or ((360, 740) if touch else (1280, 720))
+        if page.viewport_size != (viewport := {"width": width, "height": height}):
+            page.set_viewport_size(viewport)
+        last_visit.callback(leave, page)
+        listen(page, "pageerror", lambda error: faults.append(error))
+        listen(page, "request", lambda sent: sent.url.startswith(origins) or faults.append(sent))
         page.goto(address)
         return page
 
-    yield open_page
-    for page in pages:
-        page.close()
+    with ExitStack() as last_visit:
+        yield open_page
     assert faults == []

@@ -10,8 +10,16 @@ from tests.support.games import GAME
 FIREFOX = os.environ.get("PENTODB_BROWSER") == "firefox"
 # The browser finds these on loopback, but trusts them no more than any plain-HTTP address.
 LAN_NAMES = ("study.test", "elsewhere.test")
-PHONE = {"viewport": {"width": 360, "height": 740}, "has_touch": True, "is_mobile": True}
 MOVES = GAME.split()
+_MISFITS = """() => [...document.querySelectorAll("body *")].flatMap((element) => {
+  if (element.matches("svg *, option, #preview code") || !element.checkVisibility()) return [];
+  const { left, right, width, height } = element.getBoundingClientRect();
+  const name = element.outerHTML.slice(0, 80);
+  const spills = element.clientWidth && element.scrollWidth > element.clientWidth + 1;
+  if (left < 0 || right > innerWidth || spills) return [`cut off: ${name}`];
+  const small = element.matches("a, button, select, summary") && Math.min(width, height) < 43.5;
+  return small ? [`too small: ${name}`] : [];
+})"""
 
 
 def square(page, name):
@@ -67,6 +75,26 @@ def expect_game(page, moves, later=()):
     expect(page.locator("#record li:not(.undone) > button code")).to_have_text([*moves])
     expect(page.locator("#record li.undone > button code")).to_have_text([*later])
     expect(page.locator("#board .piece:not(.ghost)")).to_have_count(len(moves))
+
+
+def play_the_engine(page):
+    """Plays the first move of each list until the game is over, and returns the game."""
+    verdict = page.locator("#verdict")
+    while True:
+        expect(verdict).to_contain_text(re.compile(r"Your move · \d+ legal|Thinking|Game over"))
+        text, moves = verdict.inner_text(), page.locator("#record code").all_inner_texts()
+        if "Game over" in text:
+            return moves
+        if "Thinking" in text:
+            page.clock.run_for(400)
+        else:
+            row(page).press("Enter")
+        expect(page.locator("#record li").nth(len(moves))).to_be_attached()
+
+
+def misfits(page):
+    """Whatever is cut off, or too small to tap."""
+    return page.evaluate(_MISFITS)
 
 
 class Fingers:

@@ -8,7 +8,7 @@ from playwright.sync_api import expect
 from pentodb import Pentodb
 from tests.support.games import state_of, wins
 from tests.support.servers import held_back
-from tests.web.driving import MOVES, expect_game, expect_idle, go_to_tab, row
+from tests.web.driving import MOVES, expect_game, expect_idle, go_to_tab, play_the_engine
 
 ADDRESS = f"?position={'+'.join(MOVES)}"
 TWO_MISTAKES = "2 moves threw away a win."
@@ -19,6 +19,7 @@ def travel(page, direction):
     page.evaluate("direction => history.go(direction)", direction)
 
 
+@pytest.mark.every_browser
 def test_the_later_moves_and_the_review_outlast_a_reload_and_a_tab(visit, url):
     page = visit(f"{url}{ADDRESS}&engine=first")
     page.click("#review")
@@ -43,6 +44,7 @@ def test_the_later_moves_and_the_review_outlast_a_reload_and_a_tab(visit, url):
     expect_all(visit(address))
 
 
+@pytest.mark.every_browser
 def test_back_and_forward_need_no_answer_and_a_late_one_changes_nothing(visit, url):
     page = visit(f"{url}?next={'+'.join(MOVES)}")
     for _ in MOVES:
@@ -122,16 +124,10 @@ def test_filters_are_in_the_address_and_a_card_keeps_the_settings(visit, url):
     [("first", "second", "The engine has won"), ("second", "first", "You have won")],
 )
 def test_a_game_against_the_engine_keeps_its_result(visit, url, engine, other, result):
-    page = visit(url, ticking=True)
+    page = visit(url)
     page.select_option("#engine", engine)
-    verdict = page.locator("#verdict")
-    while True:
-        expect(verdict).to_contain_text(re.compile(r"Your move · \d+ legal|Game over"))
-        if "Game over" in verdict.inner_text():
-            break
-        row(page).press("Enter")
+    moves, verdict = play_the_engine(page), page.locator("#verdict")
     expect(verdict).to_contain_text(result)
-    moves = page.locator("#record code").all_inner_texts()
     assert len(moves) % 2 and not wins(state_of(moves[0]))
     page.click("#undo")
     undone = 2 if engine == "first" else 1

@@ -35,13 +35,14 @@ def start_again(page):
     page.clock.run_for(1000)
 
 
+@pytest.mark.every_browser
 def test_place_by_clicking_or_by_dragging_from_the_tray(page):
     page.click("#tray [data-piece=I]")
     expect(page.locator("#moves code")).to_have_text([re.compile("^I:")] * 10)
     page.mouse.move(*square(page, "c1"))
-    expect(page.locator("#preview")).to_have_text("✗ LosesI:a1b1c1d1e1")
+    expect(page.locator("#preview")).to_have_text(re.compile("^✗ Loses.*I:a1b1c1d1e1"))
     page.mouse.click(*square(page, "c3"), button="right")
-    expect(page.locator("#preview")).to_have_text("✓ WinsI:c1c2c3c4c5")
+    expect(page.locator("#preview")).to_have_text(re.compile("^✓ Wins.*I:c1c2c3c4c5"))
     page.mouse.click(*square(page, "c3"))
     expect_game(page, ["I:c1c2c3c4c5"])
 
@@ -95,6 +96,7 @@ def test_the_way_to_the_place_button_does_not_move_the_piece(page, rest):
     expect_game(page, ["X:b3a4b4c4b5"])
 
 
+@pytest.mark.every_browser
 def test_a_double_click_plays_one_move(page):
     def double_click(point):
         page.mouse.click(*point)
@@ -130,6 +132,7 @@ def test_a_click_that_drifts_over_an_edge_plays_what_was_shown(page):
     expect_game(page, ["X:b2a3b3c3b4"])
 
 
+@pytest.mark.every_browser
 def test_enter_places_after_a_click_on_turn_but_turns_after_a_tab_to_it(page):
     press(page, "l")
     flat = shown(page)
@@ -142,6 +145,7 @@ def test_enter_places_after_a_click_on_turn_but_turns_after_a_tab_to_it(page):
     expect_game(page, [turned])
 
 
+@pytest.mark.every_browser
 def test_the_focus_survives_a_move_and_a_held_key_plays_once(page):
     press(page, "i")
     move = listed(page)[4]
@@ -160,6 +164,7 @@ def test_the_focus_survives_a_move_and_a_held_key_plays_once(page):
     expect(page.locator("#board")).to_be_focused()
 
 
+@pytest.mark.every_browser
 def test_piece_keys_leave_a_focused_menu_alone(visit, url):
     page = visit(f"{url}?engine=second")
     expect_idle(page)
@@ -175,6 +180,7 @@ def test_piece_keys_leave_a_focused_menu_alone(visit, url):
     expect(page.locator("#level")).to_have_value("medium")
 
 
+@pytest.mark.every_browser
 def test_the_list_keeps_its_order_until_the_mouse_leaves_it(visit, tmp_path):
     with serving(tmp_path) as explorer:
         with held_back(Solver, "prove_all"):

@@ -4,6 +4,7 @@ import re
 import shutil
 from urllib.parse import urlsplit
 
+import pytest
 from playwright.sync_api import expect
 
 from pentodb import Pentodb
@@ -24,6 +25,7 @@ from tools.serving import served
 NO_ANSWER = "The server does not answer"
 
 
+@pytest.mark.every_browser
 def test_a_game_goes_on_when_the_server_is_back(visit, solved):
     with serving(solved) as explorer:
         page, port = visit(f"{explorer.url}?engine=second"), urlsplit(explorer.url).port
@@ -102,6 +104,7 @@ def test_a_search_that_runs_out_of_time_offers_to_go_on(visit, tmp_path, monkeyp
         expect(page.locator("#error")).to_be_hidden()
 
 
+@pytest.mark.every_browser
 def test_values_stream_in_and_leaving_cancels_the_search(visit, tmp_path, monkeypatch):
     with Pentodb(tmp_path / "empty", board="5x5") as empty:
         unknown = [m.value for m in empty.query(MOVES[0], moves=True).moves].count("unknown")

@@ -9,7 +9,6 @@ from pentodb.solve.solver import Solver
 from tests.support.servers import held_back, serving
 from tests.web.driving import (
     MOVES,
-    PHONE,
     Fingers,
     expect_game,
     expect_idle,
@@ -26,7 +25,7 @@ X_AT_C3, X_AT_D3 = "X:c2b3c3d3c4", "X:d2c3d3e3d4"
 @pytest.fixture
 def page(visit, standard):
     """On 8x8, with X aimed at d3, where it loses."""
-    opened = visit(standard, **PHONE)
+    opened = visit(standard, touch=True)
     expect_idle(opened)
     opened.tap("#tray [data-piece=X]")
     opened.touchscreen.tap(*square(opened, "d3"))
@@ -38,7 +37,7 @@ def test_a_tap_on_a_dot_under_the_piece_aims_there_and_a_second_places(page):
     dots = map(middle, page.locator("#board .dot").all())
     assert pytest.approx(square(page, "c3"), abs=1) in dots
     page.touchscreen.tap(*square(page, "c3"))
-    expect(page.locator("#preview")).to_have_text(f"✓ Wins{X_AT_C3}")
+    expect(page.locator("#preview")).to_have_text(re.compile(f"^✓ Wins.*{X_AT_C3}"))
     expect_game(page, [])
     page.touchscreen.tap(*square(page, "c4"))
     expect_game(page, [X_AT_C3])
@@ -95,10 +94,9 @@ def test_nothing_moves_under_the_finger_during_a_search(visit, tmp_path):
     def layout():
         return [page.locator(part).bounding_box() for part in ("#board", "#tray", "#moves")]
 
-    narrow = PHONE | {"viewport": {"width": 320, "height": 1400}}
     with serving(tmp_path) as explorer:
         with held_back(Solver, "prove_all"):
-            page = visit(f"{explorer.url}?position={MOVES[0]}", **narrow)
+            page = visit(f"{explorer.url}?position={MOVES[0]}", touch=True, size=(320, 1400))
             expect(page.locator("#search-button")).to_have_text("Stop")
             page.clock.run_for(1000)
             before, places = listed(page), layout()

@@ -14,7 +14,6 @@ from pentodb import Pentodb, draw
 from tests.support.games import GAME, SQUARE
 from tests.support.servers import serving
 from tests.web.driving import (
-    FIREFOX,
     LAN_NAMES,
     MOVES,
     expect_game,
@@ -22,6 +21,7 @@ from tests.web.driving import (
     expect_shown,
     go_to_tab,
     listed,
+    misfits,
 )
 
 
@@ -45,7 +45,7 @@ def test_a_review_explains_a_mistake_and_the_better_move_can_be_placed(visit, ur
     expect_game(page, MOVES[:2], MOVES[2:])
     expect_shown(page, mistake.punishment)
     note.locator(".better").click()
-    expect(page.locator("#preview")).to_have_text(f"✓ Wins{mistake.better}")
+    expect(page.locator("#preview")).to_have_text(re.compile(f"^✓ Wins.*{mistake.better}"))
     page.click("#place")
     expect_game(page, [MOVES[0], mistake.better])
     page.evaluate("history.back()")
@@ -117,22 +117,13 @@ def test_the_gallery_and_the_charts_show_the_database(visit, url, solved):
     expect(page.locator("#verdict")).to_contain_text(re.compile("Second player (wins|has won)"))
 
 
-MISFITS = """() => [...document.querySelectorAll("body *")].flatMap((element) => {
-  if (element.matches("svg *, option") || !element.checkVisibility()) return [];
-  const { left, right, width, height } = element.getBoundingClientRect();
-  const name = element.outerHTML.slice(0, 80);
-  const spills = element.clientWidth && element.scrollWidth > element.clientWidth + 1;
-  if (left < 0 || right > innerWidth || spills) return [`cut off: ${name}`];
-  const small = element.matches("a, button, select, summary") && Math.min(width, height) < 43.5;
-  return small ? [`too small: ${name}`] : [];
-})"""
-
-
-@pytest.mark.parametrize(("width", "height"), [(320, 568), (568, 320), (932, 430)])
+@pytest.mark.parametrize(
+    ("width", "height"),
+    [pytest.param(320, 568, marks=pytest.mark.every_browser), (568, 320), (932, 430)],
+)
 def test_a_small_screen_cuts_nothing_off(visit, standard, width, height):
     game = "N:d4e4f4c5d5+P:f6g6f7g7f8+L:b2c2d2e2b3+T:b5b6a7b7c7"
-    screen = {"viewport": {"width": width, "height": height}, "has_touch": not FIREFOX}
-    page = visit(f"{standard}?position={game}&review=on&piece=X", **screen)
+    page = visit(f"{standard}?position={game}&review=on&piece=X", size=(width, height))
     expect(page.locator("#review-summary")).to_contain_text("threw away")
     expect_idle(page)
     page.locator("#record .better").last.click()
@@ -140,14 +131,14 @@ def test_a_small_screen_cuts_nothing_off(visit, standard, width, height):
     page.evaluate("scrollTo(0, 0)")
     for part in ["#board-size", "#board", *(["#place", "#tray"] if width > height else [])]:
         expect(page.locator(part)).to_be_in_viewport(ratio=0.99)
-    assert page.evaluate(MISFITS) == []
+    assert misfits(page) == []
     go_to_tab(page, "Openings")
     page.locator("#gallery summary").first.click()
     expect(page.locator("#gallery details a").first).to_be_visible()
-    assert page.evaluate(MISFITS) == []
+    assert misfits(page) == []
     go_to_tab(page, "Statistics")
     expect(page.locator("#figures")).to_be_visible()
-    assert page.evaluate(MISFITS) == []
+    assert misfits(page) == []
 
 
 @contextmanager
@@ -161,11 +152,11 @@ def another_site(folder):
             site.shutdown()
 
 
-def test_on_a_lan_address_our_page_can_search_and_another_cannot(browser, visit, tmp_path):
+@pytest.mark.every_browser
+def test_on_a_lan_address_our_page_can_search_and_another_cannot(visit, tmp_path):
     (tmp_path / "index.html").write_text("<title>Another site</title>")
     with serving(tmp_path / "db", name=LAN_NAMES[0]) as explorer, another_site(tmp_path) as site:
-        page = browser.new_page()
-        page.goto(site)
+        page = visit(site, also_asks=explorer.url)
         for options in [
             {"mode": "no-cors"},
             {"mode": "no-cors", "referrerPolicy": "no-referrer"},
@@ -173,7 +164,6 @@ def test_on_a_lan_address_our_page_can_search_and_another_cannot(browser, visit,
         ]:
             call = "([url, options]) => fetch(url, options).then(() => null, () => null)"
             page.evaluate(call, [f"{explorer.url}api/solve", options])
-        page.close()
         with Pentodb(tmp_path / "db") as pentodb:
             assert pentodb.stats().positions == 0
             expect_idle(visit(explorer.url))

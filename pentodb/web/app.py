@@ -36,7 +36,7 @@ _MEDIA_TYPES = {
 def create_app(served: Served, searches: Searches, host: str, limits: Limits) -> Starlette:
     for suffix, media_type in _MEDIA_TYPES.items():
         mimetypes.add_type(media_type, suffix)
-    api, rules = _Api(served, searches), served.db.rules
+    api, rules = _Api(served, searches, limits), served.db.rules
     setup = {
         "width": rules.width,
         "height": rules.height,
@@ -71,10 +71,11 @@ def _by_path(*endpoints: Callable[[Request], object]) -> dict[str, Callable[[Req
 class _Api:
     """Starlette runs the plain methods in threads, and the async ones on its event loop."""
 
-    def __init__(self, served: Served, searches: Searches) -> None:
+    def __init__(self, served: Served, searches: Searches, limits: Limits) -> None:
         self._served = served
         self._db = served.db
         self._searches = searches
+        self._part_review = limits.part_review_seconds
         self._long_list = asyncio.Lock()
 
     def _position(self, request: Request, name: str, *others: str) -> Position:
@@ -131,7 +132,11 @@ class _Api:
         game = self._position(request, "game", "stream")
 
         def work(stop: Stop, emit: Callable[[Json], None]) -> Json:
-            return self._db.review(game, so_far=lambda r: emit(r.to_dict()), stop=stop).to_dict()
+            # No wait would reach the first moves of such a game, so it gets its last ones judged.
+            seconds = self._part_review if search_effort(game.rules.start) == "too_large" else None
+            return self._db.review(
+                game, time_limit=seconds, so_far=lambda r: emit(r.to_dict()), stop=stop
+            ).to_dict()
 
         return await self._searches.respond(request, work, stream=_flag(request, "stream"))
 

@@ -8,6 +8,7 @@ class Limits:
     query_bytes: int = 8192
     search_seconds: float = 60
     searches: int = 4
+    part_review_seconds: float = 10
 
 
 class Refusal(Exception):

@@ -6,7 +6,7 @@ import { pieceOf, positionOf } from "./pieces.js";
 import { awaitingGame } from "./reading.js";
 import { onDraw, redraw } from "./redraw.js";
 import { Task } from "./tasks.js";
-import { VALUES } from "./values.js";
+import { byOutcome, VALUES } from "./values.js";
 
 // Lets the player see their own move land first.
 const ENGINE_PAUSE_MS = 400;
@@ -24,7 +24,7 @@ let activity = "";
 let measuring = false; // the search is for lengths too
 let groups = null;
 
-// "searching", "proving", "thinking" or "".
+// "searching", "proving", "thinking", "guessing" or "".
 export const busy = () => (enquiry.running ? activity : "");
 
 function group(entries) {
@@ -77,10 +77,20 @@ async function analyze(signal, length = false) {
   }
 }
 
+// Any of the moves that are best as far as is known.
+function guess() {
+  const { all } = movesWith();
+  const best = all.reduce((a, b) => (byOutcome(b, a) < 0 ? b : a));
+  const equals = all.filter((entry) => byOutcome(entry, best) === 0);
+  return equals[Math.floor(Math.random() * equals.length)];
+}
+
+export const moveNow = () => play(guess().move);
+
 async function think(signal) {
-  activity = "thinking";
+  activity = known.effort === "too_large" ? "guessing" : "thinking";
   const pause = new Promise((resolve) => setTimeout(resolve, ENGINE_PAUSE_MS));
-  const { move } = await get("api/move", { position, level: game.level }, signal);
+  const { move } = activity === "guessing" ? guess() : await get("api/move", { position, level: game.level }, signal);
   await pause;
   if (!signal.aborted) play(move);
 }

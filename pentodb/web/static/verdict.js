@@ -3,11 +3,13 @@
 import { byId, capital, count, number, setText } from "./dom.js";
 import { retryLabel } from "./failures.js";
 import { enginesSide, enginesTurn, game, sideAt, update } from "./game.js";
-import { busy, enquiry, known, measure, movesWith, search, toGo } from "./known.js";
+import { busy, enquiry, known, measure, moveNow, movesWith, search, toGo } from "./known.js";
 import { setup } from "./pieces.js";
 import { awaitingGame } from "./reading.js";
 import { onDraw } from "./redraw.js";
 import { inPlies } from "./values.js";
+
+const TOO_LARGE = "Too large to search yet";
 
 const player = (side) => `${capital(side)} player`;
 
@@ -31,18 +33,23 @@ function result({ winner }) {
 function progress() {
   const { failure } = enquiry;
   const { unknown, unmeasured } = movesWith();
+  const hurry = enginesTurn() && known.answer && known.effort === "long" ? ["Move now", moveNow] : null;
+  // The position has been read, so only its size can be at fault.
+  if (failure?.code === "input" && known.answer) return [TOO_LARGE, ...(hurry ?? [])];
   if (failure) {
-    const note = failure.code === "time_limit" ? "Out of time; the work is kept" : "The server gave no answer";
-    return [note, retryLabel(failure), () => enquiry.retry()];
+    const retry = [retryLabel(failure), () => enquiry.retry()];
+    if (failure.code === "time_limit") return ["Out of time; the work is kept", ...(hurry ?? retry)];
+    return ["The server gave no answer", ...retry];
   }
   if (!known.answer) return ["Loading…"];
-  if (busy() === "thinking") return ["Thinking…"];
+  if (busy() === "thinking") return ["Thinking…", ...(hurry ?? [])];
+  if (busy() === "guessing") return ["Too large to search, so it guesses"];
   if (busy()) {
     const note = busy() === "searching" ? `${number(toGo())} to go` : "Proving best play…";
     return [note, "Stop", () => enquiry.cancel()];
   }
   if (game.showValues && unknown.length) {
-    if (known.effort === "too_large") return ["Too large to search yet", "Try anyway", search];
+    if (known.effort === "too_large") return [TOO_LARGE, "Try anyway", search];
     return [`${count(unknown.length, "move")} unknown`, "Search", search];
   }
   const moves = count(known.moves.size, "legal move");

@@ -15,7 +15,7 @@ class Explorer(uvicorn.Server):
         self, served: Served, host: str, listener: socket.socket, limits: Limits | None = None
     ) -> None:
         limits = limits or Limits()
-        served.db.prepare()
+        served.prepare()
         self._listener = listener
         self._searches = Searches(limits)
         self.url = f"http://{f'[{host}]' if ':' in host else host}:{listener.getsockname()[1]}/"

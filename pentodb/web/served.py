@@ -3,11 +3,12 @@
 import os
 import shlex
 from collections.abc import Callable
+from contextlib import suppress
 from dataclasses import replace
 from tempfile import TemporaryDirectory
 from typing import TypeVar
 
-from pentodb import InputError, Opening, Pentodb, Rules, Stats
+from pentodb import DatabaseError, InputError, Opening, Pentodb, Rules, Stats
 
 Reply = TypeVar("Reply")
 
@@ -25,9 +26,14 @@ class Served:
         workers: int | None = None,
     ) -> None:
         self.db = Pentodb(db, rules=rules, board=board, book=book, workers=workers)
-        named = db or os.environ.get("PENTODB_DB")
-        self._folder = os.path.abspath(os.path.expanduser(named)) if named else ""
+        self._folder = os.fspath(db or "")
         self._book = book
+
+    def prepare(self) -> None:
+        """Creates the database, compiles the search, and learns which folder `Pentodb` chose."""
+        self.db.prepare()
+        with suppress(DatabaseError):  # the page tells of damage, and goes on once it is repaired
+            self._folder = self.db.stats().database
 
     def flags(self) -> str:
         """What a command needs in order to work on this database."""

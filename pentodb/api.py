@@ -5,6 +5,7 @@ Methods import what they need when called, so that a lookup never loads Numba, N
 
 from __future__ import annotations
 
+import os
 from collections.abc import Callable, Iterable, Iterator
 from typing import TYPE_CHECKING
 
@@ -142,6 +143,14 @@ class Pentodb:
         if time_limit is None:
             return solver.solve_many(asked)
         return solve_many_within(solver, asked, time_limit)
+
+    def read_positions(
+        self, file: AnyPath, *, warn: Callable[[str], None] | None = None
+    ) -> Iterator[Position]:
+        """The position on each line of a file. An export supplies rules, as to `import_from`."""
+        from pentodb.game.reading import positions_in
+
+        return positions_in(os.fspath(file), self.rules, self._store.adopt_rules, warn)
 
     def values(self, batch: Batch, search: bool = False, *, stop: Stop | None = None) -> Codes:
         """For each row: 1 for a win, -1 a loss, 0 a draw, or without `search`, perhaps UNKNOWN."""

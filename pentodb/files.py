@@ -15,6 +15,7 @@ AnyPath = str | os.PathLike[str]
 
 _OWN_DESCRIPTORS = "/proc/self/fd"
 _MOST_LINKS = 40
+_DATABASE_FILES = ("pentodb.json", "data.mdb", "lock.mdb")
 _ANYONE_WRITES = stat.S_IWUSR | stat.S_IWGRP | stat.S_IWOTH
 
 
@@ -26,6 +27,9 @@ def writing(file: AnyPath) -> Iterator[BinaryIO]:
     try:
         if name.endswith(os.sep):
             raise OSError(errno.EISDIR, os.strerror(errno.EISDIR))
+        path = Path(os.path.realpath(name))
+        if path.name in _DATABASE_FILES and path.with_name(_DATABASE_FILES[0]).exists():
+            raise InputError(f"cannot write {name}: it is part of a database")
         descriptor = _descriptor_named(name)
         with _drafting(Path(name)) if descriptor is None else _continuing(descriptor) as stream:
             opened = True

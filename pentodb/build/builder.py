@@ -85,7 +85,7 @@ def _check(start: Position, ply: int, time_limit: float | None) -> None:
     if not 0 <= ply <= most:
         raise InputError(
             f"the ply must be from 0 to {most}, not {ply}: "
-            f"no game from {start} on the {start.rules} board lasts longer"
+            f"no game from {start} lasts longer under these rules"
         )
     if time_limit is not None and not time_limit > 0:
         raise InputError(f"the time limit must be more than 0 seconds, not {time_limit}")

@@ -2,9 +2,9 @@
 
 import click
 
-from pentodb import BuildReport
+from pentodb import BuildReport, Value
 from pentodb.cli import options
-from pentodb.cli.output import plural, print_json, print_table
+from pentodb.cli.output import in_plies, plural, print_json, print_table
 
 
 @click.command("build")
@@ -18,6 +18,7 @@ from pentodb.cli.output import plural, print_json, print_table
     metavar="POSITION",
     help="Count the moves from here.  [default: start]",
 )
+@options.length_option
 @options.time_limit_option
 @options.scheduler_option
 @options.search_options
@@ -25,6 +26,7 @@ from pentodb.cli.output import plural, print_json, print_table
 def command(
     ply: int,
     start: str,
+    length: bool,
     time_limit: float | None,
     scheduler: str | None,
     source: options.Source,
@@ -36,14 +38,17 @@ def command(
     stopped in any way goes on when it is run again.
     """
     with source.open() as pentodb:
-        report = pentodb.build(ply, start=start, time_limit=time_limit, scheduler=scheduler)
+        report = pentodb.build(
+            ply, start=start, length=length, time_limit=time_limit, scheduler=scheduler
+        )
+        plies_left = pentodb.query(start).plies_left
     if as_json:
         print_json(report.to_dict())
     else:
-        _print_report(report)
+        _print_report(report, plies_left)
 
 
-def _print_report(report: BuildReport) -> None:
+def _print_report(report: BuildReport, plies_left: int | None) -> None:
     state = "is complete" if report.complete else "is not complete; run the build again to go on"
     click.echo(f"Ply {report.ply} from {report.start} {state}.\n")
     rows = [
@@ -58,4 +63,6 @@ def _print_report(report: BuildReport) -> None:
         f"Searched {plural(report.nodes, 'node')} in {report.seconds:,.1f} s."
     )
     if report.winner:
-        click.echo(f"The {report.winner} player wins from {report.start}.")
+        click.echo(f"The {report.winner} player wins{in_plies(plies_left)} from {report.start}.")
+    elif report.value is Value.DRAW:
+        click.echo(f"The game is drawn from {report.start}, with best play.")

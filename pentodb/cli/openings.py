@@ -2,20 +2,36 @@
 
 import csv
 import dataclasses
+import math
 import sys
 from collections.abc import Callable
+from typing import Any
 
 import click
 
 from pentodb import Opening, Value
 from pentodb.cli import options
 from pentodb.cli.hints import Hints
-from pentodb.cli.output import plural, print_json, print_table
+from pentodb.cli.output import outcome, plural, print_json, print_table
 
 _REFUTATIONS_SHOWN = 3
-_SORT_KEYS: dict[str, Callable[[Opening], int | str]] = {
+_VERDICTS = {Value.WIN: "Win", Value.DRAW: "Draw", Value.UNKNOWN: "Unknown", Value.LOSS: "Lose"}
+
+
+def _by_value(opening: Opening) -> int:
+    return list(_VERDICTS).index(opening.value)
+
+
+def _by_length(opening: Opening) -> tuple[int, float]:
+    """The best first, as moves are listed."""
+    plies = opening.plies_left or math.inf
+    return _by_value(opening), -plies if opening.value is Value.LOSS else plies
+
+
+_SORT_KEYS: dict[str, Callable[[Opening], Any]] = {
     "move": lambda opening: opening.move,
-    "value": lambda opening: (Value.WIN, Value.UNKNOWN, Value.LOSS).index(opening.value),
+    "value": _by_value,
+    "length": _by_length,
     "replies": lambda opening: opening.replies,
     "refutations": lambda opening: -len(opening.refutations),
 }
@@ -25,7 +41,7 @@ _SORT_KEYS: dict[str, Callable[[Opening], int | str]] = {
 @click.option(
     "--sort",
     type=click.Choice(list(_SORT_KEYS), case_sensitive=False),
-    help="Alphabetical, wins first, fewest replies first, or most refutations first.",
+    help="By name, or with these first: wins, quick wins, few replies, many refutations.",
 )
 @options.source_options
 @options.json_option
@@ -58,11 +74,11 @@ def _print_csv(openings: list[Opening]) -> None:
 def _print_for_people(openings: list[Opening], hints: Hints) -> None:
     print_table(["move", "value", "replies", ">refutations", ""], map(_row, openings))
     click.echo()
-    for value, verdict in ((Value.WIN, "Win"), (Value.LOSS, "Lose"), (Value.UNKNOWN, "Unknown")):
+    for value in (Value.WIN, Value.DRAW, Value.LOSS, Value.UNKNOWN):
         group = [opening for opening in openings if opening.value == value]
-        if group or value != Value.UNKNOWN:
+        if group or value in (Value.WIN, Value.LOSS):
             click.echo(
-                f"{verdict}: {len(group):,} of {plural(len(openings), 'opening')} "
+                f"{_VERDICTS[value]}: {len(group):,} of {plural(len(openings), 'opening')} "
                 f"({sum(o.images for o in group):,} of {sum(o.images for o in openings):,} "
                 "first moves)"
             )
@@ -77,4 +93,4 @@ def _row(opening: Opening) -> list[str | int]:
     count = f"{len(opening.refutations):,}{'+' if opening.unknown_replies else ''}"
     more = " ..." if len(opening.refutations) > _REFUTATIONS_SHOWN else ""
     shown = " ".join(opening.refutations[:_REFUTATIONS_SHOWN]) + more
-    return [opening.move, opening.value, opening.replies, count, shown]
+    return [opening.move, outcome(opening.value, opening.plies_left), opening.replies, count, shown]

@@ -52,6 +52,9 @@ scheduler_option = click.option(
     metavar="ADDRESS",
     help="Search on a Dask cluster, such as tcp://host:8786, not on this machine's cores.",
 )
+length_option = click.option(
+    "--length", is_flag=True, help="Also prove how many plies best play lasts."
+)
 json_option = click.option("--json", "as_json", is_flag=True, help="Print one JSON object a line.")
 svg_option = click.option(
     "--svg",

@@ -11,7 +11,7 @@ import click
 from pentodb import Answer, Position, Value, draw
 from pentodb.cli.hints import Hints
 
-_WIDTH = 80
+WIDTH = 80
 _SOURCES = {
     "search": "Proved by search.",
     "database": "From the database.",
@@ -57,43 +57,93 @@ def print_table(headings: Sequence[str], rows: Iterable[Sequence[str | int]]) ->
         click.echo("  ".join(c.rjust(w) if r else c.ljust(w) for c, w, r in cells).rstrip())
 
 
-def print_moves(heading: str, moves: Iterable[str]) -> None:
-    """As many to a line as fit, beside a short heading."""
+def print_moves(heading: str, moves: Iterable[str], margin: int = 4) -> None:
+    """As many to a line as fit, beside a heading of up to `margin` characters."""
     import textwrap  # here, so that a lookup does not load it
 
-    lines = textwrap.wrap("  ".join(moves), _WIDTH - 8)
-    click.echo(f"  {heading:<6}" + f"\n{'':8}".join(lines))
+    lines = textwrap.wrap("  ".join(moves), WIDTH - margin - 4)
+    click.echo(f"  {heading:<{margin}}  " + f"\n{'':{margin + 4}}".join(lines))
+
+
+def in_plies(count: int | None) -> str:
+    """To follow "wins", if the length is known and the game is not over."""
+    return f" in {count} {'ply' if count == 1 else 'plies'}" if count else ""
+
+
+def outcome(value: Value, plies_left: int | None) -> str:
+    """For a table, such as "win in 5"."""
+    return f"{value} in {plies_left}" if plies_left else value
+
+
+def board_text(position: Position, mark: str | None = None) -> str:
+    """The board, and under it whose pieces are whose, unless they are shared."""
+    lines = [draw(position, mark, color=use_color())]
+    placed = {move.piece for move in position.moves}
+    for player, hand in zip(("first", "second"), position.rules.hands or (), strict=False):
+        held = " ".join(name for name in hand if name not in placed) or "no piece"
+        used = " ".join(name for name in hand if name in placed)
+        lines.append(f"The {player} player holds {held}{f', and has placed {used}' * bool(used)}.")
+    return "\n\n".join(filter(None, [lines[0], "\n".join(lines[1:])]))
+
+
+def _verdict(answer: Answer) -> str:
+    mover, choices = f"{answer.to_move} player", plural(answer.legal_moves, "legal move")
+    wins = f"The {answer.winner} player wins{in_plies(answer.plies_left)}"
+    if answer.value is Value.LOSS:
+        plight = f"loses with any of {choices}" if answer.legal_moves else "has no legal move"
+        return f"{wins}: the {mover} {plight}."
+    if answer.value is Value.WIN:
+        how = (
+            f" by playing {answer.move}, out of {choices}"
+            if answer.move
+            else ", having no legal move"
+        )
+        return f"{wins}{how}."
+    if answer.move:
+        return f"The {mover} draws by playing {answer.move}, out of {choices}; none wins."
+    return "The game is drawn: every piece is placed."
 
 
 def sentence(answer: Answer, hints: Hints) -> str:
-    mover, choices = f"The {answer.to_move} player", plural(answer.legal_moves, "legal move")
-    if answer.value is Value.WIN:
-        verdict = f"{mover} wins by playing {answer.move}, out of {choices}."
-    elif answer.value is Value.LOSS:
-        plight = f"loses with any of {choices}" if answer.legal_moves else "has no legal move"
-        verdict = f"The {answer.winner} player wins: the {answer.to_move} player {plight}."
-    else:
+    if answer.value is Value.UNKNOWN:
         advice = hints.command("solve", *answer.position.split())
-        return f"{mover} has {choices}. Who wins is unknown; {advice} finds out."
-    return f"{verdict} {_SOURCES.get(answer.source or '', '')}".rstrip()
+        choices = plural(answer.legal_moves, "legal move")
+        return (
+            f"The {answer.to_move} player has {choices}. Who wins is unknown; {advice} finds out."
+        )
+    return f"{_verdict(answer)} {_SOURCES.get(answer.source or '', '')}".rstrip()
 
 
-def print_answer(position: Position, answer: Answer, hints: Hints, as_json: bool = False) -> None:
-    """The board with the winning move marked, who wins, and the moves if the answer lists them."""
+def lacks_length(answer: Answer) -> bool:
+    """Whether the answer falls short of what `--length` asks."""
+    return answer.line is None and answer.value is not Value.DRAW
+
+
+def print_answer(
+    position: Position, answer: Answer, hints: Hints, as_json: bool = False, length: bool = False
+) -> None:
+    """The board with the best move marked, who wins, and the moves if the answer lists them."""
     if as_json:
         print_json(answer.to_dict())
         return
-    board = draw(position, answer.move, color=use_color())
+    board = board_text(position, answer.move)
     click.echo(f"{answer.position}\n\n{board}\n\n{sentence(answer, hints)}")
+    if answer.line:
+        click.echo(f"Best play: {' '.join(answer.line)}")
+    elif length and lacks_length(answer) and answer.value is not Value.UNKNOWN:
+        advice = hints.command("solve", *answer.position.split(), "--length")
+        click.echo(f"Best play: not known; {advice} finds it.")
     if answer.moves:
         click.echo()
-        rows = ((move.move, move.value, move.replies) for move in answer.moves)
+        rows = ((m.move, outcome(m.value, m.plies_left), m.replies) for m in answer.moves)
         print_table(["move", "value", "replies"], rows)
 
 
-def print_answer_line(answer: Answer, as_json: bool = False) -> None:
+def print_answer_line(answer: Answer, as_json: bool, length: bool) -> None:
     if as_json:
         print_json(answer.to_dict())
-    else:
-        fields = answer.position, answer.value, answer.move, str(answer.legal_moves), answer.source
-        click.echo("\t".join(field or "-" for field in fields))
+        return
+    fields = [answer.position, answer.value, answer.move, answer.legal_moves, answer.source]
+    if length:
+        fields += [answer.plies_left, " ".join(answer.line or ()) or None]
+    click.echo("\t".join("-" if field is None else str(field) for field in fields))

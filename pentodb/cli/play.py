@@ -1,17 +1,18 @@
 """`pentodb play`."""
 
 from dataclasses import dataclass
-from itertools import groupby
+from itertools import groupby, zip_longest
 
 import click
 
-from pentodb import InputError, Level, Move, Pentodb, Position, Value, draw
+from pentodb import InputError, Level, Move, Pentodb, Position, Value
 from pentodb.cli import options
-from pentodb.cli.output import plural, print_moves, use_color
+from pentodb.cli.output import WIDTH, board_text, in_plies, plural, print_moves
 from pentodb.cli.progress import ProgressDisplay
 
-_HELP = "Type a move as five cells, such as {example}; or moves, hint, undo, help or quit."
+_HELP = "Type a move as its cells, such as {example}; or moves, hint, undo, help or quit."
 _MOST_REPLIES_VALUED = 500  # more would keep the player waiting for seconds
+_VERBS = {Value.WIN: "wins", Value.DRAW: "draws", Value.LOSS: "loses, as every move does"}
 
 
 @click.command("play")
@@ -54,21 +55,32 @@ class _Game:
     told_usage: bool = False
 
     def run(self) -> None:
-        click.echo(f"You play {self.side}. Whoever cannot place a piece loses.")
-        while not self.position.is_over():
-            if self.position.to_move != self.side:
-                move = self._engine_move(self.level)
-                self.position = self.position.play(move)
-                click.echo(f"\nThe engine plays {move}.")
-            elif not self._take_turn():
-                click.echo(f"\nThe game so far: {self.position}")
-                return
-        self._draw(self._engines_last_move())
-        lost = self.position.to_move == self.side
+        rules = self.position.rules
         click.echo(
-            "You cannot move: the engine wins." if lost else "The engine cannot move: you win."
+            f"You play {self.side}. Whoever cannot place a piece "
+            f"{'wins' if rules.misere else 'loses'}"
+            f"{', but it is a draw if every piece is placed' * rules.draws}."
         )
-        click.echo(f"The game: {self.position}")
+        try:
+            while not self.position.is_over():
+                if self.position.to_move != self.side:
+                    move = self._engine_move(self.level)
+                    self.position = self.position.play(move)
+                    click.echo(f"\nThe engine plays {move}.")
+                elif not self._take_turn():
+                    return
+        finally:  # so that Ctrl-C, or a position that is too large for the engine, loses no game
+            if not self.position.is_over():
+                self.progress.clear()
+                click.echo(f"\nThe game so far: {self.position}")
+        self._draw(self._engines_last_move())
+        click.echo(f"{self._result()}\nThe game: {self.position}")
+
+    def _result(self) -> str:
+        if (winner := self.pentodb.query(self.position).winner) is None:
+            return "Every piece is placed: it is a draw."
+        stuck = "You" if self.position.to_move == self.side else "The engine"
+        return f"{stuck} cannot move: {'you win' if winner == self.side else 'the engine wins'}."
 
     def _take_turn(self) -> bool:
         """Reads until the position changes. False if the player leaves."""
@@ -121,12 +133,25 @@ class _Game:
     def _explain(self, move: Move) -> str:
         after = self.position.play(move)
         answer = self.pentodb.solve(after)
-        leaves = f"It leaves the engine {plural(answer.legal_moves, 'legal move')}"
         if not answer.legal_moves:
-            return f"{move} wins. It leaves the engine no move."
+            ending = (
+                "places the last piece"
+                if answer.value is Value.DRAW
+                else "leaves the engine no move"
+            )
+            return f"{move} {_VERBS[answer.value.opposite]}. It {ending}."
+        plies = in_plies(answer.plies_left and answer.plies_left + 1)
+        leaves = f"It leaves the engine {plural(answer.legal_moves, 'legal move')}"
         if answer.value is Value.LOSS:
-            return f"{move} wins. {leaves}, and none of them saves it."
-        verdict = f"Every move loses, but {move} is hard to answer. {leaves}"
+            return f"{move} wins{plies}. {leaves}, and none of them saves it."
+        if answer.value is Value.DRAW:
+            return f"No move wins, but {move} draws. {leaves}, and none of them wins."
+        verdict = (
+            f"Every move loses; {move} does so{plies}"
+            if plies
+            else f"Every move loses, but {move} is hard to answer"
+        )
+        verdict += f". {leaves}"
         if answer.legal_moves > _MOST_REPLIES_VALUED:
             return f"{verdict}, among which it must find one like {answer.move}."
         winning = sum(entry.value is Value.WIN for entry in self.pentodb.analysis(after))
@@ -143,7 +168,7 @@ class _Game:
         return self.position.moves[-1] if ours and self.position.moves else None
 
     def _draw(self, mark: Move | None) -> None:
-        click.echo(f"\n{draw(self.position, mark, color=use_color())}\n")
+        click.echo(f"\n{board_text(self.position, mark)}\n")
 
 
 def _read_line() -> str:
@@ -156,12 +181,26 @@ def _read_line() -> str:
 
 
 def _draw_pieces(position: Position) -> str:
-    """The pieces that still fit, side by side, each lying flat."""
-    rows = ["", "", ""]
+    """The pieces that can be placed now, side by side, each lying flat."""
+    shelves: list[list[list[str]]] = [[]]
     fitting = {move.piece for move in position.legal_moves()}
     for piece in (piece for piece in position.rules.pieces if piece.name in fitting):
         shape = min(piece.orientations, key=lambda shape: max(y for _, y in shape))
-        for y in range(len(rows)):
-            across = range(max(x for x, _ in shape) + 3)
-            rows[y] += "".join(piece.name if (x, y) in shape else " " for x in across)
-    return "\n".join(f"  {row}".rstrip() for row in rows).rstrip()
+        width, height = (max(along) + 1 for along in zip(*shape, strict=True))
+        # A longer name would bend the shape, so it stands above it.
+        mark, rows = (piece.name, []) if len(piece.name) == 1 else ("#", [piece.name])
+        rows += [
+            "".join(mark if (x, y) in shape else " " for x in range(width)) for y in range(height)
+        ]
+        rows = [f"  {row:{max(width, len(piece.name))}}" for row in rows]
+        if sum(len(drawn[0]) for drawn in [*shelves[-1], rows]) > WIDTH:
+            shelves.append([])
+        shelves[-1].append(rows)
+    return "\n\n".join(map(_side_by_side, shelves))
+
+
+def _side_by_side(blocks: list[list[str]]) -> str:
+    return "\n".join(
+        "".join(row.ljust(len(block[0])) for row, block in zip(rows, blocks, strict=True)).rstrip()
+        for rows in zip_longest(*blocks, fillvalue="")
+    )

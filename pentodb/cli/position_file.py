@@ -5,7 +5,7 @@ from pathlib import Path
 
 import click
 
-from pentodb import Position, Rules
+from pentodb import Pentodb, Position
 
 
 def check_file_alone(file: str | None, position: str | None, svg: Path | None) -> None:
@@ -15,11 +15,9 @@ def check_file_alone(file: str | None, position: str | None, svg: Path | None) -
         raise click.UsageError("--svg draws one position, so it cannot go with --file")
 
 
-def positions_in(file: str, rules: Rules) -> Iterator[Position]:
-    from pentodb import read_positions  # here, so that a single lookup does not load it
-
+def positions_in(file: str, pentodb: Pentodb) -> Iterator[Position]:
     position = None
-    for position in read_positions(file, rules, warn=_warn):
+    for position in pentodb.read_positions(file, warn=_warn):
         yield position
     if position is None:
         name = "standard input" if file == "-" else file

@@ -12,6 +12,7 @@ from pentodb.cli.position_file import check_file_alone, positions_in
 @click.command("query")
 @options.position_argument
 @click.option("--moves", is_flag=True, help="List every legal move with what is known of it.")
+@click.option("--length", is_flag=True, help="Also list best play to the end, if it is known.")
 @options.file_option
 @options.source_options
 @options.json_option
@@ -19,6 +20,7 @@ from pentodb.cli.position_file import check_file_alone, positions_in
 def command(
     position: str | None,
     moves: bool,
+    length: bool,
     file: str | None,
     source: options.Source,
     as_json: bool,
@@ -33,12 +35,12 @@ def command(
     with source.open(creates=False) as pentodb:
         if file is None:
             asked = pentodb.rules.parse(position or "start")
-            answer = pentodb.query(asked, moves=moves)
-            print_answer(asked, answer, source.hints, as_json)
+            answer = pentodb.query(asked, moves=moves, length=length)
+            print_answer(asked, answer, source.hints, as_json, length)
             if svg:
                 from pentodb import save_svg  # here, so that a plain lookup does not load it
 
                 save_svg(answer.to_svg(), svg)
         else:
-            for line in positions_in(file, pentodb.rules):
-                print_answer_line(pentodb.query(line, moves=moves), as_json)
+            for line in positions_in(file, pentodb):
+                print_answer_line(pentodb.query(line, moves=moves, length=length), as_json, length)

@@ -3,33 +3,57 @@
 import os
 import re
 import sys
+from collections import Counter
+from collections.abc import Iterator
 from pathlib import Path
 
 import click
 
-from pentodb import InputError, Position, Review, ReviewedMove, Rules, draw, read_game, save_svg
+from pentodb import (
+    InputError,
+    Position,
+    Review,
+    ReviewedMove,
+    Rules,
+    Value,
+    draw,
+    read_game,
+    save_svg,
+)
 from pentodb.cli import options
 from pentodb.cli.hints import Hints
-from pentodb.cli.output import plural, print_json, print_table, use_color
+from pentodb.cli.output import (
+    board_text,
+    in_plies,
+    outcome,
+    plural,
+    print_json,
+    print_table,
+    use_color,
+)
 
 _PATH = re.compile(r"[^:]*[/\\][^:]*|\S+\.[a-z]{2,4}", re.IGNORECASE)
-_CELLS = re.compile(r"([a-z][0-9]+\W*){4}", re.IGNORECASE)
+_CELLS = re.compile(r"([a-z][0-9]+\W*){4}|^([a-z][0-9]+\W*)+$", re.IGNORECASE)
 
 
 @click.command("review")
 @click.argument("words", metavar="[GAME]...", nargs=-1)
 @click.option("--file", metavar="FILE", help="Read the game from FILE (- is stdin).")
+@click.option("--length", is_flag=True, help="Find every slower win, however long that takes.")
+@options.time_limit_option
 @options.search_options
 @options.json_option
 @options.svg_option
 def command(
     words: tuple[str, ...],
     file: str | None,
+    length: bool,
+    time_limit: float | None,
     source: options.Source,
     as_json: bool,
     svg: Path | None,
 ) -> None:
-    """Mark each move that threw away a win, with one that kept it and the reply that wins.
+    """Mark each move that threw away a win or a draw, and each that put a win off.
 
     GAME is the moves, or a file that holds them. Without it, they are read from standard input.
     """
@@ -42,7 +66,7 @@ def command(
     with source.open() as pentodb:
         rules = pentodb.rules
         game = _parse(words, rules) if file is None else read_game(file, rules)
-        review = pentodb.review(game)
+        review = pentodb.review(game, length=length, time_limit=time_limit)
     if as_json:
         print_json(review.to_dict())
     else:
@@ -67,10 +91,9 @@ def _parse(words: tuple[str, ...], rules: Rules) -> Position:
 
 
 def _print_review(game: Position, review: Review, hints: Hints) -> None:
-    click.echo(f"{draw(game, color=use_color())}\n")
+    click.echo(f"{board_text(game)}\n")
     rows = [
-        (m.number, m.player, m.move, m.value, f"mistake: {m.better} kept the win" * bool(m.mistake))
-        for m in review.moves
+        (m.number, m.player, m.move, outcome(m.value, m.plies_left), _note(m)) for m in review.moves
     ]
     if rows:
         print_table(["ply", "player", "move", "value", ""], rows)
@@ -80,21 +103,60 @@ def _print_review(game: Position, review: Review, hints: Hints) -> None:
         if reviewed.mistake:
             _print_mistake(before, reviewed, hints)
         before = before.play(reviewed.move)
-    result = "has won" if review.finished else "wins from here with best play"
-    mistakes = sum(bool(move.mistake) for move in review.moves)
-    thrown = plural(mistakes, "move") if mistakes else "No move"
-    click.echo(f"The {review.winner} player {result}. {thrown} threw away a win.")
+    click.echo(" ".join([_result(review), *_totals(review)]))
+    if any(
+        m.value is Value.WIN and not m.quicker and None in (m.plies_left, m.best_plies_left)
+        for m in review.moves
+    ):
+        click.echo("Some wins may be slower than they need be; --length settles them all.")
+
+
+def _note(move: ReviewedMove) -> str:
+    if move.mistake:
+        return f"mistake: {move.better} kept the {move.best_value}"
+    if move.quicker:
+        return f"slower: {move.quicker} wins{in_plies(move.best_plies_left) or ' sooner'}"
+    return "not judged" if move.mistake is None else ""
+
+
+def _result(review: Review) -> str:
+    if review.winner:
+        result = "has won" if review.finished else "wins from here with best play"
+        return f"The {review.winner} player {result}."
+    if review.value is Value.DRAW:
+        return f"The game is drawn{'' if review.finished else ' from here with best play'}."
+    return "Who wins from here is unknown."
+
+
+def _totals(review: Review) -> Iterator[str]:
+    thrown = Counter(move.best_value for move in review.moves if move.mistake)
+    unjudged = sum(move.mistake is None for move in review.moves)
+    if thrown[Value.WIN] or not unjudged:
+        moves = plural(thrown[Value.WIN], "move") if thrown[Value.WIN] else "No move"
+        yield f"{moves} threw away a win."
+    if thrown[Value.DRAW]:
+        yield f"{plural(thrown[Value.DRAW], 'move')} threw away a draw."
+    if slower := sum(move.quicker is not None for move in review.moves):
+        yield f"{plural(slower, 'move')} put off a win."
+    if unjudged:
+        yield f"{plural(unjudged, 'move')} could not be judged in the time."
 
 
 def _print_mistake(before: Position, reviewed: ReviewedMove, hints: Hints) -> None:
-    choices = plural(before.count_moves(), "legal move")
-    if reviewed.winning_moves is None:
-        advice = hints.command("analyze", str(before))
-        count = f"How many of the {choices} win is unknown; {advice} finds out."
+    if reviewed.value is Value.DRAW:
+        fate = f"allows a draw by {reviewed.punishment}"
+    elif reviewed.punishment:
+        fate = f"loses to {reviewed.punishment}"
     else:
-        count = f"{reviewed.winning_moves:,} of {choices} would have won."
+        fate = "loses by leaving no legal move"
     click.echo(
-        f"Move {reviewed.number}: {reviewed.move} loses to {reviewed.punishment}. "
-        f"{reviewed.better} kept the win:\n\n"
-        f"{draw(before, reviewed.better, color=use_color())}\n\n{count}\n"
+        f"Move {reviewed.number}: {reviewed.move} {fate}. "
+        f"{reviewed.better} kept the {reviewed.best_value}:\n\n"
+        f"{draw(before, reviewed.better, color=use_color())}\n"
     )
+    choices = plural(before.count_moves(), "legal move")
+    if reviewed.winning_moves:
+        click.echo(f"{reviewed.winning_moves:,} of {choices} would have won.\n")
+    elif reviewed.best_value is Value.WIN:
+        advice = hints.command("analyze", str(before))
+        click.echo(f"How many of the {choices} win is unknown; {advice} finds out.\n")

@@ -1,47 +1,57 @@
 """`pentodb solve`."""
 
 from pathlib import Path
+from typing import Any
 
 import click
 
-from pentodb import Value, save_svg
+from pentodb import Answer, Value, save_svg
 from pentodb.cli import options
-from pentodb.cli.output import print_answer, print_answer_line
+from pentodb.cli.output import lacks_length, print_answer, print_answer_line
 from pentodb.cli.position_file import check_file_alone, positions_in
 
 
 @click.command("solve")
 @options.position_argument
 @options.file_option
+@options.length_option
 @options.time_limit_option
+@options.scheduler_option
 @options.search_options
 @options.json_option
 @options.svg_option
 def command(
     position: str | None,
     file: str | None,
+    length: bool,
     time_limit: float | None,
+    scheduler: str | None,
     source: options.Source,
     as_json: bool,
     svg: Path | None,
 ) -> None:
     """Find who wins POSITION (default: start), and store the proof."""
     check_file_alone(file, position, svg)
+    how: dict[str, Any] = {"length": length, "time_limit": time_limit, "scheduler": scheduler}
+
+    def is_open(answer: Answer) -> bool:
+        return lacks_length(answer) if length else answer.value is Value.UNKNOWN
+
     with source.open() as pentodb:
         if file is None:
             asked = pentodb.rules.parse(position or "start")
-            answer = pentodb.solve(asked, time_limit=time_limit)
+            answer = pentodb.solve(asked, **how)
             source.progress.clear()
             print_answer(asked, answer, source.hints, as_json)
-            unknown = answer.value is Value.UNKNOWN
+            unknown = is_open(answer)
             if svg:
                 save_svg(answer.to_svg(), svg)
         else:
             # A bad last line should not come to light after an hour of search.
-            positions, unknown = list(positions_in(file, pentodb.rules)), False
-            for answer in pentodb.solve_many(positions, time_limit=time_limit):
+            positions, unknown = list(positions_in(file, pentodb)), False
+            for answer in pentodb.solve_many(positions, **how):
                 source.progress.clear()
-                print_answer_line(answer, as_json)
-                unknown |= answer.value is Value.UNKNOWN
+                print_answer_line(answer, as_json, length)
+                unknown |= is_open(answer)
     if unknown:
         click.echo("The time ran out. Finished work is kept; run it again to go on.", err=True)

@@ -5,7 +5,7 @@ from typing import Any
 
 import click
 
-from pentodb import Stats
+from pentodb import Rules, Stats
 from pentodb.cli import options
 from pentodb.cli.output import plural, print_json, print_table
 
@@ -20,25 +20,25 @@ def command(source: options.Source, as_json: bool) -> None:
     if as_json:
         print_json(stats.to_dict())
         return
-    _print_database(stats)
+    _print_database(stats, pentodb.rules)
     if book := stats.book:
         click.echo(f"\nBook: {plural(book.positions, 'position')}, {plural(book.bytes, 'byte')}\n")
-        print_table(_HEADINGS, map(_ply_row, book.plies))
+        print_table(_headings(False), (_ply_row(ply, False) for ply in book.plies))
+        _print_lengths(book.plies)
         click.echo(f"\nDigest: {book.digest}\nChecksum: {book.checksum}\nRebuild: {book.rebuild}")
 
 
-_HEADINGS = ["ply", "wins", "losses", ">of classes", ">coverage"]
-
-
-def _print_database(stats: Stats) -> None:
+def _print_database(stats: Stats, rules: Rules) -> None:
     size = f"{plural(stats.bytes, 'byte')} on disk" if stats.bytes else "not created yet"
     click.echo(
-        f"Database {stats.database} ({stats.board}): {plural(stats.positions, 'position')}, {size}"
+        f"Database {stats.database} ({rules}): {plural(stats.positions, 'position')}, {size}"
     )
     if not stats.positions:
         return
     click.echo()
-    print_table([*_HEADINGS, "searched"], ([*_ply_row(ply), ply.nodes] for ply in stats.plies))
+    rows = ([*_ply_row(ply, rules.draws), ply.nodes] for ply in stats.plies)
+    print_table([*_headings(rules.draws), "searched"], rows)
+    _print_lengths(stats.plies)
     origins = stats.origins
     click.echo(
         f"\nOrigin: {origins['search']:,} from search, {origins['retrograde']:,} from retrograde "
@@ -47,15 +47,36 @@ def _print_database(stats: Stats) -> None:
     )
     if stats.costliest:
         click.echo()
-        rows = ((costly.position, costly.value, costly.nodes) for costly in stats.costliest)
-        print_table(["costliest", "value", "searched"], rows)
+        costliest = ((costly.position, costly.value, costly.nodes) for costly in stats.costliest)
+        print_table(["costliest", "value", "searched"], costliest)
 
 
-def _ply_row(ply: Any) -> list[str | int]:
+def _print_lengths(plies: list[Any]) -> None:
+    lengths = sorted({length for ply in plies for length, count in enumerate(ply.lengths) if count})
+    if not lengths:
+        return
+    click.echo("\nPositions by the plies left with best play:\n")
+    rows = (
+        [
+            ply.ply,
+            *(dict(enumerate(ply.lengths)).get(length) or "-" for length in lengths),
+            ply.wins + ply.losses - sum(ply.lengths),
+        ]
+        for ply in plies
+    )
+    print_table(["ply", *map(str, lengths), "unknown"], rows)
+
+
+def _headings(draws: bool) -> list[str]:
+    return ["ply", "wins", *["draws"] * draws, "losses", ">of classes", ">coverage"]
+
+
+def _ply_row(ply: Any, draws: bool) -> list[str | int]:
+    counts = [ply.ply, ply.wins, *[ply.draws] * draws, ply.losses]
     if ply.classes is None or ply.coverage is None:
-        return [ply.ply, ply.wins, ply.losses, "-", "-"]
+        return [*counts, "-", "-"]
     about = "~" if ply.estimated else ""
     # Rounded down, so that only a complete ply shows 100%.
     percent = math.floor(ply.coverage * 10_000) / 100
     coverage = f"{about}{percent:.2f}%" if percent else "<0.01%"
-    return [ply.ply, ply.wins, ply.losses, f"{about}{ply.classes:,}", coverage]
+    return [*counts, f"{about}{ply.classes:,}", coverage]

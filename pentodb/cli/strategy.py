@@ -1,10 +1,14 @@
 """`pentodb strategy`."""
 
+from collections import Counter
+
 import click
 
-from pentodb import AnsweredReply, Position
+from pentodb import AnsweredReply, Position, Value
 from pentodb.cli import options
-from pentodb.cli.output import print_json, print_table
+from pentodb.cli.output import outcome, print_json, print_table
+
+_HEADINGS = ("reply", "answer", "value")
 
 
 @click.command("strategy")
@@ -13,32 +17,43 @@ from pentodb.cli.output import print_json, print_table
 @options.json_option
 @click.option("--tsv", "as_tsv", is_flag=True, help="Print tab-separated text with a header line.")
 def command(words: tuple[str, ...], source: options.Source, as_json: bool, as_tsv: bool) -> None:
-    """List every reply to OPENING, with an answer that wins."""
+    """List every reply to OPENING, with an answer that wins, or else draws."""
     if as_json and as_tsv:
         raise click.UsageError("give --json or --tsv, not both")
     with source.open() as pentodb:
         opening = pentodb.rules.parse(" ".join(words))
         strategy = pentodb.strategy(opening)
-    rows = [(row.reply, row.answer or "-") for row in strategy]
     if as_json:
         for row in strategy:
             print_json(row.to_dict())
     elif as_tsv:
-        click.echo("\n".join(map("\t".join, [("reply", "answer"), *rows])))
+        # Elsewhere the answer alone says who wins.
+        columns = 3 if opening.rules.misere or opening.rules.draws else 2
+        rows = [_HEADINGS, *((row.reply, row.answer or "-", row.value) for row in strategy)]
+        click.echo("\n".join("\t".join(row[:columns]) for row in rows))
     else:
-        if rows:
-            print_table(["reply", "answer"], rows)
+        if strategy:
+            print_table(_HEADINGS, map(_table_row, strategy))
             click.echo()
         click.echo(_verdict(opening, strategy))
-    if (as_json or as_tsv) and not all(row.answer for row in strategy):
+    if (as_json or as_tsv) and any(row.value is not Value.WIN for row in strategy):
         click.echo(f"Warning: {_verdict(opening, strategy)}", err=True)
+
+
+def _table_row(row: AnsweredReply) -> list[str]:
+    return [row.reply, row.answer or "-", outcome(row.value, row.plies_left)]
 
 
 def _verdict(opening: Position, strategy: list[AnsweredReply]) -> str:
     if not strategy:
         return f"There is no reply to {opening}: the game is over."
-    answered = sum(row.answer is not None for row in strategy)
-    counted = f"Replies with a winning answer: {answered:,} of {len(strategy):,}."
-    if answered == len(strategy):
-        return counted
-    return f"{counted} With any other, the {opening.to_move} player wins."
+    values = Counter(row.value for row in strategy)
+    answered = sum(row.value is Value.WIN and row.answer is not None for row in strategy)
+    verdict = f"Replies with a winning answer: {answered:,} of {len(strategy):,}."
+    if values[Value.WIN] > answered:
+        verdict += f" Replies that lose by leaving no move: {values[Value.WIN] - answered:,}."
+    if values[Value.DRAW]:
+        verdict += f" Replies that draw: {values[Value.DRAW]:,}."
+    if values[Value.LOSS]:
+        verdict += f" With any other, the {opening.to_move} player wins."
+    return verdict

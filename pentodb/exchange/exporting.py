@@ -8,7 +8,6 @@ from collections.abc import Iterable, Iterator
 from contextlib import ExitStack, contextmanager
 from dataclasses import dataclass
 from itertools import chain
-from pathlib import Path
 from typing import IO, Any
 
 import numpy as np
@@ -26,7 +25,6 @@ from pentodb.store.book_table import book_table
 from pentodb.store.bulk import Bulk, distinct
 from pentodb.store.bulk_store import BulkStore
 from pentodb.store.deduction import settle_endings
-from pentodb.store.folder import DATA, LABEL, LOCK
 from pentodb.store.store import Store
 from pentodb.store.tables import MOVE, OPEN, VALUE, WON, after_moves
 
@@ -75,7 +73,8 @@ def _book_records(store: Store, proof: Position | None) -> Iterable[Table]:
     if proof is not None:
         raise InputError("give --book or --proof, not both; a proof draws on the book anyway")
     if store.book is None:
-        raise InputError(f"no book is in use: the {store.rules} board has none, or it is ignored")
+        flags = " ".join(store.rules.flags)
+        raise InputError(f"no book is in use: there is none for `{flags}`, or it is ignored")
     return [book_table(store.book).table()]
 
 
@@ -85,9 +84,6 @@ def _writing(file: str) -> Iterator[IO[str]]:
         yield sys.stdout
         sys.stdout.flush()
         return
-    path = Path(os.path.realpath(file))
-    if path.name in (DATA, LOCK, LABEL) and os.path.exists(path.with_name(LABEL)):
-        raise InputError(f"cannot write {file}: it is part of a database")
     with ExitStack() as stack:
         raw: Any = stack.enter_context(writing(file))
         if file.lower().endswith(".gz"):

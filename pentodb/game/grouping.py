@@ -10,8 +10,20 @@ from itertools import pairwise
 WORD_BREAK = re.compile(r"([\s;+/|]+)")
 
 
-def by_word(gaps: Sequence[str]) -> list[int]:
-    starts = [index for index, gap in enumerate(gaps) if not index or _breaks(gap)]
+def by_spacing(gaps: Sequence[str], has_monomino: bool) -> list[int]:
+    """For pieces of several sizes, a word is a move, unless its spacing shows otherwise."""
+    words = _cut(gaps, _breaks)
+    if max(words) == 1 and not has_monomino:  # as in a1 a2 / b1 b2 b3
+        return _cut(gaps, lambda gap: _breaks(re.sub("[ \t]", "", gap)))
+    lengths: list[int] = []
+    for word in words:
+        own = gaps[sum(lengths) : sum(lengths) + word]
+        lengths += _cut(own, lambda gap: "," in gap) if "" in own[1:] else [word]  # a1a2,b1b2b3
+    return lengths
+
+
+def _cut(gaps: Sequence[str], parts_moves: Callable[[str], bool]) -> list[int]:
+    starts = [index for index, gap in enumerate(gaps) if not index or parts_moves(gap)]
     return [end - start for start, end in pairwise([*starts, len(gaps)])]
 
 
@@ -23,7 +35,7 @@ def by_size(gaps: Sequence[str], size: int, is_piece: Callable[[int], bool]) -> 
     count = len(gaps)
     if count <= size:
         return [count]
-    if set(words := by_word(gaps)) == {size}:
+    if set(words := _cut(gaps, _breaks)) == {size}:
         return words
     breaks = [True, *(_breaks(gap) for gap in gaps[1:]), True]
 

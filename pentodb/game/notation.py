@@ -2,7 +2,8 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Collection, Iterable, Sequence
+from itertools import zip_longest
 from typing import TYPE_CHECKING
 
 from pentodb.errors import InputError
@@ -42,7 +43,9 @@ def read_moves(
             return after, tuple(moves), True  # all were as pentodb prints them
 
     moves = [*played]
-    game, in_order = _written_game(rules.width, rules.height, rules.pieces, text)
+    game, in_order = _written_game(rules.width, rules.height, rules.pieces, text, rules.holes)
+    if rules.hands and not in_order:
+        game = _in_turns(list(game), rules.hands[len(moves) % 2])
     for written in game:
         try:
             piece, points = _place(rules.width, rules.height, rules.pieces, written)
@@ -71,17 +74,35 @@ def read_placements(width: int, height: int, pieces: Sequence[Piece], text: str)
 
 
 def _written_game(
-    width: int, height: int, pieces: Sequence[Piece], text: str
+    width: int, height: int, pieces: Sequence[Piece], text: str, holes: Collection[str] = ()
 ) -> tuple[Iterable[Written], bool]:
     if len(text) > MAX_TEXT:
         raise InputError(f"the position has {len(text)} characters; the limit is {MAX_TEXT}")
+    if "#" in text:
+        from pentodb.game.drawn import with_holes_kept
+
+        kept = (with_holes_kept(line, width, pieces, bool(holes)) for line in text.splitlines())
+        text = "\n".join(kept)
     lines = game_lines(text)
-    if len(lines) > 1 or not CELL.search(text):
+    if len(lines) > 1 or height == 1 or not CELL.search(text):
         from pentodb.game.drawn import drawn_moves
 
-        if drawn := drawn_moves(lines, width, height, pieces):
+        if drawn := drawn_moves(lines, width, height, pieces, holes):
             return drawn
     return typed_moves("\n".join(lines), pieces), True
+
+
+def _in_turns(drawn: list[Written], hand: Collection[str]) -> list[Written]:
+    """Drawn pieces in an order that the hands allow. `hand` moves first; the last stays last."""
+    own, other = (
+        [move for move in drawn if (move.name in hand) == is_own] for is_own in (True, False)
+    )
+    if len(own) - len(other) not in (0, 1):
+        raise InputError(
+            f"the drawn board has {len(own)} pieces of the player who starts and {len(other)} of "
+            "the other, but they move in turn"
+        )
+    return [move for pair in zip_longest(own, other) for move in pair if move]
 
 
 def _blame(number: int, written: Written, error: InputError) -> InputError:

@@ -6,9 +6,10 @@ from urllib.parse import unquote
 from pentodb.errors import InputError
 from pentodb.game.typed import START
 
-_ASIDE_STARTS = ("The ", "```", "sep=")
+BEST_PLAY = "Best play:"
+_ASIDE_STARTS = ("The ", BEST_PLAY, "```", "sep=")
 # Left as text, so that only a game which needs one pays for compiling it.
-_ASIDE = r"The (first|second) player .*|```[a-z]*|sep=."
+_ASIDE = rf"The (first|second) player.*|The game is drawn.*|{BEST_PLAY}.*|```[a-z]*|sep=."
 _COLOR = r"\x1b\[[0-9;]*m"
 _LABEL = r"(?i)\W{0,4}the game(?: so far)?:"
 _ADDRESS_OR_COMMENT = (
@@ -16,13 +17,16 @@ _ADDRESS_OR_COMMENT = (
 )
 
 
+def without_colors(line: str) -> str:
+    return re.sub(_COLOR, "", line) if "\x1b" in line else line
+
+
 def without_asides(line: str) -> str:
     """A line without its comment and colours.
 
-    The sentence under a board, a Markdown fence and Excel's `sep=,` are comments too.
+    The sentences under a board, a Markdown fence and Excel's `sep=,` are comments too.
     """
-    if "\x1b" in line:
-        line = re.sub(_COLOR, "", line)
+    line = without_colors(line)
     if line.startswith(_ASIDE_STARTS) and re.fullmatch(_ASIDE, line.rstrip("\r\n ")):
         return ""
     return line.partition("#")[0]
@@ -30,6 +34,7 @@ def without_asides(line: str) -> str:
 
 def game_lines(text: str) -> list[str]:
     """The lines that give the game. Whatever precedes `play`'s label is how it was played."""
+    text = text.removeprefix(BEST_PLAY)  # under no position, it is a game of its own
     lines = [without_asides(_without_addresses(line)) for line in text.splitlines()]
     if text.strip() and not "".join(lines).strip():
         raise InputError(f"{text.strip()[:40]!r} holds no move; the empty board is {START!r}")

@@ -6,7 +6,7 @@ from functools import cache
 
 from pentodb.errors import InputError
 from pentodb.game.board import CELL, cell_point
-from pentodb.game.grouping import WORD_BREAK, by_size, by_word
+from pentodb.game.grouping import WORD_BREAK, by_size, by_spacing
 from pentodb.game.pieces import Piece, identify
 
 START = "start"
@@ -100,7 +100,7 @@ def _moves(
     elif any(piece.name == name and len(piece.shape) == len(cells) for piece in pieces):
         lengths = [len(cells)]
     else:
-        lengths = by_word(gaps)
+        lengths = by_spacing(gaps, 1 in sizes)
     start = 0
     for length in lengths:
         yield Written("" if start else name, cells[start : start + length])

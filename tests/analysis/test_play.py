@@ -86,7 +86,7 @@ def test_following_the_hints_wins(tmp_path):
         played = run(tmp_path, "play", "--seed", "1", stdin=f"{typed}hint\n").stdout
         if "you win" in played:
             break
-        typed += re.findall(r"(\S+) wins\.", played)[-1] + "\n"
+        typed += re.findall(r"(\S+:\S+) wins", played)[-1] + "\n"
     assert "The engine cannot move: you win." in played
 
 

@@ -24,7 +24,7 @@ def test_the_book_answers_an_opening_in_each_form(tmp_path, monkeypatch):
     pairs = [["reply", "answer"], *([row["reply"], row["answer"]] for row in rows)]
     tsv, table = cli("strategy", "N:d4e4f4c5d5", "--tsv"), cli("strategy", "d4e4f4", "c5d5")
     assert [line.split("\t") for line in tsv.stdout.splitlines()] == pairs and not tsv.stderr
-    assert [line.split() for line in table.stdout.splitlines()[:-2]] == pairs
+    assert [line.split()[:2] for line in table.stdout.splitlines()[:-2]] == pairs
     assert table.stdout.endswith("1,197 of 1,197.\n") and list(tmp_path.iterdir()) == []
     assert "not both" in refusal("strategy", "start", "--tsv", "--json")
 

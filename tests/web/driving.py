@@ -44,6 +44,10 @@ def listed(page):
     return page.locator("#moves code").all_inner_texts()
 
 
+def recorded(page):
+    return page.locator("#record li > button code").all_inner_texts()
+
+
 def press(page, *keys):
     for key in keys:
         page.keyboard.press(key)
@@ -82,7 +86,7 @@ def play_the_engine(page):
     verdict = page.locator("#verdict")
     while True:
         expect(verdict).to_contain_text(re.compile(r"Your move · \d+ legal|Thinking|Game over"))
-        text, moves = verdict.inner_text(), page.locator("#record code").all_inner_texts()
+        text, moves = verdict.inner_text(), recorded(page)
         if "Game over" in text:
             return moves
         if "Thinking" in text:

@@ -9,13 +9,14 @@ import pytest
 
 from pentodb import InputError, Pentodb, serve
 from pentodb.game.rules import Rules
-from pentodb.web import server
+from pentodb.web import app, server
+from pentodb.web.effort import search_effort
 from pentodb.web.guards import is_our_host
 from pentodb.web.limits import Limits
 from tests.support.commands import run
-from tests.support.games import GAME, state_of, wins
+from tests.support.games import GAME, random_position, state_of, wins
 from tests.support.known import DOCS
-from tests.support.servers import PATIENCE, EndlessAnalysis, serving
+from tests.support.servers import PATIENCE, EndlessAnalysis, held_back, serving
 from tools.serving import PENTODB
 
 OPENING = "I:a1a2a3a4a5"
@@ -53,6 +54,12 @@ def test_the_api_gives_what_the_commands_print(client, tmp_path):
         get("analyze", position=OPENING)["moves"]
         == printed(tmp_path, "analyze", OPENING)[0]["moves"]
     )
+    measured = get("solve", position=OPENING, length=1)
+    assert len(measured["line"]) == measured["plies_left"] == 3
+    assert [get("solve", position=OPENING, length=1)] == printed(
+        tmp_path, "solve", OPENING, "--length"
+    )
+    assert all(move["plies_left"] for move in get("analyze", position=OPENING, length=1)["moves"])
     assert [get("review", game=GAME)] == printed(tmp_path, "review", GAME)
     assert before != get("openings") == printed(tmp_path, "openings")
     assert [get("stats")] == printed(tmp_path, "stats")
@@ -83,6 +90,8 @@ def test_a_bad_position_gets_the_command_lines_message(client, tmp_path, positio
         ("/api/query?positon=start", {}, 400, "no parameter 'positon'"),
         ("/api/openings?piece=X", {}, 400, "no parameter 'piece'; this route takes none"),
         ("/api/stats?ply=2", {}, 400, "no parameter 'ply'"),
+        ("/api/solve?pieces=pieces.txt", {}, 400, "no parameter 'pieces'"),
+        ("/api/effort?board=9x9", {}, 400, "no parameter 'board'"),
         ("/api/query?moves=maybe", {}, 400, "true or false"),
         ("/api/move?level=hard", {}, 400, "no level 'hard'"),
         ("/", {"headers": {"Host": "elsewhere.example"}}, 400, "--host"),
@@ -205,6 +214,45 @@ def test_a_search_past_the_time_limit_is_refused_and_proves_nothing(tmp_path):
         assert client.get("/api/query").json()["value"] == "unknown"
 
 
+def test_a_search_is_thought_quick_where_it_takes_seconds():
+    def efforts(rules, *plies):
+        return [search_effort(random_position(rules, ply, ply)) for ply in plies]
+
+    assert efforts(Rules(), 0, 1, 2, 3, 99) == ["long", "long", "quick", "quick", "quick"]
+    assert efforts(Rules("6x7"), 0) == ["quick"]
+    assert efforts(Rules("12x12", pieces="hexominoes"), 0, 2, 12) == [*["too_large"] * 2, "quick"]
+
+
+def test_a_game_too_large_to_solve_has_its_last_moves_reviewed(tmp_path, monkeypatch):
+    monkeypatch.setattr(app, "search_effort", lambda position: "too_large")
+    game = random_position(Rules(), 1)
+    with (
+        serving(tmp_path, Rules(), Limits(part_review_seconds=0.5)) as explorer,
+        client_of(explorer.url) as client,
+    ):
+        first, *_, last = client.get("/api/review", params={"game": str(game)}).json()["moves"]
+    assert (first["mistake"], last["mistake"]) == (None, False)
+
+
+def test_a_long_list_is_not_made_for_a_client_that_has_left(client, monkeypatch):
+    monkeypatch.setattr(app, "_LONG_LIST", 0)
+    plies, query = [], Pentodb.query
+
+    def recording(db, position, **options):
+        plies.append(position.ply)
+        return query(db, position, **options)
+
+    monkeypatch.setattr(Pentodb, "query", recording)
+    with held_back(Pentodb, "query") as asked:
+        for position in ("start", OPENING):
+            with pytest.raises(httpx.ReadTimeout):
+                client.get("/api/query", params={"position": position, "moves": 1}, timeout=0.2)
+        asked()
+        client.get("/setup.json")  # by now the server has seen both leave
+    client.get("/api/query", params={"position": GAME, "moves": 1})  # it queues behind them
+    assert plies == [0, 3]
+
+
 def test_the_page_may_load_nothing_from_elsewhere(client):
     assert "default-src 'self'" in client.get("/").headers["content-security-policy"]
 
@@ -241,4 +289,4 @@ def test_the_command_serves_on_loopback_and_stops_in_mid_search(tmp_path):
 def test_the_manual_states_the_limits():
     manual, limits = (DOCS / "web.md").read_text("utf-8"), Limits()
     assert f"{limits.query_bytes} bytes" in manual and f"{limits.search_seconds} s" in manual
-    assert f"{limits.searches} at once" in manual
+    assert f"{limits.searches} at once" in manual and f"{limits.part_review_seconds} s" in manual

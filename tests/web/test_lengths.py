@@ -1,0 +1,108 @@
+"""The length of best play in the page, against plain minimax."""
+
+import re
+from collections import Counter
+
+import pytest
+from playwright.sync_api import expect
+
+from pentodb import Pentodb, Rules
+from tests.support.games import best_play
+from tests.support.servers import held_back, serving
+from tests.support.variants import outcomes
+from tests.web.driving import (
+    expect_game,
+    expect_idle,
+    expect_shown,
+    go_to_tab,
+    listed,
+    misfits,
+    press,
+    recorded,
+)
+
+RULES = Rules("4x4", pieces="3:IL,4:IOST")
+# The first move throws away a win. The second wins in three plies, where one would do.
+GAME = ["L:a3b3b4", "4I:a2b2c2d2", "3I:b1c1d1", "O:c3d3c4d4"]
+WORDS = {("win", 3): "Wins in 3 plies", ("loss", 4): "Loses in 4 plies"}
+WORDS[("loss", 2)] = "Loses in 2 plies"
+
+
+@pytest.fixture
+def empty(tmp_path):
+    with serving(tmp_path, RULES) as explorer:
+        yield explorer.url
+
+
+def test_lengths_are_proved_on_request_and_sort_every_list(visit, empty, tmp_path):
+    page, truth = visit(empty, size=(320, 568)), outcomes(RULES, 0)
+    page.locator("#verdict").get_by_role("button", name="Lengths").click()
+    expect(page.locator("#verdict h1")).to_have_text("First player wins in 3 plies")
+    expect(page.locator("#search")).to_be_hidden()
+    page.click("#more-moves")
+    page.mouse.move(0, 0)
+    badges = [text[2:] for text in page.locator("#moves .badge").all_inner_texts()]
+    assert badges == [WORDS[truth[move]] for move in listed(page)] and len(badges) == len(truth)
+    assert badges == sorted(badges, key=list(WORDS.values()).index)
+    assert misfits(page) == []
+
+    page.uncheck("#show-values")
+    expect(page.locator("#best")).to_be_hidden()
+    expect_idle(page)
+    assert listed(page) == sorted(listed(page))
+    assert not re.search("plies|Lengths", page.locator("#explore-view").inner_text())
+
+    with Pentodb(tmp_path) as pentodb:
+        counts = Counter(WORDS[truth[opening.move]] for opening in pentodb.openings())
+    go_to_tab(page, "Openings")
+    in_order = [words for words in WORDS.values() for _ in range(counts[words])]
+    expect(page.locator("#gallery .badge")).to_contain_text(in_order)
+    assert misfits(page) == []
+    go_to_tab(page, "Statistics")
+    rows = page.locator("figure", has_text="Openings by length").locator("tr")
+    expect(rows).to_have_text([f"{words}{counts[words]}" for words in WORDS.values()])
+    start = page.locator("figure", has_text="Database by length").locator("tbody").first
+    expect(start.locator("tr")).to_have_text(["Ply 0", "Wins in 3 plies1"])
+    assert misfits(page) == []
+
+
+def test_best_play_can_be_stepped_through_and_loses_no_game(visit, empty):
+    page = visit(f"{empty}?next={'+'.join(GAME)}")
+    expect_idle(page)
+    with held_back(Pentodb, "solve") as asked:  # its late answer is for another position
+        page.click("#best")
+        asked()
+        page.click("#redo")
+    expect_idle(page)
+    expect_game(page, GAME[:1], GAME[1:])
+
+    page.click("#undo")
+    page.click("#best")
+    expect(page.locator("#best")).to_have_text("Next move")
+    line, position = recorded(page), RULES.start
+    for ply, move in enumerate(line):
+        expect_game(page, line[:ply], line[ply:])
+        assert best_play(RULES, position.state)[1] == len(line) - ply
+        expect(page.locator("#verdict h1")).to_contain_text(f"First player wins in {3 - ply} pl")
+        page.click("#best")
+        position = position.play(move)
+    expect(page.locator("#headline")).to_have_text("First player has won")
+    expect(page.locator("#best")).to_be_disabled()
+    page.evaluate("history.go(-4)")
+    expect_game(page, [], GAME)
+    expect(page.locator("#best")).to_have_text("Best play")
+
+
+def test_a_review_tells_a_slower_win_from_a_mistake(visit, empty):
+    page = visit(f"{empty}?position={'+'.join(GAME)}&review=on")
+    summary = "1 move threw away a win. 1 win was slower than need be."
+    expect(page.locator("#review-summary")).to_have_text(summary)
+    expect(page.locator("#record .badge")).to_have_text(
+        ["✗ Mistake", "✓ Slower", "✗ Loses", "✓ Wins"]
+    )
+    note = page.locator("#record .note").last
+    expect(note).to_contain_text("It still wins in 3 plies, but this wins in 1 ply")
+    note.locator(".quicker").click()
+    expect_shown(page, note.locator("code").inner_text())
+    press(page, "Enter")
+    expect(page.locator("#headline")).to_have_text("Second player has won")

@@ -10,7 +10,7 @@ from typing import Any
 from starlette.requests import Request
 from starlette.responses import JSONResponse, Response, StreamingResponse
 
-from pentodb import PentodbError, Stop, Stopped
+from pentodb import InputError, PentodbError, Stop, Stopped
 from pentodb.web.limits import Limits, Refusal
 
 Json = dict[str, Any]
@@ -91,6 +91,8 @@ async def _lines(search: asyncio.Task[Json], partial: deque[Json]) -> AsyncItera
         partial.append(search.result())
     except Refusal as refusal:
         partial.append(refusal.to_dict())
+    except InputError as error:  # its status would have been 400
+        partial.append({"error": str(error), "code": "input"})
     except PentodbError as error:
         partial.append({"error": str(error)})
     yield drain()

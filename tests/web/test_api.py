@@ -9,6 +9,7 @@ import pytest
 
 from pentodb import InputError, Pentodb, serve
 from pentodb.game.rules import Rules
+from pentodb.solve.solver import Solver
 from pentodb.web import app, server
 from pentodb.web.effort import search_effort
 from pentodb.web.guards import is_our_host
@@ -232,6 +233,16 @@ def test_a_game_too_large_to_solve_has_its_last_moves_reviewed(tmp_path, monkeyp
     ):
         first, *_, last = client.get("/api/review", params={"game": str(game)}).json()["moves"]
     assert (first["mistake"], last["mistake"]) == (None, False)
+
+
+def test_a_search_of_too_many_moves_is_refused_for_good(client, monkeypatch):
+    def refuse(*_, **__):
+        raise InputError("too many placements fit")
+
+    monkeypatch.setattr(Solver, "searching", refuse)
+    assert client.get("/api/solve").status_code == 400
+    refusal = client.get("/api/analyze?stream=true").json()
+    assert refusal == {"error": "too many placements fit", "code": "input"}
 
 
 def test_a_long_list_is_not_made_for_a_client_that_has_left(client, monkeypatch):

@@ -6,7 +6,7 @@ from collections import Counter
 import pytest
 from playwright.sync_api import expect
 
-from pentodb import Pentodb, Rules
+from pentodb import InputError, Pentodb, Rules
 from pentodb.solve.kernel import Kernel
 from tests.support.games import best_play
 from tests.support.servers import held_back, serving
@@ -88,13 +88,12 @@ def test_any_piece_can_be_picked_by_keyboard(visit, tmp_path):
         ]:
             press(page, *keys)
             expect_shown(page, re.compile(f"^{name}:"))
-        page.mouse.move(*square(page, "b3"))
-        page.mouse.click(*square(page, "c4"))
+        page.mouse.click(*square(page, "b3"))
         expect_game(page, ["R:b2c2d2b3d3b4c4d4"])
         ring = page.locator("#board .piece path")
         inside = "(path, [x, y]) => path.isPointInFill(new DOMPoint(x, y))"
         assert [ring.evaluate(inside, [x, 1.5]) for x in (0.5, 1.5)] == [True, False]
-        press(page, "o", "ArrowDown", "Enter")
+        press(page, "o", "ArrowRight", "Enter")
         expect_game(page, ["R:b2c2d2b3d3b4c4d4", "O:c3"])
 
 
@@ -138,12 +137,21 @@ def test_draws(visit, tmp_path):
 
 
 def test_a_game_too_large_to_search_says_so_and_can_be_played(visit, tmp_path, monkeypatch):
+    def refuse(*_, **__):  # as the search would, once it was compiled for this board
+        raise InputError("too many placements fit")
+
     monkeypatch.setattr(Kernel, "prepare", lambda *_, **__: None)  # nothing here may search
     rules = Rules("11x11", pieces="hexominoes")
     with serving(tmp_path, rules) as explorer:
         page = visit(f"{explorer.url}?engine=second", size=(320, 568))
         expect(page.locator("#tally")).to_have_text(f"? {rules.start.count_moves():,} unknown")
         expect(page.locator("#verdict")).to_contain_text("Too large to search yet")
+        with monkeypatch.context() as patched:
+            patched.setattr(Pentodb, "analysis", refuse)
+            page.locator("#verdict").get_by_role("button", name="Try anyway").click()
+            expect(page.locator("#error")).to_contain_text("too many")
+        expect(page.locator("#verdict p")).to_contain_text("Too large to search yet")
+        expect(page.get_by_role("button", name="Try again")).to_have_count(0)
         press(page, *"h35")
         expect(page.locator("#tray [aria-pressed=true]")).to_have_text("H35?")
         last, tray = (page.locator(f"#tray {part}") for part in ("[data-piece=H35]", ".pieces"))

@@ -138,6 +138,7 @@ list.addEventListener("click", (event) => {
   if (device !== "keyboard") byId("table").scrollIntoView({ block: "nearest" });
 });
 
+byId("tally").classList.toggle("long", VALUES.length > 3);
 byId("all-pieces").onclick = putBack;
 byId("sort-moves").onclick = () => {
   [order, grace] = [[], null];

@@ -1,7 +1,9 @@
 """What the database and the book hold, from their stored totals."""
 
+from collections import defaultdict
 from dataclasses import dataclass
 
+from pentodb.game.bits import CELLS, each_bit, ply_of
 from pentodb.game.rules import Rules
 from pentodb.game.value import Value
 from pentodb.results import Result
@@ -10,6 +12,9 @@ from pentodb.store.database import Database
 from pentodb.store.record import Origin
 from pentodb.store.store import Store
 from pentodb.store.tally import Tally
+
+_MOST_PLIES_ALWAYS_CUT = 12
+_MOST_STEPS = 10_000
 
 
 @dataclass(frozen=True)
@@ -112,10 +117,24 @@ def _plies(rules: Rules, tally: Tally, database: Database | None = None) -> list
 
 def _costliest(database: Database, tally: Tally) -> list[CostlyPosition]:
     return [
-        CostlyPosition(database.rules.describe(state), record.value, nodes)
+        CostlyPosition(_describe(database.rules, state), record.value, nodes)
         for nodes, state in sorted(tally.costliest, reverse=True)
         if (record := database.get(state))
     ]
+
+
+def _describe(rules: Rules, state: int) -> str:
+    """A record keeps no moves, and finding some for a crowded large board can take hours."""
+    if ply_of(state) > _MOST_PLIES_ALWAYS_CUT:
+        by_cell = defaultdict(list)
+        for move in reversed([move for move in rules.placements if move & state == move]):
+            by_cell[next(each_bit(move & CELLS))].append(move)
+        waiting, steps = [state], 0  # the walk of `Rules.cuts`, to see if it ends soon
+        while waiting and (left := waiting.pop()) & CELLS:
+            if (steps := steps + 1) > _MOST_STEPS:
+                return f"state {state:#x}"
+            waiting += [left ^ m for m in by_cell[next(each_bit(left & CELLS))] if m & left == m]
+    return rules.describe(state)
 
 
 def _book_stats(book: Book) -> BookStats:

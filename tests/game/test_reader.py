@@ -12,7 +12,8 @@ from pentodb import InputError, Pentodb, Rules, draw, read_game, read_positions,
 from pentodb.game.notation import read_placements
 from pentodb.game.pieces import PENTOMINOES, Piece
 from tests.support.commands import cli, cli_json, refusal
-from tests.support.games import GAME, SQUARE, random_position
+from tests.support.games import GAME, SQUARE, random_position, random_rules
+from tests.support.variants import EVERYTHING, VARIANTS
 
 pytestmark = pytest.mark.usefixtures("isolated")
 
@@ -21,6 +22,14 @@ N, LONG = "N:d4e4f4c5d5", "I:a1a2a3a4a5"
 PAGE = "http://127.0.0.1:8000/"
 SEEDED = settings(derandomize=True, deadline=None, max_examples=100)
 BOARDS = st.sampled_from(["8x8", "5x5", "5x7", "21x3", "26x2", "2x26", "1x64", "5x1", "1x1"])
+UNUSUAL = [
+    Rules("15x15", pieces="hexominoes", holes="h8,a15"),
+    Rules("26x1", pieces="1:O,2:I,3:I,4:I,I,H01", holes="a1,z1"),
+    Rules("3x3", pieces="1:O,trominoes", holes="a3,b3,c3", hands="O"),
+    Rules("6x11", pieces="A1=a1b1,B=a1,D01=a1b1c1d1e1f1a2,H=a1a2b1,H07", hands="A1,H"),
+    *VARIANTS,
+]
+ANY_RULES = st.one_of(BOARDS.map(Rules), st.integers().map(random_rules), st.sampled_from(UNUSUAL))
 
 
 def addresses(game):
@@ -39,11 +48,12 @@ def addresses(game):
 
 
 @SEEDED
-@given(BOARDS, st.integers(), st.integers(0, 12))
-def test_games_addresses_and_drawn_boards_are_read_back(size, seed, plies):
-    rules = Rules(size)
-    game = random_position(rules, seed, plies)
-    for text in [str(game), f"{game}\n\n{draw(game)}", *addresses(game)]:
+@given(ANY_RULES, st.integers(), st.integers(0, 30))
+def test_games_addresses_and_drawn_boards_are_read_back(tmp_path_factory, rules, seed, plies):
+    game, file = random_position(rules, seed, plies), tmp_path_factory.getbasetemp() / "drawn"
+    cells = ["".join(reversed(move.cells)) for move in game.moves] or ["start"]
+    typed = [" ".join(cells), "\n".join(cells), str(game).lower()]
+    for text in [str(game), f"{game}\n\n{draw(game)}", *typed, *addresses(game)]:
         read = rules.parse(text)
         assert read.moves == game.moves and read.in_order
     for mark in [None, *game.moves[-1:], *game.legal_moves()[:1]]:
@@ -52,6 +62,8 @@ def test_games_addresses_and_drawn_boards_are_read_back(size, seed, plies):
             assert read == game and set(read.moves) == set(game.moves)
             assert read.moves == game.moves or not read.in_order
             assert mark not in game.moves or read.moves[-1] == mark
+            file.write_text(draw(game, mark, color=color))
+            assert [read_game(file, rules), *read_positions(file, rules)] == [game, game]
 
 
 @pytest.mark.parametrize("seed", range(8))
@@ -166,6 +178,23 @@ def test_sizes_and_names_come_from_the_pieces():
         assert [piece.name for piece, _ in placed] == ["O", "D2", "L"]
     with pytest.raises(InputError, match="move 1 .*covers 2 or 4 or 5 cells, not 3"):
         read_placements(26, 4, pieces, "a1a2a3")
+
+
+@pytest.mark.parametrize(
+    "text", ["a1b1,d1d2e1e2", "a1 b1 / d1 d2 e1 e2", "a1, b1\nd1, d2, e1, e2", "a1,b1 d1,d2,e1,e2"]
+)
+def test_moves_of_several_sizes_are_told_apart_by_their_spacing(text):
+    assert str(EVERYTHING.parse(text)) == "I:a1b1 O:d1e1d2e2"
+
+
+def test_a_drawn_board_is_held_to_the_holes_and_the_hands():
+    game = EVERYTHING.parse("a1b1 d1d2e1e2")
+    grid = ".....\n.....\n..#OO\nII.OO"
+    assert EVERYTHING.parse(f"# a note\n{grid}").moves == game.moves
+    with pytest.raises(InputError, match="0 pieces of the player who starts and 2 of"):
+        EVERYTHING.parse("LLLL.\nL....\n..#OO\n...OO")
+    with pytest.raises(InputError, match="a hole at c2, and the rules have none"):
+        Rules("5x4").parse(draw(EVERYTHING.start))
 
 
 def test_only_a_review_needs_the_order_of_the_moves():

@@ -56,7 +56,7 @@ def positions_in(
                     _check_rules(stated, rules, f"{display_name(file)}, line {number}: the export")
                 adopt(stated, display_name(file))
                 rules, settled = stated, True
-            if is_blank(line := _bare(line, rules)):
+            if is_blank(line := _bare(line if settled else line.removeprefix(BEST_PLAY), rules)):
                 continue
             text, ignores_a_move = position_in(line, rules.pieces)
             if ignores_a_move and warn:
@@ -93,7 +93,7 @@ def _check_rules(stated: Rules, rules: Rules, source: str) -> None:
 
 
 def _bare(line: str, rules: Rules) -> str:
-    if "#" in line:
+    if "#" in line and ":" not in line:
         line = with_holes_kept(line, rules.width, rules.pieces, bool(rules.blocked))
     return without_asides(line)
 

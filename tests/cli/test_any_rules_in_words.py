@@ -45,6 +45,11 @@ def test_every_position_of_a_game_is_told_truly_and_reads_back(tmp_path, rules):
         (tmp_path / "out").write_text(text)
         assert rules.parse(text).moves == read_game("out", rules).moves == position.moves
         assert set(read_positions("out", rules)) == {position}
+        if line and not ply:
+            (tmp_path / "out").write_text(line)
+            assert [read_game("out", rules), *read_positions("out", rules)] == [
+                rules.parse(line)
+            ] * 2
         for command in ("solve", "query"):
             row = printed(rules, command, "--file", "-", "--length", stdin=str(position))
             _, told, *_, length, moves = row.rstrip("\n").split("\t")

@@ -6,6 +6,7 @@ import click
 
 from pentodb import VerifyReport
 from pentodb.cli import options
+from pentodb.cli.hints import Hints
 from pentodb.cli.output import plural, print_json
 
 _MOST_FAULTS_SHOWN = 50
@@ -16,10 +17,12 @@ _MOST_FAULTS_SHOWN = 50
 @click.option(
     "--level",
     type=click.Choice(["records", "logic", "proof"], case_sensitive=False),
-    help="How deep to check.  [default: logic; proof with POSITION, --sample or --scheduler]",
+    help="How deep to check.  [default: logic; proof with POSITION, --sample, --length or "
+    "--scheduler]",
 )
 @click.option("--sample", type=int, metavar="N", help="Check only N records, drawn at random.")
 @click.option("--seed", type=int, default=0, metavar="S", help="Picks the sample.  [default: 0]")
+@click.option("--length", is_flag=True, help="Also prove the bounds on the length of best play.")
 @click.option("--book", is_flag=True, help="Check the shipped book, not the database.")
 @click.option("--repair", is_flag=True, help="Remove bad records, and mend a damaged file.")
 @options.scheduler_option
@@ -30,6 +33,7 @@ def command(
     level: str | None,
     sample: int | None,
     seed: int,
+    length: bool,
     book: bool,
     repair: bool,
     scheduler: str | None,
@@ -50,21 +54,28 @@ def command(
             seed=seed,
             book=book,
             repair=repair,
+            length=length,
             scheduler=scheduler,
         )
     if as_json:
         print_json(report.to_dict())
     else:
-        click.echo("\n\n".join("\n".join(lines) for lines in _paragraphs(report, repair) if lines))
+        again = ["verify", *(report.position or "").split(), "--level", report.level]
+        again += ["--length"] * length
+        again += [] if sample is None else ["--sample", str(sample), "--seed", str(seed)]
+        paragraphs = [*_paragraphs(report), _advice(report, repair, source.hints, again)]
+        click.echo("\n\n".join("\n".join(lines) for lines in paragraphs if lines))
     sys.exit(0 if report.ok else 1)
 
 
-def _paragraphs(report: VerifyReport, repair: bool) -> list[list[str]]:
+def _paragraphs(report: VerifyReport) -> list[list[str]]:
     subject = f"the proof of {report.position}" if report.position else f"the {report.source}"
     found = "No fault" if report.ok else plural(len(report.faults), "fault")
     summary = [f"{found} in {subject}: {plural(report.records, 'record')} at level {report.level}."]
     if report.value:
-        summary.append(f"It is a {report.value} for the player to move.")
+        length = "" if report.plies_left is None else f" in {report.plies_left} plies"
+        length = length.replace(" 1 plies", " 1 ply")
+        summary.append(f"It is a {report.value}{length} for the player to move.")
         if not report.records:
             summary.append(
                 "Nothing of it is stored: the value is from the verifier's search alone."
@@ -87,7 +98,6 @@ def _paragraphs(report: VerifyReport, repair: bool) -> list[list[str]]:
         _section("Faults", faults),
         _section("Checked", list(report.checked)),
         _section("Not checked", list(report.not_checked)),
-        _advice(report, repair),
     ]
 
 
@@ -95,19 +105,22 @@ def _section(heading: str, lines: list[str]) -> list[str]:
     return [f"{heading}:", *(f"  {line}" for line in lines)] if lines else []
 
 
-def _advice(report: VerifyReport, repair: bool) -> list[str]:
+def _advice(report: VerifyReport, repair: bool, hints: Hints, again: list[str]) -> list[str]:
+    """`again` is the words of the same check."""
     if report.ok or report.source == "book":
         return []
+    mend = hints.command(*again, "--repair")
+    removed = [
+        f"Removed {plural(report.removed, 'record')}; {hints.command('stats')} shows what is left.",
+        "Run the same builds again to prove what is missing.",
+    ]
     if report.saved is not None:
         lines = [f"Saved {plural(report.saved, 'record')}; the old file is {report.damaged_file}."]
         if report.strays:
             lines.append(f"{report.strays:,} of them lay outside its tree, and count as imported.")
-        return [
-            *lines,
-            f"Removed {report.removed:,}; `pentodb build` proves what is missing again.",
-        ]
+        return lines + removed
     if any(fault.kind == "damage" for fault in report.faults):
-        return ["The same command with --repair saves what can be read of a damaged database."]
+        return [f"{mend} saves what can be read of a damaged database."]
     if repair:
-        return [f"Removed {plural(report.removed, 'record')}; `pentodb build` proves them again."]
-    return ["The same command with --repair removes the bad records and their ancestors."]
+        return removed
+    return [f"{mend} removes the bad records and their ancestors."]

@@ -2,112 +2,136 @@
 
 import random
 from collections.abc import Iterable, Iterator
-from itertools import islice
-from typing import TYPE_CHECKING
 
+import numpy as np
+
+from pentodb.errors import PentodbError
 from pentodb.game.rules import Rules
-from pentodb.game.value import LOSS, WIN, Value
-from pentodb.jobs import open_runner
+from pentodb.game.value import DRAW, LOSS, WIN, Value
+from pentodb.jobs import Runner, open_runner
+from pentodb.native.arguments import Column, Table
 from pentodb.progress import Progress
-from pentodb.store.record import Record
-from pentodb.verify.checks import check_logic, check_records
+from pentodb.store.book_table import book_table
+from pentodb.store.record import UNBOUNDED
+from pentodb.store.tables import LEAST, OPEN, VALUE
+from pentodb.verify.checks import Logic, check_records
 from pentodb.verify.evidence import Evidence
 from pentodb.verify.findings import Findings
-from pentodb.verify.journal import Journal
-from pentodb.verify.report import PROOF
+from pentodb.verify.goals import Goal
+from pentodb.verify.proof import Proof
 from pentodb.verify.scope import Scope
-from pentodb.verify.solver.rules import own_rules
-from pentodb.verify.sources import CHUNK, Item, scan_book
-
-if TYPE_CHECKING:
-    from pentodb.verify.proof import Proof
+from pentodb.verify.scores import Scores
+from pentodb.verify.scratch import open_scratch
+from pentodb.verify.settling import Totals
+from pentodb.verify.solver.rules import game_of, own_rules, ply
+from pentodb.verify.sources import in_chunks, scan_book, scan_database
+from pentodb.verify.walk import records_below
 
 
 class Audit:
-    def __init__(self, rules: Rules, evidence: Evidence, scope: Scope, progress: Progress) -> None:
-        self._board = rules.board
-        self._evidence = evidence
-        self._scope = scope
-        self._progress = progress
-        self.rules = own_rules(rules.width, rules.height)
+    def __init__(self, rules: Rules, scope: Scope, progress: Progress) -> None:
+        self.rules = own_rules(*game_of(rules))
+        if tuple(self.rules.moves) != rules.placements:  # a record has only its move's number
+            raise PentodbError(f"the verifier and the solver differ on the moves of {rules}")
+        self._scope, self._progress = scope, progress
+        self._scores = Scores(self.rules, scope.length)
         self.findings = Findings(rules)
-        self.records = self.population = 0
+        self.evidence = Evidence(self.findings)
+        self._logic = Logic(self.rules, self.evidence, self.findings)
+        self._root: Table | None = None
+        if scope.position is not None:
+            self._root = self.rules.canonical(self.rules.rows([scope.position.state]))
+        self.totals = Totals()
+        self.records = self.population = self.assumed = 0
+        self.has_bounds = False
         self.value: Value | None = None
-        self.proof: Proof | None = None
-        if scope.proves:
-            from pentodb.verify import proof
-
-            self.proof = proof.Proof(self.rules, evidence, self.findings)
+        self.plies_left: int | None = None
 
     def run(self, workers: int | None) -> None:
-        position, sample = self._scope.position, self._scope.sample
-        root = None if position is None else self.rules.canonical(position.state)
-        if root is not None:
-            items = self._evidence.proof_of(self.rules, root)
-        elif self._scope.book and self._evidence.book:
-            items = scan_book(self._evidence.book)
-        else:
-            items = self._evidence.scan_database()
-        if self.proof is None:
-            self._check(items if sample is None else self._draw(items, sample))
+        if not self._scope.proves:
+            self._check_scope(None)
             return
         # An unreachable scheduler should not wait for the reading to end.
-        with open_runner(workers, self._scope.scheduler) as runner:
-            self._check(items if sample is None else self._draw(items, sample))
-            claimed = None
-            if sample is None:
-                claimed = None if root is None else self._claimed_value(self.proof, root)
-                self._follow(self.proof)
-            journal = Journal(self._board)
-            self.proof.search(runner, journal, lambda *count: self._progress("Proving", *count))
-        if claimed and not self.findings.faults:
-            self.value = WIN if root in self.proof.not_lost else claimed
+        with open_runner(workers, self._scope.scheduler) as runner, open_scratch() as scratch:
+            proof = Proof(
+                self.rules, self._scores, self.evidence, self.findings, scratch, self.totals
+            )
+            self._check_scope(proof)
+            if self._scope.sample:
+                proof.search(runner, self._progress)
+                self.assumed = proof.ledger.count_owed()
+            elif self._root is None:
+                self._finish(proof, runner)
+            else:
+                self._prove_root(self._root, proof, runner)
 
-    def _check(self, items: Iterable[Item]) -> None:
-        source = iter(items)
-        while chunk := list(islice(source, CHUNK)):
-            self.records += sum(isinstance(i, Record) or i.state is not None for i in chunk)
-            records = check_records(self.rules, chunk, self.findings)
+    def _tick(self) -> None:
+        self._progress("Checking records", self.records, None)
+
+    def _check_scope(self, proof: Proof | None) -> None:
+        book, database, sample = self.evidence.book, self.evidence.database, self._scope.sample
+        tables: Iterable[Table] = ()
+        if self._root is not None:
+            tables = records_below(
+                self._root, self.rules, self._scores, self.evidence, self.findings, self._tick
+            )
+        elif self._scope.book and book:
+            tables = scan_book(book, self.findings)
+        elif database:
+            tables = scan_database(database, self.findings)
+        self._check(tables if sample is None else self._draw(tables, sample), proof)
+        if self._scope.checks_logic and self._root is None and not sample and book and database:
+            self._logic.check_parents(book_table(book).table())
+
+    def _check(self, tables: Iterable[Table], proof: Proof | None) -> None:
+        for table in tables:
+            self.records += len(table)
+            self.has_bounds |= bool((table[:, LEAST:] != (0, UNBOUNDED)).any())
+            sound = check_records(self.rules, table, self.findings)
             if self._scope.checks_logic:
-                records = check_logic(self.rules, self._evidence, records, self.findings)
-            if self.proof:
-                self.proof.add(records)
-            self._progress("Checking records", self.records, None)
+                sound = self._logic.check(sound)
+            if proof:
+                proof.ledger.take(table)
+                proof.add(sound, self._tick)
+            self._tick()
 
-    def _draw(self, items: Iterable[Item], count: int) -> Iterator[Item]:
-        """A uniform sample of the records, and whatever was unreadable on the way."""
+    def _draw(self, tables: Iterable[Table], count: int) -> Iterator[Table]:
+        """A uniform sample of the records."""
         chance = random.Random(self._scope.seed)
-        drawn: list[Record] = []
-        for item in items:
-            if not isinstance(item, Record):
-                yield item
-                continue
-            if self.population % CHUNK == 0:
-                self._progress("Drawing a sample", self.population, None)
-            self.population += 1
-            if len(drawn) < count:
-                drawn.append(item)
-            elif (place := chance.randrange(self.population)) < count:
-                drawn[place] = item
-        yield from drawn
+        drawn: list[Column] = []
+        for table in tables:
+            self._progress("Drawing a sample", self.population, None)
+            for row in range(len(table)):
+                self.population += 1
+                if len(drawn) < count:
+                    drawn.append(table[row].copy())
+                elif (place := chance.randrange(self.population)) < count:
+                    drawn[place] = table[row].copy()
+        yield from in_chunks(np.array(drawn))
 
-    def _follow(self, proof: "Proof") -> None:
+    def _finish(self, proof: Proof, runner: Runner) -> set[Goal]:
         """Also checks what is leaned on elsewhere: the book, or what a build has just added."""
-        tried: set[int] = set()
-        while states := proof.assumed - tried:
-            tried |= states
-            found = self._evidence.find(sorted(states))
-            for state in states - found.keys():
-                self.findings.add(PROOF, state, "it was removed while the check ran")
-            self._check(found.values())
+        self._check(proof.ledger.collect(self.evidence, self.findings), proof)
+        return proof.search(runner, self._progress)
 
-    def _claimed_value(self, proof: "Proof", root: int) -> Value:
-        """The value to prove. An unstored position counts as lost until a search says otherwise."""
-        item = self._evidence.find([root]).get(root)
-        if isinstance(item, Record):
-            return item.value
-        children = self._evidence.find(self.rules.children(root)).values()
-        if any(isinstance(child, Record) and child.value is LOSS for child in children):
-            return WIN
-        proof.add_goal(root)
-        return LOSS
+    def _prove_root(self, root: Table, proof: Proof, runner: Runner) -> None:
+        record, [state] = self.evidence.find(root), self.rules.states(root)
+        proof.ledger.lean_on(record)
+        self._finish(proof, runner)
+        if self.findings.faults:
+            return
+        [low], [high] = self._scores.of(record)
+
+        def beats(bar: int) -> bool:
+            if self._scores.plies_to_decide(bar, ply(state)) <= 0:
+                return bar < 0
+            if not (is_shown := proof.lean_on_a_move(state, bar)):
+                proof.add_goals([Goal(state, False, bar)], lambda: None)
+            return bool(self._finish(proof, runner)) or is_shown
+
+        if record[0, VALUE] == OPEN:
+            low, high = self._scores.narrow(beats, ply(state))
+        if not self.findings.faults:
+            self.value = WIN if low > 0 else LOSS if high < 0 else DRAW
+            if self._scope.length and low == high != 0:
+                self.plies_left = self._scores.length(int(low), ply(state))

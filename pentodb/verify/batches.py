@@ -2,52 +2,60 @@
 
 import time
 from collections.abc import Iterable, Iterator
-from typing import NamedTuple
+from math import inf
+from typing import NamedTuple, cast
 
+from pentodb.jobs.runner import WAIT
 from pentodb.stop import Stop
-from pentodb.verify.solver.root import own_search, winning_move
-from pentodb.verify.solver.rules import OwnRules, own_rules
+from pentodb.verify.agenda import Item
+from pentodb.verify.journal import Fact
+from pentodb.verify.scores import Scores
+from pentodb.verify.solver.root import find_winner, own_search
+from pentodb.verify.solver.rules import Game, own_rules, ply
 
-
-class Check(NamedTuple):
-    """To prove: none of `moves` wins from `state`. None stands for all its legal moves."""
-
-    state: int
-    moves: tuple[int, ...] | None
+SLICE_SECONDS = 1.0
+"""After so long, a search in parts hands back the moves that it has not come to."""
 
 
 class Verdict(NamedTuple):
-    """`winner` is None if the check is proved, else a move that wins after all."""
-
-    check: Check
-    winner: int | None
-    cpu_seconds: float
+    item: Item
+    fact: Fact
+    untried: tuple[int, ...]
 
 
-class CheckBatch(NamedTuple):
-    size: tuple[int, int]
-    checks: list[Check]
+class Batch(NamedTuple):
+    game: Game
+    items: list[Item]
+    slice_seconds: float
 
 
-def search_batch(batch: CheckBatch, stop: Stop) -> list[Verdict]:
-    rules = own_rules(*batch.size)
+def search_batch(batch: Batch, stop: Stop) -> list[Verdict]:
+    rules = own_rules(*batch.game)
+    scores, verdicts = Scores(rules, lengths=True), []
     own_search()
-    verdicts = []
-    for check in batch.checks:
-        start = time.thread_time()
-        winner = winning_move(rules, check.state, stop, check.moves)
-        verdicts.append(Verdict(check, winner, time.thread_time() - start))
+    for item in batch.items:
+        (state, _, bar), _, moves = item
+        left, start = int(scores.plies_to_decide(bar, ply(state))), time.thread_time()
+        seconds = inf if moves is None else batch.slice_seconds
+        stalling = scores.is_about_length(bar, ply(state))
+        winner, untried = find_winner(rules, state, left, stop, moves, seconds, stalling)
+        losers = moves and tuple(sorted(set(moves) - set(untried)))
+        fact = Fact(
+            state, bar, winner, losers if winner is None else (), time.thread_time() - start
+        )
+        verdicts.append(Verdict(item, fact, untried))
     return verdicts
 
 
-def in_batches(rules: OwnRules, checks: Iterable[Check], seconds: float) -> Iterator[CheckBatch]:
-    """Groups quick checks, by a rough guess at their cost."""
+def in_batches(game: Game, items: Iterable[Item], seconds: float) -> Iterator[Batch]:
+    """Groups quick searches, by a rough guess at their cost. WAIT is passed on."""
     group, cost = [], 0.0
-    for check in checks:
-        group.append(check)
-        cost += 2e-4 + 0.02 * (len(rules.legal(check.state)) / 320) ** 4
-        if cost >= seconds:
-            yield CheckBatch(rules.size, group)
+    for item in items:
+        if item is not WAIT:
+            group.append(item)
+            cost += 1e-4 + 0.01 * (item.size / 400) ** 4 if item.moves is None else seconds
+        if group and (item is WAIT or cost >= seconds):
+            yield Batch(game, group, SLICE_SECONDS)
             group, cost = [], 0.0
-    if group:
-        yield CheckBatch(rules.size, group)
+        elif item is WAIT:
+            yield cast(Batch, WAIT)

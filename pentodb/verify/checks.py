@@ -1,73 +1,115 @@
 """The two levels that need no search: each record alone, and each against its neighbours."""
 
-from collections.abc import Iterable
+import numpy as np
 
-from pentodb.game.value import LOSS
-from pentodb.store.record import Record
+from pentodb.game.arrays.tables import NO_MOVE
+from pentodb.native.arguments import Table
+from pentodb.store.tables import LOST, MOVE, VALUE
 from pentodb.verify.evidence import Evidence
 from pentodb.verify.findings import Findings
 from pentodb.verify.report import LOGIC, RECORDS
-from pentodb.verify.solver.rules import OwnRules, ply
-from pentodb.verify.sources import Item, Unreadable
+from pentodb.verify.scores import Scores
+from pentodb.verify.solver.rules import OwnRules, plies
+from pentodb.verify.sources import in_chunks
+
+_CHILDREN_AT_ONCE = 200_000
 
 
-def check_records(rules: OwnRules, items: Iterable[Item], findings: Findings) -> list[Record]:
+def check_records(rules: OwnRules, table: Table, findings: Findings) -> Table:
     """Returns the sound records."""
-    sound = []
-    for item in items:
-        if isinstance(item, Unreadable):
-            findings.add_unreadable(item)
-        elif next(rules.games(item.state), None) is None:
-            findings.add(RECORDS, item.state, "no game reaches this position")
-        elif rules.canonical(item.state) != item.state:
-            findings.add(RECORDS, item.state, "it is not stored in its canonical orientation")
-        else:
-            sound.append(item)
-    return sound
+    reached = rules.are_reachable(table)
+    findings.add_each(RECORDS, table[~reached], "no game reaches this position")
+    table = table[reached]
+    turned = (rules.canonical(table) != table[:, :VALUE]).any(axis=1)
+    findings.add_each(RECORDS, table[turned], "it is not stored in its canonical orientation")
+    return table[~turned]
 
 
-def check_logic(
-    rules: OwnRules, evidence: Evidence, records: Iterable[Record], findings: Findings
-) -> list[Record]:
-    """Returns the records that can be put to the proof: all but wins with an illegal move."""
-    playable = []
-    wins: list[tuple[int, int, int]] = []
-    losses: list[tuple[int, int]] = []
-    for record in records:
-        state, move = record.state, record.move or 0
-        in_book = evidence.in_book(state)
-        if isinstance(in_book, Record) and in_book.value is not record.value:
-            findings.add(LOGIC, state, "the database and the book give it different values")
-        if record.value is LOSS:
-            losses += _steps_through(rules, state)
-        elif rules.is_legal(state, move):
-            wins.append((state, move, rules.canonical(state | move)))
-        else:
-            findings.add(LOGIC, state, f"its winning move {findings.name_move(move)} is not legal")
-            continue
-        playable.append(record)
+class Logic:
+    def __init__(self, rules: OwnRules, evidence: Evidence, findings: Findings) -> None:
+        self._rules, self._evidence, self._findings = rules, evidence, findings
+        self._scores = Scores(rules, lengths=True)
 
-    found = evidence.find({child for *_, child in wins}.union(*losses))
-    is_lost = {s: item.value is LOSS for s, item in found.items() if isinstance(item, Record)}
-    for state, move, child in wins:
-        if is_lost.get(child) is False:
-            problem = f"its winning move {findings.name_move(move)} leads to a stored win"
-            findings.add(LOGIC, state, f"{problem}, {findings.name(child)}", child)
-    for parent, child in losses:
-        if is_lost.get(parent) and is_lost.get(child):
-            problem = f"it is stored as a loss, but so is its child {findings.name(child)}"
-            findings.add(LOGIC, parent, problem, child)
-    return playable
+    def check(self, table: Table) -> Table:
+        """Takes sound records. Returns those that the rules allow, to be put to the proof."""
+        table = self._check_endings(self._check_moves(table))
+        self._check_book(table)
+        self._check_behind_moves(table[table[:, MOVE] != NO_MOVE])
+        self.check_parents(table)
+        self._check_defences(table[table[:, VALUE] == LOST])
+        return table
 
+    def _check_moves(self, table: Table) -> Table:
+        moving = np.flatnonzero(table[:, MOVE] != NO_MOVE)
+        illegal = moving[~self._rules.are_legal(table[moving], table[moving, MOVE])]
+        for record in table[illegal]:
+            move = self._findings.name_move(record[MOVE])
+            self._findings.add_belied(LOGIC, record, f"its move {move} is not legal")
+        return np.delete(table, illegal, axis=0)
 
-def _steps_through(rules: OwnRules, state: int) -> list[tuple[int, int]]:
-    """Pairs of parent and child, of which at most one can be lost.
+    def _check_endings(self, table: Table) -> Table:
+        low, high = self._scores.of(table)
+        moving, lost = table[:, MOVE] != NO_MOVE, table[:, VALUE] == LOST
+        over, score = ~moving, self._scores.at_end(plies(table))
+        over[~moving] = self._rules.count_moves(table[~moving], enough=1) == 0
+        faults = {
+            "it has a move": lost & moving,
+            "it has no move": ~lost & ~moving & ~over,
+            "no game from here can end so": low > high,
+            "the game is over, with another result": over & ((score < low) | (high < score)),
+            "the game is not over": ~over & (low == high) & (low == score),
+        }
+        for fact, are_faulty in faults.items():
+            for record in table[are_faulty]:
+                self._findings.add_belied(LOGIC, record, fact)
+        return table[~np.any(list(faults.values()), axis=0)]
 
-    A position has few parents and many children, so each pair is looked at from the child. Only
-    the book's records are not looked at with the database's, and they are children of ply 0 or 1.
-    """
-    last_moves = {move for game in rules.games(state) for move in game}
-    steps = [(rules.canonical(state ^ move), state) for move in sorted(last_moves)]
-    if ply(state) < 2:
-        steps += [(state, child) for child in rules.children(state)]
-    return steps
+    def _check_book(self, table: Table) -> None:
+        if not (self._evidence.database and self._evidence.book):
+            return
+        booked = self._evidence.in_book(table[:, :VALUE])
+        (low, high), (book_low, book_high) = self._scores.of(table), self._scores.of(booked)
+        for row in np.flatnonzero((high < book_low) | (book_high < low)):
+            fact = f"the book has it as {self._findings.say(booked[row])}"
+            self._findings.add_belied(LOGIC, table[row], fact)
+
+    def _check_behind_moves(self, table: Table) -> None:
+        """A record's move gets what the record says: no less, and no more."""
+        children = self._evidence.find(self._rules.after(table, table[:, MOVE]))
+        (low, high), (child_low, child_high) = self._scores.of(table), self._scores.of(children)
+        for row in np.flatnonzero((-child_low < low) | (high < -child_high)):
+            move, child = self._findings.name_move(table[row, MOVE]), children[row]
+            fact = f"its move {move} leads to {self._findings.name(child)}, stored as"
+            self._findings.add_belied(
+                LOGIC, table[row], f"{fact} {self._findings.say(child)}", child
+            )
+
+    def check_parents(self, table: Table) -> None:
+        """No move gets more than a record says.
+
+        A position has few parents and many children, so each pair is looked at from the child.
+        """
+        _, high = self._scores.of(table)
+        bounded = self._scores.plies_to_decide(high, plies(table)) > 0
+        for some in in_chunks(table[bounded], _CHILDREN_AT_ONCE // 64):
+            rows, states = self._rules.parents(some)
+            parents, children = self._evidence.find(states), some[rows]
+            for row in np.flatnonzero(self._scores.of(parents)[1] < -self._scores.of(children)[1]):
+                name, child = self._findings.name(children[row]), children[row]
+                fact = f"its child {name} as {self._findings.say(child)}"
+                self._findings.add_belied(LOGIC, parents[row], fact, child)
+
+    def _check_defences(self, losses: Table) -> None:
+        """Some move of a loss lasts as long as it says. One look at a child settles most."""
+        low, _ = self._scores.of(losses)
+        losses = losses[self._scores.plies_to_decide(low - 1, plies(losses)) > 0]
+        losses = self._undefended(losses, 1)
+        for some in in_chunks(losses, 1 + _CHILDREN_AT_ONCE // (1 + len(self._rules.moves))):
+            for record in self._undefended(some, len(self._rules.moves)):
+                self._findings.add_belied(LOGIC, record, "every child is stored as a quicker win")
+
+    def _undefended(self, losses: Table, moves_each: int) -> Table:
+        rows, moves = self._rules.steps(losses, moves_each)
+        children = self._evidence.find(self._rules.after(losses[rows], moves))
+        may_last = -self._scores.of(children)[0] >= self._scores.of(losses)[0][rows]
+        return np.delete(losses, rows[may_last], axis=0)

@@ -1,57 +1,37 @@
 """The records that a check may use: a database, with a book behind it, or a book alone."""
 
-from collections.abc import Iterable, Iterator
+import numpy as np
 
-from pentodb.game.arrays.rules import array_rules
-from pentodb.store.book import LAST_PLY, Book
+from pentodb.native.arguments import Table
+from pentodb.store.book import Book
+from pentodb.store.book_table import book_table
 from pentodb.store.bulk import Bulk, Problem
 from pentodb.store.database import Database
-from pentodb.store.record import Record
-from pentodb.verify.solver.rules import OwnRules, ply
-from pentodb.verify.sources import Item, items_of, look_up, scan_database
+from pentodb.store.tables import contradictions, make_table, tighten
+from pentodb.verify.findings import Findings
 
 
 class Evidence:
-    """States are canonical."""
+    """It takes rows of canonical states, and gives a record for each, OPEN if there is none."""
 
-    def __init__(self, database: Database | None, book: Book | None) -> None:
-        self.database = database
-        self.book = book
+    def __init__(self, findings: Findings) -> None:
+        self._findings = findings
+        self.database: Database | None = None
+        self.book: Book | None = None
 
-    def scan_database(self) -> Iterator[Item]:
-        return scan_database(self.database) if self.database else iter(())
+    def in_book(self, states: Table) -> Table:
+        return book_table(self.book).find(states) if self.book else make_table(states)
 
-    def in_book(self, state: int) -> Item | None:
-        return look_up(self.book, state) if self.book and ply(state) <= LAST_PLY else None
-
-    def find(self, states: Iterable[int]) -> dict[int, Item]:
-        """What is stored of the states. The database goes before the book."""
-        asked = list(states)
-        items: dict[int | None, Item] = {}
-        if self.database:
-            problems: list[Problem] = []
-            table = Bulk(self.database).find(array_rules(self.database.rules).rows(asked), problems)
-            items = {item.state: item for item in items_of(self.database, table, problems)}
-        return {
-            state: found for state in asked if (found := items.get(state) or self.in_book(state))
-        }
-
-    def proof_of(self, rules: OwnRules, state: int) -> Iterator[Item]:
-        """The position's record and all below it that its value rests on, one ply at a time.
-
-        The walk goes on through one unstored position, as the search of it would use what follows.
-        """
-        layer, needed = {state}, {state}
-        while layer:
-            found = self.find(sorted(layer))
-            yield from found.values()
-            after_wins: set[int] = set()
-            after_losses: set[int] = set()
-            for position in layer:
-                item = found.get(position)
-                if isinstance(item, Record) and item.move:
-                    if rules.is_legal(position, item.move):
-                        after_wins.add(rules.canonical(position | item.move))
-                elif item or position in needed:
-                    after_losses.update(rules.children(position))
-            layer, needed = after_wins | after_losses, after_wins
+    def find(self, states: Table) -> Table:
+        """All that is stored, as a query gives it. Where the two differ, the database counts."""
+        if not self.database:
+            return self.in_book(states)
+        problems: list[Problem] = []
+        found = Bulk(self.database).find(np.ascontiguousarray(states), problems)
+        self._findings.add_unreadable(problems)
+        if self.book:
+            booked = self.in_book(states)
+            rows = contradictions(found, booked)
+            booked[rows] = found[rows]
+            tighten(found, booked)
+        return found

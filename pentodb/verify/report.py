@@ -40,3 +40,4 @@ class VerifyReport(Result):
     saved: int | None = None
     strays: int = 0
     damaged_file: str | None = None
+    plies_left: int | None = None

@@ -4,12 +4,10 @@ from dataclasses import replace
 
 from pentodb.errors import CorruptionError, InputError
 from pentodb.progress import Progress
-from pentodb.store.bulk import Bulk
-from pentodb.store.database import Database
 from pentodb.store.salvage import salvage
 from pentodb.store.store import Store
 from pentodb.verify.audit import Audit
-from pentodb.verify.evidence import Evidence
+from pentodb.verify.repair import repair
 from pentodb.verify.report import DAMAGE, VerifyReport
 from pentodb.verify.scope import Scope
 
@@ -35,39 +33,27 @@ def verify(store: Store, scope: Scope, workers: int | None, progress: Progress) 
 
 
 def _audit(store: Store, scope: Scope, workers: int | None, progress: Progress) -> VerifyReport:
-    evidence = Evidence(None, None)
-    audit = Audit(store.rules, evidence, scope, progress)
-    finished, removed = False, 0
+    audit = Audit(store.rules, scope, progress)
+    evidence, finished, removed = audit.evidence, False, 0
     try:
         evidence.book = store.book
         if scope.book and not evidence.book:
-            raise InputError(f"no book is in use for the {store.rules} board")
+            raise InputError(f"no book is in use for `{' '.join(store.rules.flags)}`")
         if not scope.book:
             store.require()
             evidence.database = store.database
         audit.run(workers)
         finished = True
         if scope.repair and evidence.database and audit.findings.faults:
-            removed = _repair(audit, evidence.database)
+            removed = repair(audit.rules, evidence.database, audit.findings)
     except CorruptionError as error:
-        audit.findings.add_damage(str(error))
-    return _report(store, scope, evidence, audit, finished, removed)
+        audit.findings.add_general(DAMAGE, str(error))
+    return _report(store, scope, audit, finished, removed)
 
 
-def _repair(audit: Audit, database: Database) -> int:
-    """Removes each suspect, and every position above it, as its value may have been backed up."""
-    states, keys = set(audit.findings.suspects), audit.findings.bad_keys
-    for suspect in audit.findings.suspects:
-        states |= audit.rules.ancestors(suspect)
-    return Bulk(database).remove(states, keys)
-
-
-def _report(
-    store: Store, scope: Scope, evidence: Evidence, audit: Audit, finished: bool, removed: int
-) -> VerifyReport:
-    proof = audit.proof
-    assumed = len(proof.assumed) if proof and finished and scope.sample else 0
-    checked, not_checked = scope.checked(), scope.not_checked(audit.population, assumed)
+def _report(store: Store, scope: Scope, audit: Audit, finished: bool, removed: int) -> VerifyReport:
+    evidence, checked = audit.evidence, scope.checked()
+    not_checked = scope.not_checked(audit.population, audit.assumed, audit.has_bounds)
     if not finished:
         checked, not_checked = [], ["anything past the damage, which ended the check"]
     elif not scope.book and scope.position is None:
@@ -82,13 +68,14 @@ def _report(
         position=None if scope.position is None else str(scope.position),
         value=audit.value,
         digest=evidence.book.digest if scope.book and evidence.book else None,
-        records=audit.records,
-        claims=proof.claims if proof else 0,
-        resumed=proof.resumed if proof else 0,
-        assumed=assumed,
-        cpu_seconds=round(proof.cpu_seconds, 3) if proof else 0.0,
+        records=audit.records + len(audit.findings.unreadable),
+        claims=audit.totals.claims,
+        resumed=audit.totals.resumed,
+        assumed=audit.assumed,
+        cpu_seconds=round(audit.totals.cpu_seconds, 3),
         removed=removed,
         faults=audit.findings.faults,
         checked=tuple(checked),
         not_checked=tuple(not_checked),
+        plies_left=audit.plies_left,
     )

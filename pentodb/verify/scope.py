@@ -8,12 +8,13 @@ from pentodb.verify.report import LEVELS, PROOF, RECORDS
 
 _CHECKS = (
     "each record decodes, has its checksum, is a canonical position, and is under its own key",
-    "each winning move is legal and leads to no stored win, and no stored loss has a lost child",
-    "each value and winning move is true, by the verifier's own rules and search",
+    "each move is legal, and no value or length contradicts a stored parent, child or the book",
+    "each value and move is true, by the verifier's own rules and search",
+    "both bounds on each length are true, and each winning move wins in time",
 )
 _OMISSIONS = (
     "",
-    "whether winning moves are legal and records agree with each other (--level logic does)",
+    "whether moves are legal and records agree with each other (--level logic does)",
     "whether the values are true (--level proof does)",
 )
 
@@ -38,6 +39,8 @@ class Scope:
             raise InputError("the book cannot be repaired; install pentodb again")
         if self.scheduler is not None and self.level != PROOF:
             raise InputError("only the proof level uses a scheduler; add --level proof")
+        if self.length and self.level != PROOF:
+            raise InputError("only the proof level proves lengths; add --level proof")
 
     @property
     def checks_logic(self) -> bool:
@@ -48,10 +51,12 @@ class Scope:
         return self.level == PROOF
 
     def checked(self) -> list[str]:
-        return list(_CHECKS[: LEVELS.index(self.level) + 1])
+        return list(_CHECKS[: LEVELS.index(self.level) + 1 + self.length])
 
-    def not_checked(self, population: int, assumed: int) -> list[str]:
+    def not_checked(self, population: int, assumed: int, has_bounds: bool) -> list[str]:
         omitted = list(_OMISSIONS[LEVELS.index(self.level) + 1 :])
+        if has_bounds and not self.length:
+            omitted.append("whether the stored lengths are true (--length does)")
         if self.position is not None:
             omitted.append("records that the value of this position does not rest on")
         if self.sample is not None and self.sample < population:

@@ -1,61 +1,44 @@
-"""Reading stored records so that a bad one is a finding, not an error."""
+"""Reading all the stored records, so that a bad one is a finding and not an error."""
 
 from collections.abc import Iterator
-from typing import NamedTuple
 
-from pentodb.errors import CorruptionError
+import numpy as np
+
 from pentodb.exchange.export_text import digest_of
-from pentodb.game.arrays.rules import array_rules, plies_of
 from pentodb.native.arguments import Table
 from pentodb.store.book import LAST_PLY, Book
 from pentodb.store.book_table import book_table
-from pentodb.store.bulk import Bulk, Problem
+from pentodb.store.bulk import Bulk
 from pentodb.store.counting import count
 from pentodb.store.database import Database
-from pentodb.store.record import Record
-from pentodb.store.tables import OPEN, VALUE, as_records
 from pentodb.store.tally import Tally
+from pentodb.verify.findings import Findings
+from pentodb.verify.report import RECORDS
+from pentodb.verify.solver.layout import PIECES
+from pentodb.verify.solver.rules import plies
 
-CHUNK = 1000
-
-
-class Unreadable(NamedTuple):
-    """Stored data that gives no record. Its state is known only if its key is intact."""
-
-    state: int | None
-    problem: str
-    key: bytes | None = None
+CHUNK = 20_000
 
 
-Item = Record | Unreadable
+def in_chunks(table: Table, size: int = CHUNK) -> Iterator[Table]:
+    return (table[start : start + size] for start in range(0, len(table), size))
 
 
-def look_up(holder: Book, state: int) -> Item | None:
-    try:
-        return holder.get(state)
-    except CorruptionError as error:
-        return Unreadable(state, str(error))
-
-
-def scan_book(book: Book) -> Iterator[Item]:
-    table, tally, previous = book_table(book).table(), Tally(), None
+def scan_book(book: Book, findings: Findings) -> Iterator[Table]:
+    table, tally = book_table(book).table(), Tally()
+    order = np.lexsort([table[:, 0].view(np.uint64), table[:, PIECES], plies(table)])
+    misplaced = order != np.arange(len(table))
+    misplaced[1:] |= (table[1:, :2] == table[:-1, :2]).all(axis=1)
+    findings.add_each(RECORDS, table[misplaced], "its row is out of order")
+    yield from in_chunks(table)
     count(tally, table)
-    for record in as_records(array_rules(book.rules), table):
-        findable = record.state != previous and book.get(record.state) == record
-        previous = record.state
-        yield record if findable else Unreadable(record.state, "its row is out of order")
     if tally.to_bytes() != book.tally().to_bytes():
-        yield Unreadable(None, "the totals in the book's header do not match its records")
-    if digest_of(book.rules, [table[plies_of(table) <= LAST_PLY]]) != book.digest:
-        yield Unreadable(None, "the digest in the book's header does not match its records")
+        findings.add_general(RECORDS, "the totals in the book's header do not match its records")
+    if digest_of(book.rules, in_chunks(table[plies(table) <= LAST_PLY])) != book.digest:
+        findings.add_general(RECORDS, "the digest in the book's header does not match its records")
 
 
-def scan_database(database: Database) -> Iterator[Item]:
+def scan_database(database: Database, findings: Findings) -> Iterator[Table]:
     for table, problems in Bulk(database).scan():
-        yield from items_of(database, table, problems)
-
-
-def items_of(database: Database, table: Table, problems: list[Problem]) -> Iterator[Item]:
-    yield from as_records(array_rules(database.rules), table[table[:, VALUE] != OPEN])
-    for key, state, problem in problems:
-        yield Unreadable(state, f"the entry {key[:24]!r}: " * (state is None) + problem, key)
+        findings.add_unreadable(problems)
+        yield table

@@ -2,12 +2,14 @@
 
 import pytest
 
+from pentodb import Rules
 from pentodb.jobs.local import LocalRunner
 from pentodb.store.book import book_path
 from pentodb.verify import batches, proof
-from pentodb.verify.journal import Journal, journal_path
+from pentodb.verify.journal import Fact, Journal, journal_path
+from pentodb.verify.scratch import open_scratch
+from pentodb.verify.solver.rules import game_of
 from tests.support.databases import (
-    falsified,
     found,
     make_database,
     name,
@@ -15,7 +17,8 @@ from tests.support.databases import (
     verify,
     write_book,
 )
-from tests.support.games import SMALL
+from tests.support.games import SMALL, classes, classes_after
+from tests.support.truths import true_record
 
 pytestmark = pytest.mark.usefixtures("isolated")
 
@@ -23,13 +26,13 @@ pytestmark = pytest.mark.usefixtures("isolated")
 @pytest.fixture
 def searched(monkeypatch):
     """The state of every search that runs."""
-    states, search = [], batches.winning_move
+    states, search = [], batches.find_winner
 
     def spy(rules, state, *rest):
         states.append(state)
         return search(rules, state, *rest)
 
-    monkeypatch.setattr(batches, "winning_move", spy)
+    monkeypatch.setattr(batches, "find_winner", spy)
     return states
 
 
@@ -65,15 +68,67 @@ def test_a_book_that_grows_keeps_its_proofs_and_their_cost(searched, monkeypatch
     assert again.cpu_seconds == pytest.approx(whole.cpu_seconds, abs=0.001)
 
 
-def test_damaged_lines_and_other_boards_prove_nothing():
-    journal = Journal("4x5")
-    journal.add([(("loss", state), 0.5) for state in (0x11, 0x22, 0x33)])
-    text = journal_path("4x5").read_text()
-    journal_path("5x4").write_text(text)
-    journal_path("4x5").write_bytes(b"\xff\0 \n" + text.replace(" 22 ", " 23 ")[:-3].encode())
-    Journal("4x5").add([(("win", 0x44), 1.0)])
-    assert Journal("4x5").seconds == {("loss", 0x11): 0.5, ("win", 0x44): 1.0}
-    assert Journal("5x4").seconds == {}
+def recalled(game, *states):
+    with open_scratch() as scratch:
+        journal = Journal(game, scratch)
+        return [fact for state in states for fact in journal.recall(state, 0)]
+
+
+def save(game, *facts):
+    with open_scratch() as scratch:
+        Journal(game, scratch).add(facts)
+
+
+def test_damaged_lines_and_other_rules_prove_nothing():
+    game = game_of(SMALL)
+    facts = [Fact(0x11, 0, None, None, 0.5), Fact(0x22, 0, 7, (), 1), Fact(0x33, 0, 7, (), 1)]
+    save(game, *facts)
+    text = journal_path(game).read_text()
+    others = [
+        {"holes": "a1"},
+        {"hands": "FIL"},
+        {"misere": True},
+        {"draws": True},
+        {"pieces": "LP"},
+    ]
+    for rules in [Rules("5x4"), *(Rules("4x5", **other) for other in others)]:
+        assert not journal_path(game_of(rules)).exists()
+        journal_path(game_of(rules)).write_text(text)
+        assert recalled(game_of(rules), 0x11) == []
+    journal_path(game).write_bytes(b"\xff\0 \n" + text.replace("\n22 ", "\n23 ")[:-3].encode())
+    save(game, last := Fact(0x44, 0, None, (1, 5), 1.0))
+    assert recalled(game, 0x11, 0x22, 0x23, 0x33, 0x44) == [facts[0], last]
+
+
+def test_a_proved_length_serves_as_the_value_and_not_the_other_way(searched):
+    records = [true_record(SMALL, state)._replace(least=0) for state in classes(1)]
+    values = prove_book(records)
+    lengths = prove_book(records, length=True)
+    assert lengths.ok and lengths.resumed < lengths.claims
+    journal_path(game_of(SMALL)).unlink()
+    prove_book(records, length=True)
+    searched.clear()
+    assert (prove_book(records).resumed, searched) == (values.claims, [])
+
+
+def test_the_empty_board_is_proved_by_classes_in_small_steps_and_rests_on_its_children(
+    tmp_path, monkeypatch
+):
+    rules, steps = Rules("4x4"), []
+    openings = [true_record(rules, state) for state in sorted(classes_after(rules, 0, 1))]
+    db = make_database(tmp_path / "db", [true_record(rules, 0), *openings[:10]], rules)
+    monkeypatch.setattr(proof, "MOST_MOVES_IN_ONE_SEARCH", len(rules.placements) - 1)
+    monkeypatch.setattr(batches, "SLICE_SECONDS", 0)
+
+    def interrupt(doing, done, total):
+        if doing == "Proving" and steps.append(done) is None and done >= 20:
+            raise KeyboardInterrupt
+
+    with pytest.raises(KeyboardInterrupt):
+        verify(db, "start", progress=interrupt)
+    report = verify(db, "start")
+    assert (report.value, report.records) == ("loss", 11)
+    assert 20 <= report.resumed == steps[-1] < report.claims <= len(openings)
 
 
 def test_a_journal_that_cannot_be_written_only_costs_the_resuming(tmp_path, capsys, monkeypatch):
@@ -85,11 +140,13 @@ def test_a_journal_that_cannot_be_written_only_costs_the_resuming(tmp_path, caps
 
 def test_a_cluster_finds_the_same_fault(tmp_path):
     distributed = pytest.importorskip("distributed")
-    records = true_records(1)
-    lie = falsified(records.pop())
-    db = make_database(tmp_path / "db", [*records, lie])
+    rules = Rules("4x5", holes="a1", hands="FILNPT", misere=True)
+    records = [true_record(rules, state) for state in classes_after(rules, 0, 1)]
+    *records, longest = sorted(records, key=lambda record: record.most)
+    lie = longest._replace(least=0, most=longest.most - 2)
+    db = make_database(tmp_path / "db", [*records, lie], rules)
     options = {"host": "127.0.0.1", "dashboard_address": None, "threads_per_worker": 1}
     with distributed.LocalCluster(n_workers=1, **options) as cluster:
-        report = verify(db, scheduler=cluster.scheduler_address)
-    assert (found(report), report.resumed) == ([("proof", name(lie.state))], 0)
-    assert verify(db, level="proof").resumed == report.claims - 1
+        report = verify(db, length=True, scheduler=cluster.scheduler_address)
+    assert (found(report), report.resumed) == ([("proof", name(lie.state, rules))], 0)
+    assert verify(db, length=True).resumed == report.claims

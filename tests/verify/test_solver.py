@@ -1,68 +1,110 @@
 """The verifier's own rules and search, against the game's rules and known answers."""
 
 import threading
+from functools import cache
 
 import pytest
 
 from pentodb.errors import Stopped
+from pentodb.game.bits import ply_of
 from pentodb.game.rules import Rules
 from pentodb.stop import Stop
-from pentodb.verify.solver.layout import MAX_MOVES
-from pentodb.verify.solver.root import winning_move
-from pentodb.verify.solver.rules import own_rules
+from pentodb.verify.solver import layout
+from pentodb.verify.solver.root import OVER, find_winner
+from pentodb.verify.solver.rules import game_of, own_rules
 from tests.support.commands import python
-from tests.support.games import is_won, random_position, states_along
+from tests.support.games import late_position, random_position, states_along
 from tests.support.known import known
+from tests.support.truths import every_kind_of_rules
 
-BOARDS = [Rules("8x8"), Rules("5x5"), Rules("7x9"), Rules("26x2"), Rules("1x64"), Rules("2x2")]
+UNUSUAL = [
+    *map(Rules, ["8x8", "7x9", "26x2", "1x64", "2x2", "16x16"]),
+    Rules(holes="d4,e4,d5,e5", hands="FILNPT"),
+    Rules("9x9", holes="a1,i9", pieces="tetrominoes,pentominoes"),
+    Rules("8x8", holes="a1,a2,a3,a4,a5,a6,a7,a8,b1,c1,d1,e1,f1,g1,h1"),  # 7x7 in a corner
+    Rules("11x12", pieces="hexominoes,pentominoes,tetrominoes", misere=True),
+]
 
 
-def solve(rules, state, among=None):
-    return winning_move(own_rules(rules.width, rules.height), state, Stop(), among)
+def own(rules):
+    return own_rules(*game_of(rules))
 
 
-@pytest.mark.parametrize("rules", BOARDS, ids=str)
+def solve(rules, state, among=None, left=None, **options):
+    """The winning move as a state, OVER or None."""
+    left = rules.longest_game - ply_of(state) if left is None else left
+    numbers = among and [rules.placement_index[move] for move in among]
+    if among == []:
+        return None
+    winner = find_winner(own(rules), state, left, Stop(), numbers, **options).winner
+    return winner if winner in (None, OVER) else rules.placements[winner]
+
+
+def wins(rules, state, left):
+    return _wins(rules, tuple(m for m in rules.placements if not m & state), ply_of(state), left)
+
+
+@cache
+def _wins(rules, fitting, ply, left):
+    if not left or not (moves := [move for move in fitting if move & rules.hand_at(ply)]):
+        return rules.misere
+    afters = (tuple(m for m in fitting if not m & move) for move in moves)
+    return any(not _wins(rules, after, ply + 1, left - 1) for after in afters)
+
+
+@pytest.mark.parametrize("rules", UNUSUAL + every_kind_of_rules(), ids=str)
 def test_both_sets_of_rules_agree(rules):
-    own, symmetry = own_rules(rules.width, rules.height), rules.symmetry
-    assert tuple(own.moves) == rules.placements
-    for state in states_along(random_position(rules, 1)):
-        moves = rules.legal(state)
-        assert [own.moves[number] for number in own.legal(state)] == moves
-        assert own.canonical(state) == symmetry.canonical(state)
-        children = own.children(state)
-        assert children.keys() == {symmetry.canonical(state | move) for move in moves}
-        assert all(symmetry.canonical(state | move) == c for c, move in children.items())
-        assert set(own.games(state)) == set(rules.cuts(state))
+    mine, canonical = own(rules), rules.symmetry.canonical
+    assert (tuple(mine.moves), mine.longest_game) == (rules.placements, rules.longest_game)
+    states = states_along(random_position(rules, 1))
+    rows = mine.rows(states)
+    assert mine.states(mine.canonical(rows)) == list(map(canonical, states))
+    assert mine.count_moves(rows).tolist() == list(map(rules.count_legal, states))
+    assert mine.are_reachable(rows).all()
+    for state in states[-4:]:
+        children = mine.children(state)
+        assert children.keys() == {canonical(state | move) for move in rules.legal(state)}
+        assert all(canonical(state | mine.moves[move]) == c for c, move in children.items())
+    sources, parents = mine.parents(rows[:9])
+    assert sorted(zip(sources.tolist(), mine.states(parents), strict=True)) == sorted(
+        (row, canonical(state ^ move))
+        for row, state in enumerate(states[:9])
+        for move in rules.last_moves(state)
+    )
 
 
-def test_no_board_has_more_moves_than_a_level_holds():
-    assert max(len(Rules(f"{w}x{64 // w}").placements) for w in range(1, 9)) == MAX_MOVES
+def test_states_that_no_game_reaches():
+    rules = Rules("9x8", holes="i8", hands="FILNPT")
+    first, third, second = (
+        Rules("9x8").parse(move).state for move in ["I:a1b1c1d1e1", "L:a2b2c2d2a3", "X:g4f5g5h5g6"]
+    )
+    in_the_hole = Rules("9x8").parse("I:i4i5i6i7i8").state
+    wrong = [second, first | third, in_the_hole, first | 1 << 40, first | 1 << 74, first ^ 1]
+    wrong += [1, 1 << 64, first | 1 << 127, first | 1 << 191]
+    reached = own(rules).are_reachable(own(rules).rows([first | second | third, *wrong]))
+    assert reached.tolist() == [True] + [False] * len(wrong)
 
 
-def test_ancestors_come_from_every_cut():
-    rules, own = Rules(), own_rules(8, 8)
-    state = rules.parse("F:b1c1a2b2b3 L:c2d2e2f2c3").state
-    earlier = ["start", "F:b1c1a2b2b3", "L:c2d2e2f2c3", "F:b1a2b2b3c3", "L:c1c2d2e2f2"]
-    expected = {own.canonical(rules.parse(text).state) for text in earlier}
-    assert own.ancestors(state) == expected
-
-
-@pytest.mark.parametrize(
-    "rules", [Rules("8x8"), Rules("5x7"), Rules("21x3"), Rules("1x64")], ids=str
-)
-def test_search_agrees_with_plain_recursion_on_every_move(rules):
-    values = set()
-    for seed in range(12):
-        for state in states_along(random_position(rules, seed)):
+@pytest.mark.parametrize("rules", UNUSUAL[:4] + UNUSUAL[6:] + every_kind_of_rules(2), ids=str)
+def test_search_agrees_with_plain_recursion_on_every_move_and_limit(rules):
+    for seed in range(3):
+        state = late_position(rules, seed, 70).state
+        for left in {*range(1, 6), rules.longest_game - ply_of(state)}:
             moves = rules.legal(state)
-            if len(moves) > 70:
+            if not moves:
+                assert solve(rules, state, left=left) == (OVER if rules.misere else None)
                 continue
-            winners = {m for m in moves if not is_won(rules, state | m)}
-            assert solve(rules, state) in (winners or {None})
-            assert solve(rules, state, [move for move in moves if move not in winners]) is None
-            assert all(solve(rules, state, [move]) == move for move in winners)
-            values.add(bool(winners))
-    assert values == {True, False}
+            winners = {m for m in moves if not wins(rules, state | m, left - 1)}
+            assert solve(rules, state, left=left, stalling=seed == 1) in (winners or {None})
+            assert solve(rules, state, [m for m in moves if m not in winners], left) is None
+            assert all(solve(rules, state, [move], left) == move for move in winners)
+
+
+def test_a_position_with_more_moves_than_a_level_holds(monkeypatch):
+    strip = Rules("26x9", pieces="hexominoes")
+    assert len(strip.placements) > 5 * layout.MAX_MOVES
+    assert solve(strip, 0, left=1) in strip.placements
+    assert solve(strip, 0, strip.placements[:2], left=2) is None
 
 
 def test_search_agrees_with_the_baseline_on_8x8():
@@ -81,33 +123,39 @@ def test_search_agrees_with_the_baseline_on_empty_boards():
             assert (solve(rules, 0) is not None) == (value == "win"), rules
 
 
-def test_a_position_too_large_for_one_word_a_move():
-    rules = Rules()
-    opening = rules.parse("L:c4d4e4f4c5")
-    own = own_rules(8, 8)
-    replies = [rules.parse(text).state for text in ("X:f6e7f7g7f8", "V:b1c1d1d2d3")]
-    assert all(own.is_legal(opening.state, reply) for reply in replies)
-    assert solve(rules, opening.state, replies) is None  # only the I piece refutes this opening
-    strip = Rules("1x64")  # all 64 bits are cells; the first I ends the game
-    assert solve(strip, 0) in strip.placements
+def test_a_search_out_of_time_hands_back_just_the_moves_that_it_has_not_refuted():
+    rules = Rules("5x6")
+    losers = [n for n, move in enumerate(rules.placements) if solve(rules, move) is not None]
+    untried, steps = tuple(range(len(rules.placements))), 0
+    while untried:
+        winner, rest = find_winner(own(rules), 0, 6, Stop(), untried, seconds=0)
+        refuted = set() if winner is not None else set(untried) - set(rest)
+        assert refuted <= set(losers) and winner not in losers and (refuted or winner is not None)
+        untried, steps = rest if winner is None else tuple(set(untried) - {winner}), steps + 1
+    assert steps > len(losers) / 2
 
 
 def test_a_stopped_search_proves_nothing():
     stop = Stop()
-    state = Rules().parse(known("refutations.tsv")[0][0]).state
     solve(Rules("2x2"), 0)
     threading.Timer(0.05, stop.set).start()
     with pytest.raises(Stopped):
-        winning_move(own_rules(8, 8), state, stop)
+        find_winner(own(Rules()), 0, 12, stop)
 
 
-def test_a_second_process_runs_the_cached_search_and_loads_no_solver():
-    solve(Rules("2x2"), 0)
-    script = (
-        "import sys, pentodb.verify.run, pentodb.verify.proof, pentodb.stop\n"
-        "from pentodb.verify.solver import root, rules\n"
-        "print(root.winning_move(rules.own_rules(4, 4), 0, pentodb.stop.Stop()))\n"
-        "print([m for m in sys.modules if m.startswith(('pentodb.kernel', 'pentodb.solve'))])"
-    )
-    result = python("-c", script)
-    assert (result.stdout, result.stderr) == ("None\n[]\n", "")
+def test_a_proof_loads_no_solver_and_calls_none_of_its_rules(tmp_path):
+    script = """
+import sys
+from pentodb import Pentodb, Rules
+from pentodb.game.arrays.rules import ArrayRules
+from pentodb.game.symmetry import Symmetry
+from tests.support.databases import make_database, true_records
+
+make_database("db", true_records(0, 1))
+ArrayRules._code = Symmetry.canonical = Symmetry.orient = Rules._legal_set = Rules.cuts = None
+report = Pentodb("db").verify(length=True)
+print(report.ok, report.claims > 0)
+print([m for m in sys.modules if m.startswith(("pentodb.kernel", "pentodb.solve.kernel"))])
+"""
+    result = python("-c", script, cwd=tmp_path)
+    assert result.stdout == "True True\n[]\n", result.stderr

@@ -9,7 +9,6 @@ from pentodb.store.book import book_path
 from pentodb.store.encoding import Codec
 from pentodb.store.record import Origin
 from pentodb.verify import proof
-from pentodb.verify.solver.rules import own_rules
 from tests.support.commands import cli, refusal
 from tests.support.databases import (
     edit_raw,
@@ -72,7 +71,7 @@ def test_a_bad_checksum_names_the_position_and_is_repaired(db):
     edit_raw(db, lambda t: t.put(key, b"\1" + t.get(key)[1:-1] + b"?"))
     assert found(verify(db, level="records")) == [("records", name(state))]
     assert found(verify(db, name(state))) == [("records", name(state))]
-    gone = {state} | own_rules(4, 5).ancestors(state)
+    gone = {0, state} | {canonical(move) for move in SMALL.last_moves(state)}
     assert verify(db, repair=True).removed == len(gone)
     assert stored(db).keys() == {record.state for record in true_records(0, 1, 2)} - gone
 

@@ -4,7 +4,7 @@ import time
 
 from pentodb.game.rules import Rules
 from pentodb.stop import Stop
-from pentodb.verify.solver.root import own_search, winning_move
+from pentodb.verify.solver.root import find_winner, own_search
 from pentodb.verify.solver.rules import own_rules
 from tools.benchmarks.baseline import benchmark_positions, run_baseline
 
@@ -23,7 +23,7 @@ def run(quick: bool) -> None:
         for answer in run_baseline(claims[first : first + _CLAIMS_A_TURN]):
             state = Rules().parse(answer.position).state
             start = time.process_time()
-            move = winning_move(rules, state, Stop())
+            move = find_winner(rules, state, rules.longest_game - 3, Stop()).winner
             ours += time.process_time() - start
             theirs += answer.seconds
             if move is not None or answer.value != "loss":

@@ -65,6 +65,16 @@ def advance(_: Any, words: Any, count: Any) -> Any:
     return _WORDS(_WORDS, types.intp), lambda _, b, __, v: b.gep(v[0], [v[1]])
 
 
+@intrinsic
+def read(_: Any, words: Any, at: Any) -> Any:
+    """`words[at]` as a signed number, as Numba makes floats of mixed signed and unsigned ones."""
+
+    def emit(_: Any, builder: Any, __: Any, values: Any) -> Any:
+        return builder.zext(builder.load(builder.gep(values[0], [values[1]])), ir.IntType(64))
+
+    return types.int64(_WORDS, types.intp), emit
+
+
 @intrinsic(prefer_literal=True)
 def load(_: Any, words: Any, start: Any, count: Any) -> Any:
     """`words[start : start + count]`. `count` is a constant."""

@@ -1,28 +1,38 @@
-"""Hands pentomino positions to the compiled search."""
+"""Hands positions to the compiled search."""
 
 import threading
+import time
 from collections.abc import Sequence
+from math import inf
+from typing import NamedTuple
 
 import numpy as np
 
-from pentodb.errors import Stopped
 from pentodb.native.library import Library, load
 from pentodb.stop import Stop
 from pentodb.verify.solver import layout
-from pentodb.verify.solver.rules import Numbers, OwnRules, Words
+from pentodb.verify.solver.rules import OwnRules
+
+OVER = -1
+"""In place of a move: the player has what he wants without one, as the game has ended."""
 
 _CACHE_LINE = 64
 
 
+class Outcome(NamedTuple):
+    """A winning move if one was found. If not, the moves that there was no time for."""
+
+    winner: int | None
+    untried: tuple[int, ...] = ()
+
+
 class _Memory(threading.local):
-    """Each thread's levels, and the position for which their weights were learnt."""
+    """Each thread's levels, and the question for which their weights were learnt."""
 
     def __init__(self) -> None:
         size = layout.LEVEL_COUNT * layout.LEVEL_SIZE
         words = np.zeros(size + _CACHE_LINE, np.uint32)
-        start = -words.ctypes.data % _CACHE_LINE // words.itemsize
-        self.levels = words[start : start + size].reshape(layout.LEVEL_COUNT, -1)
-        self.levels[:, layout.BITS :] = 1 << np.arange(32)
+        self.levels = words[-words.ctypes.data % _CACHE_LINE // words.itemsize :]
         self.learnt_for: object = None
 
 
@@ -33,57 +43,61 @@ def own_search() -> Library:
     return load("pentodb.verify.solver.search")
 
 
-def winning_move(
-    rules: OwnRules, state: int, stop: Stop, among: Sequence[int] | None = None
-) -> int | None:
-    """A winning move, of the legal moves `among` if given, or None. Raises Stopped if stopped."""
-    legal = rules.legal(state)
-    words = _as_words(rules, legal)
-    if words is None:
-        moves = promising_first(rules, state) if among is None else among
-        return next((m for m in moves if winning_move(rules, state | m, stop) is None), None)
+def find_winner(
+    rules: OwnRules,
+    state: int,
+    left: int,
+    stop: Stop,
+    among: Sequence[int] | None = None,
+    seconds: float = inf,
+    stalling: bool = False,
+) -> Outcome:
+    """Searches the game that ends, as if for want of a move, after `left` more plies.
 
-    count = candidates = len(legal)
-    order = np.arange(count)
-    if among is not None:
-        chosen = set(among)
-        skipped = [rules.moves[number] not in chosen for number in legal.tolist()]
-        order, candidates = np.argsort(skipped, kind="stable"), skipped.count(False)
-    _set_root(words[order], order, (rules, state))
-    found = own_search().search(_memory.levels.ctypes.data, count, candidates, stop.address)
-    if stop.is_set():
-        raise Stopped("the search was stopped")
-    return None if found == layout.NONE else rules.moves[legal[order[found]]]
-
-
-def promising_first(rules: OwnRules, state: int) -> list[int]:
-    """The legal moves, those with the fewest replies first."""
-    moves = [rules.moves[number] for number in rules.legal(state).tolist()]
-    return sorted(moves, key=lambda move: len(rules.legal(state | move)))
-
-
-def _as_words(rules: OwnRules, legal: Numbers) -> Words | None:
-    """Each move's cells, with its piece as a bit that no move needs for a cell.
-
-    None if there are too few such bits, which happens only before the third move of a game.
+    It tries the legal moves, or those `among`: at least one, and no more after `seconds`.
+    `stalling` says that whoever wins that way can hope for no better. Raises Stopped if stopped.
     """
-    cells = rules.cells[legal]
-    pieces, piece_of_move = np.unique(rules.pieces[legal], return_inverse=True)
-    needed = int(np.bitwise_or.reduce(cells))
-    spare = [1 << bit for bit in range(64) if not needed >> bit & 1]
-    if len(spare) < len(pieces):
-        return None
-    return cells | np.array(spare, np.uint64)[piece_of_move]
+    deadline, misere = time.monotonic() + seconds, rules.game.misere
+    code, root, listed = own_search(), _memory.levels, np.empty(len(rules.moves) + 1, np.int64)
+    address, forgets = root.ctypes.data, _memory.learnt_for != (rules, state, left)
+    _memory.learnt_for = rules, state, left
+    row = rules.rows([state])[0]
+    count = code.enter(address, rules.tables, row, left, misere, stalling, forgets, listed)
+    legal = listed[: root[layout.OWN]]
+    if not left or not len(legal):
+        return Outcome(OVER if misere else None)
+    if count > layout.MAX_MOVES:
+        moves = _fewest_replies_first(
+            rules, state, legal.tolist() if among is None else among, stop
+        )
+        for tried, move in enumerate(moves, 1):
+            child = state | rules.moves[move]
+            if find_winner(rules, child, left - 1, stop, stalling=stalling).winner is None:
+                return Outcome(move)
+            stop.check()
+            if time.monotonic() > deadline:
+                return Outcome(None, tuple(moves[tried:]))
+        return Outcome(None)
+
+    keys, tried = root[layout.KEY : layout.KEY + len(legal)], 0
+    if among is not None:
+        keys[~np.isin(legal, among)] = layout.DONE
+    while True:
+        tried += (tries := len(legal) if seconds == inf else 1 + tried // 2)
+        found = code.search(address, tries, stop.address)
+        stop.check()
+        if found != layout.NONE:
+            return Outcome(int(legal[found]))
+        untried = legal[keys != layout.DONE]
+        if not len(untried) or time.monotonic() > deadline:
+            return Outcome(None, tuple(untried.tolist()))
 
 
-def _set_root(words: Words, names: Numbers, position: object) -> None:
-    count = len(words)
-    assert count <= layout.MAX_MOVES
-    root = _memory.levels[0]
-    for column, half in ((layout.LOW, words & layout.ONES), (layout.HIGH, words >> 32)):
-        root[column : column + count] = half
-        root[column + count : column + count + 16] = layout.ONES
-    root[layout.TAG : layout.TAG + count] = names * layout.SPAN
-    if _memory.learnt_for != position:
-        _memory.levels[:, layout.WEIGHT : layout.WEIGHT + count] = layout.WORST_WEIGHT
-        _memory.learnt_for = position
+def _fewest_replies_first(
+    rules: OwnRules, state: int, moves: Sequence[int], stop: Stop
+) -> list[int]:
+    replies: list[int] = []
+    for some in np.array_split(np.array(moves, np.int64), 1 + len(moves) // 1000):
+        stop.check()
+        replies += rules.count_moves(rules.move_rows[some] | rules.rows([state])).tolist()
+    return [int(moves[place]) for place in np.argsort(replies, kind="stable")]

@@ -1,40 +1,69 @@
 """The rules, written a second time so that a mistake in `game/` cannot hide from the verifier.
 
-Only the meaning of a record's bits is shared: cell `rank * width + file` is a bit below 64, and
-the pieces F I L N P T U V W X Y Z are bits 64 to 75.
+Only plain data is shared, and the meaning of a record's bits. A state is an integer, or a row of
+64-bit words: word 1 has a bit for each used piece, and the others one for each covered cell,
+`rank * width + file`. A move is a state of one piece, or its number among those.
 """
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from functools import cache
-from itertools import combinations, product
+from itertools import accumulate, product
+from typing import NamedTuple
 
 import numpy as np
-from numpy.typing import NDArray
 
-Words = NDArray[np.uint64]
-Numbers = NDArray[np.intp]
+from pentodb.game.pieces import PENTOMINOES, Shape
+from pentodb.game.rules import Rules
+from pentodb.native.arguments import Column, Packed, Table
+from pentodb.native.library import Library, load
+from pentodb.verify.solver.layout import PIECES, Tables
 
-_CELLS = 2**64 - 1
-# Each piece as five (x, y) pairs.
-_PIECES = (
-    "10 01 11 12 22",  # F
-    "00 01 02 03 04",  # I
-    "00 10 01 02 03",  # L
-    "00 01 11 12 13",  # N
-    "00 01 11 02 12",  # P
-    "10 11 02 12 22",  # T
-    "00 10 20 01 21",  # U
-    "00 10 20 01 02",  # V
-    "00 10 11 21 22",  # W
-    "10 01 11 21 12",  # X
-    "10 11 02 12 13",  # Y
-    "10 20 11 02 12",  # Z
-)
 # The eight matrices (a, b, c, d) that take (x, y) to (ax + by, cx + dy) and keep the grid.
 _MATRICES = [m for s, t in product((1, -1), repeat=2) for m in ((s, 0, 0, t), (0, s, t, 0))]
+_PENTOMINOES = tuple(piece.shape for piece in PENTOMINOES)
+_EVERY = 1 << 62
 
 
-def _turned(points: list[tuple[int, int]]) -> Iterator[list[tuple[int, int]]]:
+class Game(NamedTuple):
+    """All that the verifier is told about the rules."""
+
+    width: int
+    height: int
+    shapes: tuple[Shape, ...] = _PENTOMINOES
+    holes: tuple[int, ...] = ()
+    first_hand: tuple[int, ...] = ()  # the numbers of the first player's pieces, if he has any
+    misere: bool = False
+    draws: bool = False
+
+
+def game_of(rules: Rules) -> Game:
+    hand = rules.hands[0] if rules.hands else ()
+    return Game(
+        rules.width,
+        rules.height,
+        tuple(piece.shape for piece in rules.pieces),
+        tuple(sorted(rules.blocked)),
+        tuple(number for number, piece in enumerate(rules.pieces) if piece.name in hand),
+        rules.misere,
+        rules.draws,
+    )
+
+
+@cache
+def own_rules(*game: object) -> "OwnRules":
+    """Takes the fields of a `Game`."""
+    return OwnRules(Game(*game))  # type: ignore[arg-type]
+
+
+def plies(rows: Table) -> Column:
+    return np.bitwise_count(rows[:, PIECES].view(np.uint64)).astype(np.int64)
+
+
+def ply(state: int) -> int:
+    return (state >> 64 * PIECES & 2**64 - 1).bit_count()
+
+
+def _turned(points: Iterable[tuple[int, int]]) -> Iterator[list[tuple[int, int]]]:
     """The points under each matrix, in their order, pushed against both axes."""
     for a, b, c, d in _MATRICES:
         moved = [(a * x + b * y, c * x + d * y) for x, y in points]
@@ -42,88 +71,116 @@ def _turned(points: list[tuple[int, int]]) -> Iterator[list[tuple[int, int]]]:
         yield [(x - left, y - bottom) for x, y in moved]
 
 
-def ply(state: int) -> int:
-    return (state >> 64).bit_count()
-
-
 class OwnRules:
-    """The game on one board. `moves` are states of one piece; arrays number them in that order."""
+    """Methods take tables whose rows begin with a state."""
 
-    def __init__(self, width: int, height: int) -> None:
-        self.size = (width, height)
-        grid = [(x, y) for y in range(height) for x in range(width)]
-        bit = {point: 1 << cell for cell, point in enumerate(grid)}
-        self._is_move = {
-            1 << (64 + piece) | sum(bit[x + right, y + up] for x, y in shape)
-            for piece, text in enumerate(_PIECES)
-            for shape in _turned([divmod(int(pair), 10) for pair in text.split()])
+    def __init__(self, game: Game) -> None:
+        self.game = game
+        grid = [(x, y) for y in range(game.height) for x in range(game.width)]
+        self.words = 1 + (len(grid) + 63) // 64
+        bits = [cell + 64 * (cell >= 64 * PIECES) for cell in range(len(grid))]
+        bit = {point: bits[cell] for cell, point in enumerate(grid) if cell not in game.holes}
+        areas = accumulate(sorted(map(len, game.shapes)))
+        self.longest_game = sum(area <= len(bit) for area in areas)
+
+        found = {
+            (64 * PIECES + piece, *sorted((bit[x + right, y + up] for x, y in shape), reverse=True))
+            for piece, squares in enumerate(game.shapes)
+            for shape in _turned(squares)
             for right, up in grid
             if all((x + right, y + up) in bit for x, y in shape)
         }
-        self.moves = sorted(self._is_move)
-        self.cells = np.array([move & _CELLS for move in self.moves], np.uint64)
-        self.pieces = np.array([move >> 64 for move in self.moves], np.uint64)
+        needs = sorted(found)
+        self.moves = [sum(1 << number for number in move) for move in needs]
+        self.move_rows = self.rows(self.moves)
 
-        self._starting: dict[tuple[int, int], list[int]] = {}
-        for move in self.moves:
-            self._starting.setdefault((move & -move, move >> 64), []).append(move)
+        symmetries = []
+        for image in _turned(grid):
+            goes_to = dict(zip(grid, image, strict=True))
+            if {goes_to[point] for point in bit} == bit.keys() and set(image) == set(grid):
+                symmetries.append(np.arange(64 * self.words))
+                symmetries[-1][bits] = [bits[y * game.width + x] for x, y in image]
 
-        symmetries = [image for image in _turned(grid) if set(image) == set(grid)]
-        cell_images = np.zeros((64, len(symmetries)), np.uint64)
-        cell_images[: len(grid)] = [[bit[p] for p in row] for row in zip(*symmetries, strict=True)]
-        byte_bits = (np.arange(256)[:, None] >> np.arange(8) & 1).astype(np.uint64)
-        self._byte_images = byte_bits @ cell_images.reshape(8, 8, -1)
-        self._move_images = np.array([self._images(move) for move in self.moves], np.uint64)
+        hand = sum(1 << 64 * PIECES + piece for piece in game.first_hand)
+        first = int(self.rows([hand])[0, PIECES])
+        self._hands = np.array([first, ~first] if hand else [-1, -1], np.int64)
+        corners = np.array([move[-1] for move in needs], np.int64)
+        by_corner = np.argsort(corners, kind="stable")
+        self.tables = Packed(
+            Tables(
+                self.move_rows,
+                np.array(symmetries),
+                by_corner,
+                np.searchsorted(corners[by_corner], np.arange(64 * self.words + 1)),
+                self._hands,
+            )
+        )
 
-    def _images(self, state: int) -> Words:
-        """The covered cells under each symmetry of the board."""
-        octets = np.frombuffer((state & _CELLS).to_bytes(8, "little"), np.uint8)
-        return self._byte_images[_EIGHT, octets].sum(axis=0)
+    @property
+    def _code(self) -> Library:
+        return load("pentodb.verify.solver.states")
 
-    def canonical(self, state: int) -> int:
-        return state & ~_CELLS | min(self._images(state).tolist())
+    def rows(self, states: Iterable[int]) -> Table:
+        octets = bytearray().join(state.to_bytes(8 * self.words, "little") for state in states)
+        return np.frombuffer(octets, np.int64).reshape(-1, self.words)
 
-    def is_legal(self, state: int, move: int) -> bool:
-        return move in self._is_move and not state & move
+    def states(self, rows: Table) -> list[int]:
+        octets = self._copy(rows).view(f"V{8 * self.words}").ravel().tolist()
+        return [int.from_bytes(row, "little") for row in octets]
 
-    def legal(self, state: int) -> Numbers:
-        """The numbers of the legal moves."""
-        clashes = self.cells & np.uint64(state & _CELLS) | self.pieces & np.uint64(state >> 64)
-        return np.flatnonzero(clashes == 0)
+    def _copy(self, rows: Table) -> Table:
+        return rows[:, : self.words].copy()
+
+    def distinct(self, rows: Table) -> Table:
+        octets = self._copy(rows).view(f"S{8 * self.words}")
+        return np.unique(octets).view(np.int64).reshape(-1, self.words)
+
+    def canonical(self, rows: Table) -> Table:
+        """Each state's least image under the symmetries of the board with its holes."""
+        self._code.turn_to_least(self.tables, least := self._copy(rows))
+        return least
+
+    def after(self, rows: Table, moves: Column) -> Table:
+        """The canonical states that the moves lead to."""
+        return self.canonical(rows[:, : self.words] | self.move_rows[moves])
+
+    def are_legal(self, rows: Table, moves: Column) -> Column:
+        played = self.move_rows[moves]
+        in_hand = played[:, PIECES] & self._hands[plies(rows) % 2] != 0
+        return in_hand & ~(played & rows[:, : self.words]).any(axis=1)
+
+    def count_moves(self, rows: Table, both_hands: bool = False, enough: int = _EVERY) -> Column:
+        """The legal moves, or those that either player has room for. It stops at `enough`."""
+        counts = np.empty(len(rows), np.int64)
+        self._code.list_moves(self.tables, self._copy(rows), both_hands, enough, counts, counts[:0])
+        return counts
+
+    def steps(self, rows: Table, enough: int = _EVERY) -> tuple[Column, Column]:
+        """For each legal move, up to `enough` a state: its row, and its number."""
+        counts = np.empty(len(rows), np.int64)
+        moves = np.empty(len(rows) * min(enough, len(self.moves)), np.int64)
+        total = self._code.list_moves(self.tables, self._copy(rows), 0, enough, counts, moves)
+        return np.repeat(np.arange(len(rows)), counts), moves[:total]
 
     def children(self, state: int) -> dict[int, int]:
         """Each canonical position one move on, with a move that leads to an image of it."""
-        legal = self.legal(state)
-        if not len(legal):
-            return {}
-        least = (self._move_images[legal] | self._images(state)).min(axis=1).tolist()
-        moves = [self.moves[number] for number in legal.tolist()]
-        pairs = zip(moves, least, strict=True)
-        return {(state | move) & ~_CELLS | cells: move for move, cells in pairs}
+        _, legal = self.steps(row := self.rows([state]))
+        return dict(zip(self.states(self.after(row, legal)), legal.tolist(), strict=True))
 
-    def games(self, state: int) -> Iterator[tuple[int, ...]]:
-        """Each set of moves that makes up the state."""
-        if not state or state in self._is_move:
-            yield (state,) if state else ()
-            return
-        unplaced = state >> 64
-        while unplaced:
-            piece = unplaced & -unplaced
-            unplaced ^= piece
-            for move in self._starting.get((state & -state, piece), ()):
-                if state & move == move:
-                    yield from ((move, *rest) for rest in self.games(state ^ move))
+    def are_reachable(self, rows: Table) -> Column:
+        """Whether the used pieces tile the covered cells, and the players took turns."""
+        self._code.are_tiled(self.tables, self._copy(rows), tiled := np.empty(len(rows), np.int64))
+        by_first = plies(rows & self._hands[0])
+        return (tiled != 0) & ((by_first == (plies(rows) + 1) // 2) | (not self.game.first_hand))
 
-    def ancestors(self, state: int) -> set[int]:
-        """The canonical positions from which some game reaches this one."""
-        earlier = {
-            sum(moves)
-            for game in self.games(state)
-            for length in range(len(game))
-            for moves in combinations(game, length)
-        }
-        return set(map(self.canonical, earlier))
-
-
-_EIGHT = np.arange(8)
-own_rules = cache(OwnRules)
+    def parents(self, rows: Table) -> tuple[Column, Table]:
+        """For each move that can have led to a reachable state: its row, and the state before."""
+        room, states = 8 * len(rows), self._copy(rows)
+        while True:
+            found, met = np.empty((room, 2), np.int64), np.full(len(self.moves), -1)
+            if (room := self._code.list_cut_moves(self.tables, states, met, found)) <= len(found):
+                break
+        sources, moves = found[:room].T
+        before = states[sources] ^ self.move_rows[moves]
+        in_turn = self.are_legal(before, moves)
+        return sources[in_turn], self.canonical(before[in_turn])

@@ -1,22 +1,31 @@
-"""The verifier's compiled search. It knows nothing of pentominoes.
+"""The verifier's compiled search. It knows nothing of boards or shapes.
 
-A move is a nonzero 64-bit word, and playing it removes every move that shares a bit with it.
-A player without a move loses. The search is exhaustive and has no table of positions; keys and
-weights only set the order of the moves.
+A move is a set of bits, and playing it removes every move that shares one with it. The game ends
+when the player to move has no move, or no plies are left. He has then lost, or in misère won.
+The search is exhaustive and has no table of positions; keys and weights only set the order.
+
+It skips a move for one reason. If B wins after A, the position after both is lost. Without hands,
+B and then A is that position at the same ply, under any ending: so A wins after B.
 """
 
 from typing import Any
 
-from pentodb.native.functions import compiled, entry
+from pentodb.native.arguments import Column
+from pentodb.native.bitsets import without_lowest
+from pentodb.native.functions import compiled, entry, inlined
+from pentodb.native.memory import row_of, scratch
+from pentodb.verify.solver.clashes import HIGH, MORE, clashes_of_16, clashes_of_32
 from pentodb.verify.solver.endgame import winners_of_16, winners_of_32
 from pentodb.verify.solver.lanes import (
     advance,
     count_bits,
     fill,
     first_bit,
+    lane_bits,
     lane_numbers,
     load,
     pack_where_zero,
+    read,
     read_shared,
     smaller,
     smallest,
@@ -26,66 +35,103 @@ from pentodb.verify.solver.lanes import (
     zero_lanes,
 )
 from pentodb.verify.solver.layout import (
+    BITS,
+    COLUMN,
+    COUNT,
     DONE,
-    HIGH,
+    END,
+    HANDS,
     KEY,
+    LEFT,
     LEVEL_SIZE,
-    LOW,
+    MAX_MOVES,
+    MISERE,
+    MOST_WORDS,
+    NEEDS,
     NONE,
-    ONES,
+    OWN,
+    PIECES,
     SPAN,
+    STALLS,
     TAG,
     WEIGHT,
     WORST_WEIGHT,
+    Tables,
 )
 
 _NUMBER = SPAN - 1
 _SPAN_BITS = _NUMBER.bit_length()
 _BEST_WEIGHT = 80
 _PATIENCE = 16  # after so many refuted moves a loss is likely, and refuting several at once pays
+_EVERY = SPAN
+_MOST_BITS = 64 * MOST_WORDS
 
 
-@compiled
-def _play(level: Any, count: int, move: int) -> int:
-    """Lists the replies to `move` one level down, and counts them."""
-    below = advance(level, LEVEL_SIZE)
-    move_low, move_high = level[LOW + move], level[HIGH + move]
-    end = start = 0
-    while start < count:
-        low, high = load(level, LOW + start, 16), load(level, HIGH + start, 16)
-        tags = load(level, TAG + start, 16) & ~_NUMBER | lane_numbers(16) + start
-        clash = low & move_low | high & move_high
-        store(below, LOW + end, pack_where_zero(clash, low))
-        store(below, HIGH + end, pack_where_zero(clash, high))
-        store(below, TAG + end, pack_where_zero(clash, tags))
-        end += count_bits(zero_lanes(clash))
+@inlined
+def _first_reply(level: Any) -> int:
+    """Where the other player's moves start in the list."""
+    return read(level, OWN) if level[HANDS] else 0
+
+
+@inlined
+def _hand_down(level: Any, move: int, start: int, stop: int, count: int) -> int:
+    """Adds to the `count` moves one level down those from `start` to `stop` that `move` leaves."""
+    below, end = advance(level, LEVEL_SIZE), read(level, END)
+    last = fill(stop - 1, 16)
+    while start < stop:
+        numbers = lane_numbers(16) + start
+        clash = clashes_of_16(level, end, start, move) | numbers ^ smaller(numbers, last)
+        tags = load(level, TAG + start, 16) & ~_NUMBER | numbers
+        low, high = load(level, NEEDS + start, 16), load(level, HIGH + start, 16)
+        store(below, TAG + count, pack_where_zero(clash, tags))
+        store(below, NEEDS + count, pack_where_zero(clash, low))
+        store(below, HIGH + count, pack_where_zero(clash, high))
+        column = MORE
+        while column < end:
+            store(below, column + count, pack_where_zero(clash, load(level, column + start, 16)))
+            column += COLUMN
+        count += count_bits(zero_lanes(clash))
         start += 16
-    store(below, LOW + end, fill(ONES, 16))
-    store(below, HIGH + end, fill(ONES, 16))
-    return end
+    return count
+
+
+@inlined
+def _play(level: Any, move: int) -> None:
+    """Lists the position after `move` one level down."""
+    below = advance(level, LEVEL_SIZE)
+    below[OWN] = below[COUNT] = _hand_down(level, move, _first_reply(level), read(level, COUNT), 0)
+    if level[HANDS]:
+        below[COUNT] = _hand_down(level, move, 0, read(level, OWN), read(below, OWN))
+
+
+@inlined
+def _count_left(level: Any, start: int, first: int, stop: int) -> Any:
+    """For 32 moves from `start`: how many they leave of a sample of those from `first` on."""
+    counts, end = fill(0, 32), read(level, END)
+    while first < stop:
+        counts = where_zero(clashes_of_32(level, end, start, first), counts + 1, counts)
+        first += 2
+    return counts
 
 
 @compiled
-def _rank(level: Any, count: int) -> None:
-    """Puts first the moves that have won lately, and that leave few of a sample of replies."""
-    for move in range(count):
+def _rank(level: Any) -> None:
+    """Puts first the moves that have won lately, and that leave few replies."""
+    own, count = read(level, OWN), read(level, COUNT)
+    for move in range(own):
         level[KEY + move] = level[WEIGHT + (level[TAG + move] >> _SPAN_BITS)]
-    for start in range(0, count, 32):
-        low, high = load(level, LOW + start, 32), load(level, HIGH + start, 32)
-        replies = fill(3, 32)
-        for reply in range(0, count, 2):
-            clash = low & level[LOW + reply] | high & level[HIGH + reply]
-            replies = where_zero(clash, replies + 1, replies)
+    for start in range(0, own, 32):
+        replies = _count_left(level, start, _first_reply(level), count) + 3
         ranks = replies * load(level, KEY + start, 32)
         store(level, KEY + start, ranks * SPAN | lane_numbers(32) + start)
-    store(level, KEY + count, fill(DONE, 16))
+    store(level, KEY + own, fill(DONE, 16))
 
 
-@compiled
-def _next_move(level: Any, count: int) -> int:
+@inlined
+def _next_move(level: Any) -> int:
     keys = load(level, KEY, 16)
     start = 16
-    while start < count:
+    while start < read(level, OWN):
         keys = smaller(keys, load(level, KEY + start, 16))
         start += 16
     key = smallest(keys)
@@ -93,49 +139,70 @@ def _next_move(level: Any, count: int) -> int:
 
 
 @compiled
+def _wins_in_two(level: Any) -> bool:
+    """With two plies left, a move wins if it leaves no reply; in misère, if it leaves one."""
+    own, count, end = read(level, OWN), read(level, COUNT), read(level, END)
+    for start in range(0, own, 32):
+        moves = (1 << min(own - start, 32)) - 1
+        unanswered, reply = moves, _first_reply(level)
+        while unanswered and reply < count:
+            unanswered &= ~zero_lanes(clashes_of_32(level, end, start, reply))
+            reply += 1
+        if unanswered != moves if level[MISERE] else unanswered != 0:
+            return True
+    return False
+
+
+@inlined
 def _key_above(below: Any, reply: int) -> int:
     """Where the level above keeps the key of the same move."""
     return KEY + (below[TAG + reply] & _NUMBER)
 
 
-@compiled
-def _refute_small(level: Any, replies: int, eager: bool) -> bool:
-    """Whether one of the few replies on the level below wins. Marks those found as DONE here."""
-    below = advance(level, LEVEL_SIZE)
+@inlined
+def _refute_small(level: Any, eager: bool) -> bool:
+    """Whether one of the few replies on the level below wins."""
+    below, mutual = advance(level, LEVEL_SIZE), not level[HANDS]
     wanted = 0
-    if eager:
-        for reply in range(replies):
+    if eager and mutual:
+        for reply in range(read(below, OWN)):
             wanted |= (level[_key_above(below, reply)] != DONE) << reply
-    if replies > 16:
-        found = winners_of_32(below, replies, wanted)
-    else:
-        found = winners_of_16(below, replies, wanted)
+    found = (
+        winners_of_32(below, wanted) if read(below, COUNT) > 16 else winners_of_16(below, wanted)
+    )
     refuted = found != 0
-    while found:
+    while found and mutual:
         level[_key_above(below, first_bit(found))] = DONE
         found &= found - 1
     return refuted
 
 
 @compiled
-def _winner(level: Any, count: int, stop: int) -> int:
-    """A winning move among those not DONE, or NONE. The answer is void if `stop` gets set."""
+def _winner(level: Any, tries: int, stop: int) -> int:
+    """A winning move, or NONE, among the first `tries` that are not DONE.
+
+    All that are then DONE lose, except the winner. The answer is void if `stop` gets set.
+    """
     below = advance(level, LEVEL_SIZE)
-    tried = 0
-    while not read_shared(stop):
-        move = _next_move(level, count)
-        if move == NONE:
+    for tried in range(tries):
+        move = _next_move(level)
+        if move == NONE or read_shared(stop):
             break
         level[KEY + move] = DONE
-        tried += 1
-        replies = _play(level, count, move)
-        if replies <= 32:
-            refuted = _refute_small(level, replies, tried > _PATIENCE)
+        _play(level, move)
+        if not read(below, OWN) or not read(below, LEFT):
+            refuted = level[MISERE] != 0
+        elif read(below, LEFT) == 1:
+            refuted = level[MISERE] == 0
+        elif read(below, COUNT) <= 32:
+            refuted = _refute_small(level, tried >= _PATIENCE)
+        elif read(below, LEFT) == 2:
+            refuted = _wins_in_two(below)
         else:
-            _rank(below, replies)
-            reply = _winner(below, replies, stop)
+            _rank(below)
+            reply = _winner(below, tries | _EVERY, stop)
             refuted = reply != NONE
-            if refuted:
+            if refuted and not level[HANDS]:
                 level[_key_above(below, reply)] = DONE
         weight = WEIGHT + (level[TAG + move] >> _SPAN_BITS)
         if not refuted:
@@ -145,11 +212,75 @@ def _winner(level: Any, count: int, stop: int) -> int:
     return NONE
 
 
+@compiled
+def _list_moves(tables: Any, state: Any, hand: int, listed: Any, count: int) -> int:
+    """Adds to `listed` the moves of a hand that fit."""
+    for number in range(len(tables.moves)):
+        move = row_of(tables.moves, number)
+        clash = move[PIECES] & ~hand
+        for word in range(tables.moves.shape[1]):
+            clash |= move[word] & state[word]
+        listed[count] = number
+        count += not clash
+    return count
+
+
+@compiled
+def _write_needs(level: Any, tables: Any, listed: Any) -> int:
+    """Numbers afresh the cells and pieces that the moves need. Returns where their columns end."""
+    words, renumbered, used = tables.moves.shape[1], scratch(_MOST_BITS), 0
+    for bit in range(64 * words):
+        renumbered[bit] = NONE
+    for place in range(read(level, COUNT)):
+        for column in range(2 * words):
+            level[NEEDS + column * COLUMN + place] = 0
+        for word in range(words):
+            rest = tables.moves[listed[place], word]
+            while rest:
+                bit = 64 * word + first_bit(rest)
+                if renumbered[bit] == NONE:
+                    renumbered[bit] = used
+                    used += 1
+                bit = renumbered[bit]
+                level[NEEDS + (bit >> 5) * COLUMN + place] |= 1 << (bit & 31)
+                rest = without_lowest(rest)
+    return NEEDS + (used + 31 >> 5) * COLUMN
+
+
 @entry
-def search(address: int, count: int, candidates: int, stop: int) -> int:
-    """Which of the first `candidates` moves wins. The level at `address` lists `count` moves."""
-    level = words_at(address)
-    _rank(level, count)
-    for move in range(candidates, count):
-        level[KEY + move] = DONE
-    return _winner(level, count, stop)
+def enter(
+    address: int,
+    tables: Tables,
+    state: Column,
+    left: int,
+    misere: int,
+    stalling: int,
+    forgets: int,
+    listed: Column,
+) -> int:
+    """Makes a state the root, and has its moves `listed`. Returns how many, even if too many."""
+    level, turn = words_at(address), count_bits(state[PIECES]) & 1
+    hands = tables.hands[0] != tables.hands[1]
+    count = own = _list_moves(tables, state, tables.hands[turn], listed, left - left)
+    if hands:
+        count = _list_moves(tables, state, tables.hands[1 - turn], listed, own)
+    level[COUNT], level[OWN] = count, own
+    if count > MAX_MOVES:
+        return count
+    end = _write_needs(level, tables, listed)
+    for place in range(count):
+        level[TAG + place] = place * SPAN
+    for depth in range(left + 1):
+        each = advance(level, depth * LEVEL_SIZE)
+        each[LEFT], each[HANDS], each[MISERE], each[END] = left - depth, hands, misere, end
+        each[STALLS] = stalling and (left - depth) & 1 != misere
+        store(each, BITS, lane_bits(32))
+        for place in range(count if forgets else 0):
+            each[WEIGHT + place] = WORST_WEIGHT
+    _rank(level)
+    return count
+
+
+@entry
+def search(address: int, tries: int, stop: int) -> int:
+    return _winner(words_at(address), tries, stop)

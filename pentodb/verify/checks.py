@@ -17,7 +17,8 @@ _CHILDREN_AT_ONCE = 200_000
 
 def check_records(rules: OwnRules, table: Table, findings: Findings) -> Table:
     """Returns the sound records."""
-    reached = rules.are_reachable(table)
+    reached, too_crowded = rules.are_reachable(table)
+    findings.too_crowded += int(too_crowded.sum())
     findings.add_each(RECORDS, table[~reached], "no game reaches this position")
     table = table[reached]
     turned = (rules.canonical(table) != table[:, :VALUE]).any(axis=1)

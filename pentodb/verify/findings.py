@@ -19,6 +19,7 @@ class Findings:
         self.suspects: set[int] = set()
         self.bad_keys: set[bytes] = set()
         self.unreadable: set[int] = set()
+        self.too_crowded = 0  # records of which it is left open whether a game reaches them
 
     @property
     def faults(self) -> tuple[Fault, ...]:

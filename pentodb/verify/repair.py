@@ -1,13 +1,12 @@
 """Removes each suspect, and the positions above it, as their values may have been backed up."""
 
-import numpy as np
-
 from pentodb.native.arguments import Table
 from pentodb.store.bulk import Bulk
 from pentodb.store.database import Database
 from pentodb.store.tables import OPEN, VALUE
 from pentodb.verify.findings import Findings
 from pentodb.verify.solver.rules import OwnRules
+from pentodb.verify.sources import in_chunks
 
 MOST_UNSTORED = 10_000
 """Ancestors double with each ply. Past so many, the walk goes on only through stored ones, which
@@ -18,11 +17,14 @@ def repair(rules: OwnRules, database: Database, findings: Findings) -> int:
     """Returns how many entries it removed."""
     bulk, doomed = Bulk(database), set(findings.suspects)
     suspects = rules.rows(doomed)
-    layer: Table = suspects[rules.are_reachable(suspects)]
-    while len(layer := rules.distinct(rules.parents(layer)[1])):
-        if len(layer) > MOST_UNSTORED:
-            layer = layer[bulk.find(layer, [])[:, VALUE] != OPEN]
-        states = rules.states(layer)
-        layer = layer[np.array([state not in doomed for state in states], bool)]
-        doomed.update(states)
+    layer: Table = suspects[rules.are_reachable(suspects)[0]]
+    while len(layer):
+        above: set[int] = set()
+        for some in in_chunks(layer, 100):
+            parents = rules.distinct(rules.parents(some)[1])
+            if len(above) + len(parents) > MOST_UNSTORED:
+                parents = parents[bulk.find(parents, [])[:, VALUE] != OPEN]
+            above |= set(rules.states(parents)) - doomed
+        doomed |= above
+        layer = rules.rows(above)
     return bulk.remove(doomed, findings.bad_keys)

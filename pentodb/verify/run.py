@@ -54,6 +54,8 @@ def _audit(store: Store, scope: Scope, workers: int | None, progress: Progress) 
 def _report(store: Store, scope: Scope, audit: Audit, finished: bool, removed: int) -> VerifyReport:
     evidence, checked = audit.evidence, scope.checked()
     not_checked = scope.not_checked(audit.population, audit.assumed, audit.has_bounds)
+    if count := audit.findings.too_crowded:
+        not_checked.append(f"whether a game reaches positions too crowded to cut up ({count:,})")
     if not finished:
         checked, not_checked = [], ["anything past the damage, which ended the check"]
     elif not scope.book and scope.position is None:

@@ -140,7 +140,7 @@ def test_a_journal_that_cannot_be_written_only_costs_the_resuming(tmp_path, caps
 
 def test_a_cluster_finds_the_same_fault(tmp_path):
     distributed = pytest.importorskip("distributed")
-    rules = Rules("4x5", holes="a1", hands="FILNPT", misere=True)
+    rules = Rules("5x5", holes="a1", hands="FILNPT", misere=True)
     records = [true_record(rules, state) for state in classes_after(rules, 0, 1)]
     *records, longest = sorted(records, key=lambda record: record.most)
     lie = longest._replace(least=0, most=longest.most - 2)

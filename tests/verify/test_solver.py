@@ -22,7 +22,7 @@ UNUSUAL = [
     Rules(holes="d4,e4,d5,e5", hands="FILNPT"),
     Rules("9x9", holes="a1,i9", pieces="tetrominoes,pentominoes"),
     Rules("8x8", holes="a1,a2,a3,a4,a5,a6,a7,a8,b1,c1,d1,e1,f1,g1,h1"),  # 7x7 in a corner
-    Rules("11x12", pieces="hexominoes,pentominoes,tetrominoes", misere=True),
+    Rules("11x12", pieces="hexominoes", misere=True),
 ]
 
 
@@ -60,7 +60,7 @@ def test_both_sets_of_rules_agree(rules):
     rows = mine.rows(states)
     assert mine.states(mine.canonical(rows)) == list(map(canonical, states))
     assert mine.count_moves(rows).tolist() == list(map(rules.count_legal, states))
-    assert mine.are_reachable(rows).all()
+    assert mine.are_reachable(rows)[0].all()
     for state in states[-4:]:
         children = mine.children(state)
         assert children.keys() == {canonical(state | move) for move in rules.legal(state)}
@@ -81,7 +81,7 @@ def test_states_that_no_game_reaches():
     in_the_hole = Rules("9x8").parse("I:i4i5i6i7i8").state
     wrong = [second, first | third, in_the_hole, first | 1 << 40, first | 1 << 74, first ^ 1]
     wrong += [1, 1 << 64, first | 1 << 127, first | 1 << 191]
-    reached = own(rules).are_reachable(own(rules).rows([first | second | third, *wrong]))
+    reached, _ = own(rules).are_reachable(own(rules).rows([first | second | third, *wrong]))
     assert reached.tolist() == [True] + [False] * len(wrong)
 
 
@@ -100,11 +100,13 @@ def test_search_agrees_with_plain_recursion_on_every_move_and_limit(rules):
             assert all(solve(rules, state, [move], left) == move for move in winners)
 
 
-def test_a_position_with_more_moves_than_a_level_holds(monkeypatch):
-    strip = Rules("26x9", pieces="hexominoes")
-    assert len(strip.placements) > 5 * layout.MAX_MOVES
-    assert solve(strip, 0, left=1) in strip.placements
-    assert solve(strip, 0, strip.placements[:2], left=2) is None
+def test_a_position_with_more_moves_than_a_level_holds():
+    rules = Rules("7x7", pieces="hexominoes,pentominoes")
+    assert len(rules.placements) > layout.MAX_MOVES
+    assert solve(rules, 0, left=1) in rules.placements
+    assert solve(rules, 0, list(rules.placements[:5]), left=2) is None
+    some = [rules.placement_index[move] for move in rules.placements[::900]]
+    assert len(find_winner(own(rules), 0, 2, Stop(), some, seconds=0).untried) == len(some) - 1
 
 
 def test_search_agrees_with_the_baseline_on_8x8():

@@ -4,7 +4,7 @@ from collections import defaultdict
 
 import pytest
 
-from pentodb import InputError, Pentodb, Rules
+from pentodb import InputError, Pentodb, Rules, Value
 from pentodb.store.book import book_path
 from pentodb.verify import proof
 from tests.support.commands import cli, cli_json
@@ -153,6 +153,17 @@ def test_known_variants_and_lengths():
             with Pentodb(board=board, book=False) as pentodb:
                 report = pentodb.verify(position, length=True)
             assert (report.value, report.plies_left) == (value, int(length)), position
+
+
+def test_positions_too_crowded_to_cut_up_are_still_checked_and_repaired(monkeypatch):
+    monkeypatch.setattr("pentodb.verify.solver.rules._EFFORT", (0, 0))
+    parent = next(r for state in classes(1) if (r := true_record(SMALL, state)).most == 3)
+    child = true_record(SMALL, SMALL.symmetry.canonical(parent.state | parent.move))
+    report = verify(db := make_database("db", [parent, child]), length=True)
+    assert report.ok and "too crowded to cut up (2)" in report.not_checked[0]
+    plant(db, parent._replace(value=Value.LOSS, move=None, least=0, most=255))
+    report = verify(db, repair=True)
+    assert (found(report), report.removed) == ([("logic", name(parent.state))], 2)
 
 
 def test_the_command_takes_rules_and_lengths_and_its_advice_works():

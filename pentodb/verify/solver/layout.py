@@ -32,8 +32,7 @@ MOST_WORDS, MOST_PIECES = 5, 64
 class Tables(NamedTuple):
     moves: Table
     symmetries: Table  # for each, where every bit goes
-    by_corner: Column  # the numbers of the moves, by lowest cell
-    corners: Column  # by cell, where those start in `by_corner`
+    starts: Column  # where each piece's moves start, and where the last one's end
     hands: Column  # the pieces that may be placed at even plies, and at odd ones
 
 

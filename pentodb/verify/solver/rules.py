@@ -22,6 +22,8 @@ from pentodb.verify.solver.layout import PIECES, Tables
 _MATRICES = [m for s, t in product((1, -1), repeat=2) for m in ((s, 0, 0, t), (0, s, t, 0))]
 _PENTOMINOES = tuple(piece.shape for piece in PENTOMINOES)
 _EVERY = 1 << 62
+# To find one cut of a state, and every cut. Two dozen hexominoes can take minutes.
+_EFFORT = 10_000_000, 20_000
 
 
 class Game(NamedTuple):
@@ -104,17 +106,9 @@ class OwnRules:
         hand = sum(1 << 64 * PIECES + piece for piece in game.first_hand)
         first = int(self.rows([hand])[0, PIECES])
         self._hands = np.array([first, ~first] if hand else [-1, -1], np.int64)
-        corners = np.array([move[-1] for move in needs], np.int64)
-        by_corner = np.argsort(corners, kind="stable")
-        self.tables = Packed(
-            Tables(
-                self.move_rows,
-                np.array(symmetries),
-                by_corner,
-                np.searchsorted(corners[by_corner], np.arange(64 * self.words + 1)),
-                self._hands,
-            )
-        )
+        pieces = [move[0] - 64 * PIECES for move in needs]
+        starts = np.searchsorted(pieces, np.arange(len(game.shapes) + 1))
+        self.tables = Packed(Tables(self.move_rows, np.array(symmetries), starts, self._hands))
 
     @property
     def _code(self) -> Library:
@@ -167,20 +161,37 @@ class OwnRules:
         _, legal = self.steps(row := self.rows([state]))
         return dict(zip(self.states(self.after(row, legal)), legal.tolist(), strict=True))
 
-    def are_reachable(self, rows: Table) -> Column:
-        """Whether the used pieces tile the covered cells, and the players took turns."""
-        self._code.are_tiled(self.tables, self._copy(rows), tiled := np.empty(len(rows), np.int64))
-        by_first = plies(rows & self._hands[0])
-        return (tiled != 0) & ((by_first == (plies(rows) + 1) // 2) | (not self.game.first_hand))
+    def are_reachable(self, rows: Table) -> tuple[Column, Column]:
+        """Whether the used pieces tile the covered cells, and the players took turns.
+
+        And which states were too crowded to cut up. They pass if their area is right.
+        """
+        octets = self._copy(rows).view(np.uint8)
+        used = np.unpackbits(octets[:, 8 * PIECES :][:, :8], axis=1, bitorder="little")
+        sizes = [len(shape) + 1 for shape in self.game.shapes]
+        passes = np.bitwise_count(octets).sum(axis=1) == used[:, : len(sizes)] @ np.array(sizes)
+        if self.game.first_hand:
+            passes &= plies(rows & self._hands[0]) == (plies(rows) + 1) // 2
+        (sources, _), too_crowded = self._cuts(rows, every=False)
+        passes &= (np.bincount(sources, minlength=len(rows)) > 0) | (plies(rows) == 0)
+        return passes, passes & too_crowded
 
     def parents(self, rows: Table) -> tuple[Column, Table]:
-        """For each move that can have led to a reachable state: its row, and the state before."""
-        room, states = 8 * len(rows), self._copy(rows)
-        while True:
-            found, met = np.empty((room, 2), np.int64), np.full(len(self.moves), -1)
-            if (room := self._code.list_cut_moves(self.tables, states, met, found)) <= len(found):
-                break
-        sources, moves = found[:room].T
-        before = states[sources] ^ self.move_rows[moves]
+        """For each move that can have led to a state: its row, and the state before.
+
+        A crowded state also gets some that no game reaches.
+        """
+        (sources, moves), _ = self._cuts(rows, every=True)
+        before = rows[sources, : self.words] ^ self.move_rows[moves]
         in_turn = self.are_legal(before, moves)
         return sources[in_turn], self.canonical(before[in_turn])
+
+    def _cuts(self, rows: Table, every: bool) -> tuple[Table, Column]:
+        """Rows, with the moves of one cut or of `every` one; and where that was given up."""
+        room = np.zeros((self.longest_game + 3, len(self.moves) + 1), np.int64)
+        count = plies(rows).sum() * (1 + 3 * every)
+        while True:
+            found, efforts = np.empty((count, 2), np.int64), np.full(len(rows), _EFFORT[every])
+            count = self._code.list_cuts(self.tables, self._copy(rows), every, efforts, room, found)
+            if count <= len(found):
+                return found[:count].T, efforts < 0

@@ -6,12 +6,24 @@ import numpy as np
 
 from pentodb.native.arguments import Column, Table
 from pentodb.native.bitsets import without_lowest
-from pentodb.native.functions import compiled, entry
+from pentodb.native.functions import compiled, entry, inlined
 from pentodb.native.intrinsics import lowest_bit, popcount
-from pentodb.native.memory import row_of, scratch
-from pentodb.verify.solver.layout import MOST_PIECES, MOST_WORDS, PIECES, Tables
+from pentodb.native.memory import address_of, row_of, scratch
+from pentodb.native.memory import words as words_at
+from pentodb.verify.solver.layout import MOST_WORDS, PIECES, Tables
 
-_EMPTY = -1
+_NONE = -1
+_MOST_BITS = 64 * MOST_WORDS
+
+
+@inlined
+def _shared(move: Any, state: Any, flip: int, words: int) -> int:
+    """Not 0 if the move has a bit that the state has; or, with a `flip` of -1, that it lacks."""
+    shared = move[0] & (state[0] ^ flip) | move[1] & (state[1] ^ flip)
+    if words > 2:
+        for word in range(2, words):
+            shared |= move[word] & (state[word] ^ flip)
+    return shared
 
 
 @compiled
@@ -55,95 +67,101 @@ def list_moves(
     for row in range(len(rows)):
         state, before = row_of(rows, row), total
         hand = -1 if both_hands else tables.hands[popcount(state[PIECES]) & 1]
-        for number in range(len(tables.moves)):
-            move = row_of(tables.moves, number)
-            clash = move[PIECES] & ~hand
-            for word in range(rows.shape[1]):
-                clash |= move[word] & state[word]
-            if total < len(found):
-                found[total] = number
-            total += not clash
-            if total - before == enough:
-                break
+        for piece in range(len(tables.starts) - 1):
+            if not (hand & ~state[PIECES]) >> piece & 1:
+                continue
+            for number in range(tables.starts[piece], tables.starts[piece + 1]):
+                if total - before == enough:
+                    break
+                if total < len(found):
+                    found[total] = number
+                total += not _shared(row_of(tables.moves, number), state, 0, rows.shape[1])
         counts[row] = total - before
     return total
 
 
 @compiled
-def _first_cell(state: Any, words: int) -> int:
+def _scarcest(moves: Any, rest: Any, listed: Any, count: int) -> int:
+    """The bit of `rest` that the fewest listed moves have, or _NONE if it has no bit."""
+    words, having = moves.shape[1], scratch(_MOST_BITS)
     for word in range(words):
-        if word != PIECES and state[word]:
-            return 64 * word + lowest_bit(state[word])
-    return _EMPTY
+        bits = rest[word]
+        while bits:
+            having[64 * word + lowest_bit(bits)] = 0
+            bits = without_lowest(bits)
+    for place in range(count):
+        for word in range(words):
+            bits = row_of(moves, listed[place])[word]
+            while bits:
+                having[64 * word + lowest_bit(bits)] += 1
+                bits = without_lowest(bits)
+    best, fewest = _NONE, count + 1
+    for word in range(words):
+        bits = rest[word]
+        while bits:
+            if having[64 * word + lowest_bit(bits)] < fewest:
+                best = 64 * word + lowest_bit(bits)
+                fewest = having[best]
+            bits = without_lowest(bits)
+    return best
 
 
 @compiled
-def _flip(state: Any, move: Any, words: int) -> None:
-    for word in range(words):
-        state[word] ^= move[word]
+def _cut(
+    moves: Any, rest: Any, listed: Any, count: int, every: int, marks: Any, effort: Any
+) -> bool:
+    """Whether some of the listed moves, which lie within `rest`, make it up exactly.
 
-
-@compiled
-def _next_cut(tables: Any, rest: Any, taken: Any, depth: int) -> int:
-    """Takes moves out of `rest` until nothing is left. Returns how many, or 0 if there is no way.
-
-    `taken` has their places in `by_corner`. From a `depth` that it returned, it finds another way.
+    It marks those of one such cut, or of `every` one. There must be room after the list. It
+    counts `effort[0]` down, and gives up below 0.
     """
-    words, backs_up = tables.moves.shape[1], depth > 0
-    while True:
-        if backs_up:
-            if not depth:
-                return 0
-            depth -= 1
-            _flip(rest, row_of(tables.moves, tables.by_corner[taken[depth]]), words)
-        cell = _first_cell(rest, words)
-        if cell == _EMPTY and not rest[PIECES]:
-            return depth
-        start = end = 0
-        if cell != _EMPTY:
-            start = taken[depth] + 1 if backs_up else tables.corners[cell]
-            end = tables.corners[cell + 1]
-        backs_up = True
-        for place in range(start, end):
-            move = row_of(tables.moves, tables.by_corner[place])
-            if not move[PIECES] & rest[PIECES]:
-                continue
-            missing = 0
-            for word in range(words):
-                missing |= move[word] & ~rest[word]
-            if not missing:
-                _flip(rest, move, words)
-                taken[depth], backs_up = place, False
-                depth += 1
-                break
+    bit, words = _scarcest(moves, rest, listed, count), moves.shape[1]
+    if bit == _NONE:
+        return True
+    is_cut, below = False, words_at(address_of(listed) + 8 * count)
+    for place in range(count):
+        move, kept = row_of(moves, listed[place]), np.int64(0)
+        if not move[bit >> 6] >> (bit & 63) & 1:
+            continue
+        effort[0] -= count
+        if effort[0] < 0:
+            break
+        for other in range(count):
+            below[kept] = listed[other]
+            kept += not _shared(row_of(moves, listed[other]), move, 0, words)
+        for word in range(words):
+            rest[word] ^= move[word]
+        if _cut(moves, rest, below, kept, every, marks, effort):
+            marks[listed[place]], is_cut = 1, True
+        for word in range(words):
+            rest[word] ^= move[word]
+        if is_cut and not every:
+            break
+    return is_cut
 
 
 @entry
-def are_tiled(tables: Tables, rows: Table, tiled: Column) -> int:
-    """Spoils the rows."""
-    taken = scratch(MOST_PIECES)
-    for row in range(len(rows)):
-        rest = row_of(rows, row)
-        is_empty = _first_cell(rest, rows.shape[1]) == _EMPTY and not rest[PIECES]
-        tiled[row] = is_empty or _next_cut(tables, rest, taken, np.int64(0)) > 0
-    return 0
+def list_cuts(
+    tables: Tables, rows: Table, every: int, efforts: Column, room: Table, found: Table
+) -> int:
+    """Each row with each move of one cut of it, or of `every` cut; with all that lie within it, if
+    its effort runs out. Returns how many, even if more than `found` holds.
 
-
-@entry
-def list_cut_moves(tables: Tables, rows: Table, met: Column, found: Table) -> int:
-    """Each row with each move that some cut of it has. Returns how many, even if too many."""
-    taken, count = scratch(MOST_PIECES), 0
+    `room` is zeros: a row of marks, and one for each ply's list and a spare.
+    """
+    total, marks, listed = 0, row_of(room, 0), row_of(room, 1)
     for row in range(len(rows)):
-        depth = np.int64(0)
-        while True:
-            depth = _next_cut(tables, row_of(rows, row), taken, depth)
-            if not depth:
-                break
-            for at in range(depth):
-                move = tables.by_corner[taken[at]]
-                if met[move] != row:
-                    met[move] = row
-                    if count < len(found):
-                        found[count, 0], found[count, 1] = row, move
-                    count += 1
-    return count
+        state, count = row_of(rows, row), np.int64(0)
+        for piece in range(len(tables.starts) - 1):
+            if state[PIECES] >> piece & 1:
+                for number in range(tables.starts[piece], tables.starts[piece + 1]):
+                    listed[count] = number
+                    count += not _shared(row_of(tables.moves, number), state, -1, rows.shape[1])
+        _cut(tables.moves, state, listed, count, every, marks, row_of(efforts, row))
+        for place in range(count):
+            if marks[listed[place]] or efforts[row] < 0:
+                if total < len(found):
+                    found[total, 0], found[total, 1] = row, listed[place]
+                marks[listed[place]] = 0
+                total += 1
+    return total

@@ -1,13 +1,12 @@
 """What can be passed to compiled code: ints, C-ordered arrays, and named tuples of those.
 
 All travel as a list of 64-bit words. An array is its address and then its shape.
+It is NumPy's, or a writable memoryview, which spares a short command from loading NumPy.
 """
 
 import ctypes
 from collections.abc import Iterable
 from typing import Annotated, Any
-
-import numpy as np
 
 Column = Annotated[Any, "int64", 1]
 Table = Annotated[Any, "int64", 2]
@@ -23,7 +22,10 @@ class Packed:
         words: list[int] = []
         kinds: list[Any] = []
         for value in values:
-            if isinstance(value, np.ndarray):
+            if isinstance(value, memoryview):
+                words += ctypes.addressof(ctypes.c_char.from_buffer(value)), *(value.shape or ())
+                kinds.append((value.format, value.ndim))
+            elif getattr(value, "ndim", 0):
                 words += value.ctypes.data, *value.shape
                 kinds.append((value.dtype.char, value.ndim) if value.flags.c_contiguous else None)
             elif isinstance(value, Packed):

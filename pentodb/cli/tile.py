@@ -1,17 +1,19 @@
 """`pentodb tile`."""
 
+import json
 import os
 import stat
 import sys
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from itertools import chain, islice
 from pathlib import Path
+from typing import Any
 
 import click
 
-from pentodb import Tiling, contact_sheet, save_svg, tile
+from pentodb import Tiling, TilingCount, contact_sheet, save_svg, tile
 from pentodb.cli import options
-from pentodb.cli.output import print_json
+from pentodb.cli.progress import ProgressDisplay
 
 MAX_ON_SHEET = 10_000
 
@@ -21,7 +23,15 @@ MAX_ON_SHEET = 10_000
 @click.option("--count", is_flag=True, help="Print the counts and no tilings.")
 @click.option("--limit", type=click.IntRange(0), metavar="N", help="Stop after N tilings.")
 @click.option("--all", "symmetric", is_flag=True, help="Print turned and flipped copies too.")
-@click.option("--pieces", metavar="LETTERS", help="Use only these, such as LPY.  [default: all]")
+@click.option(
+    "--pieces",
+    metavar="SET",
+    help="Sets (tetrominoes), pentomino letters (LPY), a size and letters (4:IIOT) or a file of "
+    "drawn pieces, joined by commas. A repeat is another copy.  [default: pentominoes]",
+)
+@click.option("--one-sided", is_flag=True, help="Pieces may be turned, but not flipped.")
+@click.option("--holes", metavar="CELLS", help="Cells to leave out; a1 is at the bottom left.")
+@click.option("--free", metavar="MARK", help="The mark of a free cell in the drawing.")
 @click.option("--from", "start", metavar="POSITION", help="Start with a game's pieces in place.")
 @click.option("--spare", is_flag=True, help="Place every piece, but allow uncovered cells.")
 @click.option(
@@ -36,46 +46,40 @@ def command(
     board: str | None,
     count: bool,
     limit: int | None,
-    symmetric: bool,
-    pieces: str | None,
-    start: str | None,
-    spare: bool,
     svg: Path | None,
-    workers: int | None,
     as_json: bool,
+    **puzzle: Any,
 ) -> None:
-    """Cover a board with the pieces, each once, in every way.
+    """Cover a board with the pieces in every way.
 
-    BOARD is WxH (default 6x10, or 8x8 with --from), a width, or a file with a drawing (- is stdin).
-    In a drawing, '.' is a free cell, a letter is part of a placed piece, and '#', '-', '*' or a
-    space is no cell. Where '#' is the only mark, it draws the board.
+    BOARD is WxH (default 6x10, or 8x8 with --from), a width, or a file of drawn boards (- is stdin).
+    Any one mark draws a board; of two, it is the one whose count fits the pieces, by preference
+    '.'. A piece that is drawn with its letter is already placed.
     """
     if board is None and _stdin_is_redirected():
         click.echo("Note: stdin is not read; to tile a drawing from it, give - as BOARD.", err=True)
-    tilings = tile(
-        board,
-        pieces=pieces,
-        start=start,
-        spare=spare,
-        symmetric=symmetric,
-        limit=limit,
-        workers=workers,
-    )
-    for note in tilings.notes:
-        click.echo(f"Note: {note}.", err=True)
-    shown = tilings if svg is None else _write_sheet(tilings, svg)
-    for tiling in () if count else shown:
-        if as_json:
-            print_json(tiling.to_dict())
-        else:
-            click.echo(f"{tiling}\n")
-    counts = tilings.count()
-    if as_json:
-        print_json(counts.to_dict())
-    else:
-        click.echo(f"distinct: {counts.distinct}\ntotal: {counts.total}")
-        if not counts.complete:
-            click.echo(f"These counts were cut short by --limit {limit}; there are more tilings.")
+    with ProgressDisplay() as progress:
+        tilings = tile(board, limit=limit, progress=progress, **puzzle)
+        for note in tilings.notes:
+            click.echo(f"Note: {note}.", err=True)
+        boards = tilings.boards
+        shown = boards if svg is None else _write_sheet(boards, svg)
+        for number, (each, listed) in enumerate(zip(boards, shown, strict=True), 1):
+            heading = {"board": number, "title": each.title} if len(boards) > 1 else {}
+            if heading and not as_json:
+                title = f": {each.title}" if each.title else ""
+                click.echo("\n" * (number > 1) + f"Board {number}{title}" + "\n" * (not count))
+            for tiling in () if count else listed:
+                progress.clear()
+                click.echo(json.dumps(heading | tiling.to_dict()) if as_json else f"{tiling}\n")
+            counts = each.count()
+            progress.clear()
+            click.echo(json.dumps(heading | counts.to_dict()) if as_json else _text(counts, limit))
+
+
+def _text(counts: TilingCount, limit: int | None) -> str:
+    cut = f"\nThese counts were cut short by --limit {limit}; there are more tilings."
+    return f"distinct: {counts.distinct}\ntotal: {counts.total}" + cut * (not counts.complete)
 
 
 def _stdin_is_redirected() -> bool:
@@ -86,10 +90,14 @@ def _stdin_is_redirected() -> bool:
     return stat.S_ISFIFO(mode) or stat.S_ISREG(mode)
 
 
-def _write_sheet(tilings: Iterator[Tiling], path: Path) -> Iterator[Tiling]:
+def _write_sheet(boards: Sequence[Iterator[Tiling]], path: Path) -> list[Iterator[Tiling]]:
     """Writes the sheet before anything is printed, which may end early. Returns all the tilings."""
-    first = list(islice(tilings, MAX_ON_SHEET + 1))
+    first: list[Tiling] = []
+    again: list[Iterator[Tiling]] = []
+    for tilings in boards:
+        first += (taken := list(islice(tilings, MAX_ON_SHEET + 1 - len(first))))
+        again.append(chain(taken, tilings))
     save_svg(contact_sheet(first[:MAX_ON_SHEET]), path)
     if len(first) > MAX_ON_SHEET:
         click.echo(f"Note: the sheet holds only the first {MAX_ON_SHEET:,} tilings.", err=True)
-    return chain(first, tilings)
+    return again

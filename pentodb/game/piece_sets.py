@@ -17,8 +17,10 @@ from pentodb.game.pieces import (
     Shape,
     drawn_shape,
     is_connected,
+    mirrored,
     neighbours,
     normalize,
+    rotations,
 )
 
 MAX_PIECES = 64
@@ -39,6 +41,7 @@ _SMALL = {
 }
 _OTHER_LETTERS = {3: {"V": "L"}, 5: CONWAY}
 _MIRRORED = {(4, "J"): "L", (4, "Z"): "S"}
+_STORED_FLIPPED = {(5, "L"), (5, "Y")}  # their shapes are the mirror images of their letters
 _HELP = (
     f"give a set ({', '.join(SETS)}), pentomino letters such as FILNP, a size and letters such as "
     "4:IOTLS, or a file of drawn pieces"
@@ -75,7 +78,7 @@ def standard_form(shape: Shape) -> Piece | None:
     return next((p for p in standard_pieces(len(shape)) if shape in p.orientations), None)
 
 
-def list_pieces(text: str, *, files: bool = True) -> list[Listed]:
+def list_pieces(text: str | os.PathLike[str], *, files: bool = True) -> list[Listed]:
     """Every piece that the terms name, repeats included."""
     if not isinstance(text, str | os.PathLike):
         raise InputError(f"pieces are given as text, not as {type(text).__name__}: {_HELP}")
@@ -84,13 +87,16 @@ def list_pieces(text: str, *, files: bool = True) -> list[Listed]:
     listed: list[Listed] = []
     for term in filter(None, map(str.strip, [text] if whole else text.split(","))):
         try:
-            listed += [piece for word in term.split() for piece in _read_term(word)]
+            listed += [
+                piece for word in term.replace(";", " ").split() for piece in _read_term(word)
+            ]
         except InputError:
             if not (files and (os.path.exists(term) or re.search(r"[./\\]", term))):
                 raise
             from pentodb.game.drawn_pieces import read_drawn_pieces
 
-            listed += [Listed(*drawn) for drawn in read_drawn_pieces(os.path.expanduser(term))]
+            drawn = read_drawn_pieces(os.path.expanduser(term))
+            listed += [Listed(shape, name, where=where) for shape, name, where in drawn]
     if not listed:
         raise InputError(f"no piece is named; {_HELP}")
     return listed
@@ -105,12 +111,13 @@ def _read_term(term: str) -> Iterator[Listed]:
         if not is_connected(points):
             raise InputError(f"the cells of the piece {spelt[1]} are not joined edge to edge")
         yield Listed(normalize((x, -y) for x, y in points), spelt[1])
-    elif numbered := re.fullmatch(r"(?:6:)?((?:H[0-9]{1,2})+)", word):
+    elif numbered := re.fullmatch(r"(?:6:)?((?:H[0-9]{1,2}'?)+)", word):
         for number in numbered[1].split("H")[1:]:
-            yield _lettered(6, f"H{number:0>2}")
-    elif lettered := re.fullmatch(r"(?:([0-9]):?)?([A-Z]+)", word):
+            yield _lettered(6, "H" + number.zfill(2 + number.count("'")))
+    elif lettered := re.fullmatch(r"(?:([0-9]):?)?((?:[A-Z]'?)+)", word):
         try:
-            yield from (_lettered(int(lettered[1] or 5), letter) for letter in lettered[2])
+            for letter in re.findall(".'?", lettered[2]):
+                yield _lettered(int(lettered[1] or 5), letter)
         except InputError as error:
             raise InputError(f"{term[:40]!r}: {error}" + f"; {_HELP}" * (not lettered[1])) from None
     else:
@@ -118,15 +125,27 @@ def _read_term(term: str) -> Iterator[Listed]:
 
 
 def _lettered(size: int, letter: str) -> Listed:
+    """The face that the letter looks like. A prime after it names the other."""
     pieces = {piece.name: piece.shape for piece in standard_pieces(size)}
-    if mirrored := _MIRRORED.get((size, letter)):
-        return Listed(normalize((-x, y) for x, y in pieces[mirrored]))
-    if shape := pieces.get(_OTHER_LETTERS.get(size, {}).get(letter, letter)):
-        return Listed(shape)
+    if other := letter[:-1] if letter.endswith("'") else _MIRRORED.get((size, letter)):
+        return Listed(mirrored(_lettered(size, other).shape))
+    letter = _OTHER_LETTERS.get(size, {}).get(letter, letter)
+    if shape := pieces.get(letter):
+        return Listed(mirrored(shape) if (size, letter) in _STORED_FLIPPED else shape)
     if not pieces:
         raise InputError(f"pieces of {size} cells have no letters; draw them in a file")
     names = "H01 to H35" if size == 6 else " ".join(pieces)
     raise InputError(f"no piece of {size} cells is called {letter}; they are {names}")
+
+
+def face_name(shape: Shape) -> str:
+    """The standard name of a piece that may not be flipped, if it has one."""
+    if not (form := standard_form(shape)):
+        return ""
+    if shape in rotations(_lettered(len(shape), form.name).shape):
+        return form.name
+    letters = {(size, name): other for (size, other), name in _MIRRORED.items()}
+    return letters.get((len(shape), form.name), f"{form.name}'")
 
 
 def game_pieces(text: str, *, files: bool = True) -> tuple[Piece, ...]:

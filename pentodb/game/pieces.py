@@ -3,7 +3,7 @@
 import re
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
-from functools import cached_property
+from functools import cached_property, lru_cache
 
 from pentodb.errors import InputError
 
@@ -34,6 +34,19 @@ def normalize(points: Iterable[Point]) -> Shape:
     return tuple(sorted([(x - left, y - bottom) for x, y in listed]))
 
 
+def mirrored(shape: Shape) -> Shape:
+    return normalize((-x, y) for x, y in shape)
+
+
+@lru_cache(maxsize=4096)
+def rotations(shape: Shape) -> tuple[Shape, ...]:
+    """Its distinct turns, sorted."""
+    shapes = [normalize((-y, x) for x, y in shape)]
+    while len(shapes) < 4:
+        shapes.append(normalize((-y, x) for x, y in shapes[-1]))
+    return tuple(sorted(set(shapes)))
+
+
 @dataclass(frozen=True)
 class Piece:
     """`shape` is its squares, as (x, y)."""
@@ -44,11 +57,7 @@ class Piece:
     @cached_property
     def orientations(self) -> tuple[Shape, ...]:
         """Its distinct turns and flips."""
-        points, shapes = list(self.shape), set()
-        for _ in range(4):
-            points = [(-y, x) for x, y in points]
-            shapes |= {normalize(points), normalize((-x, y) for x, y in points)}
-        return tuple(sorted(shapes))
+        return tuple(sorted({*rotations(self.shape), *rotations(mirrored(self.shape))}))
 
 
 def neighbours(point: Point) -> tuple[Point, ...]:
@@ -56,14 +65,22 @@ def neighbours(point: Point) -> tuple[Point, ...]:
     return (x - 1, y), (x + 1, y), (x, y - 1), (x, y + 1)
 
 
+def parts_of(points: Iterable[Point]) -> list[list[Point]]:
+    """The groups that are joined edge to edge, each led by the first of its points."""
+    listed = list(points)
+    unseen, parts = set(listed), []
+    for first in listed:
+        if first in unseen:
+            unseen.remove(first)
+            parts.append(reached := [first])
+            for point in reached:
+                reached += (joined := unseen.intersection(neighbours(point)))
+                unseen -= joined
+    return parts
+
+
 def is_connected(points: Iterable[Point]) -> bool:
-    """Edge to edge."""
-    unseen = set(points)
-    reached = [unseen.pop()]
-    for point in reached:
-        reached += unseen.intersection(neighbours(point))
-        unseen.difference_update(neighbours(point))
-    return not unseen
+    return len(parts_of(points)) == 1
 
 
 def drawn_shape(rows: str) -> Shape:

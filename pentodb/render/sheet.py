@@ -1,10 +1,13 @@
 """A contact sheet: many tilings in one SVG picture."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
+from html import escape
 from math import ceil, sqrt
 
-from pentodb.game.pieces import Point, Shape, normalize
-from pentodb.render.svg import COLORS, middle, outline
+from xxhash import xxh3_64_hexdigest
+
+from pentodb.game.pieces import Point, Shape, normalize, parts_of
+from pentodb.render.svg import COLORS, middle, nth_color, outline
 
 FREE, NO_CELL = ".", "#"
 
@@ -12,32 +15,42 @@ FREE, NO_CELL = ".", "#"
 _CELL = 20
 _GAP = 28
 _INK, _PAPER, _UNCOVERED = "#23262d", "#fbfaf7", "#ddd9cf"
+_SMALL = ' font-size="8"'
+
+Names = Mapping[tuple[int, int], str]
+"""The name of each piece, by the row and column of its first cell."""
+
+_Shapes = dict[tuple[str, Shape], tuple[str, str]]
 
 
-def sheet_svg(grids: Sequence[Sequence[str]]) -> str:
-    """The grids of letters, numbered from 1, in rows that make the sheet roughly square."""
+def sheet_svg(tilings: Sequence[tuple[Sequence[str], Names]]) -> str:
+    """The grids of marks, numbered from 1, in rows that make the sheet roughly square."""
+    grids = [grid for grid, _ in tilings]
+    named = sorted({name for _, names in tilings for name in names.values()})
+    colors = {name: nth_color(number) for number, name in enumerate(named)}
     step_x = max((len(grid[0]) for grid in grids), default=4) * _CELL + _GAP
     step_y = max((len(grid) for grid in grids), default=0) * _CELL + _GAP
     across = max(1, min(len(grids), ceil(sqrt(len(grids) * step_y / step_x))))
     width, height = across * step_x + _GAP, ceil(len(grids) / across) * step_y + _GAP
-    shapes: dict[tuple[str, Shape], str] = {}
+    shapes: _Shapes = {}
     panels = []
-    for index, grid in enumerate(grids):
+    for index, (grid, names) in enumerate(tilings):
         row, column = divmod(index, across)
         x, y = column * step_x + _GAP, row * step_y + _GAP
         panels.append(
             f'<text x="{x}" y="{y - 4}">{index + 1}</text>'
-            f'<g transform="translate({x} {y}) scale({_CELL})">{_panel(grid, shapes)}</g>'
+            f'<g transform="translate({x} {y}) scale({_CELL})">'
+            f"{_panel(grid, names, shapes, colors)}</g>"
         )
     return "\n".join(
         [
             f'<svg xmlns="http://www.w3.org/2000/svg" viewBox="0 0 {width} {height}" '
             f'width="{width}" height="{height}" role="img" font-family="sans-serif" '
             f'font-size="11" fill="{_INK}">',
-            f"<title>{len(grids)} pentomino tiling{'s' * (len(grids) != 1)}</title>",
+            f"<title>{len(grids)} tiling{'s' * (len(grids) != 1)}</title>",
             f'<rect width="{width}" height="{height}" fill="{_PAPER}"/>',
             "<defs>",
-            *(_define(name, letter, shape) for (letter, shape), name in shapes.items()),
+            *(element for _, element in shapes.values()),
             "</defs>",
             *(panels or [f'<text x="{_GAP}" y="18">No tilings</text>']),
             "</svg>\n",
@@ -45,34 +58,39 @@ def sheet_svg(grids: Sequence[Sequence[str]]) -> str:
     )
 
 
-def _panel(grid: Sequence[str], shapes: dict[tuple[str, Shape], str]) -> str:
-    """Refers to each piece's orientation by name, and adds new ones to `shapes`."""
-    pieces: dict[str, list[Point]] = {}
+def _panel(grid: Sequence[str], names: Names, shapes: _Shapes, colors: dict[str, str]) -> str:
+    """Refers to each piece's orientation by its id, and adds new ones to `shapes`."""
+    marked: dict[str, list[Point]] = {}
     for y, row in enumerate(grid):
         for x, mark in enumerate(row):
             if mark != NO_CELL:
-                pieces.setdefault(mark, []).append((x, y))
+                marked.setdefault(mark, []).append((x, y))
     parts = [
         f'<rect x="{x + 0.1:g}" y="{y + 0.1:g}" width="0.8" height="0.8" fill="{_UNCOVERED}"/>'
-        for x, y in pieces.pop(FREE, [])
+        for x, y in marked.pop(FREE, [])
     ]
-    for letter, points in pieces.items():
-        shape = normalize(points)
-        # Named by shape alone, so that sheets which share a page agree.
-        key = letter, shape
-        if key not in shapes:
-            shapes[key] = letter + "".join(f"{x}{y}" for x, y in shape)
-        left, top = map(min, zip(*points, strict=True))
-        parts.append(f'<use href="#{shapes[key]}" x="{left}" y="{top}"/>')
+    for mark, cells in marked.items():
+        for points in parts_of(cells):
+            name = names.get(points[0][::-1], mark)
+            key = name, normalize(points)
+            if key not in shapes:
+                is_pentomino = name in COLORS and len(points) == 5
+                shapes[key] = _define(
+                    *key, COLORS[name] if is_pentomino else colors.get(name, _UNCOVERED)
+                )
+            left, top = map(min, zip(*points, strict=True))
+            parts.append(f'<use href="#{shapes[key][0]}" x="{left}" y="{top}"/>')
     return "".join(parts)
 
 
-def _define(name: str, letter: str, shape: Shape) -> str:
+def _define(name: str, shape: Shape, color: str) -> tuple[str, str]:
+    """An id and its element. The id is made from the look, so that sheets on one page agree."""
     x, y = middle(shape)
-    color = COLORS[letter]
-    return (
-        f'<g id="{name}"><path d="{outline(shape)}" fill="{color}" stroke="{color}" '
+    look = (
+        f'<path d="{outline(shape)}" fill="{color}" stroke="{color}" '
         'stroke-width="0.14" stroke-linejoin="round"/>'
         f'<text transform="translate({x + 0.5:g} {y + 0.5:g}) scale({1 / _CELL:g})" dy="0.35em" '
-        f'text-anchor="middle" font-weight="bold">{letter}</text></g>'
+        f'text-anchor="middle" font-weight="bold"{_SMALL * (len(name) > 2)}>{escape(name)}</text>'
     )
+    digest = f"p{xxh3_64_hexdigest(look.encode())[:10]}"
+    return digest, f'<g id="{digest}">{look}</g>'

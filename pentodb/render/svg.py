@@ -52,8 +52,10 @@ class Panel:
 def color_of(pieces: Sequence[Piece], name: str) -> str:
     """Pentominoes have their own; other pieces take hues that are far apart for neighbours."""
     number = [piece.name for piece in pieces].index(name)
-    if pieces[number] in PENTOMINOES:
-        return COLORS[name]
+    return COLORS[name] if pieces[number] in PENTOMINOES else nth_color(number)
+
+
+def nth_color(number: int) -> str:
     light = colorsys.hls_to_rgb(number * _GOLDEN_TURN % 1, (0.66, 0.78)[number % 2], 0.6)
     return "#" + bytes(round(255 * part) for part in light).hex()
 

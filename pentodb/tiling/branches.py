@@ -1,92 +1,88 @@
-"""Splits a puzzle by where one piece, the anchor, lies, and so removes its symmetry.
+"""Splits a puzzle by where one piece, the anchor, lies, and so removes most of its symmetry.
 
 Of the anchor's placements that are images of each other, only one is searched. Tilings from
 different branches are therefore never images of each other. Within a branch they can be, by a
 symmetry that leaves the anchor in place (X on a centre line); then the earliest image is kept.
+Where no piece can be the anchor, there is one branch, which every symmetry leaves in place.
 """
 
 from collections.abc import Iterator
-from dataclasses import dataclass
-from typing import NamedTuple
 
-import numpy as np
-
-from pentodb.tiling.drawing import FREE, LETTERS
-from pentodb.tiling.puzzle import Puzzle
-from pentodb.tiling.scan import Array, Scan, along_short_side
+from pentodb.tiling.puzzle import Puzzle, Spot
+from pentodb.tiling.scan import both_scans, ones
+from pentodb.tiling.search import Branch
 
 
-class Burst(NamedTuple):
-    """Some distinct tilings. `letters` has a row of character codes for each, if wanted."""
+def branches_of(puzzle: Puzzle) -> list[Branch]:
+    """In a fixed order, without those that plainly have no tiling."""
+    copies = [kind.copies for kind in puzzle.kinds]
+    scan, _ = both_scans(puzzle, copies)
+    places = {
+        kind: sum(slot.starts.bit_count() for slot in scan.slots_of(kind))
+        for kind in range(len(copies))
+        if copies[kind]
+    }
+    if not all(places.values()) or not _colours_can_match(puzzle):
+        return []
+    anchors = [
+        kind
+        for kind in places
+        if copies[kind] == 1 < sum(copies)
+        and all(symmetry.kinds[kind] == kind for symmetry in puzzle.symmetries)
+    ]
+    if anchors:
+        found = list(_anchored(puzzle, min(anchors, key=places.__getitem__)))
+    else:
+        found = [Branch(scan, (), scan.board, (1 << len(puzzle.symmetries)) - 2)]
+    return [branch for branch in found if _regions_can_be_filled(puzzle, branch)]
 
-    distinct: int
-    total: int
-    letters: Array | None
 
-
-@dataclass
-class Wanted:
-    """Whether a reader wants the tilings themselves. It may settle for counts part way."""
-
-    letters: bool = True
-
-
-def split(puzzle: Puzzle, symmetries: Array, wanted: Wanted) -> Iterator[Iterator[Burst]]:
-    """The branches, in a fixed order. Each is a search that does a little work per burst."""
-    if not puzzle.pieces:
-        return iter([iter([Burst(1, 1, np.full((1, len(puzzle.cells)), ord(FREE), np.uint8))])])
-    points = along_short_side(puzzle.cells)
-    scans = Scan(points), Scan(-points)
-    pieces = [LETTERS.index(letter) for letter in puzzle.pieces]
-    placements = {piece: scans[0].placements(piece) for piece in pieces}
-    anchor = min(pieces, key=lambda piece: len(placements[piece]))
-    pieces.remove(anchor)
-    numbers = np.argsort(scans[0].order)
-    middle = 5 * (len(points) - 1) / 2
-
-    def branches() -> Iterator[Iterator[Burst]]:
-        seen: set[frozenset[int]] = set()
-        for cells in placements[anchor]:
-            if frozenset(cells.tolist()) in seen:
-                continue
-            images = [frozenset(image) for image in symmetries[:, cells].tolist()]
-            seen.update(images)
-            background = np.full(len(points), ord(FREE), np.uint8)
-            background[cells] = ord(LETTERS[anchor])
+def _anchored(puzzle: Puzzle, anchor: int) -> Iterator[Branch]:
+    copies = [kind.copies * (number != anchor) for number, kind in enumerate(puzzle.kinds)]
+    scans = both_scans(puzzle, copies)
+    ranks = {
+        p: rank for rank, p in enumerate(sorted(puzzle.free, key=scans[0].numbers.__getitem__))
+    }
+    places = sorted(
+        (cell, slot) for slot in scans[0].slots_of(anchor) for cell in ones(slot.starts)
+    )
+    seen: set[Spot] = set()
+    for spot in (scans[0].spot_at(*place) for place in places):
+        if spot not in seen:
+            seen.update(images := [symmetry.spot(spot) for symmetry in puzzle.symmetries])
             # The anchor prunes most when the scan meets it early.
-            scan = scans[int(numbers[cells].sum() > middle)]
-            fixing = symmetries[[image == images[0] for image in images]]
-            yield search(scan, background, fixing)
-
-    def search(scan: Scan, background: Array, fixing: Array) -> Iterator[Burst]:
-        turns = [scan.turned(turn) for turn in fixing[1:]]
-        for found in scan.search(background != ord(FREE), pieces, puzzle.spare):
-            total = len(found) * len(symmetries)
-            if turns:
-                found, unchanged = _earliest_images(found, turns)
-                total = int((len(symmetries) // unchanged).sum())
-            yield Burst(
-                len(found), total, scan.paint(found, background) if wanted.letters else None
-            )
-
-    return branches()
+            scan = scans[sum(2 * ranks[point] + 1 - len(ranks) for point in spot.points) > 0]
+            fixing = sum(1 << n for n, image in enumerate(images) if n and image == spot)
+            yield Branch(scan, (spot,), scan.board ^ scan.bits(spot.points), fixing)
 
 
-def _earliest_images(found: Array, turns: list[Array]) -> tuple[Array, Array]:
-    """The tilings that the scan meets before their images, and how many images equal each.
+def _colours_can_match(puzzle: Puzzle) -> bool:
+    """On a chessboard, each piece covers a fixed number more of one colour than of the other."""
+    dark = 1  # a bit for each number of dark cells that the pieces so far can cover
+    for kind in puzzle.kinds:
+        some = sum((x + y) % 2 for x, y in kind.shapes[0])
+        for _ in range(kind.copies):
+            dark = dark << some | dark << kind.size - some
+    wanted = sum((x + y) % 2 for x, y in puzzle.free)
+    return _has_one_near(dark, wanted, puzzle.spare)
 
-    Any other choice could discard all that a search finds for hours before it keeps one.
-    """
 
-    def key(placements: Array) -> Array:
-        ordered = np.ones((len(placements), len(LETTERS)), ">u4")
-        ordered[:, : placements.shape[1]] = np.sort(placements, axis=1)
-        return ordered.view(f"S{4 * len(LETTERS)}")[:, 0]
+def _regions_can_be_filled(puzzle: Puzzle, branch: Branch) -> bool:
+    """Whether each separate region has the area of some of the pieces."""
+    areas, stride, left = 1, branch.scan.stride, branch.free
+    for kind, copies in zip(puzzle.kinds, branch.scan.copies, strict=True):
+        for _ in range(copies):
+            areas |= areas << kind.size
+    while left and not puzzle.spare:
+        region, grown = 0, left & -left
+        while region != grown:
+            region = grown
+            grown = left & (grown | grown << 1 | grown >> 1 | grown << stride | grown >> stride)
+        if not areas >> region.bit_count() & 1:
+            return False
+        left ^= region
+    return True
 
-    own = key(found)
-    earliest, unchanged = np.ones(len(found), bool), np.ones(len(found), int)
-    for turn in turns:
-        image = key(turn[found])
-        earliest &= own <= image
-        unchanged += own == image
-    return found[earliest], unchanged[earliest]
+
+def _has_one_near(bits: int, place: int, below: int) -> bool:
+    return bool((bits & (2 << place) - 1) >> max(place - below, 0))

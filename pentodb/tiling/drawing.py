@@ -1,44 +1,29 @@
-"""Reads a board that someone has drawn in text."""
+"""What the marks of a drawn board mean: free cells, gaps, and pieces that are already placed."""
 
-import os
-import re
+from collections import Counter
+from collections.abc import Sequence
 from dataclasses import dataclass, field
-from math import gcd
 
 from pentodb.errors import InputError
-from pentodb.game.pieces import PENTOMINOES, Point, identify, piece_names
+from pentodb.game.drawn_cells import MAX_SIDE, Line, Mark, find_marks, spacing
+from pentodb.game.pieces import CONWAY, PENTOMINOES, Point, identify, parts_of
 from pentodb.render.sheet import FREE, NO_CELL
+from pentodb.tiling.kinds import Kind
+from pentodb.tiling.puzzle import Spot, kind_of
 
-LETTERS = "".join(piece.name for piece in PENTOMINOES)
-MAX_SIDE = 256
-MAX_CHARACTERS = 500_000
-
-_OTHER_GAPS = "-*"
-_PIECE_NAMES = {name: piece.name for name, piece in piece_names(PENTOMINOES).items()}
-_PIECE_NAMES |= {name.lower(): letter for name, letter in _PIECE_NAMES.items()}
+GAPS = NO_CELL + "-*"
 
 
 @dataclass
 class Drawing:
-    """A board. Point (0, 0) is its top left. `notes` say which reading was taken, if in doubt."""
+    """A board before its marks are given meanings. Point (0, 0) is its top left."""
 
     width: int
     height: int
-    free: set[Point]
-    placed: dict[str, set[Point]] = field(default_factory=dict)
-    hashes: int = 0  # how many '#' were read as no cell
-    notes: list[str] = field(default_factory=list)
-
-
-@dataclass(frozen=True)
-class _Mark:
-    character: str
-    line: int
-    column: int
-    x: int  # differs from the column only where there are tabs
-
-    def __str__(self) -> str:
-        return f"line {self.line}, column {self.column}"
+    marks: dict[str, list[Point]]  # all but those of placed pieces
+    placed: list[Spot] = field(default_factory=list)
+    notes: list[str] = field(default_factory=list)  # which reading was taken, if in doubt
+    faults: dict[str, str] = field(default_factory=dict)  # why each unusual mark is no piece
 
 
 def check_size(width: int, height: int) -> None:
@@ -46,76 +31,43 @@ def check_size(width: int, height: int) -> None:
         raise InputError(f"the board is {width}x{height}; the limit is {MAX_SIDE} cells a side")
 
 
-def read_drawing(text: str, pieces: str = LETTERS) -> Drawing:
-    """The board that `text` shows. `pieces` are those in play, whether drawn or not."""
-    if len(text) > MAX_CHARACTERS:
-        raise InputError(f"the drawing is longer than the limit of {MAX_CHARACTERS} characters")
-    lines = re.split(r"\r\n|\r|\n", text.removeprefix("\ufeff"))
+def read_drawing(lines: Sequence[Line], kinds: Sequence[Kind], free: str = "") -> Drawing:
+    """The marks in `free` are never taken for pieces."""
+    found, _ = find_marks(lines)
+    if not found:
+        raise InputError("the drawing has no marks; if it is of boxes, put a mark in each")
     notes: list[str] = []
-    marks = _lay_out(_find_marks(lines), notes)
+    marks = _lay_out(found, notes)
     width, height = (max(axis) + 1 for axis in zip(*marks, strict=True))
     check_size(width, height)
-    placed = _placed_pieces(marks)
-
-    def showing(characters: str) -> set[Point]:
-        return {point for point, mark in marks.items() if mark.character in characters}
-
-    free, hashes = showing(FREE), showing(NO_CELL)
-    if not free and set(pieces) - set(placed):
-        if hashes and not showing(_OTHER_GAPS):
-            free, hashes = hashes, set()
-            if placed:
-                notes.append("'#' is read as a free cell, since the drawing has no '.'")
-        else:
-            notes.append("'.' is a free cell; '#' draws the board only where it is the only mark")
-    return Drawing(width, height, free, placed, len(hashes), notes)
+    drawing = Drawing(width, height, {}, notes=notes)
+    for point, mark in marks.items():
+        drawing.marks.setdefault(mark.character, []).append(point)
+    kept = {mark: drawing.marks.pop(mark) for mark in free if mark in drawing.marks}
+    _take_pieces_as_printed(drawing, kinds)
+    _take_lettered_pieces(drawing, kinds, marks)
+    drawing.marks |= kept
+    for character, points in drawing.marks.items():
+        if character not in FREE + GAPS + free:
+            unknown = f"{marks[points[0]]}: unknown character {character!r}"
+            drawing.faults.setdefault(character, unknown)
+    return drawing
 
 
-def _find_marks(lines: list[str]) -> list[_Mark]:
-    drawn = {number: line.rstrip() for number, line in enumerate(lines, 1) if line.strip()}
-    if not drawn:
-        raise InputError("the drawing is empty")
-    # A spreadsheet's rows: a field for each cell, and an empty field for none.
-    fields = any("\t" in line.lstrip() for line in drawn.values()) and all(
-        len(cell.strip()) <= 1 for line in drawn.values() for cell in line.split("\t")
-    )
-    indent = len(os.path.commonprefix([line[: -len(line.lstrip())] for line in drawn.values()]))
-    marks = []
-    for number, line in drawn.items():
-        if max(len(drawn), len("".join(line.split()))) > MAX_SIDE:
-            raise InputError(f"the drawing is past the limit of {MAX_SIDE} cells a side")
-        tabs = 0
-        for index, character in enumerate(line):
-            mark = _Mark(character, number, index + 1, tabs if fields else index)
-            if character == "\t":
-                tabs += 1
-                if not fields and index >= indent:
-                    raise InputError(f"{mark}: a tab could be any width; use spaces")
-            elif character in _PIECE_NAMES or character in FREE + NO_CELL + _OTHER_GAPS:
-                marks.append(mark)
-            elif not character.isspace():
-                raise InputError(
-                    f"{mark}: unknown character {character!r}; a free cell is '.', no cell is "
-                    "'#', '-', '*' or a space, and a placed piece is its letter"
-                )
-    return marks
-
-
-def _lay_out(marks: list[_Mark], notes: list[str]) -> dict[Point, _Mark]:
+def _lay_out(marks: list[Mark], notes: list[str]) -> dict[Point, Mark]:
     """Takes out the margins, and blanks that part every column or every row."""
-    left, top = min(mark.x for mark in marks), marks[0].line
-    across = gcd(*(mark.x - left for mark in marks)) or 1
-    down = gcd(*(mark.line - top for mark in marks)) or 1
+    left, top = min(mark.x for mark in marks), marks[0].y
+    across, down = spacing([mark.x for mark in marks]), spacing([mark.y for mark in marks])
     if across > 1:
         notes.append("the drawing is read as spaced: the blank columns are not gaps in the board")
     else:
         _check_packed(marks, notes)
     if down > 1:
         notes.append("the drawing is read as spaced: the blank lines are not gaps in the board")
-    return {((mark.x - left) // across, (mark.line - top) // down): mark for mark in marks}
+    return {((mark.x - left) // across, (mark.y - top) // down): mark for mark in marks}
 
 
-def _check_packed(marks: list[_Mark], notes: list[str]) -> None:
+def _check_packed(marks: list[Mark], notes: list[str]) -> None:
     """Catches a spaced drawing with a slip in it, which would pass for a packed one."""
     steps: dict[int, list[int]] = {}
     for before, mark in zip(marks, marks[1:], strict=False):
@@ -136,22 +88,60 @@ def _check_packed(marks: list[_Mark], notes: list[str]) -> None:
         )
 
 
-def _placed_pieces(marks: dict[Point, _Mark]) -> dict[str, set[Point]]:
-    placed: dict[str, list[Point]] = {}
-    for point, mark in marks.items():
-        if mark.character in _PIECE_NAMES:
-            placed.setdefault(_PIECE_NAMES[mark.character], []).append(point)
-    for letter, points in placed.items():
-        first = marks[points[0]]
-        name = first.character.upper()
-        name += "" if name == letter else f" (Conway's {letter})"
-        if len(points) != 5:
-            raise InputError(
-                f"{first}: the piece {name} is drawn on {len(points)} "
-                f"{'cell' if len(points) == 1 else 'cells'}, not 5; a free cell is '.'"
-            )
-        piece = identify(points, PENTOMINOES)
-        if piece is None or piece.name != letter:
-            shape = "no pentomino" if piece is None else f"the {piece.name} piece"
-            raise InputError(f"{first}: the cells marked {name} form {shape}, not {letter}")
-    return {letter: set(points) for letter, points in placed.items()}
+def _take_pieces_as_printed(drawing: Drawing, kinds: Sequence[Kind]) -> None:
+    """Takes each mark whose every part is a piece that `tile` could print with that mark."""
+    shown = set(drawing.marks)
+    for mark, points in list(drawing.marks.items()):
+        owners = {
+            n for n, kind in enumerate(kinds) if mark in kind.marks and kind.marks[0] in shown
+        }
+        if owners:
+            parts = [(part, kind_of(part, kinds)) for part in parts_of(points)]
+            spots = [Spot(tuple(sorted(part)), n) for part, n in parts if n is not None]
+            is_whole = len(spots) == len(parts) and all(spot.kind in owners for spot in spots)
+            if is_whole and are_in_stock(drawing.placed + spots, kinds):
+                drawing.placed += spots
+                del drawing.marks[mark]
+
+
+def are_in_stock(spots: list[Spot], kinds: Sequence[Kind]) -> bool:
+    used = Counter(spot.kind for spot in spots)
+    return all(copies <= max(kinds[kind].copies, 1) for kind, copies in used.items())
+
+
+def _take_lettered_pieces(drawing: Drawing, kinds: Sequence[Kind], at: dict[Point, Mark]) -> None:
+    """Takes pieces that are typed in either case, or with Conway's letters."""
+    named = {kind.name: kind for kind in kinds if len(kind.name) == 1}
+    names = {old: new for old, new in CONWAY.items() if new in named and named[new].size == 5}
+    names |= {name: name for name in named}
+    spellings: dict[str, list[str]] = {}
+    for mark in drawing.marks:
+        if mark.isascii() and mark.upper() in names:
+            spellings.setdefault(names[mark.upper()], []).append(mark)
+    for name, marks in spellings.items():
+        points = [point for mark in marks for point in drawing.marks[mark]]
+        first, number = at[points[0]], kind_of(points, kinds)
+        spot = Spot(tuple(sorted(points)), number or 0)
+        typed = first.character.upper()
+        typed += "" if typed == name else f" (Conway's {name})"
+        if len(points) != named[name].size:
+            cells = f"{len(points)} cell{'s' * (len(points) > 1)}"
+            fault = f"the piece {typed} is drawn on {cells}, not {named[name].size}"
+        elif number is None or kinds[number].name.rstrip("'") != name:
+            fault = f"the cells marked {typed} form {_described(points, name, kinds)}, not {name}"
+        elif not are_in_stock([*drawing.placed, spot], kinds):
+            fault = f"the piece {typed} is drawn more often than it is given"
+        else:
+            drawing.placed.append(spot)
+            for mark in marks:
+                del drawing.marks[mark]
+            continue
+        drawing.faults |= dict.fromkeys(marks, f"{first}: {fault}")
+
+
+def _described(points: list[Point], name: str, kinds: Sequence[Kind]) -> str:
+    if (number := kind_of(points, kinds)) is not None:
+        return f"the {kinds[number].name} piece"
+    if (piece := identify(points, PENTOMINOES)) and piece.name == name:
+        return "its mirror image"
+    return "no pentomino" if len(points) == 5 and not piece else "another shape"

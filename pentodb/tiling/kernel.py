@@ -1,138 +1,276 @@
-"""The tiling search for boards of up to 64 free cells.
+"""The tiling search.
 
-Free cells are numbered along a scan, so the board is one word whatever its shape. The search
-always fills the first empty cell. The twelve pieces have 63 orientations, so the ways to fill it
-are one word too, of *slots*; slot 63 leaves the cell uncovered. A placement is `cell * 64 + slot`.
+Cells are numbered line by line, with a wall after each line, and the search always fills the first
+empty one. A *slot* is one orientation of one kind of piece, so copies are never told apart. A node
+holds only a window of cells from the first empty one on, which is one word on most boards.
 
 Backtracking would mispredict a branch at nearly every step. So each level of the tree holds a
-batch of nodes, and `_expand` makes the next level's batch in a loop that does not branch on the
-board: every child is written, and kept only by moving the end of the batch past it.
+batch of nodes, and `_expand` makes the next level's batch in a loop that hardly branches on the
+board: every child is written, and kept only by moving the end of the batch past it. Tilings still
+come in the order of plain backtracking.
 """
 
-from typing import Annotated, Any
+from typing import Any
 
 import numpy as np
-from numba import njit
 
-from pentodb.native.arguments import Column, Table
-from pentodb.native.functions import compiled, entry
+from pentodb.native.bitsets import shift_down, without_lowest
+from pentodb.native.functions import CONSTANTS, compiled, entry, inlined
 from pentodb.native.intrinsics import lowest_bit, popcount
+from pentodb.native.memory import address_of, row_of, scratch
+from pentodb.native.memory import words as words_at
+from pentodb.tiling import layout
 from pentodb.tiling.layout import (
-    BATCH,
-    COVERED,
+    DISTINCT,
     END,
-    LEAST_BYTES,
+    LARGEST_BATCH,
+    LEAST_PROBES,
+    LEVEL,
+    MADE,
     NEXT,
-    SKIP,
+    PLACE,
+    SLOT_BITS,
+    TOTAL,
     TRAIL,
-    UNTRIED,
-    UNUSED,
+    Room,
+    State,
+    Tables,
 )
 
-Words = Annotated[Any, "uint64", 1]
-WordTable = Annotated[Any, "uint64", 2]
+WORDS = CONSTANTS["words"]
+NODE = layout.node_words(WORDS)
+COVERED, UNUSED, COUNTS, UNTRIED = (layout.SETS + part * WORDS for part in range(4))
+CELLS, OTHERS, ONE_COPY, ALL_COPIES = (part * WORDS for part in range(4))
+PADDED = WORDS + 1
 
-_ZERO, _ONE, _SKIP = np.uint64(0), np.uint64(1), np.uint64(SKIP)
-_EIGHT, _BYTE = np.uint64(8), np.uint64(255)
+_TOP, _LOW, _SLOT = -(1 << 63), (1 << 32) - 1, (1 << SLOT_BITS) - 1
 
 
-@compiled
-def wasted(free: Any, joins: Any) -> Any:
-    """A lower bound on the cells that must stay uncovered: those with no free neighbour.
+@inlined
+def _at(pointer: Any, index: Any) -> Any:
+    return words_at(address_of(pointer) + 8 * index)
 
-    `joins` holds the cells joined to the next one; the usual distance to the next line of the
-    scan; the cells joined that far ahead; and those with any other join, which are let off.
+
+@inlined
+def _lowest(bits: Any) -> Any:
+    return lowest_bit(np.uint64(bits))
+
+
+@inlined
+def _across(low: Any, high: Any, places: Any) -> Any:
+    """The word that starts `places` bits into `low`, from 0 to 63."""
+    return shift_down(low, places) | high << 1 << 63 - places
+
+
+@inlined
+def _slide(window: Any, cell: Any, walls: Any) -> Any:
+    """Moves the window on to its first empty cell, which it returns."""
+    while True:
+        places = _lowest(~window[0] | _TOP)
+        cell += places
+        near = _at(walls, cell >> 6)
+        for word in range(WORDS):
+            seen = _across(near[word], near[word + 1], cell & 63)
+            window[word] = _across(window[word], window[word + 1], places) | seen
+        if window[0] & 1 == 0:
+            return cell
+
+
+@inlined
+def _sealed(covered: Any, stride: Any, lone_only: Any) -> Any:
+    """Some of the cells of a window's first word that lie in regions of up to three cells.
+
+    Such a region has a middle, none of whose neighbours has a second neighbour. Cells past the
+    word are taken to be open.
     """
-    has_next, line, has_ahead, irregular = joins
-    along = free & (free >> _ONE) & has_next
-    across = free & (free >> line) & has_ahead
-    return popcount(free & ~(along | along << _ONE | across | across << line | irregular))
+    free = ~covered
+    up, down = free << 1, ~shift_down(covered, 1)
+    left, right = free << stride, ~shift_down(covered, stride)
+    linked = free & ((up & down) | (left & right) | ((up | down) & (left | right)) | lone_only)
+    forks = (up & down & (left | right)) | (left & right & (up | down))
+    lonely = shift_down(~linked, 1) & shift_down(~linked, stride)
+    return free & lonely & ~(linked << 1 | linked << stride | forks)
 
 
-@njit(inline="always")
-def _fitting(covered: Any, fits: Any) -> Any:
-    """The slots that fit at the first empty cell, by a lookup for each byte of cells after it."""
-    cell = np.uint64(lowest_bit(~covered))
-    ahead = covered >> cell >> _ONE
-    slots = ~_ZERO
-    # A loop of fixed length is unrolled, and most boards need no more.
-    for byte in range(LEAST_BYTES):
-        slots &= fits[byte, cell << _EIGHT | ahead & _BYTE]
-        ahead >>= _EIGHT
-    for byte in range(LEAST_BYTES, len(fits)):
-        slots &= fits[byte, cell << _EIGHT | ahead & _BYTE]
-        ahead >>= _EIGHT
-    return slots
+@inlined
+def _narrow(slots: Any, window: Any, start: Any, fits: Any) -> None:
+    word = start >> 6 if WORDS > 1 else 0
+    byte = shift_down(window[word], start & 63) & 255
+    for index in range(WORDS):
+        slots[index] &= fits[byte * WORDS + index]
+
+
+@inlined
+def _step(tables: Any, walls: Any, parent: Any, slot: Any, skips: Any, child: Any) -> Any:
+    """Fills the parent's first empty cell. Returns 1 if the child has slots to try, else 0."""
+    piece, probes = _at(row_of(tables.slots, 0), slot * 4 * WORDS), row_of(tables.probes, 0)
+    window, slots = scratch(PADDED), scratch(WORDS)
+    spare, copies = (parent[PLACE] >> 32) - skips, 0
+    for word in range(WORDS):
+        window[word] = parent[COVERED + word] | piece[CELLS + word]
+        child[COUNTS + word] = counts = parent[COUNTS + word] - piece[ONE_COPY + word]
+        copies |= counts & piece[ALL_COPIES + word]
+    window[WORDS] = 0
+    child[PLACE] = spare << 32 | _slide(window, parent[PLACE] & _LOW, walls)
+    for word in range(WORDS):
+        slots[word] = parent[UNUSED + word] & (piece[OTHERS + word] | -(copies != 0))
+        child[COVERED + word], child[UNUSED + word] = window[word], slots[word]
+    fits = row_of(tables.fits, 0)
+    # A loop of fixed length is unrolled, and most puzzles need no more.
+    for probe in range(LEAST_PROBES):
+        _narrow(slots, window, probes[probe], _at(fits, probe * 256 * WORDS))
+    for probe in range(LEAST_PROBES, len(tables.probes)):
+        _narrow(slots, window, probes[probe], _at(fits, probe * 256 * WORDS))
+    for word in range(WORDS):
+        child[UNTRIED + word] = slots[word]
+    return 1 - _is_spent(child)
+
+
+@inlined
+def _take_slot(node: Any) -> Any:
+    word = 0
+    while word < WORDS - 1 and node[UNTRIED + word] == 0:
+        word += 1
+    untried = node[UNTRIED + word]
+    node[UNTRIED + word] = without_lowest(untried)
+    return 64 * word + _lowest(untried)
+
+
+@inlined
+def _is_spent(node: Any) -> Any:
+    untried = 0
+    for word in range(WORDS):
+        untried |= node[UNTRIED + word]
+    return np.int64(untried == 0)
+
+
+@inlined
+def _sift(tables: Any, parents: Any, trails: Any, windows: Any, count: Any) -> Any:
+    """Keeps the tries that seal off no more cells than can be spared. Returns their number."""
+    stride, lone_only, kept = tables.stride & 63, tables.lone_only, 0
+    for index in range(count):
+        windows[index] = _sealed(windows[index], stride, lone_only)
+    for index in range(count):
+        trails[kept] = trail = trails[index]
+        spare = parents[(trail >> 32) * NODE + PLACE] >> 32
+        kept += popcount(np.uint64(windows[index])) <= spare + tables.slack
+    return kept
 
 
 @compiled
-def _expand(
-    masks: Any, others: Any, fits: Any, joins: Any, nodes: Any, spans: Any, level: Any, ends: Any
-) -> Any:
-    """Tries a batch of placements. Returns how many were last ones; their trails are in `ends`."""
-    parents, children = nodes[level], nodes[level + 1]
-    parent, last = np.uint64(spans[level, NEXT]), np.uint64(spans[level, END])
-    kept = finished = _ZERO
-    for _ in range(BATCH):
-        untried = parents[parent, UNTRIED]
-        slot = np.uint64(lowest_bit(untried))
-        covered = parents[parent, COVERED]
-        placement = np.uint64(lowest_bit(~covered)) << np.uint64(6) | slot
-        covered |= masks[placement]
-        unused = parents[parent, UNUSED] & others[slot]
-        spare = (parents[parent, TRAIL] >> np.uint64(32)) - np.uint64(slot == _SKIP)
-        trail = spare << np.uint64(32) | parent << np.uint64(12) | placement
-        if unused == _ZERO:
-            ends[finished] = trail
-            finished += _ONE
-        else:
-            slots = _fitting(covered, fits) & (unused | np.uint64(spare != _ZERO) << _SKIP)
-            children[kept, COVERED], children[kept, UNUSED] = covered, unused
-            children[kept, UNTRIED], children[kept, TRAIL] = slots, trail
-            roomy = wasted(~covered, joins) <= np.int64(spare)
-            kept += np.uint64(slots != _ZERO) & np.uint64(roomy)
-        untried &= untried - _ONE
-        parents[parent, UNTRIED] = untried
-        parent += np.uint64(untried == _ZERO)
-        if parent == last:
-            break
-    spans[level, NEXT] = parent
+def _expand(tables: Any, state: Any, level: Any) -> None:
+    """Tries a batch of placements. After the last piece, a child is only its trail."""
+    spans, parents, children = (
+        state.spans,
+        row_of(state.nodes, level),
+        row_of(state.nodes, level + 1),
+    )
+    slots, walls = row_of(tables.slots, 0), row_of(state.walls, 0)
+    trails, windows = scratch(LARGEST_BATCH), scratch(LARGEST_BATCH)
+    index, end, kept, room = spans[level, NEXT], spans[level, END], 0, state.nodes.shape[1] // NODE
+    while room and index < end:
+        count, slot = 0, 0
+        while count < room and index < end:
+            parent = _at(parents, index * NODE)
+            slot = _take_slot(parent)
+            if slot == tables.skip:
+                break
+            trails[count] = index << 32 | (parent[PLACE] & _LOW) << SLOT_BITS | slot
+            windows[count] = parent[COVERED] | slots[slot * 4 * WORDS + CELLS]
+            count += 1
+            index += _is_spent(parent)
+        room -= count + (slot == tables.skip)
+        for each in range(_sift(tables, parents, trails, windows, count)):
+            child, trail = _at(children, kept * NODE), trails[each]
+            child[TRAIL] = trail
+            if level + 2 == len(spans):
+                kept += 1
+            else:
+                parent = _at(parents, (trail >> 32) * NODE)
+                kept += _step(tables, walls, parent, trail & _SLOT, 0, child)
+        # Leaving a cell uncovered moves the node itself on, so that a level is always one piece.
+        if slot == tables.skip:
+            parent = _at(parents, index * NODE)
+            index += 1 - _step(tables, walls, parent, slot, 1, parent)
+    spans[level, NEXT] = index
     spans[level + 1, NEXT], spans[level + 1, END] = 0, kept
-    return np.int64(finished)
+    spans[level + 1, MADE] += kept
+
+
+@inlined
+def _image(turn: Any, slots: Any, placement: Any) -> Any:
+    return turn[placement & _SLOT] + turn[slots + (placement >> SLOT_BITS)]
+
+
+@inlined
+def _equal_images(tables: Any, state: Any, path: Any, pieces: Any, ranks: Any) -> Any:
+    """How many images of a tiling equal it, or 0 if the search meets one of them before it.
+
+    Any other choice of image could discard all that a search finds for hours before it keeps one.
+    """
+    equal, slots, fixing = 1, len(tables.slots), state.fixing
+    while fixing:
+        turn = row_of(state.turns, _lowest(fixing))
+        back = row_of(state.turns, turn[state.turns.shape[1] - 1])
+        fixing = without_lowest(fixing)
+        shared = 0  # how many of the first placements are the image's too
+        while shared < pieces:
+            source = _image(back, slots, path[shared])
+            if path[ranks[source >> SLOT_BITS]] != source:
+                break
+            shared += 1
+        if shared == pieces:
+            equal += 1
+            continue
+        earlier = 0
+        for rank in range(pieces):
+            earlier += _image(turn, slots, path[rank]) < path[shared]
+        if earlier > shared:
+            return 0
+    return equal
+
+
+@compiled
+def _harvest(tables: Any, state: Any, room: Any, rows: Any, lists: Any) -> Any:
+    """Counts the tilings at the last level. If it `lists` them too, returns more `rows`."""
+    spans, pieces, symmetries = state.spans, len(state.spans) - 1, tables.symmetries
+    path, ancestors, ranks = row_of(room.path, 0), row_of(room.path, 1), row_of(room.ranks, 0)
+    for leaf in range(spans[pieces, END]):
+        equal, level, index = 1, pieces, leaf
+        # The path is that of the leaf before, from their last common ancestor up.
+        while (lists or state.fixing) and level and (leaf == 0 or ancestors[level] != index):
+            trail = row_of(state.nodes, level)[index * NODE + TRAIL]
+            ancestors[level], index, level = index, trail >> 32, level - 1
+            path[level], ranks[(trail & _LOW) >> SLOT_BITS] = trail & _LOW, level
+        if state.fixing:
+            equal = _equal_images(tables, state, path, pieces, ranks)
+        if equal:
+            path[pieces] = copies = symmetries >> _lowest(equal)
+            state.tally[DISTINCT] += 1
+            state.tally[TOTAL] += copies
+            for column in range(lists * (pieces + 1)):
+                room.found[rows, column] = path[column]
+            rows += lists
+    spans[pieces, NEXT] = spans[pieces, END]
+    return rows
 
 
 @entry
-def advance(
-    masks: Words,
-    others: Words,
-    fits: WordTable,
-    joined: Words,
-    nodes: Annotated[Any, "uint64", 3],
-    spans: Table,
-    ends: Words,
-    resume: Column,
-    found: Annotated[Any, "int32", 2],
-    batches: int,
-) -> int:
-    """Searches on from the level in `resume` for `batches` steps, or until `found` is nearly full.
+def advance(tables: Tables, state: State, room: Room, lists: int, batches: int) -> int:
+    """Searches on for `batches` steps, or until `found` is nearly full. LEVEL is -1 at the end.
 
-    Leaves the level to go on from there (-1 at the end). Returns how many rows of `found` it
-    filled, each with the placements of one tiling. Where it pauses has no effect on their order.
+    Returns how many rows of `found` it filled.
     """
-    count, level, joins = 0, resume[0], (joined[0], joined[1], joined[2], joined[3])
-    while level >= 0 and batches > 0 and count + BATCH <= len(found):
+    spans, level, rows = state.spans, state.tally[LEVEL], 0
+    while level >= 0 and batches > 0 and rows + state.nodes.shape[1] // NODE < len(room.found):
         if spans[level, NEXT] == spans[level, END]:
             level -= 1
-            continue
-        for end in range(_expand(masks, others, fits, joins, nodes, spans, level, ends)):
-            trail, column = np.int64(ends[end]), 0
-            for above in range(level, -1, -1):
-                if trail & 63 != SKIP:
-                    found[count, column] = trail & 4095
-                    column += 1
-                trail = np.int64(nodes[above, trail >> 12 & 0xFFFFF, TRAIL])
-            count += 1
-        level += 1
-        batches -= 1
-    resume[0] = level
-    return count
+        elif level == len(spans) - 1:
+            rows = _harvest(tables, state, room, rows, lists)
+            batches -= level // 4 if state.fixing else 0
+        else:
+            _expand(tables, state, level)
+            level += 1
+            batches -= 1
+    state.tally[LEVEL] = level
+    return rows

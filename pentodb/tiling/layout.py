@@ -1,12 +1,57 @@
-"""What the tiling kernels and their caller agree on."""
+"""What the tiling kernel and its caller agree on."""
 
-MAX_CELLS = 64
-SKIP = 63
-BATCH = 512
-LEAST_BYTES = 3
+from typing import NamedTuple
 
-# A node: covered cells; slots of unused pieces; slots yet to try; and how it was reached,
-# as (spare cells left << 32 | parent << 12 | placement).
-COVERED, UNUSED, UNTRIED, TRAIL = range(4)
-NEXT, END = range(2)
-PLACEMENT, SPARE = range(2)
+from pentodb.native.arguments import Column, Table
+
+SLOT_BITS = 11  # a placement is `first cell << SLOT_BITS | slot`
+LEAST_PROBES = 4
+LARGEST_BATCH = 512
+
+# A node is two words, then four sets of `words` words each.
+PLACE = 0  # spare cells left << 32 | its first empty cell
+TRAIL = 1  # parent << 32 | the placement that made it
+SETS = 2
+COVERED, UNUSED, COUNTS, UNTRIED = range(4)
+
+# A slot is four such sets: its cells; the slots of other pieces; and the lowest bit and all the
+# bits of the field of COUNTS that holds how many copies of its piece are left.
+CELLS, OTHERS, ONE_COPY, ALL_COPIES = range(4)
+
+# A level's batch is the nodes from NEXT to END. MADE counts all that it has ever held.
+NEXT, END, MADE = range(3)
+
+# What a search keeps between calls.
+LEVEL, DISTINCT, TOTAL = range(3)
+
+
+def node_words(words: int) -> int:
+    return SETS + 4 * words
+
+
+class Tables(NamedTuple):
+    slots: Table
+    probes: Column  # where in COVERED each byte starts that decides which slots fit
+    fits: Table  # for each probe and each value of its byte, the slots that it leaves room for
+    symmetries: int
+    stride: int
+    skip: int  # the slot that leaves a cell uncovered, or -1
+    slack: int  # how many lone cells the pieces can fill
+    lone_only: int  # all ones if a piece may fill a region of two or three cells, else 0
+
+
+class State(NamedTuple):
+    walls: Column  # a bit for each number that is no free cell
+    nodes: Table  # a row for each level
+    spans: Table
+    tally: Column
+    fixing: int  # a bit for each symmetry, but the identity, that maps this search onto itself
+    # If there are any, a row for each symmetry: a term for each slot, a term for each cell, and
+    # its inverse. A placement's image is the sum of the terms for its slot and its first cell.
+    turns: Table
+
+
+class Room(NamedTuple):
+    found: Table  # a row for each tiling: its placements, then its number of images
+    path: Table  # the same for the tiling in hand; and its node at each level
+    ranks: Column  # for a cell, where in the path to look for a placement that starts there

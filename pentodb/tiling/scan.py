@@ -1,155 +1,182 @@
-"""One order of a puzzle's cells, the kernels' tables for it, and the searches that use them."""
+"""One numbering of a puzzle's cells, and the kernel's tables for it."""
 
-from collections.abc import Iterator, Sequence
-from typing import Any
+from array import array
+from collections import Counter
+from collections.abc import Iterable, Iterator, Sequence
+from functools import cache, cached_property
+from math import prod
+from typing import NamedTuple
 
-import numpy as np
-from numpy.typing import NDArray
+from pentodb.game.pieces import Point
+from pentodb.native.arguments import Packed
+from pentodb.tiling.layout import LEAST_PROBES, SLOT_BITS, Tables
+from pentodb.tiling.puzzle import Puzzle, Spot, Turn, turned
 
-from pentodb.game.pieces import PENTOMINOES, Point
-from pentodb.native.library import load
-from pentodb.tiling import layout
-from pentodb.tiling.drawing import LETTERS
-
-Array = NDArray[Any]
-
-# A call of a kernel takes some milliseconds, so that a search is easy to stop.
-_BATCHES_PER_CALL = 2_000
-_STEPS_PER_CALL = 4_000_000
-_TILINGS_PER_CALL = 2_048
-
-_SLOTS = [(piece, shape) for piece, each in enumerate(PENTOMINOES) for shape in each.orientations]
-SLOT_PIECES = np.array([piece for piece, _ in _SLOTS] + [len(LETTERS)])
-# A shape is sorted, so its first point is the one that a scan meets first.
-_OFFSETS = np.array([np.subtract(shape, shape[0]) for _, shape in _SLOTS])
-_BITS = np.uint64(1) << np.arange(64, dtype=np.uint64)
-_LETTER_CODES = np.frombuffer(LETTERS.encode(), np.uint8)
+_SPARE = -1  # the kind of the slot that leaves a cell uncovered
 
 
-def _word(flags: Array) -> Array:
-    """Packs a last axis of 64 flags."""
-    return np.ascontiguousarray(np.packbits(flags, axis=-1, bitorder="little")).view("<u8")[..., 0]
+class Slot(NamedTuple):
+    kind: int
+    offsets: tuple[int, ...]  # of its cells from the first
+    cells: int  # the same, as bits
+    starts: int  # a bit for each first cell at which it is on the board
 
 
-def along_short_side(points: Sequence[Point]) -> Array:
-    """The points, transposed if a scan in sorted order then has a shorter frontier."""
-    array = np.array(points)
-    by_x, by_y = (np.sum(np.bincount(axis) ** 2) for axis in array.T)
-    return array if by_x <= by_y else array[:, ::-1]
+def as_words(numbers: Iterable[int], words: int, *shape: int) -> memoryview:
+    """Each number as that many words, lowest first, in an array of that shape."""
+    data = bytearray().join([number.to_bytes(8 * words, "little") for number in numbers])
+    return memoryview(data).cast("l", shape or [len(data) // 8])
+
+
+def zeros(*shape: int) -> memoryview:
+    return memoryview(bytearray(8 * prod(shape))).cast("l", shape)
+
+
+def ones(bits: int) -> Iterator[int]:
+    while bits:
+        yield (bits & -bits).bit_length() - 1
+        bits &= bits - 1
+
+
+def both_scans(puzzle: Puzzle, copies: Sequence[int]) -> tuple["Scan", "Scan"]:
+    """From either end, with lines along the short side, which keeps the frontier short."""
+    by_x, by_y = (
+        sum(length**2 for length in Counter(axis).values())
+        for axis in zip(*puzzle.free, strict=True)
+    )
+    first, second = (Scan(puzzle, Turn(by_x > by_y, sign, sign), copies) for sign in (1, -1))
+    return first, second
 
 
 class Scan:
-    """Cells in the sorted order of `points`. The pieces may be flipped, so any such order works."""
+    """Cells in their sorted order after `turn`. `copies` are the pieces that the kernel places."""
 
-    def __init__(self, points: Array) -> None:
-        self.order = np.lexsort(points.T[::-1])
-        self.size = len(points)
-        points = points[self.order] - points.min(axis=0) + 4
-        self._points = points
-        self._numbers = np.full(points.max(axis=0) + 5, -1)
-        self._numbers[points[:, 0], points[:, 1]] = np.arange(self.size)
-        reached = points[:, None, None] + _OFFSETS
-        cells = np.full((self.size, 64, 5), -1)
-        cells[:, : layout.SKIP] = self._numbers[reached[..., 0], reached[..., 1]]
-        cells[(cells < 0).any(axis=2)] = -1
-        self.cells = cells.reshape(-1, 5)
-        if self.size <= layout.MAX_CELLS:
-            self._advance = load("pentodb.tiling.kernel").advance
-            self._tables = self._bit_tables(cells)
-        else:
-            self._advance = load("pentodb.tiling.kernel_large").advance
+    def __init__(self, puzzle: Puzzle, turn: Turn, copies: Sequence[int]) -> None:
+        self._puzzle, self._turn, self.copies = puzzle, turn, copies
+        moved = {point: turn.point(point) for point in puzzle.free}
+        lines, across = zip(*moved.values(), strict=True)
+        left, top = min(lines), min(across)
+        self.stride = max(across) - top + 2
+        self.numbers = {p: (x - left) * self.stride + y - top for p, (x, y) in moved.items()}
+        self._points = {number: point for point, number in self.numbers.items()}
+        self.board = self.bits(puzzle.free)
+        self.spot = cache(self._spot)
 
-    def placements(self, piece: int) -> Array:
-        """The cells of each placement of a piece, numbered as the puzzle's are."""
-        cells = self.cells.reshape(-1, 64, 5)[:, piece == SLOT_PIECES].reshape(-1, 5)
-        return self.order[cells[cells[:, 0] >= 0]]
+    def bits(self, points: Iterable[Point]) -> int:
+        return sum(1 << self.numbers[point] for point in points)
 
-    def turned(self, symmetry: Array) -> Array:
-        """The image of each placement, under a symmetry of the puzzle's cells."""
-        real = np.flatnonzero(self.cells[:, 0] >= 0)
-        cells = self.order[self.cells[real]]
-        digits = self.size ** np.arange(5, dtype=np.int64)
-        own, image = (np.sort(each, axis=1) @ digits for each in (cells, symmetry[cells]))
-        # Both hold the same keys, so equal ranks pair a placement with its image.
-        images = np.zeros(len(self.cells), np.int32)
-        images[real[image.argsort()]] = real[own.argsort()]
-        return images
+    def slots_of(self, kind: int) -> Iterator[Slot]:
+        """Those that fit somewhere."""
+        for shape in sorted(turned(each, self._turn) for each in self._puzzle.kinds[kind].shapes):
+            if all(y < self.stride - 1 for _, y in shape):
+                offsets = tuple(x * self.stride + y - shape[0][1] for x, y in shape)
+                cells, starts = 0, self.board
+                for offset in offsets:
+                    cells |= 1 << offset
+                    starts &= self.board >> offset
+                if starts:
+                    yield Slot(kind, offsets, cells, starts)
 
-    def paint(self, found: Array, background: Array) -> Array:
-        """For each row of placements, `background` with their letters on the puzzle's cells."""
-        letters = np.tile(background, (len(found), 1))
-        rows = np.arange(len(found))[:, None, None]
-        codes = _LETTER_CODES[SLOT_PIECES[found & 63]]
-        letters[rows, self.order[self.cells[found]]] = codes[..., None]
-        return letters
+    def spot_at(self, cell: int, slot: Slot) -> Spot:
+        return Spot(tuple(sorted(self._points[cell + step] for step in slot.offsets)), slot.kind)
 
-    def search(self, taken: Array, pieces: Sequence[int], spare: int) -> Iterator[Array]:
-        """Every way to put `pieces` on the cells not `taken`: rows of placements, in bursts."""
-        covered = taken[self.order]
-        if not pieces:
-            return iter([np.empty((1, 0), np.int32)])
-        if self.size <= layout.MAX_CELLS:
-            return self._search_bits(covered, pieces, spare)
-        return self._search_bytes(covered, pieces, spare)
+    def _spot(self, placement: int) -> Spot:
+        cell, slot = divmod(placement, 1 << SLOT_BITS)
+        return self.spot_at(cell, self.slots[slot])
 
-    def _bit_tables(self, cells: Array) -> tuple[Any, ...]:
-        first = np.arange(self.size)
-        on_board = cells[:, :, 0] >= 0
-        masks = np.where(on_board, np.bitwise_or.reduce(_BITS[cells], axis=2), np.uint64(0))
-        masks[:, layout.SKIP] = _BITS[first]
-        on_board[:, layout.SKIP] = True
-        others = _word(SLOT_PIECES[:, None] != SLOT_PIECES)
+    @cached_property
+    def slots(self) -> list[Slot]:
+        """In the order in which they are tried."""
+        kinds = [kind for kind, copies in enumerate(self.copies) if copies]
+        slots = [slot for kind in kinds for slot in self.slots_of(kind)]
+        return slots + [Slot(_SPARE, (0,), 1, self.board)] * bool(self._puzzle.spare)
 
-        reach = (cells[:, :, 4] - first[:, None]).max()
-        length = max(layout.LEAST_BYTES, -(-reach // 8))
-        ahead = masks >> first[:, None].astype(np.uint64) >> np.uint64(1)
-        clear = _word(ahead & _BITS[: 8 * length, None, None] == 0).reshape(length, 8, self.size)
-        fits = np.empty((length, self.size, 256), np.uint64)
-        fits[:, :, 0] = _word(on_board)
-        for bit in range(8):
-            fits[:, :, 1 << bit : 2 << bit] = fits[:, :, : 1 << bit] & clear[:, bit, :, None]
-        return masks.ravel(), others, fits.reshape(length, -1), self._joins()
+    @cached_property
+    def _fields(self) -> dict[int, tuple[int, int]]:
+        """For each kind with copies, their number, and the bit where a node's count starts."""
+        fields, start = {}, 0
+        for kind, copies in [*enumerate(self.copies), (_SPARE, self._puzzle.spare)]:
+            if copies > 1:
+                if start % 64 + copies.bit_length() > 64:
+                    start += -start % 64
+                fields[kind] = copies, start
+                start += copies.bit_length()
+        return fields
 
-    def _joins(self) -> Array:
-        """Which cells are neighbours, as `kernel.wasted` takes it."""
-        joined: dict[int, int] = {}
-        for step in ((0, 1), (1, 0)):
-            for cell, neighbour in enumerate(self._numbers[*(self._points + step).T].tolist()):
-                if neighbour >= 0:
-                    joined[neighbour - cell] = joined.get(neighbour - cell, 0) | 1 << cell
-        has_next = joined.pop(1, 0)
-        line = max(joined, key=lambda distance: joined[distance].bit_count(), default=1)
-        has_ahead, irregular = joined.pop(line, 0), 0
-        for distance, cells in joined.items():
-            irregular |= cells | cells << distance
-        return np.array([has_next, line, has_ahead, irregular], np.uint64)
+    @cached_property
+    def counts(self) -> int:
+        return sum(copies << start for copies, start in self._fields.values())
 
-    def _search_bits(self, covered: Array, pieces: Sequence[int], spare: int) -> Iterator[Array]:
-        masks = self._tables[0]
-        board = _word(np.pad(covered, (0, 64 - self.size), constant_values=True))
-        unused = _word(np.isin(SLOT_PIECES, pieces))
-        at_first = masks.reshape(-1, 64)[covered.argmin()]
-        allowed = unused | _BITS[layout.SKIP] if spare else unused
-        slots = allowed & _word((at_first != 0) & (at_first & board == 0))
+    @cached_property
+    def words(self) -> int:
+        """How long a node's sets are. It is a power of two, so that few kernels are compiled."""
+        reach = max(slot.offsets[-1] for slot in self.slots) + 1
+        bits = max(reach, len(self.slots), self.counts.bit_length())
+        return 1 << ((bits - 1) // 64).bit_length()
 
-        levels = len(pieces) + spare + 1
-        nodes = np.empty((levels, layout.BATCH, 4), np.uint64)
-        nodes[0, 0] = int(board), int(unused), int(slots), spare << 32
-        spans = np.zeros((levels, 2), np.int64)
-        spans[0, layout.END] = bool(slots)
-        state = *self._tables, nodes, spans, np.empty(layout.BATCH, np.uint64)
-        return self._run(state, len(pieces), _BATCHES_PER_CALL)
+    @cached_property
+    def tables(self) -> Packed:
+        probes, kinds = self._probes(), self._puzzle.kinds
+        sizes = [
+            k.size for k, copies in zip(kinds, self.copies, strict=True) for _ in range(copies)
+        ]
+        tables = Tables(
+            slots=as_words(self._slot_sets(), self.words, len(self.slots), 4 * self.words),
+            probes=memoryview(array("l", probes)),
+            fits=as_words(self._fits(probes), self.words, len(probes), 256 * self.words),
+            symmetries=len(self._puzzle.symmetries),
+            stride=self.stride,
+            skip=len(self.slots) - 1 if self._puzzle.spare else -1,
+            # The kernel cannot see across lines that are longer than a word.
+            slack=sizes.count(1) if self.stride < 64 else 64,
+            lone_only=-(min(sizes) < 4),
+        )
+        return Packed(tables)
 
-    def _search_bytes(self, covered: Array, pieces: Sequence[int], spare: int) -> Iterator[Array]:
-        path = np.zeros((len(pieces), 2), np.int64)
-        path[0, layout.SPARE] = spare
-        unused = np.isin(np.arange(len(LETTERS)), pieces)
-        state = self.cells, SLOT_PIECES, covered.view(np.uint8), unused.view(np.uint8), path
-        return self._run(state, len(pieces), _STEPS_PER_CALL)
+    def _slot_sets(self) -> Iterator[int]:
+        others = dict.fromkeys((slot.kind for slot in self.slots), (1 << len(self.slots)) - 1)
+        for number, slot in enumerate(self.slots):
+            others[slot.kind] ^= 1 << number
+        for slot in self.slots:
+            copies, start = self._fields.get(slot.kind, (0, 0))
+            field = (1 << copies.bit_length()) - 1 << start
+            yield from (slot.cells, others[slot.kind], field & -field, field)
 
-    def _run(self, state: tuple[Any, ...], pieces: int, effort: int) -> Iterator[Array]:
-        found = np.empty((_TILINGS_PER_CALL, pieces), np.int32)
-        level = np.zeros(1, np.int64)
-        while level[0] >= 0:
-            count = self._advance(*state, level, found, effort)
-            yield found[:count].copy()
+    def _probes(self) -> list[int]:
+        """Bytes that hold every cell which a slot reaches. None lies across two words."""
+        probes: list[int] = []
+        for offset in sorted({offset for slot in self.slots for offset in slot.offsets[1:]}):
+            if not probes or offset >= probes[-1] + 8:
+                probes.append(min(offset, offset // 64 * 64 + 56))
+        return probes + [0] * (LEAST_PROBES - len(probes))
+
+    def _fits(self, probes: list[int]) -> Iterator[int]:
+        needing: Counter[int] = Counter()
+        for number, slot in enumerate(self.slots):
+            for offset in slot.offsets:
+                needing[offset] |= 1 << number
+        for probe in probes:
+            fits = [(1 << len(self.slots)) - 1]
+            for offset in range(probe, probe + 8):
+                clear = ~needing[offset]
+                fits += [slots & clear for slots in fits]
+            yield from fits
+
+    @cached_property
+    def turns(self) -> memoryview:
+        """As in `State`."""
+        symmetries, count = self._puzzle.symmetries, len(self.slots)
+        numbered = {slot.offsets: n for n, slot in enumerate(self.slots) if slot.kind != _SPARE}
+        length = count + self.board.bit_length() + 1
+        turns = zeros(len(symmetries), length)
+        for row, symmetry in enumerate(symmetries[1:], 1):
+            image = {n: self.numbers[symmetry.points[point]] for point, n in self.numbers.items()}
+            turns[row, length - 1] = self._puzzle.inverse(symmetry)
+            for cell, moved in image.items():
+                turns[row, count + cell] = moved << SLOT_BITS
+            for offsets, number in numbered.items():
+                cell = next(ones(self.slots[number].starts))
+                cells = sorted(image[cell + offset] for offset in offsets)
+                slot = numbered[tuple(each - cells[0] for each in cells)]
+                turns[row, number] = (cells[0] - image[cell] << SLOT_BITS) + slot
+        return turns

@@ -2,32 +2,38 @@
 
 from collections import deque
 from collections.abc import Iterable, Iterator, Sequence
-from dataclasses import dataclass
-from typing import Any
+from dataclasses import dataclass, field
 
-import numpy as np
-
-from pentodb.errors import InputError, Stopped
+from pentodb.errors import InputError
 from pentodb.files import AnyPath
 from pentodb.game.position import Position
+from pentodb.game.rules import STANDARD
 from pentodb.jobs.local import count_workers
+from pentodb.progress import Progress
 from pentodb.render.sheet import sheet_svg
 from pentodb.results import Result
 from pentodb.stop import Stop
-from pentodb.tiling.branches import Wanted, split
-from pentodb.tiling.lanes import run_branches
-from pentodb.tiling.puzzle import Puzzle, read_puzzle
+from pentodb.tiling.boards import read_boards, read_holes
+from pentodb.tiling.kinds import read_kinds
+from pentodb.tiling.painter import Painter, PlacedPiece
+from pentodb.tiling.puzzle import Puzzle
+from pentodb.tiling.reading import Request
+from pentodb.tiling.stream import Options, Stream
+
+DEFAULT_BOARD = "6x10"
 
 
 @dataclass(frozen=True)
 class Tiling(Result):
-    """Rows of letters, from the top; '#' is no cell and '.' an uncovered one.
+    """Rows of marks, from the top; '#' is no cell and '.' an uncovered one.
 
     `copies` is how many different tilings the board's symmetries make of it, itself included.
+    Each of `pieces` has a name, `piece`, and `cells` as (row, column).
     """
 
     grid: tuple[str, ...]
     copies: int
+    pieces: tuple[PlacedPiece, ...] = field(default=(), compare=False, repr=False)
 
     def __str__(self) -> str:
         return "\n".join(self.grid)
@@ -46,106 +52,87 @@ class TilingCount(Result):
 
 
 class Tilings(Iterator[Tiling]):
-    """The lazy iterator that `tile` returns. `notes` say how a doubtful drawing was read."""
+    """The lazy iterator that `tile` returns. It runs through a file's boards in turn.
 
-    def __init__(
-        self, puzzle: Puzzle, symmetric: bool, limit: int | None, workers: int, stop: Stop | None
-    ) -> None:
-        self.notes = puzzle.notes
-        self._symmetric, self._left, self._stop = symmetric, limit, stop or Stop()
-        self._symmetries = np.array(puzzle.symmetries(), np.intp)
-        self._frame = np.array([list(row.encode()) for row in puzzle.rows], np.uint8)
-        self._cells = [y * len(puzzle.rows[0]) + x for x, y in puzzle.cells]
-        self._wanted = Wanted()
-        branches = split(puzzle, self._symmetries, self._wanted)
-        self._bursts = run_branches(branches, workers, self._wanted)
-        self._distinct = self._total = 0
-        self._unread: deque[Any] = deque()  # distinct tilings that are not counted yet
-        self._copies: deque[bytes] = deque()  # of the last one read, if copies are wanted
-        self._copy_count = 0
-        self._broken = False
+    `notes` say how a doubtful drawing was read, and `title` is the line above a board.
+    """
+
+    def __init__(self, boards: Sequence[tuple[Puzzle, Stream]]) -> None:
+        self._boards = boards
+        self._to_read = deque(boards)
+        self._painter: Painter | None = None
+        self.notes = tuple(dict.fromkeys(note for puzzle, _ in boards for note in puzzle.notes))
+        self.title = boards[0][0].title if len(boards) == 1 else ""
+
+    @property
+    def boards(self) -> list["Tilings"]:
+        """The same search, as an iterator for each board."""
+        return [Tilings([board]) for board in self._boards]
 
     def __next__(self) -> Tiling:
-        self._frame.put(self._cells, np.frombuffer(self._take(), np.uint8))
-        text, width = self._frame.tobytes().decode(), self._frame.shape[1]
-        grid = tuple(text[start : start + width] for start in range(0, len(text), width))
-        return Tiling(grid, self._copy_count)
+        while self._to_read:
+            puzzle, stream = self._to_read[0]
+            if (spots := stream.take()) is not None:
+                self._painter = self._painter or Painter(puzzle)
+                grid, pieces = self._painter.paint(spots)
+                return Tiling(grid, stream.copies, pieces)
+            self._to_read.popleft()
+            self._painter = None
+        raise StopIteration
 
     def count(self) -> TilingCount:
         """Uses up the iterator, and counts what it has yielded and would have yielded."""
-        # Without a limit, the tilings not yet found need never be drawn.
-        if self._left is None:
-            self._wanted.letters = False
-        while self._copies or self._unread or (self._left is not None and self._has_more()):
-            if self._left == 0:
-                return TilingCount(self._distinct, self._total, complete=False)
-            self._take()
-        self._search()
-        return TilingCount(self._distinct, self._total, complete=True)
-
-    def _has_more(self) -> bool:
-        if not (self._copies or self._unread):
-            self._search()
-        return bool(self._copies or self._unread)
-
-    def _search(self) -> None:
-        """Goes on to the next tilings, or to the end if they are only to be counted."""
-        # An exception ends a generator, which would then pass for a search that had finished.
-        if self._broken:
-            raise Stopped("this search was interrupted, so its tilings are incomplete")
-        self._broken = True
-        for burst in self._bursts:
-            self._stop.check()
-            if burst.letters is None or not self._wanted.letters:
-                self._distinct += burst.distinct
-                self._total += burst.total
-            elif burst.distinct:
-                self._unread.extend(burst.letters)
-                break
-        self._broken = False
-
-    def _take(self) -> bytes:
-        """Counts the next tiling, and returns the letters on its free cells."""
-        if self._left == 0 or not self._has_more():
-            raise StopIteration
-        if not self._copies:
-            images = dict.fromkeys(map(bytes, self._unread.popleft()[self._symmetries]))
-            self._copies.extend(list(images)[: None if self._symmetric else 1])
-            self._copy_count = len(images)
-            self._distinct += 1
-        self._total += 1 if self._symmetric else self._copy_count
-        if self._left is not None:
-            self._left -= 1
-        return self._copies.popleft()
+        streams = [stream for _, stream in self._boards]
+        complete = [stream.finish() for stream in streams]
+        distinct, total = sum(s.distinct for s in streams), sum(s.total for s in streams)
+        return TilingCount(distinct, total, all(complete))
 
 
 def tile(
     board: AnyPath | None = None,
     *,
-    pieces: Sequence[str] | None = None,
+    pieces: AnyPath | Sequence[str] | None = None,
+    one_sided: bool = False,
+    holes: str | Iterable[str] | None = None,
+    free: str | None = None,
     start: str | Position | None = None,
     spare: bool = False,
     symmetric: bool = False,
     limit: int | None = None,
     workers: int | None = None,
     stop: Stop | None = None,
+    progress: Progress | None = None,
 ) -> Tilings:
     """Each distinct tiling of a board once, in a fixed order. Bad input raises at once.
 
     `board` is a size such as "6x10", a width, a file ("-" is stdin), or a drawing (a string with
     a line break). It defaults to 6x10, or with `start`, a game whose pieces stay put, to its board.
-    `pieces` are letters, by default all twelve. `spare` allows uncovered cells. `symmetric` yields
-    each tiling's turned and flipped copies too. `workers` defaults to all cores.
+    `pieces` and `holes` are as for `Rules`, but a piece may be repeated. `one_sided` forbids
+    flipping. `free` is the mark of a free cell in a drawing. `spare` allows uncovered cells.
+    `symmetric` yields each tiling's turned and flipped copies too. `workers` defaults to all cores.
     """
     if limit is not None and limit < 0:
         raise InputError(f"the limit must be 0 or more, not {limit}")
-    workers = count_workers(workers)
+    options = Options(symmetric, limit, count_workers(workers), stop or Stop(), progress)
     if isinstance(start, Position):
-        board, start = board or start.rules.board, str(start)
-    puzzle = read_puzzle(str(board) if isinstance(board, int) else board, pieces, start, spare)
-    return Tilings(puzzle, symmetric, limit, workers, stop)
+        rules, start = start.rules, str(start)
+        pieces = rules.arguments.get("pieces") if pieces is None else pieces
+        if board is None:
+            board, holes = rules.board, rules.holes if holes is None else holes
+    if board is None:
+        board = DEFAULT_BOARD if start is None else STANDARD.board
+    request = Request(
+        read_kinds(pieces, one_sided), read_holes(holes or ""), start, spare, free or ""
+    )
+    puzzles = read_boards(str(board) if isinstance(board, int) else board, request)
+    return Tilings([(puzzle, Stream(puzzle, options)) for puzzle in puzzles])
 
 
 def contact_sheet(tilings: Iterable[Tiling]) -> str:
     """The tilings, numbered, as one SVG picture."""
-    return sheet_svg([tiling.grid for tiling in tilings])
+    return sheet_svg(
+        [
+            (tiling.grid, {piece.cells[0]: piece.piece for piece in tiling.pieces})
+            for tiling in tilings
+        ]
+    )

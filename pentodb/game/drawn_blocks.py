@@ -1,0 +1,113 @@
+"""Splits a file of drawings into blocks of rows, and tells titles and comments from rows."""
+
+import re
+from collections.abc import Sequence
+from dataclasses import dataclass, field
+from itertools import groupby
+
+from pentodb.game.drawn_cells import Line, bare, is_rule
+
+_WORD = r"[^\W_]"
+_COMMENT = re.compile(r'\s*"?(?://|```|sep=|(?:#+ ?|[%;] *)(?P<words>[^\s.#].*))')
+_NOTE = re.compile(r"(?:\s+(?://|<-)\s*|\s\s+[#%;]\s+|[\s,;]+)(?=\S)")
+COPIES = re.compile(
+    r"(?<![\w×])(?<![0-9] )[x×] ([0-9]{1,9})\b|(?<![0-9A-Za-z])[x×*]([0-9]{1,9})\b"
+    r"|\b([0-9]{1,9})[x×](?! ?[0-9])(?![A-Za-z])|\b([0-9]{1,9}) (?i:cop(?:y|ies)|times)\b"
+    r"|(?i:\b(?:copies|count|quantity|qty))[:=]? *([0-9]{1,9})\b"
+)
+
+
+@dataclass
+class Block:
+    """Rows with no blank line between them. `labels` is the text above them, and then beside."""
+
+    rows: list[Line] = field(default_factory=list)
+    labels: list[Line] = field(default_factory=list)
+
+    @property
+    def title(self) -> str:
+        """The last label, without the signs of a comment or of a spreadsheet's row."""
+        text = self.labels[-1][1] if self.labels else ""
+        return " ".join(text.split()).strip(' #/%;,:"=*-[]')
+
+
+def find_blocks(lines: Sequence[Line]) -> list[Block]:
+    """Text after the last drawing is dropped."""
+    only_separators = not any(bare(text) for _, text in lines)
+    blocks, block = [], Block()
+    for is_blank, group in groupby(lines, lambda line: _is_blank(line[1], only_separators)):
+        paragraph = [] if is_blank else list(group)
+        cut = [_without_note(text) for _, text in paragraph]
+        marks = ["", *("" if is_rule(row) else bare(row) for row, _ in cut), ""]
+        for index, ((number, text), (row, note)) in enumerate(zip(paragraph, cut, strict=True)):
+            if _is_text(text, *marks[index : index + 3]):
+                if block.rows:
+                    blocks.append(block)
+                    block = Block()
+                if re.search(_WORD, text) and not text.lstrip('" ').startswith(("```", "sep=")):
+                    block.labels.append((number, text))
+            elif not (block.labels and not block.rows and _is_underline(text, block, number)):
+                block.rows.append((number, row))
+                block.labels += [(number, note)] * bool(note)
+        if block.rows:
+            blocks.append(block)
+            block = Block()
+    return [block for block in blocks if not all(is_rule(text) for _, text in block.rows)]
+
+
+def _is_blank(text: str, only_separators: bool) -> bool:
+    """A spreadsheet saves an empty row as its separators."""
+    return not text.strip() or (not only_separators and not text.strip(' \t,;"[]'))
+
+
+def _is_underline(text: str, block: Block, number: int) -> bool:
+    title_line, title = block.labels[-1]
+    is_under = number == title_line + 1 and len(text.strip()) == len(title.strip())
+    return is_under and bool(re.fullmatch(r"={3,}|-{3,}|~{3,}", text.strip()))
+
+
+def _is_prose(word: str) -> bool:
+    """Most of a word's letters differ from the next, as those in a row of pieces do not."""
+    letters = re.sub(r"[\W\d_]", "", word)
+    return len(set(letters.lower())) >= 3 and bool(re.match("[A-Z]?[a-z]{2}", letters))
+
+
+def _without_note(text: str) -> tuple[str, str]:
+    """A row, and the comment or the number of copies after it."""
+    for gap in _NOTE.finditer(text[:1000]):
+        row, note = text[: gap.start()], text[gap.end() :]
+        first = note[:40].split()[0]
+        is_marked = bool(gap[0].strip(" \t,;")) and bool(re.search(_WORD, note))
+        if is_marked or _is_prose(first) or COPIES.fullmatch(note.strip("() \t,;")):
+            is_row = bare(row) and not any(map(_is_prose, row.split())) and _repeats(row)
+            return (row, note) if is_row else (text, "")
+    return text, ""
+
+
+def _repeats(row: str) -> bool:
+    """Whether it can only be a row: it has no letter or digit, or has a mark twice running."""
+    return not re.search(_WORD, row) or bool(re.search(r"(.)\1", bare(row)))
+
+
+def _is_text(text: str, above: str, marks: str, below: str) -> bool:
+    """In a row, most letters and digits have their like beside, above or below them."""
+    if comment := _COMMENT.match(text):
+        words = comment["words"]
+        if words is None or (any(map(_is_prose, words.split())) and not marks.startswith(".")):
+            return True
+    if len(set(marks)) == 1 and (len(marks) > 1 or not (above or below)):
+        return False
+    near = above + below
+    if len(set(marks)) == 2 and set(marks) & set(near) and len(marks) in (len(above), len(below)):
+        return False
+    if COPIES.search(text) or text.rstrip(' \t,;"').endswith(":"):
+        return bool(re.search(_WORD, marks))
+    lonely = sum(
+        mark.isalnum()
+        and mark != "0"
+        and mark not in near
+        and mark not in marks[max(index - 1, 0) : index] + marks[index + 1 : index + 2]
+        for index, mark in enumerate(marks)
+    )
+    letters = sum(map(str.isalnum, marks))
+    return lonely > 0 and (2 * lonely >= len(marks) or lonely >= max(3, letters / 2))

@@ -1,0 +1,101 @@
+"""A search under way. It works in short bursts, and can hand half of its work to another."""
+
+from collections.abc import Sequence
+from typing import Any, NamedTuple
+
+from pentodb.native.arguments import Packed
+from pentodb.native.library import load
+from pentodb.tiling import layout
+from pentodb.tiling.layout import DISTINCT, END, LEVEL, MADE, NEXT, TOTAL, Room, State
+from pentodb.tiling.puzzle import Spot
+from pentodb.tiling.scan import Scan, as_words, zeros
+
+# A burst takes some milliseconds, so that a search is easy to stop.
+_STEPS_PER_BURST = 1_000_000
+_SMALLEST_BATCH = 8
+_MOST_NODE_WORDS = 1 << 17
+
+
+class Branch(NamedTuple):
+    """The tilings that have the pieces `first`."""
+
+    scan: Scan
+    first: tuple[Spot, ...]
+    free: int  # the cells that they leave
+    fixing: int  # as in `State`
+
+
+class Burst(NamedTuple):
+    """Some distinct tilings. If they are listed, `rows` are as in `Room.found`."""
+
+    distinct: int
+    total: int
+    branch: Branch
+    rows: Sequence[list[int]] = ()
+
+
+class Search:
+    def __init__(self, branch: Branch) -> None:
+        self._branch, scan = branch, branch.scan
+        self._advance = load("pentodb.tiling.kernel", words=scan.words).advance
+        self._tables, self._levels = scan.tables, sum(scan.copies) + 1
+        node = layout.node_words(scan.words)
+        batch = max(
+            _SMALLEST_BATCH, min(layout.LARGEST_BATCH, _MOST_NODE_WORDS // node // self._levels)
+        )
+        self._batches = max(1, _STEPS_PER_BURST // batch // scan.words)
+        self._nodes, self._spans = zeros(self._levels, batch * node), zeros(self._levels, 3)
+        self._found, self._tally = zeros(4 * batch, self._levels), zeros(3)
+        self._room = Packed(
+            Room(self._found, zeros(2, self._levels), zeros(scan.board.bit_length()))
+        )
+        words = scan.board.bit_length() // 64 + scan.words + 2
+        walls = as_words([(1 << 64 * words) - 1 - branch.free], words)
+        turns = scan.turns if branch.fixing else zeros(1, 1)
+        state = State(walls, self._nodes, self._spans, self._tally, branch.fixing, turns)
+        self._state = Packed(state)
+
+    @classmethod
+    def start(cls, branch: Branch, spare: int) -> "Search":
+        search, scan = cls(branch), branch.scan
+        cell = (branch.free & -branch.free).bit_length() - 1
+        covered = ~branch.free >> cell & (1 << 64 * scan.words) - 1
+        untried = sum(1 << n for n, slot in enumerate(scan.slots) if not slot.cells & covered)
+        sets = as_words([covered, (1 << len(scan.slots)) - 1, scan.counts, untried], scan.words)
+        for column, word in enumerate([spare << 32 | cell, 0, *sets]):
+            search._nodes[0, column] = word
+        search._spans[0, END] = search._spans[0, MADE] = bool(untried)
+        return search
+
+    @property
+    def is_done(self) -> bool:
+        return self._tally[LEVEL] < 0
+
+    def burst(self, lists: bool) -> Burst:
+        self._tally[DISTINCT] = self._tally[TOTAL] = 0
+        count = self._advance(self._tables, self._state, self._room, lists, self._batches)
+        rows: Any = self._found[:count].tolist() if count else []
+        return Burst(self._tally[DISTINCT], self._tally[TOTAL], self._branch, rows)
+
+    def split(self) -> "Search | None":
+        """Gives away the later half of the highest batch that has two nodes left, and all above."""
+        spans = self._spans
+        for level in range(min(self._tally[LEVEL] + 1, self._levels - 1)):
+            if spans[level, END] - spans[level, NEXT] > 1:
+                later = Search(self._branch)
+                later._nodes[: level + 1].cast("B")[:] = self._nodes[: level + 1].cast("B")
+                later._tally[LEVEL] = level
+                for above in range(level + 1):
+                    start, end = spans[above, NEXT], spans[above, END]
+                    middle = (start + end + 1) // 2 if above == level else start
+                    later._spans[above, NEXT], later._spans[above, END] = middle, end
+                    spans[above, END] = middle
+                return later
+        return None
+
+    def sizes(self) -> list[tuple[int, int]]:
+        """For each level, the nodes that this search has made, and those that it has yet to try."""
+        spans = self._spans
+        return [
+            (spans[n, MADE], max(spans[n, END] - spans[n, NEXT], 0)) for n in range(self._levels)
+        ]

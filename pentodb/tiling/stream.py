@@ -1,0 +1,108 @@
+"""One board's tilings, as they are read and counted."""
+
+import time
+from collections import deque
+from typing import NamedTuple
+
+from pentodb.errors import Stopped
+from pentodb.progress import Progress
+from pentodb.stop import Stop
+from pentodb.tiling.estimate import time_left
+from pentodb.tiling.lanes import Lanes
+from pentodb.tiling.puzzle import Puzzle, Spot
+from pentodb.tiling.search import Branch
+
+_FIRST_REPORT_SECONDS, _REPORT_SECONDS = 1.0, 0.25
+
+
+class Options(NamedTuple):
+    """As in `pentodb.tile`."""
+
+    symmetric: bool
+    limit: int | None
+    workers: int
+    stop: Stop
+    progress: Progress | None
+
+
+class Stream:
+    """`distinct` and `total` count what has been taken, and `copies` is for the last one."""
+
+    def __init__(self, puzzle: Puzzle, options: Options) -> None:
+        self.distinct = self.total = self.copies = 0
+        self._puzzle, self._options, self._left = puzzle, options, options.limit
+        self._lanes = Lanes(puzzle, options.workers)
+        self._unread: deque[tuple[Branch | None, list[int]]] = deque()  # found, but not counted yet
+        self._images: deque[tuple[Spot, ...]] = deque()  # of the last one read, if they are wanted
+        self._bursts = self._lanes.bursts()
+        if not any(kind.copies for kind in puzzle.kinds):
+            self._bursts.close()
+            self._unread.append((None, [1]))
+        self._broken = False
+        self._started = self._next_report = 0.0
+
+    def take(self) -> tuple[Spot, ...] | None:
+        """Counts the next tiling, and returns the pieces that it adds to the board."""
+        if self._left == 0 or not self._has_more():
+            return None
+        if not self._images:
+            branch, (*placements, self.copies) = self._unread.popleft()
+            spots = (*branch.first, *map(branch.scan.spot, placements)) if branch else ()
+            self._images += self._with_images(spots) if self._options.symmetric else [spots]
+            self.distinct += 1
+        self.total += 1 if self._options.symmetric else self.copies
+        if self._left is not None:
+            self._left -= 1
+        return self._images.popleft()
+
+    def finish(self) -> bool:
+        """Counts the rest. Returns False if the limit left some uncounted."""
+        # Without a limit, the tilings not yet found need never be listed.
+        if self._left is None:
+            self._lanes.lists = False
+        while self._images or self._unread or (self._left is not None and self._has_more()):
+            if self._left == 0:
+                return False
+            self.take()
+        self._search()
+        return True
+
+    def _with_images(self, spots: tuple[Spot, ...]) -> list[tuple[Spot, ...]]:
+        images = (tuple(sorted(map(each.spot, spots))) for each in self._puzzle.symmetries)
+        return list(dict.fromkeys(images))
+
+    def _has_more(self) -> bool:
+        if not (self._images or self._unread):
+            self._search()
+        return bool(self._images or self._unread)
+
+    def _search(self) -> None:
+        """Goes on to the next tilings, or to the end if they are only to be counted."""
+        # An exception ends a generator, which would then pass for a search that had finished.
+        if self._broken:
+            raise Stopped("this search was interrupted, so its tilings are incomplete")
+        self._broken = True
+        for burst in self._bursts:
+            self._options.stop.check()
+            self._report()
+            if burst.rows and self._lanes.lists:
+                self._unread += ((burst.branch, row) for row in burst.rows)
+                break
+            self.distinct += burst.distinct
+            self.total += burst.total
+        self._broken = False
+
+    def _report(self) -> None:
+        """The clock starts at the first burst, so that it leaves out compiling."""
+        now, (_, limit, _, _, progress) = time.monotonic(), self._options
+        if not self._started:
+            self._started, self._next_report = now, now + _FIRST_REPORT_SECONDS
+        if progress and now >= self._next_report:
+            self._next_report = now + _REPORT_SECONDS
+            share = max(
+                self._lanes.share_done(), 1 - (self._left or 0) / limit if limit else 0, 1e-99
+            )
+            left = time_left((now - self._started) * (1 - share) / share)
+            progress(
+                f"{self.distinct:,} distinct so far, {left} left; percent", int(100 * share), 100
+            )

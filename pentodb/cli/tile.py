@@ -52,7 +52,7 @@ def command(
 ) -> None:
     """Cover a board with the pieces in every way.
 
-    BOARD is WxH (default 6x10, or 8x8 with --from), a width, or a file of drawn boards (- is stdin).
+    BOARD is WxH (default 6x10, or 8x8 with --from), a width, or a file of drawings (- is stdin).
     Any one mark draws a board; of two, it is the one whose count fits the pieces, by preference
     '.'. A piece that is drawn with its letter is already placed.
     """

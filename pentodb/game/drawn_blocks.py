@@ -5,11 +5,12 @@ from collections.abc import Sequence
 from dataclasses import dataclass, field
 from itertools import groupby
 
-from pentodb.game.drawn_cells import Line, bare, is_rule
+from pentodb.game.drawn_cells import Line, bare, is_rule, separator_is_the_mark
 
 _WORD = r"[^\W_]"
 _COMMENT = re.compile(r'\s*"?(?://|```|sep=|(?:#+ ?|[%;] *)(?P<words>[^\s.#].*))')
 _NOTE = re.compile(r"(?:\s+(?://|<-)\s*|\s\s+[#%;]\s+|[\s,;]+)(?=\S)")
+_DIVIDER = re.compile(r"\s*([-=~_])\1{2,}[\s,;]*")
 COPIES = re.compile(
     r"(?<![\w×])(?<![0-9] )[x×] ([0-9]{1,9})\b|(?<![0-9A-Za-z])[x×*]([0-9]{1,9})\b"
     r"|\b([0-9]{1,9})[x×](?! ?[0-9])(?![A-Za-z])|\b([0-9]{1,9}) (?i:cop(?:y|ies)|times)\b"
@@ -33,7 +34,8 @@ class Block:
 
 def find_blocks(lines: Sequence[Line]) -> list[Block]:
     """Text after the last drawing is dropped."""
-    only_separators = not any(bare(text) for _, text in lines)
+    lines = _without_dividers(lines)
+    only_separators = separator_is_the_mark(lines)
     blocks, block = [], Block()
     for is_blank, group in groupby(lines, lambda line: _is_blank(line[1], only_separators)):
         paragraph = [] if is_blank else list(group)
@@ -46,7 +48,7 @@ def find_blocks(lines: Sequence[Line]) -> list[Block]:
                     block = Block()
                 if re.search(_WORD, text) and not text.lstrip('" ').startswith(("```", "sep=")):
                     block.labels.append((number, text))
-            elif not (block.labels and not block.rows and _is_underline(text, block, number)):
+            else:
                 block.rows.append((number, row))
                 block.labels += [(number, note)] * bool(note)
         if block.rows:
@@ -57,13 +59,18 @@ def find_blocks(lines: Sequence[Line]) -> list[Block]:
 
 def _is_blank(text: str, only_separators: bool) -> bool:
     """A spreadsheet saves an empty row as its separators."""
-    return not text.strip() or (not only_separators and not text.strip(' \t,;"[]'))
+    return not text.strip() or (not only_separators and text.strip(' \t,;"') in ("", "[", "]"))
 
 
-def _is_underline(text: str, block: Block, number: int) -> bool:
-    title_line, title = block.labels[-1]
-    is_under = number == title_line + 1 and len(text.strip()) == len(title.strip())
-    return is_under and bool(re.fullmatch(r"={3,}|-{3,}|~{3,}", text.strip()))
+def _without_dividers(lines: Sequence[Line]) -> Sequence[Line]:
+    """Blanks lines such as `-----` and `=====`, unless rows are drawn with that mark."""
+    others = [text for _, text in lines if bare(text) and not _DIVIDER.fullmatch(text)]
+    in_rows = set("".join(text for text in others if not re.search("[a-z]{2}", text)))
+    return [
+        (number, "" if others and found and found[1] not in in_rows else text)
+        for number, text in lines
+        for found in [_DIVIDER.fullmatch(text)]
+    ]
 
 
 def _is_prose(word: str) -> bool:
@@ -79,14 +86,15 @@ def _without_note(text: str) -> tuple[str, str]:
         first = note[:40].split()[0]
         is_marked = bool(gap[0].strip(" \t,;")) and bool(re.search(_WORD, note))
         if is_marked or _is_prose(first) or COPIES.fullmatch(note.strip("() \t,;")):
-            is_row = bare(row) and not any(map(_is_prose, row.split())) and _repeats(row)
+            is_row = bare(row) and _is_plain_row(row)
             return (row, note) if is_row else (text, "")
     return text, ""
 
 
-def _repeats(row: str) -> bool:
-    """Whether it can only be a row: it has no letter or digit, or has a mark twice running."""
-    return not re.search(_WORD, row) or bool(re.search(r"(.)\1", bare(row)))
+def _is_plain_row(row: str) -> bool:
+    """Whether it can only be a row: it has no letter or digit, or it is one letter repeated."""
+    letters = re.findall(_WORD, row.replace("0", ""))
+    return not letters or (len(set(letters)) == 1 and len(bare(row)) > 1)
 
 
 def _is_text(text: str, above: str, marks: str, below: str) -> bool:
@@ -100,7 +108,7 @@ def _is_text(text: str, above: str, marks: str, below: str) -> bool:
     near = above + below
     if len(set(marks)) == 2 and set(marks) & set(near) and len(marks) in (len(above), len(below)):
         return False
-    if COPIES.search(text) or text.rstrip(' \t,;"').endswith(":"):
+    if COPIES.search(text) or re.fullmatch(r".*:|[0-9]{1,3}[.)]", text.strip(' \t,;"')):
         return bool(re.search(_WORD, marks))
     lonely = sum(
         mark.isalnum()
@@ -110,4 +118,5 @@ def _is_text(text: str, above: str, marks: str, below: str) -> bool:
         for index, mark in enumerate(marks)
     )
     letters = sum(map(str.isalnum, marks))
-    return lonely > 0 and (2 * lonely >= len(marks) or lonely >= max(3, letters / 2))
+    is_foreign = letters == len(marks) and set(marks).isdisjoint(near)
+    return lonely > 0 and (is_foreign or 2 * lonely >= len(marks) or lonely >= max(3, letters / 2))

@@ -46,6 +46,11 @@ def is_rule(text: str) -> bool:
     return bool(_RULE.fullmatch(text) and re.search(r"[-=]{2}|-\+|[─━═]|[+][ ]+[+].*-", text))
 
 
+def separator_is_the_mark(lines: Sequence[Line]) -> bool:
+    """Whether the drawing is nothing but commas, say."""
+    return len(set("".join(text for _, text in lines).replace(" ", ""))) == 1
+
+
 def find_marks(lines: Sequence[Line]) -> tuple[list[Mark], bool]:
     """Every mark, in reading order, and whether the rows are in fields."""
     rows = [(number, text.rstrip()) for number, text in lines if not is_rule(text)]
@@ -54,7 +59,7 @@ def find_marks(lines: Sequence[Line]) -> tuple[list[Mark], bool]:
     if len(rows) > MAX_SIDE or any(len(bare(text)) > MAX_SIDE for _, text in rows):
         raise InputError(f"the drawing is past the limit of {MAX_SIDE} cells a side")
     breaks = None
-    if any(bare(text) for _, text in rows):  # else the separator is the mark
+    if not separator_is_the_mark(lines):
         rows = _without_ranks([(number, _unwrapped(text)) for number, text in rows])
         breaks = next((each for each in _BREAKS if _has_fields(rows, each)), None)
         if not breaks:

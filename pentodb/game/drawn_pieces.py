@@ -8,7 +8,7 @@ from itertools import combinations, pairwise
 from pentodb.errors import InputError
 from pentodb.game.drawn_blocks import COPIES, Block, find_blocks
 from pentodb.game.drawn_cells import Line, Mark, bare, find_marks, lines_of
-from pentodb.game.pieces import Piece, Point, Shape, normalize, parts_of
+from pentodb.game.pieces import Piece, Point, Shape, is_connected, normalize, parts_of
 from pentodb.text_input import display_name, read_text
 
 MAX_CHARACTERS = 100_000
@@ -143,6 +143,8 @@ def _pieces_in(marks: list[Mark], gaps: str, step: int) -> list[_Drawn]:
     is_puzzle = len({character for character, _ in marked}) > 2  # pieces drawn fitted together
     for first, second in combinations(pieces, 2):
         if first.mark.character.upper() != second.mark.character.upper():
+            if not is_puzzle:
+                _check_for_a_slip(*sorted((first, second), key=lambda piece: len(piece.points)))
             continue
         are_copies = is_puzzle and len(first.points) == len(second.points) > 2
         if not (are_copies or _are_apart(first.points, second.points, columns)):
@@ -152,6 +154,17 @@ def _pieces_in(marks: list[Mark], gaps: str, step: int) -> list[_Drawn]:
                 "leave two blank columns, or a blank line, between pieces"
             )
     return pieces
+
+
+def _check_for_a_slip(small: _Drawn, large: _Drawn) -> None:
+    """A stray mark on a piece must not pass for a second piece."""
+    marks = small.mark.character + large.mark.character
+    is_odd = len(small.points) == 1 or (marks.isascii() and not marks.isalnum())
+    if is_odd and is_connected(small.points + large.points):
+        raise InputError(
+            f"line {small.mark.line}: a piece is drawn with both {marks[1]!r} and {marks[0]!r}; "
+            "draw it with one mark, and its gaps with '.'"
+        )
 
 
 def _are_apart(first: list[Point], second: list[Point], columns: set[int]) -> bool:

@@ -77,7 +77,8 @@ def _misfit(drawing: Drawing, request: Request, marks: list[str]) -> InputError:
             _puzzle(drawing, request, likeliest)
         except InputError as error:
             if len(marks) == 1:
-                return error
+                faults = [*drawing.faults.values()] * bool(drawing.placed)
+                return InputError("; ".join([*faults, str(error)]))
             return InputError(f"with {likeliest!r} as a free cell, {error}; {_NAME_THE_MARK}")
     has = f"the board has {counts[0]} of {marks[0]!r} and {counts[1]} of {marks[1]!r}"
     # Beside dots, a letter was probably meant as a piece.

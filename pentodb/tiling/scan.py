@@ -9,10 +9,12 @@ from typing import NamedTuple
 
 from pentodb.game.pieces import Point
 from pentodb.native.arguments import Packed
+from pentodb.tiling.kinds import Kind
 from pentodb.tiling.layout import LEAST_PROBES, SLOT_BITS, Tables
 from pentodb.tiling.puzzle import Puzzle, Spot, Turn, turned
 
 _SPARE = -1  # the kind of the slot that leaves a cell uncovered
+_FEW_PIECES = 12
 
 
 class Slot(NamedTuple):
@@ -36,6 +38,14 @@ def ones(bits: int) -> Iterator[int]:
     while bits:
         yield (bits & -bits).bit_length() - 1
         bits &= bits - 1
+
+
+def _ease(kind: Kind) -> tuple[int, ...]:
+    """A piece fits easily if it is small, can lie in many ways, and is compact and plain."""
+    shape = kind.shapes[0]
+    box = prod(max(axis) + 1 for axis in zip(*shape, strict=True))
+    touched = Counter((x + dx, y + dy) for x, y in shape for dx in (0, 1) for dy in (0, 1))
+    return -kind.size, len(kind.shapes), -box, -sum(cells % 2 for cells in touched.values())
 
 
 def both_scans(puzzle: Puzzle, copies: Sequence[int]) -> tuple["Scan", "Scan"]:
@@ -88,6 +98,9 @@ class Scan:
     def slots(self) -> list[Slot]:
         """In the order in which they are tried."""
         kinds = [kind for kind, copies in enumerate(self.copies) if copies]
+        # Among many pieces, a tiling comes far sooner if those that fit easily are kept for last.
+        if sum(self.copies) > _FEW_PIECES:
+            kinds.sort(key=lambda kind: _ease(self._puzzle.kinds[kind]))
         slots = [slot for kind in kinds for slot in self.slots_of(kind)]
         return slots + [Slot(_SPARE, (0,), 1, self.board)] * bool(self._puzzle.spare)
 

@@ -42,7 +42,11 @@ def test_a_limit_says_that_it_cut_the_counts_short():
 def test_json_from_stdin():
     result = run("-", "--json", "--pieces", "x", stdin="\ufeff  #\r\n# # #\r\n  #")
     assert list(map(json.loads, result.stdout.splitlines())) == [
-        {"grid": ["#X#", "XXX", "#X#"], "copies": 1},
+        {
+            "grid": ["#X#", "XXX", "#X#"],
+            "copies": 1,
+            "pieces": [{"piece": "X", "cells": [[0, 1], [1, 0], [1, 1], [1, 2], [2, 1]]}],
+        },
         {"distinct": 1, "total": 1, "complete": True},
     ]
     assert "read as spaced" in result.stderr
@@ -101,3 +105,24 @@ def test_ctrl_c_ends_an_endless_count(workers, tmp_path):
         finally:
             process.kill()
         assert process.stdout.read() == ""
+
+
+def test_several_boards_are_solved_in_turn(tmp_path):
+    boards = "Wide\n" + "11111\n" * 3 + "\n" + "1,1,1\n" * 5
+    words = "-", "--pieces", "FPU"
+    assert run(*words, "--count", stdin=boards).stdout == (
+        "Board 1: Wide\ndistinct: 1\ntotal: 4\n\nBoard 2\ndistinct: 1\ntotal: 4\n"
+    )
+    printed = run(*words, "--json", "--svg", tmp_path / "sheet.svg", stdin=boards).stdout
+    assert [
+        (line["board"], line["title"], line.get("total") or len(line["grid"]))
+        for line in map(json.loads, printed.splitlines())
+    ] == [(1, "Wide", 3), (1, "Wide", 4), (2, "", 5), (2, "", 4)]
+    assert len(ElementTree.parse(tmp_path / "sheet.svg").findall("{*}g")) == 2
+
+
+def test_a_count_loads_neither_numpy_nor_numba():
+    run("3")
+    command = [sys.executable, "-X", "importtime", "-m", "pentodb", "tile", "3", "--count"]
+    imports = subprocess.run(command, capture_output=True, text=True, check=True).stderr
+    assert "tiling.search" in imports and "numpy" not in imports and "numba" not in imports

@@ -1,4 +1,3 @@
-import re
 from xml.etree import ElementTree
 
 import pytest
@@ -6,19 +5,7 @@ import pytest
 from pentodb import Pentodb
 from pentodb.game.rules import Rules
 from pentodb.render.svg import outline, position_svg
-from tests.support.tilings import LETTERS, ORIENTATIONS
-
-
-def squares_inside(path):
-    """The squares whose centres a ray leaves across an odd number of the path's edges."""
-    corners = [(float(x), float(y)) for x, y in re.findall(r"([\d.]+) ([\d.]+)", path)]
-    edges = list(zip(corners, corners[1:] + corners[:1], strict=True))
-    return {
-        (x, y)
-        for x in range(8)
-        for y in range(8)
-        if sum(a[0] > x + 0.5 and (a[1] > y + 0.5) != (b[1] > y + 0.5) for a, b in edges) % 2
-    }
+from tests.support.tilings import LETTERS, ORIENTATIONS, squares_inside
 
 
 @pytest.mark.parametrize("letter", LETTERS)

@@ -1,5 +1,7 @@
 """A plain tiling search and a tiling checker. They share only the pieces' shapes with pentodb."""
 
+import re
+
 from pentodb.game.pieces import PENTOMINOES, normalize
 
 ORIENTATIONS = {piece.name: piece.orientations for piece in PENTOMINOES}
@@ -67,3 +69,15 @@ def plain_tilings(board, pieces):
         )
         for way in ways
     ]
+
+
+def squares_inside(path):
+    """The squares whose centres a ray leaves across an odd number of the path's edges."""
+    corners = [(float(x), float(y)) for x, y in re.findall(r"([\d.]+) ([\d.]+)", path)]
+    edges = list(zip(corners, corners[1:] + corners[:1], strict=True))
+    return {
+        (x, y)
+        for x in range(8)
+        for y in range(8)
+        if sum(a[0] > x + 0.5 and (a[1] > y + 0.5) != (b[1] > y + 0.5) for a, b in edges) % 2
+    }

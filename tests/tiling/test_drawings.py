@@ -1,13 +1,31 @@
+from types import SimpleNamespace
+
 import pytest
 
-from pentodb import InputError
-from pentodb.tiling.puzzle import read_puzzle
+from pentodb import InputError, TilingCount, tile
+from pentodb.tiling.boards import read_boards
+from pentodb.tiling.kinds import read_kinds
+from pentodb.tiling.painter import Painter
+from pentodb.tiling.reading import Request
 
 BOARD = ("L#...", "L....", "L....", "LL..#", "##..#")
 
 
+def read_all(text, pieces="PUY", **options):
+    return [
+        SimpleNamespace(
+            rows=Painter(puzzle).paint([])[0],
+            pieces="".join(kind.name * kind.copies for kind in puzzle.kinds),
+            notes=puzzle.notes,
+            title=puzzle.title,
+        )
+        for puzzle in read_boards(text, Request(read_kinds(pieces, False), **options))
+    ]
+
+
 def read(text, pieces="PUY", **options):
-    return read_puzzle(text, pieces, **options)
+    [board] = read_all(text, pieces, **options)
+    return board
 
 
 @pytest.mark.parametrize(
@@ -85,11 +103,17 @@ def test_files(tmp_path):
         (". . .\n. x x\n", "line 2, column 3: the piece X is drawn on 2 cells"),
         ("....\n.LLL\n.LL.\n", "line 2, column 2: the cells marked L form the P piece"),
         ("SSS.SS\n", r"line 1, column 1: the cells marked S \(Conway's N\) form no pentomino"),
-        ("IIIII\nOOOOO\n", "drawn on 10 cells"),
+        ("IIIII\nOOOOO\n", "line 2, column 1: the piece O .* is drawn more often than it is given"),
         (". . . .\n . . . .\n", "line 2, column 2: the drawing looks spaced"),
         ("....\n\t....\n", "line 2, column 1: a tab"),
-        ("#####.\n#####.\n#####.\n", "3 free cells, but .* cover 15; its 15 '#' would fit"),
-        ("#####-\n#####-\n#####-\n", "0 free cells.*only mark"),
+        ("1111\n1111\n", "8 free cells, but the 3 pieces to place cover 15"),
+        ("1110\n1111\n", "7 of '1' and 1 of '0', but the 3 pieces to place cover 15; --free"),
+        ("1111100000\n" * 3, "both '1' and '0' would fit the pieces; --free"),
+        ("11111\n11011\n11211\n", "line 1, column 1: unknown character '1'; --free"),
+        ("+--+--+\n|  |  |\n+--+--+\n", "put a mark in each"),
+        ("one\n.....\n.....\n.....\n\ntwo\n....\n", r"line 7 \('two'\), the board has 4 free"),
+        (".....\n.....\n\n.....\n.....\n", "as one board, .* 20 free .* As 2 boards, .* 10 free"),
+        ("..\n..\n\n" * 1001, "1001 drawings; the limit is 1000"),
         ("." * 257 + "\n", "limit"),
         (".\n" * 257, "limit"),
         (" " * 500_001 + "\n", "limit"),
@@ -99,3 +123,96 @@ def test_files(tmp_path):
 def test_faults_are_named(text, message):
     with pytest.raises(InputError, match=message):
         read(text)
+
+
+@pytest.mark.parametrize("mark", "1XxoO0█■*-+@I,|⬛")
+def test_any_single_mark_draws_a_board(mark):
+    assert read(f"{mark * 5}\n" * 3).rows == (".....",) * 3
+
+
+NOTCHED = ("#....#", "......", "..#...")
+
+
+def redrawn(free, none, between="", row="{}", rows=NOTCHED):
+    cells = ((free if mark == "." else none for mark in each) for each in rows)
+    return "".join(row.format(between.join(each)) + "\n" for each in cells)
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        *(
+            redrawn(*marks)
+            for marks in ["10", "01", "XO", "ox", "X.", "#.", "#-", "█ ", "█░", "⬜⬛"]
+        ),
+        *(redrawn("1", none, between) for none in ("0", "") for between in ",;\t"),
+        redrawn("1", "0", " "),
+        redrawn("1", "0", ", ", "  [{}],"),
+        "[\n" + redrawn("X", ".", row='  "{}",') + "]\n",
+        redrawn('"x"', '""', ","),
+        redrawn("██", "  "),
+        redrawn("[]", "  "),
+        redrawn("⬜\ufe0f", "⬛\ufe0f"),
+        "sep=;\nMy board;;;;;\n;;;;;\n" + redrawn("1", "", ";") + ";;;;;\n",
+        ",A,B,C,D,E,F\n1,,x,x,x,x,\n2,x,x,x,x,x,x\n3,x,x,,x,x,x\n",
+        "3 # . . . . #\n2 . . . . . .\n1 . . # . . .\n  a b c d e f\n",
+        "+------+\n" + redrawn("o", " ", row="|{}|") + "+------+\n",
+        "┌─┬─┐\n" + redrawn("x", " ", "│", "│{}│\n├─┼─┤"),
+        "```\n" + redrawn(".", "#") + "```\n",
+        "# a notched board\n#....#  // the top\n......\n..#...\n\nMade on 3 May\n",
+        "Notched\n=======\n\n" + redrawn("1", "0", row="{}\n"),
+    ],
+    ids=lambda text: text[:12],
+)
+def test_boards_as_people_type_and_save_them(text):
+    assert read(text).rows == NOTCHED
+
+
+def test_a_flag_settles_which_mark_is_free():
+    assert read("1111100000\n" * 3, free="0").rows == ("#####.....",) * 3
+    assert read("...##\n..###\n", "P", free="#").rows == ("###..", "##...")
+    assert read("XOXOX\nOXOXO\nXOXOX\n", free="XO").rows == (".....",) * 3
+    with pytest.raises(InputError, match="does not have"):
+        read("11111\n" * 3, free="x")
+
+
+def test_a_mark_that_spells_a_piece_is_that_piece():
+    assert read("IIIII\n", "I").rows == ("IIIII",)
+    assert read("IIIII\n", "I", free="I").rows == read("LLLLL\n", "I").rows == (".....",)
+    assert read("\n".join(BOARD).replace(".", "1").replace("#", "0")).rows == BOARD
+
+
+def test_holes_count_towards_the_mark_that_fits():
+    assert read("1110\n1110\n", "P", holes=[(2, 0)]).rows == ("...#", "..##")
+
+
+@pytest.mark.parametrize(
+    "titles",
+    [("", "", ""), ("Box", "Two parts", "PLUS"), ("1.", "2.", "3."), ("3x5", "# halves", "A")],
+)
+@pytest.mark.parametrize("marks", [".#", "# ", "10", "X."])
+def test_several_boards_are_read_in_turn(titles, marks):
+    boards = [(".....",) * 3, (".....", ".....", "#####", "....."), NOTCHED]
+    drawn = [redrawn(*marks, rows=rows).replace(marks[1] * 5, "") for rows in boards]
+    found = read_all(
+        "\n".join(f"{title}\n{each}" for title, each in zip(titles, drawn, strict=True))
+    )
+    assert [board.rows for board in found] == boards
+    assert [board.title for board in found] == [title.strip("# ") for title in titles]
+
+
+def test_gaps_that_add_up_to_the_pieces_do_not_join_two_boards():
+    assert len(read_all("......\n....##\n###...\n..\n\n" * 3)) == 3
+
+
+def test_one_iterator_runs_through_all_the_boards():
+    text = "wide\n" + ".....\n" * 3 + "\nnotched\n" + "\n".join(NOTCHED)
+    alone = [list(tile(board, pieces="FPU")) for board in ("5x3", "\n".join(NOTCHED))]
+    assert alone[0] and list(tile(text, pieces="FPU")) == alone[0] + alone[1]
+    tilings = tile(text, pieces="FPU")
+    assert [(each.title, list(each)) for each in tilings.boards] == [
+        ("wide", alone[0]),
+        ("notched", alone[1]),
+    ]
+    found = alone[0] + alone[1]
+    assert tilings.count() == TilingCount(len(found), sum(t.copies for t in found), True)

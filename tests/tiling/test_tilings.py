@@ -7,7 +7,7 @@ import pytest
 
 import pentodb
 from pentodb import InputError, PentodbError, TilingCount, tile
-from pentodb.tiling import scan
+from pentodb.tiling import search
 from tests.support.known import known
 from tests.support.tilings import (
     LETTERS,
@@ -16,6 +16,7 @@ from tests.support.tilings import (
     copies,
     marks,
     plain_tilings,
+    squares_inside,
     turns,
 )
 
@@ -178,8 +179,8 @@ def test_a_finished_board_has_one_tiling():
 def test_order_depends_on_neither_workers_nor_pauses(board, monkeypatch):
     options = {"spare": True, "pieces": None if board == "5x12" else "IX"}
     expected = list(tile(board, workers=1, **options))
-    monkeypatch.setattr(scan, "_BATCHES_PER_CALL", 7)
-    monkeypatch.setattr(scan, "_STEPS_PER_CALL", 500)
+    monkeypatch.setattr(search, "_STEPS_PER_BURST", 2_000)
+    monkeypatch.setattr(search, "_MOST_NODE_WORDS", 4_000)
     assert list(tile(board, workers=3, **options)) == expected
 
 
@@ -235,26 +236,28 @@ def test_an_interrupted_count_is_never_reported_as_complete(monkeypatch):
         raise KeyboardInterrupt
 
     tilings = tile("5x12", workers=1)
-    monkeypatch.setattr(scan.Scan, "search", interrupt)
+    monkeypatch.setattr(search.Search, "burst", interrupt)
     with pytest.raises(KeyboardInterrupt):
         tilings.count()
     with pytest.raises(PentodbError, match="interrupted"):
         tilings.count()
 
 
-def test_contact_sheet_shows_every_piece_where_it_lies():
-    tilings = list(tile("5x4", pieces="LPX", spare=True))
+@pytest.mark.parametrize("pieces", ["LPX", "L,4:LL,H07"])
+def test_contact_sheet_shows_every_piece_where_it_lies(pieces):
+    tilings = list(tile("5x4", pieces=pieces, spare=True))
     sheet = ElementTree.fromstring(pentodb.contact_sheet(tilings))
     for panel, tiling in zip(sheet.findall("{*}g"), tilings, strict=True):
         shown = {
             (int(float(r.get("x"))), int(float(r.get("y")))): "." for r in panel.findall("{*}rect")
         }
         for use in panel.findall("{*}use"):
-            name = use.get("href")[1:]
-            assert sheet.find(f"{{*}}defs/{{*}}g[@id='{name}']") is not None
-            for x, y in zip(name[1::2], name[2::2], strict=True):
-                shown[int(use.get("x")) + int(x), int(use.get("y")) + int(y)] = name[0]
-        assert shown == marks(tiling.grid)
+            path, label = sheet.find(f"{{*}}defs/{{*}}g[@id='{use.get('href')[1:]}']")
+            for x, y in squares_inside(path.get("d")):
+                shown[int(use.get("x")) + x, int(use.get("y")) + y] = label.text
+        named = {(x, y): piece.piece for piece in tiling.pieces for y, x in piece.cells}
+        assert shown == marks(tiling.grid) | named
+        assert len(panel.findall("{*}use")) == len(tiling.pieces)
     assert tilings
     assert "No tilings" in pentodb.contact_sheet([])
 
@@ -270,8 +273,17 @@ def test_contact_sheet_shows_every_piece_where_it_lies():
         ("40x40", {"spare": True}, "1600 free cells; the limit is 1024"),
         ("6by10", {}, "neither a size"),
         (".", {}, "cannot read"),
-        ("6x10", {"pieces": "FA"}, "no piece 'A'"),
-        ("6x10", {"pieces": "FR"}, "F piece is named twice"),
+        ("6x10", {"pieces": "FA"}, "no piece of 5 cells is called A"),
+        ("6x10", {"pieces": "FR,4:O"}, "60 free cells, but the 3 pieces to place cover 14"),
+        ("6x10", {"pieces": []}, "no piece is named"),
+        ("6x10", {"pieces": 5}, "given as text"),
+        ("6x10", {"pieces": "I" * 205}, "cover 1025 cells; the limit is 1024"),
+        ("6x10", {"pieces": "A=a1b1,A=a1b1c1d1e1f1,A=a1b1c1d1e1a2"}, "two pieces are called A"),
+        ("8x8", {"holes": "a1"}, "63 free cells besides its holes, but .* cover 60"),
+        ("8x8", {"holes": "a1,i1"}, "the hole i1 is off the 8x8 board"),
+        ("8x8", {"holes": "centre"}, "cannot read the hole 'centre'"),
+        (".#\n..\n", {"holes": "b2"}, "the hole b2 is not a free cell"),
+        ("5x2", {"pieces": "PP", "one_sided": True, "start": "a1a2b1b2c2"}, "is flipped"),
         ("6x10", {"pieces": ""}, "no piece is named"),
         ("6x10", {"start": "N:e4f4g4d5e5"}, "g4 is off the 6x10 board"),
         ("6x10", {"start": "a1a2a3a4a5 a5b5c5d5d6"}, "move 2: a5 is not a free cell"),

@@ -1,0 +1,54 @@
+"""A plain tiling search for any pieces, with copies. It shares nothing with pentodb."""
+
+from collections import Counter
+from itertools import combinations
+
+TURNS = [(1, 0, 0, 1), (0, -1, 1, 0), (-1, 0, 0, -1), (0, 1, -1, 0)]
+FLIPS = [(-a, -b, c, d) for a, b, c, d in TURNS]
+
+
+def moved(points, matrix):
+    """The image of each point, all pushed against the axes."""
+    a, b, c, d = matrix
+    image = {(x, y): (a * x + b * y, c * x + d * y) for x, y in points}
+    left, top = map(min, zip(*image.values(), strict=True))
+    return {point: (x - left, y - top) for point, (x, y) in image.items()}
+
+
+def ways_to_lie(shape, one_sided):
+    matrices = TURNS if one_sided else TURNS + FLIPS
+    return frozenset(frozenset(moved(shape, matrix).values()) for matrix in matrices)
+
+
+def all_tilings(cells, shapes, one_sided):
+    """Each as a set of sets of cells. Cells may be left over."""
+    tilings = [(frozenset(), frozenset())]
+    for ways, copies in Counter(ways_to_lie(shape, one_sided) for shape in shapes).items():
+        shifted = (
+            frozenset((x + dx - min(way)[0], y + dy - min(way)[1]) for dx, dy in way)
+            for way in ways
+            for x, y in cells
+        )
+        places = [place for place in shifted if place <= cells]
+        tilings = [
+            (tiling.union(chosen), covered.union(*chosen))
+            for tiling, covered in tilings
+            for chosen in combinations(filter(covered.isdisjoint, places), copies)
+            if len(frozenset().union(*chosen)) == copies * len(chosen[0])
+        ]
+    return {tiling for tiling, _ in tilings}
+
+
+def classes_of(cells, tilings):
+    """For each tiling, those of its turned and flipped images that are tilings too."""
+    maps = [moved(cells, matrix) for matrix in TURNS + FLIPS]
+    back = {to: point for point, to in maps[0].items()}
+    maps = [each for each in maps if set(each.values()) == back.keys()]
+    return {
+        tiling: frozenset(
+            frozenset(frozenset(back[each[point]] for point in piece) for piece in tiling)
+            for each in maps
+        )
+        & tilings
+        for tiling in tilings
+    }

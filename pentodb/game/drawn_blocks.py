@@ -42,7 +42,8 @@ def find_blocks(lines: Sequence[Line]) -> list[Block]:
         cut = [_without_note(text) for _, text in paragraph]
         marks = ["", *("" if is_rule(row) else bare(row) for row, _ in cut), ""]
         for index, ((number, text), (row, note)) in enumerate(zip(paragraph, cut, strict=True)):
-            if _is_text(text, *marks[index : index + 3]):
+            around = marks[index : index + 3]
+            if _is_text(text, *around) and not _is_spoilt_row(row, around[0] + around[2]):
                 if block.rows:
                     blocks.append(block)
                     block = Block()
@@ -95,6 +96,15 @@ def _is_plain_row(row: str) -> bool:
     """Whether it can only be a row: it has no letter or digit, or it is one letter repeated."""
     letters = re.findall(_WORD, row.replace("0", ""))
     return not letters or (len(set(letters)) == 1 and len(bare(row)) > 1)
+
+
+def _is_spoilt_row(text: str, near: str) -> bool:
+    """A spreadsheet's row with a word in one field must be refused, not passed over."""
+    fields = [field for field in map(bare, re.split("[,;]", text)) if field]
+    return (
+        sum(len(field) == 1 and field in near for field in fields) >= max(2, len(fields) - 1)
+        and max(map(len, fields)) > 1
+    )
 
 
 def _is_text(text: str, above: str, marks: str, below: str) -> bool:

@@ -18,6 +18,10 @@ _BREAKS = "\t,;" + _BARS
 _WRAPPING = re.compile(r"""[\[\](){}"']""")
 _RULE = re.compile(r"[\s:]*[+|\u2500-\u257f][-=+|:\s\u2500-\u257f]*")
 _RANK = re.compile(r'\s*"?([0-9]{1,3})"?(?=[\s,;:|│┃║])[.:]?')
+_NUMBER = re.compile(
+    r"(?<![\w.])(?:([01])(?:\.0+(?:e[+-]?0+)?|e[+-]?0+)|true|false)(?![\w.])", re.IGNORECASE
+)
+_FULL_WIDTH = {code + 0xFEE0: code for code in range(0x21, 0x7F)}
 _INVISIBLE = re.compile("[\ufe0e\ufe0f\ufeff\u200b\x1a]")
 
 
@@ -33,7 +37,10 @@ class Mark(NamedTuple):
 
 
 def lines_of(text: str) -> list[Line]:
-    return list(enumerate(re.split(r"\r\n|\r|\n", _INVISIBLE.sub("", text)), 1))
+    """A program's 1.0, 1e+00 and TRUE all become 1."""
+    text = _INVISIBLE.sub("", text).translate(_FULL_WIDTH)
+    text = _NUMBER.sub(lambda found: found[1] or "01"[found[0][0] in "Tt"], text)
+    return list(enumerate(re.split(r"\r\n|\r|\n", text), 1))
 
 
 def bare(text: str) -> str:
@@ -64,6 +71,7 @@ def find_marks(lines: Sequence[Line]) -> tuple[list[Mark], bool]:
         breaks = next((each for each in _BREAKS if _has_fields(rows, each)), None)
         if not breaks:
             rows = _without_edges(rows)
+            _refuse_long_fields(rows)
     indent = len(os.path.commonprefix([text[: -len(text.lstrip())] for _, text in rows if text]))
     marks = []
     for number, text in rows:
@@ -91,6 +99,13 @@ def _has_fields(rows: list[Line], separator: str) -> bool:
     return any(separator in text.lstrip() for _, text in rows) and all(
         len(field.strip()) <= 1 for _, text in rows for field in text.split(separator)
     )
+
+
+def _refuse_long_fields(rows: list[Line]) -> None:
+    for number, text in rows:
+        fields = [field.strip() for field in re.split("[,;]", text)]
+        if len(fields) > 1 and len(longest := max(fields, key=len)) > 1:
+            raise InputError(f"line {number}: the field {longest[:20]!r} is not a single mark")
 
 
 def _without_edges(rows: list[Line]) -> list[Line]:

@@ -33,7 +33,9 @@ def usual_reading(drawing: Drawing, request: Request) -> Puzzle:
             raise InputError(f"--free names {request.free!r}, which the drawing does not have")
         return _puzzle(drawing, request, request.free)
     if drawing.faults:
-        raise InputError(f"{next(iter(drawing.faults.values()))}; {_NAME_THE_MARK}")
+        rarest = min(drawing.faults, key=lambda mark: len(drawing.marks[mark]))
+        marks = " ".join(drawing.marks)[:40]
+        raise InputError(f"{drawing.faults[rarest]}; the marks are {marks}, and {_NAME_THE_MARK}")
     to_place = area_of(still_to_place(request.kinds, drawing.placed))
     if drawing.marks.keys() == {NO_CELL} and to_place:
         note = "'#' is read as a free cell, since the drawing has no '.'"

@@ -120,6 +120,7 @@ def test_small_and_hollow_pieces(read):
         ("##\n#\t#\n", "line 2, column 2: a tab"),
         ("+--+--+\n|  |  |\n+--+--+\n", "line 1: put a mark in each box"),
         ("two of these x2\n" + "\n".join(SIDE_BY_SIDE), "line 1: cannot tell which"),
+        ("#N/A,1,1\n1,1,0\n", "line 1: the field '#N/A'"),
         ("x999999999\n##\n", "limit of 1024"),
         ("#" * 300, "line 1: .* limit"),
         ("#\n\n" * 40_000, "limit"),

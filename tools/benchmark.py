@@ -9,9 +9,13 @@ import click
 SECTIONS = [
     "search",
     "opening",
+    "variants",
+    "lengths",
     "scratch",
+    "startup",
     "latency",
     "store",
+    "release",
     "retrograde",
     "ply3",
     "verifier",

@@ -23,10 +23,10 @@ MOST_SECONDS = 3 * 3600
 DRAFT = Rules(draws=True)
 
 
-def rectangles(**flags: bool) -> Iterator[Rules]:
+def rectangles(misere: bool) -> Iterator[Rules]:
     """None is wider than it is high. The standard game has the book."""
     sizes = ((width, height) for width in range(1, 9) for height in range(width, 64 // width + 1))
-    every = (Rules(f"{width}x{height}", **flags) for width, height in sizes)
+    every = (Rules(f"{width}x{height}", misere=misere) for width, height in sizes)
     return (rules for rules in every if rules is not Rules())
 
 

@@ -1,5 +1,6 @@
 """Writes docs/results.md and its picture from the book: `python -m tools.make_results`."""
 
+import json
 import tempfile
 from collections import Counter
 from contextlib import closing
@@ -85,6 +86,10 @@ These are the values of the book with digest `{book.digest}`.
 
 The number after "loss" counts the replies that refute the opening.
 
+## The size of the game
+
+{_census()}
+
 ## Winning openings by piece
 
 | Piece | Up to symmetry | All first moves |
@@ -110,6 +115,39 @@ Replies and refutations are not reduced by symmetry. `pentodb openings --csv` li
 |---|---|---|---|
 {losers}
 """
+
+
+def _census() -> str:
+    lines = (DOCS / "census.jsonl").read_text().splitlines()
+    counts, names = list(map(json.loads, lines)), ("positions", "classes", "games")
+    rows = [
+        [count["ply"], *(_figure(count[name], count["exact"]) for name in names), _interval(count)]
+        for count in counts
+    ]
+    totals = (sum(count[name] for count in counts) for name in names)
+    rows.append(["**All**", *(f"**{_figure(total, False)}**" for total in totals), ""])
+    table = "\n".join(f"| {' | '.join(map(str, row))} |" for row in rows)
+    return f"""\
+From [`pentodb census --exact 3 --json`](commands.md#census), whose output is [census.jsonl](census.jsonl).
+
+| Ply | Positions | Up to symmetry | Move sequences | Positions, with 95% confidence |
+|---|---|---|---|---|
+{table}
+| The survey | 10<sup>12</sup> | | 10<sup>18</sup> | |
+
+The survey is van den Herik, Uiterwijk and van Rijswijck, "Games solved: now and in the future" (2002). It
+assumes 10 plies of 75 moves."""
+
+
+def _figure(number: int, exact: bool) -> str:
+    mantissa, exponent = f"{number:.2e}".split("e")
+    return f"{number:,}" if exact else f"{mantissa} × 10<sup>{int(exponent)}</sup>"
+
+
+def _interval(count: dict[str, int]) -> str:
+    if count["exact"]:
+        return "exact"
+    return f"± {(count['high'] - count['positions']) / count['positions']:.1%}"
 
 
 def _picture(openings: list[Opening]) -> str:

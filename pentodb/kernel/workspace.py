@@ -44,9 +44,9 @@ class Workspace:
 
     def __init__(self, rules: Rules, limited: bool) -> None:
         self._rules = array_rules(rules)
-        # Two sizes of each, so that few specialisations are ever compiled.
-        self._most_moves = 2368 if len(rules.placements) <= 2368 else MOST_MOVES
-        self._plies = 12 if len(rules.pieces) <= 12 else 64
+        # Only two sizes, so that few specialisations are ever compiled.
+        small = len(rules.placements) <= 2368 and len(rules.pieces) <= 12 and rules.words == 2
+        self._most_moves, self._plies = (2368, 12) if small else (MOST_MOVES, 64)
         self._code = load(
             "pentodb.kernel.entries",
             words=rules.words,

@@ -6,6 +6,7 @@ import pytest
 
 from pentodb import InputError, Pentodb, Rules
 from pentodb.analysis import census
+from tests.support.commands import cli, cli_json
 from tests.support.games import random_rules
 
 
@@ -66,7 +67,7 @@ def test_intervals_cover_the_exact_counts_about_19_times_in_20(monkeypatch):
 
 def test_games_are_still_estimated_where_positions_cost_too_much(monkeypatch):
     monkeypatch.setattr(census, "_GAMES_A_SAMPLE", 300)
-    monkeypatch.setattr(census, "_MOST_STEPS_A_GAME", 1)
+    monkeypatch.setattr(census, "_MOST_STEPS_A_GAME", 0.5)
     last = counted(Rules("4x5"), exact=0)[-1]
     assert (last.ply, last.positions, last.classes, last.low) == (4, None, None, None)
     assert last.games > 0
@@ -76,3 +77,9 @@ def test_games_are_still_estimated_where_positions_cost_too_much(monkeypatch):
 def test_bad_options_are_refused_at_once(options):
     with pytest.raises(InputError, match="0 or more"):
         Pentodb().census(**options)
+
+
+def test_the_command_prints_a_line_for_each_ply():
+    lines = cli_json("census", "--board", "4x5")
+    assert lines == [count.to_dict() for count in counted(Rules("4x5"))]
+    assert f"{sum(line['games'] for line in lines):,}" in cli("census", "--board", "4x5").stdout

@@ -5,6 +5,7 @@ from itertools import combinations
 import pytest
 
 from pentodb import InputError, Pentodb, Rules, Stop, Stopped
+from tests.support.commands import cli, cli_json
 from tests.support.games import best_play
 
 RANK = ["loss", "draw", "win"]
@@ -69,3 +70,12 @@ def test_a_stopped_draft_keeps_its_splits_and_goes_on(tmp_path):
 def test_rules_that_cannot_be_drafted(tmp_path, arguments, message):
     with pytest.raises(InputError, match=message):
         Pentodb(tmp_path, rules=Rules(**arguments)).draft()
+
+
+def test_the_command_prints_each_split_and_then_the_picking(tmp_path):
+    flags = "draft", "--db", tmp_path, "--board", "4x5", "--pieces", "ILNPUY"
+    *splits, first, second = cli_json(*flags)
+    assert (len(splits), splits[0]["first"], splits[0]["second"]) == (20, "ILN", "PUY")
+    assert (first["picker_places"], second["picker_places"]) == ("first", "second")
+    wins = sum(split["value"] == "win" for split in splits)
+    assert f"Of 20 splits, the player who places first wins {wins}," in cli(*flags).stdout

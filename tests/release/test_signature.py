@@ -20,16 +20,16 @@ def nodes_by_ply(db):
 def test_positions_side_by_side(tmp_path):
     with Pentodb(tmp_path, book=False, workers=1) as db:
         list(db.solve_many(POSITIONS))
-        assert nodes_by_ply(db) == {2: 1_743_634, 3: 1_083_954, 4: 10_724}
+        assert nodes_by_ply(db) == {2: 1_663_491, 3: 1_050_288, 4: 10_320}
 
 
 def test_positions_one_at_a_time(tmp_path):
     with Pentodb(tmp_path, book=False, workers=1) as db:
         for position in POSITIONS:
             db.solve(position)
-        assert nodes_by_ply(db) == {2: 1_965_774, 3: 1_113_204, 4: 11_078}
+        assert nodes_by_ply(db) == {2: 1_884_655, 3: 1_074_507, 4: 10_766}
 
 
-@pytest.mark.parametrize(("board", "nodes"), [("6x6", 234_860), ("5x7", 1_473)])
+@pytest.mark.parametrize(("board", "nodes"), [("6x6", 230_359), ("5x7", 1_412)])
 def test_an_empty_board(board, nodes):
     assert search(kernel_for(Rules(board)), 0).nodes == nodes

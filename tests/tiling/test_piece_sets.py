@@ -1,6 +1,7 @@
 """Tilings with other pieces, copies, one-sided pieces and holes."""
 
 import random
+import re
 import shlex
 from collections import Counter
 from itertools import islice, product
@@ -50,8 +51,7 @@ def test_known_counts(row):
     assert len(set(grids)) == row["distinct"]
 
 
-def test_scotts_puzzle():
-    assert tile("8x8", pieces="pentominoes,4:O").count() == TilingCount(16146, 129168, True)
+def test_holes_as_text_or_as_a_list():
     assert tile("8x8", holes="d4,e4 D5;e5").count() == TilingCount(65, 520, True)
     assert tile(8, holes=["d4", "e4", "d5", "e5", "d4"]).count().distinct == 65
 
@@ -214,3 +214,12 @@ def test_progress_follows_the_search(workers, monkeypatch):
         "about 12 days",
         "over a century",
     ]
+
+
+def test_the_manuals_examples_have_the_counts_that_it_gives(monkeypatch):
+    monkeypatch.chdir(DOCS.parent)
+    rows = re.findall(r"\| `(.*)` \| (\d+) \| (\d+) \|", (DOCS / "tilings.md").read_text())
+    assert len(rows) == 4
+    for arguments, distinct, total in rows:
+        printed = CliRunner().invoke(main, ["tile", "--count", *arguments.split()]).stdout
+        assert printed == f"distinct: {distinct}\ntotal: {total}\n"

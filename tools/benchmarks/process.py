@@ -21,17 +21,22 @@ class Finished(NamedTuple):
 
 def run_command(*arguments: str, **variables: str) -> Finished:
     """`variables` are added to the environment."""
-    command = [sys.executable, __file__, *arguments]
-    return Finished(*json.loads(subprocess.check_output(command, env=os.environ | variables)))
+    return measure([*arguments, "--json"], os.environ | variables)
+
+
+def measure(arguments: list[str], environment: dict[str, str]) -> Finished:
+    """The `answer` is the last line of output, if that is JSON."""
+    command = [sys.executable, "-P", __file__, *arguments]
+    return Finished(*json.loads(subprocess.check_output(command, env=environment)))
 
 
 def _measure(arguments: list[str]) -> Finished:
     started = time.perf_counter()
-    output = subprocess.check_output([sys.executable, "-m", "pentodb", *arguments, "--json"])
+    output = subprocess.check_output([sys.executable, "-P", "-m", "pentodb", *arguments])
     seconds = time.perf_counter() - started
     usage = resource.getrusage(resource.RUSAGE_CHILDREN)
-    cpu_seconds = usage.ru_utime + usage.ru_stime
-    return Finished(json.loads(output), seconds, cpu_seconds, usage.ru_maxrss / 1024)
+    answer = json.loads(output.splitlines()[-1]) if "--json" in arguments else {}
+    return Finished(answer, seconds, usage.ru_utime + usage.ru_stime, usage.ru_maxrss / 1024)
 
 
 if __name__ == "__main__":

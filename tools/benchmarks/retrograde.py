@@ -25,9 +25,9 @@ Cost = tuple[int, float]
 
 
 def run(quick: bool) -> None:
-    rules = Rules("5x5") if quick else Rules("7x6")
-    kernel_for(rules)
-    _report(f"{rules}, built whole", _build(rules, False), _build(rules, True))
+    for rules in map(Rules, ["5x5"] if quick else ["6x6", "7x6", "7x7"]):
+        _build(Rules("4x4"), True)  # compiles
+        _report(f"{rules}, built whole", _build(rules, False), _build(rules, True))
     step = 20_000 if quick else 100
     _report(f"8x8, replayed, every {step:,}th pair searched", *_replay(step))
 

@@ -4,10 +4,14 @@ import random
 import tempfile
 import time
 from functools import cache
+from pathlib import Path
 from typing import NamedTuple
 
-from pentodb import Value
+import numpy as np
+
+from pentodb import Answer
 from pentodb.api import Pentodb
+from pentodb.game.arrays.batches import Batch
 from pentodb.game.position import Position
 from pentodb.game.rules import Rules
 from tools.records import book_records
@@ -16,13 +20,13 @@ RULES = Rules()
 
 
 class Timing(NamedTuple):
-    values: list[Value]
+    answers: list[Answer]
     cpu: float
     wall: float
 
 
-def random_position(ply: int, chance: random.Random) -> Position:
-    position = RULES.start
+def random_position(ply: int, chance: random.Random, rules: Rules = RULES) -> Position:
+    position = rules.start
     while position.ply < ply:
         position = position.play(chance.choice(position.legal_moves()))
     return position
@@ -34,12 +38,28 @@ def book_wins() -> tuple[tuple[int, int], ...]:
     return tuple((r.state, r.move) for r in book_records(2) if r.move)
 
 
-def time_solving(positions: list[str], workers: int) -> Timing:
+def time_solving(
+    positions: list[str], workers: int, rules: Rules = RULES, length: bool = False
+) -> Timing:
     """Through the public interface, with parsing and storing, and without the book."""
-    with tempfile.TemporaryDirectory() as db, Pentodb(db, book=False, workers=workers) as pentodb:
+    with (
+        tempfile.TemporaryDirectory() as db,
+        Pentodb(db, rules=rules, book=False, workers=workers) as pentodb,
+    ):
         cpu, wall = time.process_time(), time.perf_counter()
-        values = [answer.value for answer in pentodb.solve_many(positions)]
-        return Timing(values, time.process_time() - cpu, time.perf_counter() - wall)
+        answers = list(pentodb.solve_many(positions, length=length))
+        return Timing(answers, time.process_time() - cpu, time.perf_counter() - wall)
+
+
+def fill_with_proofs(path: Path, count: int) -> Batch:
+    """Stores about `count` true records: random positions at ply 5, and the losses behind wins.
+
+    Returns `count` stored positions, in random order and orientation.
+    """
+    batch = RULES.sample(ply=5, count=count * 51 // 100, seed=1)
+    with Pentodb(path, book=False) as db:
+        db.values(batch, search=True)
+    return batch[np.random.default_rng(1).integers(len(batch), size=count)]
 
 
 def warm_up(workers: int) -> None:

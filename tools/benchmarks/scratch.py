@@ -13,7 +13,7 @@ def run(quick: bool) -> None:
     with tempfile.TemporaryDirectory() as folder:
         first = _solve(folder, "4x4", "compiling").seconds
         cached = _solve(folder, "4x4", "cached").seconds
-        print(f"first-run compilation: {first - cached:.1f} s; start-up after it: {cached:.1f} s")
+        print(f"first-run compilation: {first - cached:.1f} s")
         proof = _solve(folder, board, "db")
         again = _solve(folder, board, "db").seconds
         with Pentodb(f"{folder}/db", book=False) as pentodb:

@@ -59,7 +59,7 @@ def _turn(positions: list[str]) -> list[tuple[str, int, float, float]]:
     for kind, members in groupby(sorted(run_baseline(positions), key=_kind), _kind):
         group = list(members)
         timing = time_solving([answer.position for answer in group], workers=1)
-        if timing.values != [answer.value for answer in group]:
+        if [ours.value for ours in timing.answers] != [answer.value for answer in group]:
             raise SystemExit(f"pentodb and the baseline disagree on one of {group}")
         rows.append((kind, len(group), sum(answer.seconds for answer in group), timing.cpu))
     return rows

@@ -1,83 +1,76 @@
-"""Tilings: against xcover, with other prunings, on other boards, and on two cores."""
+"""Counting tilings: against xcover, and on two cores."""
 
-import json
-import subprocess
-import sys
 import time
 from collections.abc import Callable
-from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 
-from pentodb import Rules
-from pentodb.tiling.tilings import tile
-
-KNOWN = Path(__file__).resolve().parents[2] / "tests/known/tilings.json"
-WIDE = "wide blob, pinhole"
-
-
-def _best(work: Callable[[], Any], runs: int, clock: Callable[[], float]) -> tuple[Any, float]:
-    seconds = []
-    for _ in range(runs):
-        start = clock()
-        result = work()
-        seconds.append(clock() - start)
-    return result, min(seconds)
+from pentodb import TilingCount, tile
+from pentodb.tiling.boards import read_boards
+from pentodb.tiling.kinds import read_kinds
+from pentodb.tiling.puzzle import Spot
+from pentodb.tiling.reading import Request
 
 
-def _count(board: str, workers: int = 1, runs: int = 5) -> tuple[tuple[int, int], float]:
-    """The counts, and the best time of several, which leaves out the warming up."""
-    clock = time.process_time if workers == 1 else time.perf_counter
-    counts, seconds = _best(lambda: tile(board, workers=workers).count(), runs, clock)
-    return (counts.distinct, counts.total), seconds
+class Case(NamedTuple):
+    board: str
+    pieces: str = "pentominoes"
+    one_sided: bool = False
+
+    def counted(self, workers: int) -> TilingCount:
+        options: dict[str, Any] = self._asdict()
+        return tile(**options, workers=workers).count()
 
 
-def _xcover(rules: Rules) -> tuple[int, float]:
-    """xcover's count and CPU seconds, with X kept to one placement of each symmetric set."""
-    from xcover import covers
-
-    canonical = rules.symmetry.canonical
-    options = [
-        [move.piece, *move.cells]
-        for move in rules.start.legal_moves()
-        if move.piece != "X" or canonical(move.state) == move.state
-    ]
-    list(covers([["warm"], ["up"]]))
-    return _best(lambda: sum(1 for _ in covers(options)), 1, time.process_time)
-
-
-def _agree(name: str, found: object, expected: object) -> None:
-    if found != expected:
-        raise SystemExit(f"{name} counted {found}, not {expected}")
+CASES = {
+    "6x10": Case("6x10"),
+    "Scott's 8x8": Case("8x8", "pentominoes,4:O"),
+    "one-sided 3x30": Case("3x30", one_sided=True),
+}
+LONG = Case("7x9", "pentominoes,3:L")
 
 
 def run(quick: bool) -> None:
-    wide = next(known for known in json.loads(KNOWN.read_text()) if known["name"] == WIDE)
-    print("Tilings: one core, warm, CPU time, best of five, tables included")
-    counts, ours = _count("6x10")
-    _agree("6x10", counts, (2339, 9356))
-    print(f"  6x10: {ours * 1e3:.0f} ms")
-    for name, board, expected in [
-        ("5x12", "5x12", (1010, 4040)),
-        ("4x15", "4x15", (368, 1472)),
-        ("3x20", "3x20", (2, 8)),
-        ("a shape in an 11x7 box", "\n".join(wide["board"]), (wide["distinct"], wide["total"])),
-    ]:
-        found, seconds = _count(board)
-        _agree(name, found, expected)
-        print(f"  {name}: {seconds * 1e3:.0f} ms")
-    _, listing = _best(lambda: list(tile("6x10", workers=1)), 3, time.process_time)
-    print(f"  6x10, every tiling as a grid: {listing * 1e3:.0f} ms")
+    print(f"{'one core, CPU seconds':26}distinct    xcover   pentodb  ratio")
+    for name, case in ({"3x20": Case("3x20")} if quick else CASES).items():
+        counts, ours = _best(case, 1, 3, time.process_time)
+        total, theirs = _xcover(case)
+        if total != counts.total:
+            raise SystemExit(f"{name}: xcover counts {total}, and pentodb {counts.total}")
+        print(f"  {name:24}{counts.distinct:8}{theirs:10.2f}{ours:10.3f}{theirs / ours:7.1f}")
+    case = Case("6x10") if quick else LONG
+    (counts, one), (same, two) = (_best(case, workers, 2, time.perf_counter) for workers in (1, 2))
+    if counts != same:
+        raise SystemExit(f"one core counts {counts}, and two {same}")
+    print(f"{case}, {counts.distinct:,} tilings: {one:.2f} s; two cores {one / two:.2f} times one")
 
-    _, one = _best(lambda: tile("6x10", workers=1).count(), 5, time.perf_counter)
-    found, two = _count("6x10", workers=2)
-    _agree("two workers", found, counts)
-    print(f"  6x10 on two cores: {one / two:.2f} times as fast as on one (wall time)")
-    command = [sys.executable, "-m", "pentodb", "tile", "--count", "--workers", "1", "6x10"]
-    _, whole = _best(lambda: subprocess.check_output(command), 1 if quick else 3, time.perf_counter)
-    print(f"  6x10, the whole process: {whole:.2f} s (wall time)")
-    if quick:
-        return
 
-    distinct, theirs = _xcover(Rules("6x10"))
-    _agree("xcover", distinct, counts[0])
-    print(f"  6x10 by xcover, same symmetry reduction: {theirs:.1f} s, {theirs / ours:.0f} times")
+def _best(
+    case: Case, workers: int, runs: int, clock: Callable[[], float]
+) -> tuple[TilingCount, float]:
+    seconds = []
+    for _ in range(runs):
+        start = clock()
+        counts = case.counted(workers)
+        seconds.append(clock() - start)
+    return counts, min(seconds)
+
+
+def _xcover(case: Case) -> tuple[int, float]:
+    """The total, and CPU seconds. As in pentodb, X takes one placement of each symmetric set."""
+    from xcover import covers
+
+    [puzzle] = read_boards(case.board, Request(read_kinds(case.pieces, case.one_sided)))
+    options, stands_for = [], []
+    for number, kind in enumerate(puzzle.kinds):
+        for shape in kind.shapes:
+            for left, top in sorted(puzzle.free):
+                spot = Spot(tuple(sorted((left + x, top + y) for x, y in shape)), number)
+                if puzzle.free.issuperset(spot.points):
+                    images = {symmetry.spot(spot) for symmetry in puzzle.symmetries}
+                    if kind.name != "X" or spot == min(images):
+                        options.append([kind.name, *map(str, spot.points)])
+                        stands_for.append(len(images) * (kind.name == "X"))
+    list(covers([["warm"], ["up"]]))
+    start = time.process_time()
+    total = sum(stands_for[option] for cover in covers(options) for option in cover)
+    return total, time.process_time() - start

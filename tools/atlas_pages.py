@@ -1,0 +1,114 @@
+"""Writes the atlas's pages of the manual from the shipped data: `python -m tools.atlas_pages`."""
+
+from collections import Counter
+from collections.abc import Iterable
+from pathlib import Path
+
+from pentodb import Rules, Value
+from pentodb.analysis.draft import pick
+from pentodb.store.atlas import ATLAS, Entry, read_atlas
+from tools.make_atlas import DRAFT, section
+
+DOCS = Path(__file__).resolve().parents[1] / "docs"
+_WINNERS = {Value.WIN: "first", Value.LOSS: "second", Value.DRAW: "draw", Value.UNKNOWN: "open"}
+_NOTICE = "<!-- Written from the atlas by `python -m tools.atlas_pages`. -->"
+_TITLES = {
+    "others": "Holes, and a larger board",
+    "hexominoes": "Hexominoes",
+    "normal": "Rectangles",
+    "misere": "Rectangles, misère",
+}
+
+
+def entries_of(name: str) -> dict[Rules, Entry]:
+    atlas = read_atlas(ATLAS)
+    return {
+        rules: atlas.get(str(rules), Entry(str(rules), Value.UNKNOWN, "", 0, ""))
+        for rules in section(name)
+    }
+
+
+def pages() -> dict[Path, str]:
+    sections = {title: entries_of(name).values() for name, title in _TITLES.items()}
+    tables = "".join(f"\n## {title}\n\n{_table(entries)}" for title, entries in sections.items())
+    unsolved = [e.rules for each in sections.values() for e in each if e.value is Value.UNKNOWN]
+    splits = entries_of("draft")
+    atlas = f"""\
+# Atlas
+
+{_NOTICE}
+
+Who wins from the empty board under other [rules](rules.md). `pentodb query start --board RULES` answers each
+entry at once, for a rectangle on its side too. The standard game is in the [results](results.md).
+
+| Column | Holds |
+|---|---|
+| Rules | `pentodb solve --no-book --board RULES` proves the entry again |
+| Winner, move | The player who wins, and a first move that wins or draws. If no piece fits, there is no move |
+| CPU seconds | What the proof cost on one of the [benchmarks' cores](benchmarks.md). For an open entry, the time tried |
+| Checked | The [level of `verify`](verify.md#levels) that it has passed. Only `proof` is a second computation |
+
+`python -m tools.make_atlas` proves the entries that are open, and with `--verify` checks the others.
+Open: {", ".join(f"`{rules}`" for rules in unsolved) or "none"}.
+
+## The draft
+
+{_draft(splits)}
+{tables}"""
+    listing = f"""\
+# The splits of the draft
+
+{_NOTICE}
+
+The first player holds the pieces named, and the second the rest. The [atlas](atlas.md) explains the columns.
+
+{_table(splits.values())}"""
+    return {DOCS / "atlas.md": atlas, DOCS / "atlas-splits.md": listing}
+
+
+def _table(entries: Iterable[Entry]) -> str:
+    rows = "".join(
+        f"| `{e.rules}` | {_WINNERS[e.value]} | {f'`{e.move}`' * bool(e.move)} "
+        f"| {e.cpu_seconds:,.2f} | {e.checked} |\n"
+        for e in entries
+    )
+    return f"| Rules | Winner | Move | CPU seconds | Checked |\n|---|---|---|---|---|\n{rows}"
+
+
+def _draft(splits: dict[Rules, Entry]) -> str:
+    proved = {rules: e for rules, e in splits.items() if e.value is not Value.UNKNOWN}
+    values, checks = (
+        Counter(e.value for e in proved.values()),
+        Counter(e.checked for e in proved.values()),
+    )
+    seconds = sum(entry.cpu_seconds for entry in proved.values())
+    text = (
+        f"`pentodb draft --draws --no-book` values the [{len(splits)} splits](atlas-splits.md) of the "
+        f"pentominoes on 8×8.\n{len(proved)} are proved, at a mean of "
+        f"{seconds / (len(proved) or 1):.1f} CPU seconds. The player who places first wins "
+        f"{values[Value.WIN]}, loses {values[Value.LOSS]} and draws {values[Value.DRAW]}.\n"
+        f"{checks['proof']} have passed the verifier's `proof` level, and {checks['logic']} only `logic`."
+    )
+    if len(proved) < len(splits):
+        return text
+    names = [piece.name for piece in DRAFT.pieces]
+    placing_first = {frozenset(rules.arguments["hands"]): e.value for rules, e in proved.items()}
+    placing_second = {frozenset(names) - hand: v.opposite for hand, v in placing_first.items()}
+    rows = "\n".join(
+        f"| {each.picker_places} | {each.value} | {' '.join(each.picks)} |"
+        for each in (pick(names, placing_first, "first"), pick(names, placing_second, "second"))
+    )
+    return f"""{text}
+
+| The first picker places | His result | His best first picks |
+|---|---|---|
+{rows}
+
+Predrag Janičić (2026) found 381 wins, 537 losses and 6 draws; and that the first picker wins with L, P or Y if he
+places first, and with all but X if he places second."""
+
+
+if __name__ == "__main__":
+    for path, text in pages().items():
+        path.write_text(text, encoding="utf-8")
+        print(f"Wrote {path}")

@@ -1,0 +1,69 @@
+"""Lookups, exchange, checks and builds, against the same in the release, which git provides."""
+
+import io
+import os
+import subprocess
+import sys
+import tarfile
+import tempfile
+from pathlib import Path
+
+from pentodb import Pentodb, Rules
+from tools.benchmarks.baseline import ROOT
+from tools.benchmarks.process import measure
+from tools.benchmarks.sampling import fill_with_proofs
+
+RELEASE = "c3e9b1b"
+FILE_LINES = 100_000
+_WORKLOADS = Path(__file__).with_name("workloads.py")
+
+
+def run(quick: bool) -> None:
+    with tempfile.TemporaryDirectory() as name:
+        folder = Path(name)
+        archive = subprocess.check_output(["git", "archive", RELEASE, "pentodb"], cwd=ROOT)
+        with tarfile.open(fileobj=io.BytesIO(archive)) as files:
+            files.extractall(folder / "release", filter="data")
+        trees = folder / "release", ROOT
+        batch = fill_with_proofs(folder / "db", 20_000 if quick else 1_000_000)
+        lines = [f"{position}\n" for position in Rules().unpack(batch[:FILE_LINES])]
+        (folder / "positions.txt").write_text("".join(lines))
+        with Pentodb(folder / "db", book=False) as db:
+            print(f"{db.stats().positions:,} records; seconds{RELEASE:>14}       now  ratio")
+
+        def compare(name: str, turns: int = 1) -> None:
+            rounds = [[_seconds(tree, name, folder) for tree in trees] for _ in range(turns)]
+            _report(name, *map(min, zip(*rounds, strict=True)))
+
+        compare("query", 3)
+        _report("query --file", *(_query_file(tree, folder, "positions.txt")[0] for tree in trees))
+        for kind in ("export", "import", "merge", "verify", "stats"):
+            compare(kind)
+        compare("tile", 3)
+        for build in ["build 4x5 3"] if quick else ["build 5x5 5", "build 7x6 2"]:
+            compare(f"{build} 1")
+            rounds = [[_seconds(ROOT, f"{build} {n}", folder) for n in (1, 2)] for _ in range(2)]
+            one, two = map(min, zip(*rounds, strict=True))
+            print(f"    on two cores: {one / two:.2f} times one")
+        (folder / "long.txt").write_text("".join(lines) * 5)
+        short, long = (_query_file(ROOT, folder, file)[1] for file in ("positions.txt", "long.txt"))
+        print(f"query --file: {short:.0f} MiB, and {long:.0f} MiB with five times the lines")
+
+
+def _variables(tree: Path) -> dict[str, str]:
+    return os.environ | {"PYTHONPATH": str(tree), "PYTHONDONTWRITEBYTECODE": ""}
+
+
+def _seconds(tree: Path, name: str, folder: Path) -> float:
+    command = [sys.executable, "-P", str(_WORKLOADS), name, str(folder)]
+    return float(subprocess.check_output(command, env=_variables(tree)))
+
+
+def _query_file(tree: Path, folder: Path, file: str) -> tuple[float, float]:
+    arguments = ["query", "--file", str(folder / file), "--db", str(folder / "db"), "--no-book"]
+    finished = measure(arguments, _variables(tree))
+    return finished.seconds, finished.peak_mebibytes
+
+
+def _report(name: str, before: float, now: float) -> None:
+    print(f"  {name:28}{before:10.3f}{now:10.3f}{before / now:7.1f}", flush=True)

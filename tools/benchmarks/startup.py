@@ -1,0 +1,32 @@
+"""Whole processes, once compiled: `query`, a `solve` at ply 4, and `tile 6x10 --count`."""
+
+import os
+import subprocess
+import sys
+import tempfile
+import time
+
+from tools.benchmarks.baseline import benchmark_positions
+
+
+def run(quick: bool) -> None:
+    pentodb = [sys.executable, "-m", "pentodb"]
+    positions = [row.position for row in benchmark_positions() if row.position.count(" ") == 3]
+    best: dict[str, float] = {}
+    with tempfile.TemporaryDirectory() as folder:
+        # Bytecode is cached, as it is after an install.
+        variables = {"PYTHONPYCACHEPREFIX": f"{folder}/bytecode", "PYTHONDONTWRITEBYTECODE": ""}
+        variables["PENTODB_DB"] = f"{folder}/db"
+        for position in positions[: 3 if quick else 20]:
+            commands = {
+                "solve at ply 4": [*pentodb, "solve", position],
+                "query": [*pentodb, "query", position],
+                "tile 6x10 --count": [*pentodb, "tile", "6x10", "--count"],
+                "import click, lmdb, xxhash": [sys.executable, "-c", "import click, lmdb, xxhash"],
+            }
+            for name, command in commands.items():
+                started = time.perf_counter()
+                subprocess.check_output(command, env=os.environ | variables)
+                best[name] = min(time.perf_counter() - started, best.get(name, float("inf")))
+    for name, seconds in best.items():
+        print(f"  {name:28}{seconds * 1000:6.0f} ms{seconds / best['query']:6.2f} times `query`")

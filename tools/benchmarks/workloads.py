@@ -1,0 +1,52 @@
+"""Times one piece of work with whichever pentodb is on the path. It uses the public names alone.
+
+`python workloads.py NAME FOLDER` prints the seconds. `release.py` has filled the folder.
+"""
+
+import shutil
+import sys
+import time
+from collections.abc import Callable
+from pathlib import Path
+
+from pentodb import Pentodb, tile
+
+QUERIES = 20_000
+
+
+def prepare(name: str, folder: Path) -> Callable[[], object]:
+    """Does all that is not to be timed, which includes compiling."""
+    shutil.rmtree(folder / "new", ignore_errors=True)
+    kind, *words = name.split()
+    if kind == "tile":
+        tile("3x20").count()
+        return lambda: [tile("6x10", workers=1).count() for _ in range(20)]
+    if kind == "build":
+        board, ply, workers = words
+        Pentodb(folder / "new/warm", board="4x5", workers=int(workers)).build(3)
+        fresh = Pentodb(folder / "new/db", board=board, workers=int(workers))
+        return lambda: fresh.build(int(ply))
+    warm = Pentodb(folder / "new/warm", board="4x5", workers=1)
+    warm.build(1)
+    warm.export_to(folder / "new/warm.tsv")
+    warm.import_from(folder / "new/warm.tsv")
+    warm.verify()
+    full = Pentodb(folder / "db", book=False, workers=1)
+    empty = Pentodb(folder / "new/db", book=False)
+    texts = (folder / "positions.txt").read_text().splitlines()[:QUERIES]
+    works: dict[str, Callable[[], object]] = {
+        "query": lambda: list(map(full.query, texts)),
+        "export": lambda: full.export_to(folder / "export.tsv"),
+        "import": lambda: empty.import_from(folder / "export.tsv"),
+        "merge": lambda: empty.merge(folder / "db"),
+        "verify": lambda: full.verify().ok or sys.exit("the database fails its check"),
+        "stats": full.stats,
+    }
+    return works[kind]
+
+
+if __name__ == "__main__":
+    work = prepare(sys.argv[1], Path(sys.argv[2]))
+    started = time.perf_counter()
+    work()
+    print(time.perf_counter() - started)

@@ -139,11 +139,14 @@ def print_answer(
         print_table(["move", "value", "replies"], rows)
 
 
-def print_answer_line(answer: Answer, as_json: bool, length: bool) -> None:
+def answer_line(answer: Answer, as_json: bool, length: bool) -> str:
     if as_json:
-        print_json(answer.to_dict())
-        return
-    fields = [answer.position, answer.value, answer.move, answer.legal_moves, answer.source]
+        return json.dumps(answer.to_dict())
+    line = (
+        f"{answer.position}\t{answer.value}\t{answer.move or '-'}\t{answer.legal_moves}"
+        f"\t{answer.source or '-'}"
+    )
     if length:
-        fields += [answer.plies_left, " ".join(answer.line or ()) or None]
-    click.echo("\t".join("-" if field is None else str(field) for field in fields))
+        plies = "-" if answer.plies_left is None else answer.plies_left
+        line += f"\t{plies}\t{' '.join(answer.line or '-')}"
+    return line

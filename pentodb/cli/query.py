@@ -1,11 +1,12 @@
 """`pentodb query`."""
 
+import sys
 from pathlib import Path
 
 import click
 
 from pentodb.cli import options
-from pentodb.cli.output import print_answer, print_answer_line
+from pentodb.cli.output import answer_line, print_answer
 from pentodb.cli.position_file import check_file_alone, positions_in
 
 
@@ -42,5 +43,9 @@ def command(
 
                 save_svg(answer.to_svg(), svg)
         else:
-            for line in positions_in(file, pentodb):
-                print_answer_line(pentodb.query(line, moves=moves, length=length), as_json, length)
+            # Whoever feeds a pipe may wait for each answer. A file's are faster unflushed.
+            flush = not Path(file).is_file()
+            for asked in positions_in(file, pentodb):
+                answer = pentodb.query(asked, moves=moves, length=length)
+                print(answer_line(answer, as_json, length), flush=flush)
+            sys.stdout.flush()

@@ -7,7 +7,7 @@ import click
 
 from pentodb import Answer, Value, save_svg
 from pentodb.cli import options
-from pentodb.cli.output import lacks_length, print_answer, print_answer_line
+from pentodb.cli.output import answer_line, lacks_length, print_answer
 from pentodb.cli.position_file import check_file_alone, positions_in
 
 
@@ -51,7 +51,7 @@ def command(
             positions, unknown = list(positions_in(file, pentodb)), False
             for answer in pentodb.solve_many(positions, **how):
                 source.progress.clear()
-                print_answer_line(answer, as_json, length)
+                click.echo(answer_line(answer, as_json, length))
                 unknown |= is_open(answer)
     if unknown:
         click.echo("The time ran out. Finished work is kept; run it again to go on.", err=True)

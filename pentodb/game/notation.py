@@ -22,6 +22,19 @@ MAX_TEXT = 10_000
 Placement = tuple[Piece, list[Point]]
 
 
+def _as_printed(rules: Rules, word: str) -> Move | None:
+    """Meets a move for the first time, at a tenth of the cost of reading it in full."""
+    name, _, cells = word.partition(":")
+    points = list(map(cell_point, CELL.findall(cells)))
+    if all(0 <= file < rules.width and 0 <= rank < rules.height for file, rank in points):
+        for number, piece in enumerate(rules.pieces):
+            if piece.name == name:
+                state = piece_bit(number) | rules.cells_at(set(points))
+                if state in rules.placement_index and (move := rules.move_of(state)) == word:
+                    return move
+    return None
+
+
 def read_moves(
     rules: Rules, text: str, state: int, played: tuple[Move, ...]
 ) -> tuple[int, tuple[Move, ...], bool]:
@@ -32,7 +45,7 @@ def read_moves(
     if len(text) <= MAX_TEXT:
         moves, after, hands = [*played], state, rules.first_hand
         for word in () if text == START else text.split():
-            move = rules.moves_by_name.get(word)
+            move = rules.moves_by_name.get(word) or _as_printed(rules, word)
             if move is None or move.state & after:
                 break
             if hands and not move.state & rules.hand_at(len(moves)):

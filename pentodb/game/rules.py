@@ -2,15 +2,17 @@
 
 import threading
 from collections.abc import Iterable, Iterator
-from functools import cached_property, lru_cache
+from functools import cached_property, lru_cache, reduce
 from importlib import import_module
 from itertools import accumulate, compress, zip_longest
+from operator import and_, getitem
 from typing import TYPE_CHECKING, Any
 from weakref import WeakValueDictionary
 
 from pentodb.errors import InputError
 from pentodb.game.bits import (
     CELLS,
+    PIECE_SHIFT,
     PIECES,
     cells_of,
     each_bit,
@@ -237,22 +239,21 @@ class Rules:
 
     def _legal_set(self, state: int) -> int:
         """The legal placements, a bit each."""
-        needing, blocked = self._placements_needing, 0
         if self.first_hand:
             state |= piece_bit(len(self.pieces)) - piece_bit(0) & ~self.hand_at(ply_of(state))
-        for bit in each_bit(state):
-            blocked |= needing[bit]
-        return blocked ^ (1 << len(self.placements)) - 1
+        allowed = self._allowed_by_byte
+        return reduce(and_, map(getitem, allowed, state.to_bytes(len(allowed), "little")))
 
     @cached_property
-    def _placements_needing(self) -> list[int]:
-        """By cell and piece."""
-        needing = [0] * (64 * self.words)
+    def _allowed_by_byte(self) -> list["_Allowed"]:
+        bits = max(PIECE_SHIFT + len(self.pieces), 64 * self.words * (self.size > 64))
+        needing = [0] * (bits + 7 & -8)
         for index, move in enumerate(self.placements):
             placement = 1 << index
             for bit in each_bit(move):
                 needing[bit] |= placement
-        return needing
+        every = (1 << len(self.placements)) - 1
+        return [_Allowed(every, needing[at : at + 8]) for at in range(0, bits, 8)]
 
     def cells_at(self, points: Iterable[Point]) -> int:
         return spread_cells(sum(1 << (rank * self.width + file) for file, rank in points))
@@ -314,6 +315,17 @@ class Rules:
         for move in self.placements:
             moves.setdefault(move & CELLS & -(move & CELLS) | move & PIECES, []).append(move)
         return moves
+
+
+class _Allowed(dict[int, int]):
+    """For each value of one byte of a state, the placements that need none of its bits."""
+
+    def __init__(self, every: int, needing: list[int]) -> None:
+        self[0], self._needing = every, needing
+
+    def __missing__(self, byte: int) -> int:
+        allowed = self[byte] = self[byte & byte - 1] & ~self._needing[next(each_bit(byte))]
+        return allowed
 
 
 def _batches() -> Any:

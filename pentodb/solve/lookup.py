@@ -28,7 +28,7 @@ def in_listing_order(moves: Iterable[MoveValue]) -> tuple[MoveValue, ...]:
 
 
 def make_answer(
-    position: Position, known: Known, moves: Iterable[MoveValue] | None = None
+    position: Position, known: Known, moves: Iterable[MoveValue] | None = None, legal_moves: int = 0
 ) -> Answer:
     value, move, source, _, _ = known
     return Answer(
@@ -38,7 +38,7 @@ def make_answer(
         value=value,
         winner=PLAYERS[(position.ply + (value is LOSS)) % 2] if value in (WIN, LOSS) else None,
         move=position.rules.move_of(move) if move else None,
-        legal_moves=position.count_moves(),
+        legal_moves=legal_moves or position.count_moves(),
         source=source or None,
         moves=None if moves is None else in_listing_order(moves),
         _position=position,
@@ -49,7 +49,9 @@ def make_answer(
 def look_up(store: Store, position: Position, *, moves: bool = False, line: bool = False) -> Answer:
     store.refresh()
     rules, state = position.rules, position.state
-    known, listed = find(store, state) or from_atlas(store, state), None
+    legal_moves = rules.count_legal(state)
+    known = store.get(state) if legal_moves else find(store, state)
+    known, listed = known or from_atlas(store, state), None
     if moves:
         after = {move: find(store, state | move) for move in rules.legal(state)}
         known = known or _backed_up(after)
@@ -62,7 +64,7 @@ def look_up(store: Store, position: Position, *, moves: bool = False, line: bool
     # "rules" means that there is no legal move, so a win by ending the game names no source.
     if known and known.source == "rules" and known.move:
         known = known._replace(source="")
-    answer = make_answer(position, known or NOTHING, listed)
+    answer = make_answer(position, known or NOTHING, listed, legal_moves)
     return replace(answer, line=_stored_line(store, state, known)) if line and known else answer
 
 

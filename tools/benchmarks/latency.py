@@ -27,7 +27,7 @@ def run(quick: bool) -> None:
     warm_up(WORKERS)
     print(f"solve, {WORKERS} workers, milliseconds{'positions':>10}  median    99th   worst")
     everything = []
-    for name, positions in _samples(50 if quick else 1):
+    for name, positions in _samples(20 if quick else 1):
         timings = [(_seconds(position), str(position)) for position in positions]
         _report(name, timings)
         everything += timings
@@ -39,9 +39,9 @@ def run(quick: bool) -> None:
 def _samples(step: int) -> Iterator[tuple[str, list[Position]]]:
     canonical = RULES.symmetry.canonical
     kinds: dict[str, tuple[Sampler, int]] = {
-        "random": (random_position, 2500),
-        "most legal moves": (_roomy, 1000),
-        "best play": (_best_play, 1500),
+        "random": (random_position, 500),
+        "most legal moves": (_roomy, 200),
+        "best play": (_best_play, 300),
     }
     for ply in (3, 4):
         for name, (sampler, count) in kinds.items():

@@ -33,7 +33,8 @@ from pentodb.store.tables import LEAST, LOST, MOST, MOVE, NODES, OPEN, ORIGIN, V
 
 FIRST_KERNEL_PLY = 2
 COSTLY_FREE_CELLS = 45  # with fewer, a search costs little more than handing it to a thread
-CHEAP_BATCH = 64
+LARGEST_BATCH = 256
+NODES_A_BATCH = 300_000  # a twentieth of a second; a clock would make the search unrepeatable
 MOST_MOVES_PER_HAND = 32
 REFUTATIONS_KEPT = 16
 
@@ -84,10 +85,22 @@ class ParallelSearch:
             deep[:] = False
         known: deque[Answered] = deque()
 
+        nodes, searches = self.nodes, self.searches
+
+        def groups() -> Iterator[Column]:
+            """Costly states go singly, until their mean cost is known."""
+            rest, cheap = np.flatnonzero(deep & costly), np.flatnonzero(deep & ~costly)
+            while len(rest):
+                fitting = NODES_A_BATCH * (self.searches - searches) // (self.nodes - nodes + 1)
+                share = len(rest) // (2 * max(self._runner.workers, 1))
+                most = min(fitting, share, 2 * (self.searches - searches), LARGEST_BATCH)
+                group, rest = np.split(rest, [max(most, 1) if within is None else 1])
+                yield group
+            size = min(1 + len(cheap) // max(self._runner.workers, 1), LARGEST_BATCH)
+            yield from (cheap[at : at + size] for at in range(0, len(cheap), size))
+
         def batches() -> Iterator[SearchBatch]:
-            cheap = np.flatnonzero(deep & ~costly)
-            groups = [cheap[at : at + CHEAP_BATCH] for at in range(0, len(cheap), CHEAP_BATCH)]
-            for rows in [*np.flatnonzero(deep & costly)[:, None], *groups]:
+            for rows in groups():
                 table = self._buffer.find(states[rows])
                 asked = self._is_unanswered(table, within)
                 if within == EXACTLY:

@@ -19,7 +19,7 @@ def a_second_passes_at_each_look(monkeypatch):
 
 def test_past_the_limit_the_value_is_unknown_and_the_work_is_kept(monkeypatch):
     reports = []
-    monkeypatch.setattr("pentodb.solve.parallel.CHEAP_BATCH", 2)
+    monkeypatch.setattr("pentodb.solve.parallel.LARGEST_BATCH", 2)
     monkeypatch.setattr(time_limit.time, "monotonic", reports.__len__)
     with Pentodb(board="5x5", progress=lambda *report: reports.append(report)) as pentodb:
         assert pentodb.solve("I:a3b3c3d3e3", time_limit=3).value == "unknown"

@@ -35,7 +35,7 @@ def run(quick: bool) -> None:
             rounds = [[_seconds(tree, name, folder) for tree in trees] for _ in range(turns)]
             _report(name, *map(min, zip(*rounds, strict=True)))
 
-        compare("query", 3)
+        compare("query")
         _report("query --file", *(_query_file(tree, folder, "positions.txt")[0] for tree in trees))
         for kind in ("export", "import", "merge", "verify", "stats"):
             compare(kind)

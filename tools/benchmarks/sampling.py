@@ -46,6 +46,7 @@ def time_solving(
         tempfile.TemporaryDirectory() as db,
         Pentodb(db, rules=rules, book=False, workers=workers) as pentodb,
     ):
+        pentodb.prepare()
         cpu, wall = time.process_time(), time.perf_counter()
         answers = list(pentodb.solve_many(positions, length=length))
         return Timing(answers, time.process_time() - cpu, time.perf_counter() - wall)

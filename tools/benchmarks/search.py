@@ -17,7 +17,8 @@ from tools.benchmarks.baseline import BaselineAnswer, benchmark_positions, run_b
 from tools.benchmarks.sampling import random_position, time_solving, warm_up
 
 FRESH = {2: 100, 3: 200, 4: 200}
-A_TURN = 25
+A_TURN = 50
+CHEAP_PLY = 4  # its positions take one turn, wins and losses together
 
 
 def run(quick: bool) -> None:
@@ -50,7 +51,8 @@ def run(quick: bool) -> None:
 
 
 def _kind(answer: BaselineAnswer) -> str:
-    return f"ply {len(answer.position.split())} {answer.value}"
+    ply = len(answer.position.split())
+    return f"ply {ply} {answer.value if ply < CHEAP_PLY else ''}"
 
 
 def _turn(positions: list[str]) -> list[tuple[str, int, float, float]]:
@@ -71,7 +73,10 @@ def compare(title: str, positions: list[str]) -> float:
     The two programs take short turns, so that a change in the machine's speed meets both. Two
     processes share the turns, which halves the wait; each program runs on one core.
     """
-    turns = [positions[first : first + A_TURN] for first in range(0, len(positions), A_TURN)]
+    cheap = [position for position in positions if len(position.split()) >= CHEAP_PLY]
+    costly = [position for position in positions if position not in cheap]
+    turns = [costly[first : first + A_TURN] for first in range(0, len(costly), A_TURN)]
+    turns += [cheap] * bool(cheap)
     totals: defaultdict[str, NDArray[np.float64]] = defaultdict(lambda: np.zeros(3))
     with ProcessPoolExecutor(2, get_context("spawn"), warm_up, (1,)) as pool:
         for kind, *figures in chain.from_iterable(pool.map(_turn, turns)):

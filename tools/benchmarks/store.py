@@ -13,7 +13,7 @@ from pentodb.game.arrays.rules import array_rules
 from pentodb.store.array_codec import array_codec, as_bytes
 from tools.benchmarks.sampling import RULES, fill_with_proofs
 
-QUERIES = 20_000
+QUERIES = 100_000
 
 
 def run(quick: bool) -> None:

@@ -3,6 +3,7 @@
 `python workloads.py NAME FOLDER` prints the seconds. `release.py` has filled the folder.
 """
 
+import os
 import shutil
 import sys
 import time
@@ -11,7 +12,7 @@ from pathlib import Path
 
 from pentodb import Pentodb, tile
 
-QUERIES = 20_000
+QUERIES = 100_000
 
 
 def prepare(name: str, folder: Path) -> Callable[[], object]:
@@ -23,6 +24,7 @@ def prepare(name: str, folder: Path) -> Callable[[], object]:
         return lambda: [tile("6x10", workers=1).count() for _ in range(20)]
     if kind == "build":
         board, ply, workers = words
+        os.sched_setaffinity(0, sorted(os.sched_getaffinity(0))[: int(workers)])  # the writer too
         Pentodb(folder / "new/warm", board="4x5", workers=int(workers)).build(3)
         fresh = Pentodb(folder / "new/db", board=board, workers=int(workers))
         return lambda: fresh.build(int(ply))

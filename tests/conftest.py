@@ -2,7 +2,7 @@ import signal
 
 import pytest
 
-from pentodb.store import book
+from pentodb.store import atlas, book
 from tests.support.known import ROOT
 
 
@@ -21,6 +21,7 @@ def ctrl_c_reaches_children():
 
 @pytest.fixture
 def isolated(tmp_path, monkeypatch):
-    """An empty working folder, and no books but those that the test writes."""
+    """An empty working folder, and no atlas, and no books but those that the test writes."""
     monkeypatch.chdir(tmp_path)
     monkeypatch.setattr(book, "FOLDER", tmp_path)
+    monkeypatch.setattr(atlas, "read_atlas", lambda _: {})

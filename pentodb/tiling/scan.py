@@ -3,11 +3,11 @@
 from array import array
 from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
-from functools import cache, cached_property
+from functools import cache, cached_property, lru_cache
 from math import prod
 from typing import NamedTuple
 
-from pentodb.game.pieces import Point
+from pentodb.game.pieces import Point, Shape
 from pentodb.native.arguments import Packed
 from pentodb.tiling.kinds import Kind
 from pentodb.tiling.layout import LEAST_PROBES, SLOT_BITS, Tables
@@ -26,7 +26,10 @@ class Slot(NamedTuple):
 
 def as_words(numbers: Iterable[int], words: int, *shape: int) -> memoryview:
     """Each number as that many words, lowest first, in an array of that shape."""
-    data = bytearray().join([number.to_bytes(8 * words, "little") for number in numbers])
+    if words == 1:
+        data = bytearray(array("Q", numbers))  # the usual case, and much faster
+    else:
+        data = bytearray().join([number.to_bytes(8 * words, "little") for number in numbers])
     return memoryview(data).cast("l", shape or [len(data) // 8])
 
 
@@ -38,6 +41,21 @@ def ones(bits: int) -> Iterator[int]:
     while bits:
         yield (bits & -bits).bit_length() - 1
         bits &= bits - 1
+
+
+@lru_cache(maxsize=512)
+def _slots(kind: int, shapes: tuple[Shape, ...], turn: Turn, stride: int, board: int) -> list[Slot]:
+    slots = []
+    for shape in sorted(turned(each, turn) for each in shapes):
+        if all(y < stride - 1 for _, y in shape):
+            offsets = tuple(x * stride + y - shape[0][1] for x, y in shape)
+            cells, starts = 0, board
+            for offset in offsets:
+                cells |= 1 << offset
+                starts &= board >> offset
+            if starts:
+                slots.append(Slot(kind, offsets, cells, starts))
+    return slots
 
 
 def _ease(kind: Kind) -> tuple[int, ...]:
@@ -75,17 +93,9 @@ class Scan:
     def bits(self, points: Iterable[Point]) -> int:
         return sum(1 << self.numbers[point] for point in points)
 
-    def slots_of(self, kind: int) -> Iterator[Slot]:
+    def slots_of(self, kind: int) -> list[Slot]:
         """Those that fit somewhere."""
-        for shape in sorted(turned(each, self._turn) for each in self._puzzle.kinds[kind].shapes):
-            if all(y < self.stride - 1 for _, y in shape):
-                offsets = tuple(x * self.stride + y - shape[0][1] for x, y in shape)
-                cells, starts = 0, self.board
-                for offset in offsets:
-                    cells |= 1 << offset
-                    starts &= self.board >> offset
-                if starts:
-                    yield Slot(kind, offsets, cells, starts)
+        return _slots(kind, self._puzzle.kinds[kind].shapes, self._turn, self.stride, self.board)
 
     def spot_at(self, cell: int, slot: Slot) -> Spot:
         return Spot(tuple(sorted(self._points[cell + step] for step in slot.offsets)), slot.kind)

@@ -60,7 +60,7 @@ def test_query_without_a_database_is_unknown_and_writes_nothing(tmp_path):
 def test_a_finished_game_is_lost_by_the_rules():
     (answer,) = cli_json("query", "a1b1c1d1e1", "--board", "5x1")
     assert (answer["value"], answer["winner"], answer["source"]) == ("loss", "first", "rules")
-    (answer,) = cli_json("query", "start", "--moves", "--board", "5x1")
+    (answer,) = cli_json("query", "start", "--moves", "--board", "5x1", "--no-book")
     assert (answer["value"], answer["move"], answer["source"]) == ("win", "I:a1b1c1d1e1", None)
 
 
@@ -196,7 +196,7 @@ def test_stats(tmp_path):
 
 
 def start_query():
-    command = [sys.executable, "-m", "pentodb", "query", "--board", "4x5", "--file", "-"]
+    command = [sys.executable, "-m", "pentodb", "query", "--no-book", "--file", "-"]
     pipe = subprocess.PIPE
     process = subprocess.Popen(command, stdin=pipe, stdout=pipe, stderr=pipe, bufsize=0)
     process.stdin.write(b"start\n")

@@ -27,6 +27,7 @@ def run(quick: bool) -> None:
     """The two take turns, so that a change in the machine's speed meets both."""
     turns, seconds = (1, 3) if quick else (3, 20)
     kernel_for(Rules()).prepare()
+    _cheap_searches()
     local: list[BuildReport] = []
     remote: list[BuildReport] = []
     writer_seconds = 0.0
@@ -49,6 +50,16 @@ def run(quick: bool) -> None:
         f"{sum(report.stored for report in remote) / writer_seconds:,.0f} records; "
         f"that feeds {ceiling / (_rate(remote) / WORKERS):.0f} such workers at ply 3"
     )
+
+
+def _cheap_searches() -> None:
+    """They come in large batches, and so show what the writer can do at best."""
+    with tempfile.TemporaryDirectory() as folder, Pentodb(folder, board="5x6", workers=1) as db:
+        db.build(1)
+        started = time.process_time()
+        report = db.build(3)
+        rate = report.searched / (time.process_time() - started)
+    print(f"5x6, ply 3: {rate:,.0f} searches a CPU second of the whole build, search included")
 
 
 def _rate(reports: list[BuildReport]) -> float:

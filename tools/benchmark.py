@@ -11,6 +11,7 @@ SECTIONS = [
     "opening",
     "variants",
     "lengths",
+    "orman",
     "scratch",
     "startup",
     "latency",

@@ -1,9 +1,11 @@
 """Writes the book from a database: `python -m tools.make_book [--db PATH]`.
 
 The existing book's values are kept, so a build that resumed from a partial book completes it.
+Where the length of the start or of an opening is known, a line of best play is proved and kept too.
 """
 
 from contextlib import closing
+from itertools import accumulate
 from pathlib import Path
 
 import click
@@ -15,9 +17,13 @@ from pentodb.errors import InputError, PentodbError
 from pentodb.exchange.book_writing import write_book
 from pentodb.game.arrays.rules import array_rules
 from pentodb.game.rules import Rules
+from pentodb.native.arguments import Table
+from pentodb.solve.lookup import look_up
+from pentodb.solve.solver import Solver
 from pentodb.store.book import LAST_PLY, Book, book_path
 from pentodb.store.book_table import book_table
 from pentodb.store.bulk import Bulk, distinct, refuse_conflicts
+from pentodb.store.bulk_store import BulkStore
 from pentodb.store.store import Store
 
 
@@ -25,12 +31,30 @@ def make_book(store: Store, path: Path) -> Book:
     if store.database is None:
         raise InputError(f"the database {store.path} does not exist")
     arrays, bulk = array_rules(store.rules), Bulk(store.database)
+    lines = _lines(store)  # first, since it may tighten earlier plies
     tables = [table for ply in range(LAST_PLY + 1) for table in bulk.tables(ply)]
     if store.book:
         for table in tables:
             refuse_conflicts(arrays, table, book_table(store.book).find(table), "the book")
         tables.insert(0, book_table(store.book).table())
-    return write_book(path, store.rules, distinct(arrays, np.concatenate(tables))[1])
+    return write_book(path, store.rules, distinct(arrays, np.concatenate([*tables, lines]))[1])
+
+
+def _lines(store: Store) -> Table:
+    """The records along each line. Proving one may change which line another takes."""
+    rules, solver = store.rules, Solver(store, length=True)
+    openings = dict.fromkeys(rules.start.play(m).canonical() for m in rules.start.legal_moves())
+    roots = [p for p in [rules.start, *openings] if look_up(store, p).plies_left is not None]
+    while lacking := [root for root in roots if look_up(store, root, line=True).line is None]:
+        for root in lacking:
+            solver.solve(root)
+    states = [
+        state
+        for root in roots
+        for line in [look_up(store, root, line=True).line or ()]
+        for state in accumulate((move.state for move in line[:-1]), initial=root.state)
+    ]
+    return BulkStore(store).find(array_rules(rules).rows(map(rules.symmetry.canonical, states)))
 
 
 @click.command(help=__doc__)

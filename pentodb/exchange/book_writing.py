@@ -32,7 +32,8 @@ def write_book(path: Path, rules: Rules, table: Table) -> Book:
         "digest": digest_of(rules, [table[plies_of(table) <= LAST_PLY]]),
         "plies": tally.plies,
         "rebuild": f"pentodb build --ply {LAST_PLY} --board {rules} --no-book"
-        f" && python -m tools.make_book --board {rules} --fresh",
+        + f" && pentodb build --ply 1 --length --board {rules} --no-book" * (version > 1)
+        + f" && python -m tools.make_book --board {rules} --fresh",
     }
     rows = np.sort(book_rows(table, version).view(f"S{ROW_BYTES[version]}"))
     content = json.dumps(header, sort_keys=True).encode() + b"\n" + rows.tobytes()

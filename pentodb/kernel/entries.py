@@ -22,7 +22,6 @@ from pentodb.kernel.layout import (
     NODES,
     PLACEMENTS,
     ROOT_NODE,
-    STALLING,
     STOP_ADDRESS,
     TUNINGS,
     WANTED,
@@ -65,11 +64,10 @@ def run(
     horizons: Column,
     by_placement: ByteTable,
     found: Table,
-    stalling: int,
     stop: int,
 ) -> int:
     root, placements = work + ROOT_NODE, words(work + PLACEMENTS)
-    words(work)[STOP_ADDRESS], words(work)[STALLING] = stop, stalling
+    words(work)[STOP_ADDRESS] = stop
     if task == DESCRIBE:
         cover_block(work, root, horizons[0] >> 6)
         describe(work, root, horizons[0])

@@ -5,11 +5,10 @@ from typing import Any
 import numpy as np
 
 from pentodb.kernel.interface import SETTINGS_SIZE
-from pentodb.kernel.layout import HISTORY, MAX_MOVES, SETTINGS, STALLING
+from pentodb.kernel.layout import HISTORY, MAX_MOVES, SETTINGS
 from pentodb.kernel.tuning import DECAY, GAIN
-from pentodb.kernel.variant import MISERE
 from pentodb.native.functions import compiled
-from pentodb.native.memory import floats, words
+from pentodb.native.memory import floats
 
 _LEAST_RATE = 1e-6  # rates decay to this, not to 0: denormal floats are very slow
 
@@ -22,12 +21,6 @@ def settings_at(work: int, ply: int) -> Any:
 @compiled
 def history_at(work: int, ply: int) -> Any:
     return floats(work + HISTORY + 4 * MAX_MOVES * ply)
-
-
-@compiled
-def is_stalling(work: int, left: int) -> bool:
-    """Whether the player to move hopes only to reach the horizon, and so leaves the most moves."""
-    return words(work)[STALLING] != 0 and (left & 1) != MISERE
 
 
 @compiled

@@ -45,8 +45,8 @@ ROWS = _wide.take(8 * MAX_COLUMNS * MAX_MOVES)
 WIDE_NODE = _wide.offset
 
 # The workspace. Its header is words, numbered as follows.
-NODES, STOP_ADDRESS, HORIZON, TINY_EVENS, STALLING = range(5)
-MUTUAL, ALIKE, TWINS = range(5, 8)  # all ones if that shortcut is on, else 0
+NODES, STOP_ADDRESS, HORIZON, TINY_EVENS = range(4)
+MUTUAL, ALIKE, TWINS = range(4, 7)  # all ones if that shortcut is on, else 0
 _work = Cursor()
 _work.take(8 * 8)
 TINY_ROWS = _work.take(4 * 32)

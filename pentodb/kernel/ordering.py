@@ -5,7 +5,7 @@ from typing import Any
 
 import numpy as np
 
-from pentodb.kernel.history import history_at, is_stalling, settings_at
+from pentodb.kernel.history import history_at, settings_at
 from pentodb.kernel.interface import LOSS, NETWORK
 from pentodb.kernel.layout import (
     ALIKE,
@@ -27,7 +27,7 @@ from pentodb.kernel.layout import (
 from pentodb.kernel.network import cover_block, describe, evaluate
 from pentodb.kernel.nodes import column, columns_of, differences, movers, moves_left
 from pentodb.kernel.tuning import FREEDOM, HISTORY_WEIGHT, LIKENESS, NETWORK_WEIGHT, REACH
-from pentodb.kernel.variant import HANDS, LIMITED
+from pentodb.kernel.variant import HANDS
 from pentodb.native.functions import compiled, inlined
 from pentodb.native.intrinsics import lowest_bit, popcount
 from pentodb.native.memory import floats, octets, shorts, words
@@ -70,11 +70,9 @@ def set_keys(work: int, node: int) -> None:
         size = floats(work + LOGARITHMS)[shorts(node + REPLIES)[move]]
         if HANDS:
             size -= settings[FREEDOM] * floats(work + LOGARITHMS)[shorts(node + GATHERED)[move]]
-        if LIMITED and is_stalling(work, left):
-            size = -size
         keys[move] = size - settings[HISTORY_WEIGHT] * history[shorts(node + IDS)[move]]
         octets(node + VISITS)[move] = 0
-    if settings[NETWORK_WEIGHT] and not (LIMITED and is_stalling(work, left)):
+    if settings[NETWORK_WEIGHT]:
         for move in range(words(node)[MOVES]):
             if not move & 63:
                 cover_block(work, node, move >> 6)

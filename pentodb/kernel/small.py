@@ -4,7 +4,7 @@ from typing import Any
 
 import numpy as np
 
-from pentodb.kernel.history import is_stalling, remember, settings_at
+from pentodb.kernel.history import remember, settings_at
 from pentodb.kernel.interface import LOSS
 from pentodb.kernel.layout import (
     ALIKE,
@@ -173,12 +173,10 @@ def _make_search(search_one_word: Any) -> Any:
             keys = count_after(node, block, low, high, left - 1)
             if HANDS:
                 keys = keys + 64 - (count_after(node, block, low, high, left) >> 1)
-            if LIMITED and is_stalling(work, left):
-                keys = keys ^ 255
             if ply != _NO_HISTORY:
                 weight = settings_at(work, ply)[SMALL_HISTORY]
                 shares = load(floats(node + SMALL_RATES + 256 * block), 64) * (-255 * weight) + 255
-                keys = keys * convert(shares, np.uint16) >> (7 if HANDS or LIMITED else 6)
+                keys = keys * convert(shares, np.uint16) >> (7 if HANDS else 6)
             keys = keys << 7 | load(shorts(work + NUMBERS + 128 * block), 64)
             store(shorts(node + SMALL_KEYS + 128 * block), keys)
 

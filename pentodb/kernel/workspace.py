@@ -99,20 +99,19 @@ class Workspace:
         stop: Stop | None = None,
         horizons: Column | None = None,
         weights: ByteTable | None = None,
-        stalling: bool = False,
     ) -> tuple[Column, Column]:
         """For each state, a winning move or NO_MOVE; and the positions searched.
 
         `weights` has a row for each state and a column for each placement. A move of weight 0 is
-        not tried, and one above 1 is tried earlier. `stalling` says that only the horizon can save
-        the player whom it favours. Searches of some moves of one state build on each other.
+        not tried, and one above 1 is tried earlier. Searches of some moves of one state build on
+        each other.
         """
         found = np.empty((len(states), 2), np.int64)
         root = None
         if len(states) == 1 and weights is not None and weights.max(initial=0) == 1 > weights.min():
-            root = states[0, : self._rules.words].tobytes(), repr(horizons), stalling
+            root = states[0, : self._rules.words].tobytes(), repr(horizons)
         task = interface.GO_ON if root and root == self._root else interface.SEARCH
-        self._run(task, states, horizons, weights, found, stalling, stop)
+        self._run(task, states, horizons, weights, found, stop)
         self._root = root
         return found[:, 0], found[:, 1]
 
@@ -143,7 +142,6 @@ class Workspace:
         horizons: Column | None = None,
         weights: ByteTable | None = None,
         found: Table | None = None,
-        stalling: bool = False,
         stop: Stop | None = None,
     ) -> int:
         self._root = None  # an interrupt must not leave the old state on the new root
@@ -156,7 +154,6 @@ class Workspace:
             np.full(len(states), interface.NO_HORIZON) if horizons is None else horizons,
             _EVERY_MOVE if weights is None else weights,
             states if found is None else found,
-            stalling,
             (stop or _NEVER).address,
         )
         if result == interface.STOPPED:

@@ -68,7 +68,7 @@ class Kernel:
             part = table[rows]
             some = self._known_moves_first(part) if weights is None else weights[rows]
             horizons = plies_of(part) + plies[rows] + 1
-            moves, nodes = self.workspace(True).search(part, stop, horizons, some, stalling=True)
+            moves, nodes = self.workspace(True).search(part, stop, horizons, some)
             learn_from_horizon(part, plies[rows], moves)
             part[:, NODES] += nodes
             table[rows] = part

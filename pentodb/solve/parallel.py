@@ -10,6 +10,7 @@ length. A record here is a table of one row.
 from collections import deque
 from collections.abc import Callable, Generator, Iterator
 from contextlib import closing
+from functools import lru_cache
 
 import numpy as np
 
@@ -55,6 +56,7 @@ class ParallelSearch:
         self._buffer, self._runner, self._tick = buffer, runner, tick
         self._progress = progress or (lambda *_: None)
         self._refutations: deque[int] = deque(maxlen=REFUTATIONS_KEPT)
+        self._rank = lru_cache(1)(lambda state: kernel_for(self._rules).rank(state))
 
     def prove(self, state: Table, within: int | None = None) -> Table:
         """Answers a question about one state, with all workers, and enters what it found."""
@@ -181,14 +183,14 @@ class ParallelSearch:
 
     def _candidates(self, record: Table, within: int | None) -> Column:
         [ply], [state] = plies_of(record), self._arrays.states(record)
-        if within is not None or (ply >= FIRST_KERNEL_PLY and not self._is_costly(record)[0]):
+        if within is None and ply >= FIRST_KERNEL_PLY and not self._is_costly(record)[0]:
+            return self._arrays.children(record)[:, -2]
+        # A reply that is nearly a refutation is also the likeliest to last long.
+        if within is not None and (ply != 1 or record[0, VALUE] == WON):
             steps = self._arrays.children(record)
-            if within is None:
-                return steps[:, -2]
-            # The winner leaves few replies, and the loser many.
-            replies = self._arrays.count_legal(steps) * record[0, VALUE]
-            return steps[np.lexsort([replies, steps[:, -2] != record[0, MOVE]]), -2]
-        ranked = kernel_for(self._rules).rank(state)
+            order = np.lexsort([self._arrays.count_legal(steps), steps[:, -2] != record[0, MOVE]])
+            return steps[order, -2]
+        ranked = self._rank(state)
         if ply != 1:
             return ranked
         # What refuted one opening often refutes the next.

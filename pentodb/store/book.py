@@ -5,6 +5,7 @@ A line of JSON, sorted rows, and a checksum of all that. See docs/format.md.
 
 import json
 from bisect import bisect_left
+from functools import cached_property
 from pathlib import Path
 
 from xxhash import xxh3_128_digest
@@ -25,6 +26,7 @@ STATE_BITS, STATE_BYTES = 76, 10
 ROW_BYTES = {1: STATE_BYTES + 2, 2: STATE_BYTES + 4}  # by format: 2 adds the bounds on the length
 _CHECKSUM = 16
 _ROWS_A_BLOCK = 256
+_PAST_THE_WHOLE_PLIES = (LAST_PLY + 1 << STATE_BITS).to_bytes(STATE_BYTES)
 
 
 def book_path(rules: Rules) -> Path:
@@ -70,15 +72,20 @@ class Book:
         return self._tally
 
     def get(self, state: int) -> Record | None:
-        if ply_of(state) not in self._tally.plies:
-            return None
         key = _row_key(state)
+        if key >= _PAST_THE_WHOLE_PLIES and key not in self._keys_of_lines:
+            return None
         index = self._find(key)
         if index < len(self._rows) and self._key_at(row := self._rows[index]) == key:
             fields = self._content[row + STATE_BYTES : row + self._rows.step]
             record = self._codec.unpack(state, fields[:2])
             return Record(*record[:5], *fields[2:])
         return None
+
+    @cached_property
+    def _keys_of_lines(self) -> set[bytes]:
+        """So that the lines cost the many lookups past them next to nothing."""
+        return set(map(self._key_at, self._rows[self._find(_PAST_THE_WHOLE_PLIES) :]))
 
     @property
     def rows(self) -> memoryview:

@@ -7,8 +7,8 @@ import numpy as np
 from pentodb.errors import CorruptionError
 from pentodb.game.arrays.rules import plies_of
 from pentodb.game.arrays.tables import NO_MOVE
-from pentodb.native.arguments import Table
-from pentodb.store.book import STATE_BITS, STATE_BYTES, Book
+from pentodb.native.arguments import Column, Table
+from pentodb.store.book import LAST_PLY, STATE_BITS, STATE_BYTES, Book
 from pentodb.store.encoding import MOVE_BITS
 from pentodb.store.record import Origin
 from pentodb.store.tables import LEAST, LOST, MOVE, ORIGIN, WON, make_table
@@ -16,6 +16,7 @@ from pentodb.store.tables import LEAST, LOST, MOVE, ORIGIN, WON, make_table
 _FIELDS = [("head", ">u2"), ("cells", ">i8"), ("fields", ">u2")]
 _ROWS = {1: np.dtype(_FIELDS), 2: np.dtype([*_FIELDS, ("bounds", "u1", 2)])}
 _PIECE_BITS = STATE_BITS - 64
+_SIEVE = 1_000_003
 
 
 class BookTable:
@@ -23,6 +24,15 @@ class BookTable:
         self._book = book
         self._rows = np.frombuffer(book.rows, _ROWS[book.format])
         self._keys = _keys(self._rows)
+        lines = self._rows[self._rows["head"] >> _PIECE_BITS > LAST_PLY]
+        self._in_lines = np.zeros(_SIEVE, np.bool_)
+        self._in_lines[lines["cells"] % _SIEVE] = True
+
+    def may_hold(self, states: Table) -> Column:
+        """The rows that are worth looking for."""
+        return np.flatnonzero(
+            (plies_of(states) <= LAST_PLY) | self._in_lines[states[:, 0] % _SIEVE]
+        )
 
     def table(self, ply: int | None = None) -> Table:
         """In the book's order."""

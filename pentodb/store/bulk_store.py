@@ -5,7 +5,7 @@ from collections.abc import Iterator
 import numpy as np
 
 from pentodb.errors import CorruptionError
-from pentodb.game.arrays.rules import array_rules, plies_of
+from pentodb.game.arrays.rules import array_rules
 from pentodb.game.arrays.tables import NO_MOVE
 from pentodb.native.arguments import Table
 from pentodb.store.book_table import book_table
@@ -54,7 +54,7 @@ class BulkStore:
 
     def _from_book(self, rows: Table) -> Table | None:
         book = self._store.book
-        early = np.flatnonzero(np.isin(plies_of(rows), list(book.tally().plies))) if book else ()
+        early = book_table(book).may_hold(rows) if book else ()
         if not (book and len(early)):
             return None
         found = make_table(rows[:, : self.arrays.words])

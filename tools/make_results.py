@@ -3,13 +3,16 @@
 import json
 import tempfile
 from collections import Counter
+from collections.abc import Sequence
 from contextlib import closing
 from pathlib import Path
 
 from pentodb.analysis.openings import Opening, list_openings
+from pentodb.game.move import Move
 from pentodb.game.rules import Rules
 from pentodb.game.value import LOSS, WIN
-from pentodb.render.svg import outline
+from pentodb.render.svg import Panel, outline, panels_svg
+from pentodb.solve.lookup import look_up
 from pentodb.store.book import Book, book_path
 from pentodb.store.store import Store
 from tools.records import book_records
@@ -32,9 +35,14 @@ def pages() -> dict[Path, str]:
     ):
         known.create()
         openings = list_openings(known)
-    if any(opening.unknown_replies for opening in openings):
+        best = look_up(known, RULES.start, line=True).line
+    if not best or any(o.unknown_replies or o.plies_left is None for o in openings):
         raise SystemExit("the book is not complete")
-    return {DOCS / "results.md": _page(book, openings), DOCS / "openings.svg": _picture(openings)}
+    return {
+        DOCS / "results.md": _page(book, openings, best),
+        DOCS / "openings.svg": _picture(openings),
+        DOCS / "best-game.svg": _game_picture(best),
+    }
 
 
 def _count(openings: list[Opening]) -> str:
@@ -50,7 +58,7 @@ def _verdict(opening: Opening) -> str:
     )
 
 
-def _page(book: Book, openings: list[Opening]) -> str:
+def _page(book: Book, openings: list[Opening], best: Sequence[Move]) -> str:
     canonical = RULES.symmetry.canonical
     by_move = {RULES.parse(opening.move).state: opening for opening in openings}
     won = [opening for opening in openings if opening.value == WIN]
@@ -68,12 +76,17 @@ def _page(book: Book, openings: list[Opening]) -> str:
     losers = "\n".join(
         f"| `{o.move}` | {o.replies} | {len(o.refutations)} | `{o.refutations[0]}` |" for o in lost
     )
+    lengths = "\n".join(
+        f"| {'First' if plies % 2 else 'Second'} | {plies} | {len(group)} | {sum(o.images for o in group)} |"
+        for plies in sorted({opening.plies_left or 0 for opening in openings})
+        for group in [[opening for opening in openings if opening.plies_left == plies]]
+    )
     return f"""\
 # Results
 
 <!-- Written from the book by `python -m tools.make_results`. -->
 
-On the 8×8 board the first player wins.
+On the 8×8 board the first player wins, and **best play lasts {len(best)} plies**.
 **{len(won)} of the {len(openings)} openings win**, and {len(lost)} lose.
 Of the {pairs.total():,} positions after two moves, up to symmetry,
 the first player loses {pairs[True]}.
@@ -84,7 +97,21 @@ These are the values of the book with digest `{book.digest}`.
 
 ![All openings](openings.svg)
 
-The number after "loss" counts the replies that refute the opening.
+Each opening shows the length of best play, itself included. The number in brackets counts the replies that refute it.
+
+## The length of best play
+
+The winner ends the game as early as he can, and the loser as late. We know of no published length.
+
+| Winner | Plies | Openings, up to symmetry | All first moves |
+|---|---|---|---|
+{lengths}
+
+`pentodb query OPENING --length` prints a line of best play for each. This is one from the empty board:
+
+`{" ".join(best)}`
+
+![A game of best play](best-game.svg)
 
 ## The size of the game
 
@@ -150,12 +177,17 @@ def _interval(count: dict[str, int]) -> str:
     return f"± {(count['high'] - count['positions']) / count['positions']:.1%}"
 
 
+def _game_picture(moves: Sequence[Move]) -> str:
+    labels = {move: str(number) for number, move in enumerate(moves, 1)}
+    return panels_svg([Panel(RULES.parse(" ".join(moves)), labels=labels)])
+
+
 def _picture(openings: list[Opening]) -> str:
     width, height = ACROSS * STEP_X + 1, -(-len(openings) // ACROSS) * STEP_Y + 1
     lines = "".join(f"M{n} 0v8M0 {n}h8" for n in range(1, 8))
     parts = [
         f'<svg xmlns="http://www.w3.org/2000/svg" viewBox="0 0 {width} {height:g}" '
-        f'width="{width * 7}" font-family="sans-serif" font-size="1.7" text-anchor="middle">',
+        f'width="{width * 7}" font-family="sans-serif" font-size="1.5" text-anchor="middle">',
         "<title>Every opening, with its value for the first player</title>",
         f'<rect width="{width}" height="{height:g}" fill="#fff"/>',
         f'<defs><path id="lines" d="{lines}" stroke="#fff" stroke-width="0.08"/></defs>',
@@ -164,9 +196,9 @@ def _picture(openings: list[Opening]) -> str:
         row, column = divmod(index, ACROSS)
         shape = outline([(file, 7 - rank) for file, rank in opening.move.points])
         board, piece, label = (
-            ("#e3e8ee", "#2b62a8", "win")
+            ("#e3e8ee", "#2b62a8", f"win {opening.plies_left}")
             if opening.value == WIN
-            else ("#fbdcc4", "#b8430b", f"loss ({len(opening.refutations)})")
+            else ("#fbdcc4", "#b8430b", f"loss {opening.plies_left} ({len(opening.refutations)})")
         )
         parts.append(
             f'<g transform="translate({1 + column * STEP_X} {1 + row * STEP_Y:g})" fill="{piece}">'

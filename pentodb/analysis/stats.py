@@ -7,7 +7,7 @@ from pentodb.game.bits import CELLS, each_bit, ply_of
 from pentodb.game.rules import Rules
 from pentodb.game.value import Value
 from pentodb.results import Result
-from pentodb.store.book import Book
+from pentodb.store.book import LAST_PLY, Book
 from pentodb.store.database import Database
 from pentodb.store.record import Origin
 from pentodb.store.store import Store
@@ -138,6 +138,6 @@ def _describe(rules: Rules, state: int) -> str:
 
 
 def _book_stats(book: Book) -> BookStats:
-    tally = book.tally()
+    tally = Tally({ply: row for ply, row in book.tally().plies.items() if ply <= LAST_PLY})
     plies = _plies(book.rules, tally)
     return BookStats(tally.positions(), book.size, plies, book.digest, book.checksum, book.rebuild)

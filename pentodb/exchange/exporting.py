@@ -21,6 +21,7 @@ from pentodb.game.position import Position
 from pentodb.native.arguments import Table
 from pentodb.progress import Progress, reporting
 from pentodb.results import Result
+from pentodb.store.book import LAST_PLY
 from pentodb.store.book_table import book_table
 from pentodb.store.bulk import Bulk, distinct
 from pentodb.store.bulk_store import BulkStore
@@ -75,7 +76,7 @@ def _book_records(store: Store, proof: Position | None) -> Iterable[Table]:
     if store.book is None:
         flags = " ".join(store.rules.flags)
         raise InputError(f"no book is in use: there is none for `{flags}`, or it is ignored")
-    return [book_table(store.book).table()]
+    return map(book_table(store.book).table, range(LAST_PLY + 1))  # what its digest covers
 
 
 @contextmanager

@@ -63,9 +63,23 @@ def test_agrees_with_orman_and_the_known_answers(tmp_path, monkeypatch):
             assert (moves_at(2)[CANONICAL(position.state)] is not None) == (value == "win")
 
 
+def test_each_opening_has_a_line_as_long_as_its_length(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    with Pentodb() as db:
+        lengths = {opening.move: opening.plies_left for opening in db.openings()}
+        for root in ["start", *lengths]:
+            answer = db.query(root, length=True)
+            assert len(answer.line) == answer.plies_left
+            assert RULES.parse(root).followed_by(" ".join(answer.line)).is_over()
+            assert answer.plies_left % 2 == (answer.value == "win")
+        assert db.query().plies_left == min(n for n in lengths.values() if n % 2)
+        assert db.verify(book=True).ok
+
+
 def test_the_verified_book_is_the_one_that_ships():
     """A new book must be verified before the docs may say that it is."""
-    assert BOOK.digest in (DOCS / "verify.md").read_text("utf-8")
+    page = (DOCS / "verify.md").read_text("utf-8")
+    assert BOOK.digest in page and BOOK.checksum in page  # the digest does not cover lengths
 
 
 def test_the_results_page_is_the_books():

@@ -90,7 +90,7 @@ def check(db: Pentodb, entry: Entry, seconds: float) -> Entry:
 @click.option("--seconds", default=60.0, show_default=True, help="For each entry in this run.")
 @click.option("--verify", is_flag=True, help="Check the proved entries; 0 seconds checks logic.")
 @click.option("--folder", type=click.Path(path_type=Path), default="data", show_default=True)
-@click.option("--output", type=click.Path(path_type=Path), default=ATLAS)
+@click.option("--output", type=click.Path(exists=True, path_type=Path), default=ATLAS)
 @options.workers_option
 def main(
     sections: tuple[str, ...],

@@ -116,9 +116,9 @@ class Environment:
 
     def serves(self, folder: Path) -> bool:
         with suppress(OSError):
-            if self._handle and os.path.samestat(
-                os.fstat(self._file.fileno()), (folder / DATA).stat()
-            ):
+            # Read second: another thread may close the file, and then its inode may be reused.
+            asked, opened = (folder / DATA).stat(), self._opened
+            if opened and os.path.samestat(asked, opened):
                 self.folder, self._path = folder, str(folder / DATA)
                 return True
         return os.path.realpath(folder) == os.path.realpath(self.folder)
@@ -174,6 +174,7 @@ class Environment:
             self._writing.release()
 
     def _close(self) -> None:
+        self._opened: os.stat_result | None = None
         if self._handle:
             self._handle.close()
             self._file.close()
@@ -201,6 +202,7 @@ class Environment:
             except BaseException:
                 self._file.close()
                 raise
+            self._opened = os.fstat(self._file.fileno())
             # A killed reader would otherwise keep old pages from being used again.
             self._handle.reader_check()
         return self._handle

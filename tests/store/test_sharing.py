@@ -28,6 +28,13 @@ def db(tmp_path):
         yield opened
 
 
+def test_a_database_opens_while_another_thread_closes_its_file(db, tmp_path):
+    environment, other = db._store.database.environment, make_database(tmp_path / "other", [])
+    environment._file.close()  # as it is half-way through closing
+    with Pentodb(other) as opened:
+        assert opened.stats().positions == 0
+
+
 def ask_often(number):
     with Pentodb("db") as db:
         db.solve(name(classes(1)[number]))

@@ -115,7 +115,8 @@ def visit(tabs, url):
         if page.viewport_size != (viewport := {"width": width, "height": height}):
             page.set_viewport_size(viewport)
         last_visit.callback(leave, page)
-        listen(page, "pageerror", lambda error: faults.append(error))
+        if not also_asks:  # Firefox reports another site's refused request as that page's error
+            listen(page, "pageerror", lambda error: faults.append(error))
         listen(page, "request", lambda sent: sent.url.startswith(origins) or faults.append(sent))
         page.goto(address)
         return page

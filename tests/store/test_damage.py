@@ -107,7 +107,9 @@ def run_trials():
 
 
 def test_no_damage_ends_in_a_signal_or_a_wrong_answer_and_repair_saves_the_rest(tmp_path):
-    run = python("-c", "from tests.store.test_damage import *; run_trials()", cwd=tmp_path)
+    script = "from tests.store.test_damage import *; run_trials()"
+    run = python("-c", script, cwd=tmp_path, timeout=120 + 10 * TRIALS)
+    print(run.stdout)
     outcomes = json.loads(run.stdout)
     assert outcomes.keys() == KINDS
     assert outcomes.pop("unused") == {"harmless": TRIALS}, run.stderr

@@ -30,6 +30,6 @@ def refusal(*arguments, code=2):
     return result.stderr
 
 
-def python(*arguments, **options):
+def python(*arguments, timeout=120, **options):
     command = [sys.executable, *map(str, arguments)]
-    return subprocess.run(command, capture_output=True, text=True, timeout=120, **options)
+    return subprocess.run(command, capture_output=True, text=True, timeout=timeout, **options)

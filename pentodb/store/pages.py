@@ -46,6 +46,13 @@ class Leaf(NamedTuple):
     values: list[bytes]
 
 
+class _Overflow(NamedTuple):
+    """A value too large for its leaf. A writer that replaces it frees all of its `pages`."""
+
+    pages: int
+    value: bytes
+
+
 def snapshots(file: int) -> list["Snapshot"]:
     """The last two commits of an open file, the newest first."""
     first = Snapshot(file, 0, 0)
@@ -104,8 +111,10 @@ class Snapshot:
         if not self.main.depth:
             return Leaf(b"", END, [], [])
         number, low, high = self.span(key)
-        keys, values = self._read_leaf(number)
-        if not (low <= keys[0] and keys[-1] < high and _ascends(keys)):
+        keys, values, overflows = self._read_leaf(number)
+        # LMDB leaves a value spare pages only if one commit writes it twice, and none of ours does.
+        spare = any(count > self._pages_for(value) for count, value in overflows)
+        if spare or not (low <= keys[0] and keys[-1] < high and _ascends(keys)):
             raise _damaged(number)
         return Leaf(low, high, keys, values)
 
@@ -149,9 +158,11 @@ class Snapshot:
     def free_pages(self) -> set[int]:
         *_, leaves = [], *self._levels(self._free)
         pages: list[int] = []
-        previous = 0
+        previous = overflow_pages = 0
         for number in leaves:
-            for key, value in zip(*self._read_leaf(number), strict=True):
+            keys, values, overflows = self._read_leaf(number)
+            overflow_pages += sum(count for count, _ in overflows)
+            for key, value in zip(keys, values, strict=True):
                 if len(key) != 8 or len(value) % 8 or not value:
                     raise _damaged(number)
                 commit, count, *room = memoryview(key + value).cast("Q")
@@ -162,6 +173,8 @@ class Snapshot:
                     raise _damaged(number)
                 pages += room[:count]
                 previous = commit
+        if overflow_pages != self._free.overflows:
+            raise Damage("has a damaged list of free pages")
         if len(free := set(pages)) < len(pages):
             raise Damage("lists a page as free twice")
         return free
@@ -208,31 +221,34 @@ class Snapshot:
             raise _damaged(number)
         return keys[1:], children
 
-    def _read_leaf(self, number: int) -> tuple[list[bytes], list[bytes]]:
+    def _read_leaf(self, number: int) -> tuple[list[bytes], list[bytes], list[_Overflow]]:
         page, nodes = self._page(number, _LEAF)
-        keys, values, ends, unpack = [], [], [], _NODE.unpack_from
+        keys, values, overflows, ends, unpack = [], [], [], [], _NODE.unpack_from
         for at in nodes:
             size, flags, key_size = unpack(page, at)
             middle = at + 8 + key_size
             keys.append(page[at + 8 : middle])
             ends.append(end := middle + (8 if flags else size))
-            values.append(
-                self._overflow(number, flags, page[middle:end], size) if flags else page[middle:end]
-            )
+            if flags:
+                overflows.append(self._overflow(number, flags, page[middle:end], size))
+            values.append(overflows[-1].value if flags else page[middle:end])
         self._check_packed(number, nodes, ends)
-        return keys, values
+        return keys, values, overflows
 
-    def _overflow(self, leaf: int, flags: int, reference: bytes, size: int) -> bytes:
-        """A value too large for its leaf."""
+    def _overflow(self, leaf: int, flags: int, reference: bytes, size: int) -> _Overflow:
         if flags != 1 or len(reference) < 8:
             raise _damaged(leaf)
         [number] = struct.unpack("=Q", reference)
         data = self._read(number, _HEADER.size + size)
         stated, kind, count = struct.unpack_from("=Q2xHI", data)
-        fits = len(data) <= count * self.page_size and number + count <= self.last_page + 1
+        value = data[_HEADER.size :]
+        fits = self._pages_for(value) <= count <= self.last_page + 1 - number
         if (stated, kind) != (number, _OVERFLOW) or not fits:
             raise _damaged(number)
-        return data[_HEADER.size :]
+        return _Overflow(count, value)
+
+    def _pages_for(self, value: bytes) -> int:
+        return -(-(_HEADER.size + len(value)) // self.page_size)
 
     def _check_packed(self, number: int, starts: list[int], ends: list[int]) -> None:
         """LMDB leaves no gaps between nodes, so a changed offset or size shows."""

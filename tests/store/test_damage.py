@@ -10,8 +10,10 @@ import traceback
 from contextlib import suppress
 from pathlib import Path
 
+import pytest
+
 from pentodb import CorruptionError, Pentodb
-from pentodb.store.pages import snapshots
+from pentodb.store.pages import Damage, snapshots
 from tests.support.commands import python
 from tests.support.databases import add, make_database, opened, stored, true_records
 
@@ -115,3 +117,42 @@ def test_no_damage_ends_in_a_signal_or_a_wrong_answer_and_repair_saves_the_rest(
     assert outcomes.pop("unused") == {"harmless": TRIALS}, run.stderr
     for counts in outcomes.values():
         assert counts.keys() <= {"harmless", "noticed"} and counts["noticed"], run.stderr
+
+
+def overstate_overflows(path):
+    """Each large value claims one page more than it has."""
+    content = bytearray(path.read_bytes())
+    with path.open("rb") as file:
+        size = snapshots(file.fileno())[0].page_size
+    for at in range(0, len(content), size):
+        number, flags, count = struct.unpack_from("=Q2xHI", content, at)
+        if (number, flags) == (at // size, 4):
+            struct.pack_into("=I", content, at + 12, count + 1)
+    path.write_bytes(content)
+
+
+def test_a_large_value_that_claims_its_neighbours_page_does_not_free_it(tmp_path):
+    path = make_database(tmp_path / "db", true_records(0, 1))
+    with opened(path) as store:
+        store.database.set_note("large", b"old" * 2000)
+        add(store, true_records(2)[:900])
+    truth = stored(path)
+    overstate_overflows(path / "data.mdb")
+    with opened(path) as store, pytest.raises(CorruptionError, match="damaged page"):
+        store.database.set_note("large", None)
+    with Pentodb(path) as db:
+        assert not db.verify(repair=True).ok and db.verify().ok
+    assert stored(path) == truth
+
+
+def test_nor_does_a_long_list_of_free_pages(tmp_path):
+    path = make_database(tmp_path / "db", true_records(0, 1))
+    with opened(path) as store:
+        for note in (bytes(5_000_000), None):
+            store.database.set_note("large", note)
+        store.database.set_note("last in the file", bytes(6_000_000))
+    with open(path / "data.mdb", "rb") as file:
+        assert len(snapshots(file.fileno())[0].free_pages()) > 1000
+        overstate_overflows(path / "data.mdb")
+        with pytest.raises(Damage, match="list of free pages"):
+            snapshots(file.fileno())[0].free_pages()

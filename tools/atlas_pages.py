@@ -45,7 +45,7 @@ entry at once, for a rectangle on its side too. The standard game is in the [res
 |---|---|
 | Rules | `pentodb solve --no-book --board RULES` proves the entry again |
 | Winner, move | The player who wins, and a first move that wins or draws. If no piece fits, there is no move |
-| CPU seconds | What the proof cost on one core of an Ice Lake Xeon or a Zen 4 EPYC. For an open entry, the time tried |
+| CPU seconds | What the proof cost on one core of an Ice Lake Xeon, or a Zen 3 or Zen 4 EPYC. For an open entry, the time tried |
 | Checked | The [level of `verify`](verify.md#levels) that it has passed. Only `proof` is a second computation |
 
 `python -m tools.make_atlas` proves the entries that are open, and with `--verify` checks the others.

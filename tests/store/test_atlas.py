@@ -1,5 +1,7 @@
 """The shipped values of the empty board under other rules."""
 
+from collections import Counter
+
 import pytest
 
 from pentodb import CorruptionError, Pentodb, Rules, Value
@@ -61,7 +63,9 @@ def test_the_splits_agree_with_janicic():
     rows = [line.split("\t") for line in (KNOWN / "draft.tsv").read_text().splitlines()]
     theirs = {str(Rules(hands=first, draws=True)): value for first, _, value, _ in rows}
     ours = {e.rules: e.value for e in read_atlas(ATLAS).values() if e.rules in theirs}
-    assert ours and ours.items() <= theirs.items()
+    assert ours == theirs
+    totals = Counter(e.value for e in read_atlas(ATLAS).values() if "--hands" in e.rules)
+    assert totals == {"win": 381, "loss": 537, "draw": 6}
 
 
 def test_the_pages_are_those_of_the_data():

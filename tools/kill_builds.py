@@ -85,14 +85,16 @@ def main(rounds: int, seed: int) -> None:
     kills = after_work = finished = 0
     with tempfile.TemporaryDirectory() as folder:
         paths = (Path(folder, str(number)) for number in itertools.count())
-        unbroken = {}
-        for rules, ply in BUILDS:
-            _run(next(paths), rules, ply, None)  # compiles
+        _run(next(paths), *BUILDS[0], None)  # compiles
+
+        @cache
+        def unbroken(rules: Rules, ply: int) -> tuple[float, dict[int, Value]]:
             path, started = next(paths), time.monotonic()
             _run(path, rules, ply, None)
-            unbroken[rules] = time.monotonic() - started, _values(_read(path, rules), ply)
+            return time.monotonic() - started, _values(_read(path, rules), ply)
+
         for rules, ply in itertools.cycle(BUILDS):
-            seconds, expected = unbroken[rules]
+            seconds, expected = unbroken(rules, ply)
             path = next(paths)
             before: set[Record] = set()
             for attempt in itertools.count():

@@ -50,6 +50,8 @@ entry at once, for a rectangle on its side too. The standard game is in the [res
 
 `python -m tools.make_atlas` proves the entries that are open, and with `--verify` checks the others.
 Open: {", ".join(f"`{rules}`" for rules in unsolved) or "none"}.
+On 9×8, 682 of the 684 openings are refuted, which the verifier has not checked. To go on from there, run
+`pentodb import --board 9x8 tools/9x8-so-far.tsv`, then `pentodb solve --board 9x8`.
 
 ## The draft
 

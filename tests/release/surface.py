@@ -4,6 +4,7 @@ To pin a release, run `python -m tests.release.surface > tests/release/surface-C
 """
 
 import dataclasses
+import enum
 import inspect
 import json
 import sys
@@ -21,6 +22,11 @@ from tools.serving import served
 
 OPENING = "I:a1a2a3a4a5"
 PROTOCOLS = ("__enter__", "__exit__", "__iter__", "__next__", "_repr_svg_")
+PARTLY_PUBLIC = {  # the members that the manual lists
+    pentodb.Rules: "holes hands arguments flags start parse pack unpack sample planes",
+    pentodb.Position: "rules moves ply to_move in_order legal_moves count_moves is_over play undo "
+    "canonical",
+}
 
 
 def python_facts():
@@ -37,13 +43,17 @@ def _class_facts(name, kind):
     for base in kind.__mro__[1:]:
         if base.__name__ in pentodb.__all__ or base is Exception:
             yield f"python {name} is a {base.__name__}"
-    if dataclasses.is_dataclass(kind):
+    if dataclasses.is_dataclass(kind) and kind not in PARTLY_PUBLIC:
         public = [field.name for field in dataclasses.fields(kind) if field.name[0] != "_"]
         yield from (f"python {name}.{field} is field {n}" for n, field in enumerate(public))
-    if kind is pentodb.Pentodb:
+    if kind in (pentodb.Pentodb, pentodb.Rules):
         yield from _arguments(name, kind)
+    if issubclass(kind, enum.Enum):
+        yield from (f"python {name}.{member.name} is {member.value}" for member in kind)
     for attribute, member in inspect.getmembers(kind):
         ours = inspect.isfunction(member) or isinstance(member, property)
+        if kind in PARTLY_PUBLIC:
+            ours = attribute in PARTLY_PUBLIC[kind].split()
         if ours and (attribute[0] != "_" or attribute in PROTOCOLS):
             yield f"python {name}.{attribute}"
             if inspect.isfunction(member) and attribute[0] != "_":
@@ -92,6 +102,11 @@ def json_facts(folder):
         ["query", OPENING, "--moves", "--db", db],
         ["analyze", OPENING, *small],
         ["review", GAME, *small],
+        ["solve", OPENING, "--length", *small],
+        ["query", OPENING, "--length", "--db", db],
+        ["strategy", OPENING, *small],
+        ["census", "--board", "4x5"],
+        ["draft", "--board", "4x5", "--pieces", "LP", "--db", f"{db}-draft"],
         ["build", "--ply", "1", *small],
         ["openings", "--db", db],
         ["stats", "--db", db],
@@ -126,6 +141,8 @@ def route_facts(folder):
             ("/api/query", {"position": OPENING, "moves": "true"}),
             ("/api/query", {"position": "nonsense"}),
             ("/api/move", {"position": OPENING, "level": "easy"}),
+            ("/api/solve", {"position": OPENING, "length": "true"}),
+            ("/api/effort", {"position": OPENING}),
             ("/api/openings", {}),
             ("/api/stats", {}),
             ("/setup.json", {}),

@@ -7,24 +7,23 @@ from pentodb.version import VERSION as __version__
 
 # Loaded on first use, so that a lookup does not pay for Numba or the web server.
 _EXPORTS = {
-    "analysis.analyze": "Analysis",
-    "analysis.census": "PlyCount",
-    "analysis.difficulty": "Level",
-    "analysis.draft": "Picking Split",
-    "analysis.openings": "Opening",
-    "analysis.review": "Review ReviewedMove",
-    "analysis.stats": "Stats",
-    "analysis.strategy": "AnsweredReply",
+    "play.analyze": "Analysis",
+    "studies.census": "PlyCount",
+    "play.difficulty": "Level",
+    "studies.draft": "Picking Split",
+    "studies.openings": "Opening",
+    "play.review": "Review ReviewedMove",
+    "studies.stats": "Stats",
+    "play.strategy": "AnsweredReply",
     "api": "Pentodb",
     "build.builder": "BuildReport",
     "errors": "ClusterError ConflictError CorruptionError DatabaseError "
     "InputError PentodbError Stopped",
     "exchange.exporting": "ExportReport",
     "exchange.importing": "ImportReport",
-    "game.move": "Move",
-    "game.position": "Position",
-    "game.reading": "read_game read_positions",
-    "game.rules": "Rules",
+    "notation.move": "Move",
+    "position_files": "read_game read_positions",
+    "rules": "Position Rules",
     "game.value": "Value",
     "render.looks": "piece_looks",
     "render.svg": "save_svg",
@@ -41,14 +40,6 @@ UNKNOWN = -128
 _MODULE_OF = {name: module for module, names in _EXPORTS.items() for name in names.split()}
 
 if TYPE_CHECKING:
-    from pentodb.analysis.analyze import Analysis
-    from pentodb.analysis.census import PlyCount
-    from pentodb.analysis.difficulty import Level
-    from pentodb.analysis.draft import Picking, Split
-    from pentodb.analysis.openings import Opening
-    from pentodb.analysis.review import Review, ReviewedMove
-    from pentodb.analysis.stats import Stats
-    from pentodb.analysis.strategy import AnsweredReply
     from pentodb.api import Pentodb
     from pentodb.build.builder import BuildReport
     from pentodb.errors import (
@@ -62,16 +53,23 @@ if TYPE_CHECKING:
     )
     from pentodb.exchange.exporting import ExportReport
     from pentodb.exchange.importing import ImportReport
-    from pentodb.game.move import Move
-    from pentodb.game.position import Position
-    from pentodb.game.reading import read_game, read_positions
-    from pentodb.game.rules import Rules
     from pentodb.game.value import Value
+    from pentodb.notation.move import Move
+    from pentodb.play.analyze import Analysis
+    from pentodb.play.difficulty import Level
+    from pentodb.play.review import Review, ReviewedMove
+    from pentodb.play.strategy import AnsweredReply
+    from pentodb.position_files import read_game, read_positions
     from pentodb.render.looks import piece_looks
     from pentodb.render.svg import save_svg
     from pentodb.render.text import draw
+    from pentodb.rules import Position, Rules
     from pentodb.solve.answers import Answer, MoveValue
     from pentodb.stop import Stop
+    from pentodb.studies.census import PlyCount
+    from pentodb.studies.draft import Picking, Split
+    from pentodb.studies.openings import Opening
+    from pentodb.studies.stats import Stats
     from pentodb.tiling.tilings import Tiling, TilingCount, Tilings, contact_sheet, tile
     from pentodb.verify.report import VerifyReport
     from pentodb.web.server import serve

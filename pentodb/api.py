@@ -11,29 +11,28 @@ from typing import TYPE_CHECKING
 
 from pentodb.errors import InputError
 from pentodb.files import AnyPath
-from pentodb.game.move import Move
-from pentodb.game.position import Position
-from pentodb.game.rules import Rules
+from pentodb.notation.move import Move
 from pentodb.progress import Progress, stoppable
+from pentodb.rules import Position, Rules
 from pentodb.solve.answers import Answer
 from pentodb.solve.lookup import look_up
 from pentodb.stop import Stop
 from pentodb.store.store import Store
 
 if TYPE_CHECKING:
-    from pentodb.analysis.analyze import Analysis
-    from pentodb.analysis.arrays import Codes
-    from pentodb.analysis.census import PlyCount
-    from pentodb.analysis.draft import Picking, Split
-    from pentodb.analysis.openings import Opening
-    from pentodb.analysis.review import Review
-    from pentodb.analysis.stats import Stats
-    from pentodb.analysis.strategy import AnsweredReply
     from pentodb.build.builder import BuildReport
     from pentodb.exchange.exporting import ExportReport
     from pentodb.exchange.importing import ImportReport
     from pentodb.game.arrays.batches import Batch
+    from pentodb.play.analyze import Analysis
+    from pentodb.play.review import Review
+    from pentodb.play.strategy import AnsweredReply
     from pentodb.solve.solver import Solver
+    from pentodb.solve.values import Codes
+    from pentodb.studies.census import PlyCount
+    from pentodb.studies.draft import Picking, Split
+    from pentodb.studies.openings import Opening
+    from pentodb.studies.stats import Stats
     from pentodb.verify.report import VerifyReport
 
 
@@ -125,7 +124,7 @@ class Pentodb:
         solver, asked = self._solver(stop, length, scheduler), self.rules.parse(position)
         if time_limit is None:
             return solver.solve(asked)
-        from pentodb.analysis.time_limit import solve_within
+        from pentodb.solve.time_limit import solve_within
 
         return solve_within(solver, asked, time_limit)
 
@@ -139,7 +138,7 @@ class Pentodb:
         stop: Stop | None = None,
     ) -> Iterator[Answer]:
         """Solves positions side by side, and yields their answers in order."""
-        from pentodb.analysis.time_limit import solve_many_within
+        from pentodb.solve.time_limit import solve_many_within
 
         solver, asked = self._solver(stop, length, scheduler), map(self.rules.parse, positions)
         if time_limit is None:
@@ -150,25 +149,25 @@ class Pentodb:
         self, file: AnyPath, *, warn: Callable[[str], None] | None = None
     ) -> Iterator[Position]:
         """The position on each line of a file. An export supplies rules, as to `import_from`."""
-        from pentodb.game.reading import positions_in
+        from pentodb.position_files import positions_in
 
         return positions_in(os.fspath(file), self.rules, self._store.adopt_rules, warn)
 
     def values(self, batch: Batch, search: bool = False, *, stop: Stop | None = None) -> Codes:
         """For each row: 1 for a win, -1 a loss, 0 a draw, or without `search`, perhaps UNKNOWN."""
-        from pentodb.analysis.arrays import values
+        from pentodb.solve.values import values
 
         return values(self._solver(stop), batch, search)
 
     def lengths(self, batch: Batch, search: bool = False, *, stop: Stop | None = None) -> Codes:
         """For each row, its `plies_left`; -1 for a draw, or without `search`, if unknown."""
-        from pentodb.analysis.arrays import lengths
+        from pentodb.solve.values import lengths
 
         return lengths(self._solver(stop), batch, search)
 
     def arrays(self, ply: int | None = None) -> Iterator[tuple[Batch, Codes]]:
         """All that is known, or all at one ply, as canonical positions and their values."""
-        from pentodb.analysis.arrays import arrays
+        from pentodb.solve.values import arrays
 
         return arrays(self._store, ply)
 
@@ -196,13 +195,13 @@ class Pentodb:
         stop: Stop | None = None,
     ) -> Analysis:
         """`analyze`, as an iterator that yields each move's value as it comes."""
-        from pentodb.analysis.analyze import Analysis
+        from pentodb.play.analyze import Analysis
 
         return Analysis(self._solver(stop, length, scheduler), self.rules.parse(position), pieces)
 
     def strategy(self, opening: str | Position, *, stop: Stop | None = None) -> list[AnsweredReply]:
         """Every reply to a position, with an answer that wins or draws. Searches where needed."""
-        from pentodb.analysis.strategy import strategy
+        from pentodb.play.strategy import strategy
 
         return strategy(self._solver(stop), self.rules.parse(opening))
 
@@ -220,7 +219,7 @@ class Pentodb:
         It works backwards, so a `time_limit` leaves the first moves unknown. `so_far` is called
         before each search.
         """
-        from pentodb.analysis.review import review
+        from pentodb.play.review import review
 
         return review(self._solver(stop, length), self.rules.parse(game), so_far, time_limit)
 
@@ -236,7 +235,7 @@ class Pentodb:
 
         "perfect" wins soonest and loses latest, as far as a second or two of search can tell.
         """
-        from pentodb.analysis.opponent import choose_move
+        from pentodb.play.opponent import choose_move
 
         return choose_move(self._solver(stop), self.rules.parse(position), level, seed)
 
@@ -266,13 +265,13 @@ class Pentodb:
 
     def stats(self) -> Stats:
         """What the database and the book hold."""
-        from pentodb.analysis.stats import gather_stats
+        from pentodb.studies.stats import gather_stats
 
         return gather_stats(self._store)
 
     def openings(self) -> list[Opening]:
         """What is known of each first move, up to symmetry."""
-        from pentodb.analysis.openings import list_openings
+        from pentodb.studies.openings import list_openings
 
         return list_openings(self._store)
 
@@ -280,7 +279,7 @@ class Pentodb:
         self, *, exact: int | None = None, seed: int = 0, stop: Stop | None = None
     ) -> Iterator[PlyCount]:
         """Counts each ply up to `exact`, by default while that is quick, and estimates the rest."""
-        from pentodb.analysis.census import census
+        from pentodb.studies.census import census
 
         return census(self.rules, exact, seed, stoppable(self._progress, stop))
 
@@ -288,7 +287,7 @@ class Pentodb:
         self, *, scheduler: str | None = None, stop: Stop | None = None
     ) -> Iterator[Split | Picking]:
         """Values each split of the pieces into equal hands, then the picking game both ways."""
-        from pentodb.analysis.draft import draft
+        from pentodb.studies.draft import draft
 
         return draft(self._solver(stop, scheduler=scheduler))
 

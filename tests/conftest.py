@@ -2,7 +2,7 @@ import signal
 
 import pytest
 
-from pentodb.store import atlas, book
+from pentodb.store.shipped import atlas, book
 from tests.support.known import ROOT
 
 

@@ -2,6 +2,7 @@
 
 import ast
 import re
+from graphlib import TopologicalSorter
 from pathlib import Path
 
 import pytest
@@ -12,20 +13,28 @@ from tests.support.known import DOCS
 
 PACKAGE = Path(pentodb.__file__).parent
 BASE = {"errors", "files", "progress", "results", "stop", "text_input", "version"}
+RULES = BASE | {"game", "drawings", "notation", "rules"}
+RECORDS = RULES | {"native", "records", "store"}
 MAY_IMPORT = {
     "game": BASE | {"native"},
+    "drawings": BASE | {"game", "notation"},
+    "notation": BASE | {"game", "drawings"},
+    "rules": RULES,
+    "position_files": RULES,
     "native": BASE,
     "jobs": BASE,
-    "kernel": BASE | {"game", "native"},
-    "render": BASE | {"game"},
-    "store": BASE | {"game", "native"},
-    "exchange": BASE | {"game", "native", "store"},
-    "solve": BASE | {"game", "native", "render", "store", "jobs", "kernel"},
-    "build": BASE | {"game", "native", "store", "jobs", "solve"},
-    "analysis": BASE | {"game", "native", "render", "store", "solve", "build"},
-    "tiling": BASE | {"game", "render", "jobs", "native"},
-    "verify": BASE | {"game", "store", "exchange", "jobs", "native"},
-    "api": BASE | {"game", "store", "exchange", "solve", "build", "analysis", "verify"},
+    "kernel": RULES | {"native"},
+    "render": RULES,
+    "records": RULES | {"native"},
+    "store": RECORDS,
+    "exchange": RECORDS,
+    "solve": RECORDS | {"render", "jobs", "kernel"},
+    "build": RECORDS | {"jobs", "solve"},
+    "play": RECORDS | {"render", "solve"},
+    "studies": RECORDS | {"solve", "build"},
+    "tiling": RULES | {"render", "jobs", "native"},
+    "verify": RECORDS | {"exchange", "jobs"},
+    "api": RECORDS | {"position_files", "exchange", "solve", "build", "play", "studies", "verify"},
     "web": {*pentodb.__all__},
     "cli": {*pentodb.__all__, "__version__"},
     "__main__": {"cli"},
@@ -53,6 +62,18 @@ def test_a_layer_imports_only_those_below_it(layer):
     layers = {name.split(".")[1] for name in names if name.startswith("pentodb.")}
     assert layers - {layer} <= MAY_IMPORT[layer]
     assert layer == "store" or "lmdb" not in {name.split(".")[0] for name in names}
+
+
+def test_no_files_import_each_other_in_a_circle():
+    modules = {
+        ".".join(path.relative_to(PACKAGE.parent).with_suffix("").parts): path for path in SOURCES
+    }
+    needs = {
+        module: {part for name in imported(path) for part in (name, name.rpartition(".")[0])}
+        for module, path in modules.items()
+    }
+    assert needs["pentodb.api"] & set(modules)
+    TopologicalSorter(needs).prepare()  # its error names the circle
 
 
 @pytest.mark.parametrize("layer", ["cli", "web"])

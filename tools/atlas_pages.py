@@ -5,8 +5,8 @@ from collections.abc import Iterable
 from pathlib import Path
 
 from pentodb import Rules, Value
-from pentodb.analysis.draft import pick
-from pentodb.store.atlas import ATLAS, Entry, read_atlas
+from pentodb.store.shipped.atlas import ATLAS, Entry, read_atlas
+from pentodb.studies.draft import pick
 from tools.make_atlas import DRAFT, section
 
 DOCS = Path(__file__).resolve().parents[1] / "docs"

@@ -14,10 +14,9 @@ from pathlib import Path
 import click
 
 from pentodb import Value
-from pentodb.game.position import Position
-from pentodb.game.rules import Rules
+from pentodb.records.record import Record
+from pentodb.rules import Position, Rules
 from pentodb.solve.kernel import kernel_for
-from pentodb.store.record import Record
 from tools.benchmarks.baseline import run_baseline
 from tools.records import book_records, search
 

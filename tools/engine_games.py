@@ -13,7 +13,7 @@ import click
 from pentodb import Move, Rules
 from pentodb.api import Pentodb
 from pentodb.cli import options
-from pentodb.game.position import Position
+from pentodb.rules import Position
 
 Opponent = Callable[[Position, list[Move]], Move]
 """Chooses among a position's legal moves, which come shuffled."""

@@ -22,13 +22,13 @@ from pentodb.build import frontier
 from pentodb.build.builder import build
 from pentodb.game.arrays.rules import array_rules
 from pentodb.game.bits import ply_of
-from pentodb.game.rules import Rules
+from pentodb.records.arrays import as_records
+from pentodb.records.record import Record
+from pentodb.rules import Rules
 from pentodb.solve import buffer
 from pentodb.solve.kernel import kernel_for
-from pentodb.store.bulk import Bulk
-from pentodb.store.record import Record
+from pentodb.store.lmdb.bulk import Bulk
 from pentodb.store.store import Store
-from pentodb.store.tables import as_records
 from tools.records import search
 
 # A frontier of one chunk, and one of many, which keeps a resume point.

@@ -14,10 +14,10 @@ from threading import Timer
 import click
 
 from pentodb import Pentodb, Rules, Stop, Stopped, Value
-from pentodb.analysis.draft import SPLITS_FOLDER
 from pentodb.cli import options
-from pentodb.store.atlas import ATLAS, Entry, read_atlas, write_atlas
-from pentodb.store.folder import default_folder
+from pentodb.store.lmdb.folder import default_folder
+from pentodb.store.shipped.atlas import ATLAS, Entry, read_atlas, write_atlas
+from pentodb.studies.draft import SPLITS_FOLDER
 
 MOST_SECONDS = 3 * 3600
 DRAFT = Rules(draws=True)

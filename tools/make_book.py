@@ -16,14 +16,14 @@ from pentodb.cli import options
 from pentodb.errors import InputError, PentodbError
 from pentodb.exchange.book_writing import write_book
 from pentodb.game.arrays.rules import array_rules
-from pentodb.game.rules import Rules
-from pentodb.native.arguments import Table
+from pentodb.native.arguments import Matrix
+from pentodb.rules import Rules
 from pentodb.solve.lookup import look_up
 from pentodb.solve.solver import Solver
-from pentodb.store.book import LAST_PLY, Book, book_path
-from pentodb.store.book_table import book_table
-from pentodb.store.bulk import Bulk, distinct, refuse_conflicts
 from pentodb.store.bulk_store import BulkStore
+from pentodb.store.lmdb.bulk import Bulk, distinct, refuse_conflicts
+from pentodb.store.shipped.book import LAST_PLY, Book, book_path
+from pentodb.store.shipped.book_arrays import book_table
 from pentodb.store.store import Store
 
 
@@ -40,7 +40,7 @@ def make_book(store: Store, path: Path) -> Book:
     return write_book(path, store.rules, distinct(arrays, np.concatenate([*tables, lines]))[1])
 
 
-def _lines(store: Store) -> Table:
+def _lines(store: Store) -> Matrix:
     """The records along each line. Proving one may change which line another takes."""
     rules, solver = store.rules, Solver(store, length=True)
     openings = dict.fromkeys(rules.start.play(m).canonical() for m in rules.start.legal_moves())

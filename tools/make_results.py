@@ -7,14 +7,14 @@ from collections.abc import Sequence
 from contextlib import closing
 from pathlib import Path
 
-from pentodb.analysis.openings import Opening, list_openings
-from pentodb.game.move import Move
-from pentodb.game.rules import Rules
 from pentodb.game.value import LOSS, WIN
+from pentodb.notation.move import Move
 from pentodb.render.svg import Panel, outline, panels_svg
+from pentodb.rules import Rules
 from pentodb.solve.lookup import look_up
-from pentodb.store.book import Book, book_path
+from pentodb.store.shipped.book import Book, book_path
 from pentodb.store.store import Store
+from pentodb.studies.openings import Opening, list_openings
 from tools.records import book_records
 
 RULES = Rules()

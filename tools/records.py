@@ -1,12 +1,12 @@
 """One record at a time, for scripts that need no speed."""
 
 from pentodb.game.arrays.rules import array_rules
-from pentodb.game.rules import STANDARD
+from pentodb.records.arrays import as_records, make_table
+from pentodb.records.record import Record
+from pentodb.rules import STANDARD
 from pentodb.solve.kernel import Kernel
-from pentodb.store.book import Book, book_path
-from pentodb.store.book_table import book_table
-from pentodb.store.record import Record
-from pentodb.store.tables import as_records, make_table
+from pentodb.store.shipped.book import Book, book_path
+from pentodb.store.shipped.book_arrays import book_table
 
 
 def book_records(ply: int) -> list[Record]:

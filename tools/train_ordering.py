@@ -21,10 +21,10 @@ from sklearn.preprocessing import StandardScaler
 
 from pentodb import Value
 from pentodb.game.arrays.rules import array_rules
-from pentodb.game.rules import Rules
 from pentodb.kernel import interface
 from pentodb.kernel.tuning import PlyTuning
 from pentodb.kernel.workspace import NETWORK_PLIES, NETWORKS_FILE
+from pentodb.rules import Rules
 from pentodb.solve.kernel import Kernel, kernel_for
 from tools.benchmarks.baseline import benchmark_positions
 from tools.records import search

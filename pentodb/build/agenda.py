@@ -6,14 +6,14 @@ import numpy as np
 
 from pentodb.build.frontier import Chunk, Frontier
 from pentodb.game.arrays.rules import plies_of
-from pentodb.game.position import Position
-from pentodb.native.arguments import Column, Table
-from pentodb.store.array_codec import array_codec, key_order
-from pentodb.store.database import Database
-from pentodb.store.record import Origin
-from pentodb.store.tables import ORIGIN
+from pentodb.native.arguments import Column, Matrix
+from pentodb.records.arrays import ORIGIN
+from pentodb.records.record import Origin
+from pentodb.rules import Position
+from pentodb.store.lmdb.array_codec import array_codec, key_order
+from pentodb.store.lmdb.database import Database
 
-Unfinished = Callable[[Table], tuple[Column, Table]]
+Unfinished = Callable[[Matrix], tuple[Column, Matrix]]
 """Looks canonical states up: which of them need work, and the records of all."""
 
 
@@ -41,7 +41,7 @@ class Agenda:
         self._begin = self._end = self._size = self._furthest = 0
         self._waiting = np.zeros(0, np.bool_)
 
-    def chunks(self, tick: Callable[[], None]) -> Iterator[Table]:
+    def chunks(self, tick: Callable[[], None]) -> Iterator[Matrix]:
         """Takes up each chunk, and yields the records that wait. All must be committed first."""
         for chunk in self._frontier.chunks(tick):
             self.is_whole = not self.met and chunk.end == self._frontier.blocks
@@ -49,7 +49,7 @@ class Agenda:
             self.met += self._size
             yield self._take_up(chunk)
 
-    def _take_up(self, chunk: Chunk) -> Table:
+    def _take_up(self, chunk: Chunk) -> Matrix:
         needed, records = self._unfinished(chunk.states)
         places, known = np.unique(chunk.places[~needed], return_counts=True)
         deduced = np.minimum(known, self._deduced_at[places])
@@ -68,7 +68,7 @@ class Agenda:
         """No retrograde step can spare what is handed out, so that should be a small part."""
         return 1 + self._size // 64
 
-    def hand_out(self, count: int) -> tuple[Table, int] | None:
+    def hand_out(self, count: int) -> tuple[Matrix, int] | None:
         """Up to so many records to prove, and a ticket for `finished`; or None."""
         while len(self._queue):
             ahead = np.flatnonzero(self._waiting[self._queue[: 4 * count]])[:count]
@@ -85,7 +85,7 @@ class Agenda:
     def finished(self, ticket: int, count: int) -> None:
         self._out[ticket] -= count
 
-    def deduced(self, records: Table) -> Table:
+    def deduced(self, records: Matrix) -> Matrix:
         """Takes what retrograde steps have settled off the chunk in hand. Returns those states."""
         keys = self._codec.keys(records[plies_of(records) == self._ply])
         if not len(self._keys):
@@ -97,7 +97,7 @@ class Agenda:
         self._out[self._begin] -= len(rows)
         return self._states[rows]
 
-    def committed(self, new: Table, settled: bool) -> None:
+    def committed(self, new: Matrix, settled: bool) -> None:
         """Notes where to resume. If the `new` records are `settled`, counts those still ahead."""
         if settled and self._end < self._frontier.blocks:
             ours = (plies_of(new) == self._ply) & (new[:, ORIGIN] == Origin.RETROGRADE)

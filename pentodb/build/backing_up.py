@@ -4,16 +4,16 @@ from collections.abc import Callable
 
 import numpy as np
 
-from pentodb.native.arguments import Table
+from pentodb.native.arguments import Matrix
+from pentodb.records.arrays import NODES, OPEN, ORIGIN, VALUE
+from pentodb.records.deduction import back_up_table, bound_by_the_rules, is_exact, settle_endings
+from pentodb.records.record import Origin
 from pentodb.solve.buffer import WriteBuffer
-from pentodb.store.deduction import back_up_table, bound_by_the_rules, is_exact, settle_endings
-from pentodb.store.record import Origin
-from pentodb.store.tables import NODES, OPEN, ORIGIN, VALUE
 
 _CHILDREN_AT_ONCE = 200_000
 
 
-def back_up(buffer: WriteBuffer, table: Table, length: bool, tick: Callable[[], None]) -> bool:
+def back_up(buffer: WriteBuffer, table: Matrix, length: bool, tick: Callable[[], None]) -> bool:
     """Enters what the children say of some stored records. True if that finishes them all."""
     arrays, counts = buffer.arrays, buffer.arrays.count_legal(table)
     settle_endings(arrays, over := table[counts == 0])

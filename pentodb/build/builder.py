@@ -15,21 +15,20 @@ from pentodb.build.frontier import Frontier
 from pentodb.build.open_pairs import OpenPairs
 from pentodb.errors import InputError
 from pentodb.game.arrays.rules import plies_of
-from pentodb.game.position import Position
-from pentodb.game.rules import STANDARD
 from pentodb.game.value import Value
 from pentodb.jobs import Runner, open_runner
-from pentodb.native.arguments import Column, Table
+from pentodb.native.arguments import Column, Matrix
 from pentodb.progress import Progress
+from pentodb.records.arrays import NODES, OPEN, VALUE
+from pentodb.records.deduction import is_exact
 from pentodb.results import Result
+from pentodb.rules import STANDARD, Position
 from pentodb.solve.batches import SearchBatch, search
 from pentodb.solve.buffer import WriteBuffer
 from pentodb.solve.kernel import EXACTLY, kernel_for
 from pentodb.solve.lookup import look_up
 from pentodb.solve.parallel import FIRST_KERNEL_PLY, ParallelSearch
-from pentodb.store.deduction import is_exact
 from pentodb.store.store import Store
-from pentodb.store.tables import NODES, OPEN, VALUE
 from pentodb.version import VERSION
 
 LARGEST_BATCH = 8192
@@ -161,7 +160,7 @@ class _Build:
         self._agenda.earlier = held[-1]
         return True
 
-    def _unfinished(self, states: Table) -> tuple[Column, Table]:
+    def _unfinished(self, states: Matrix) -> tuple[Column, Matrix]:
         records = self._buffer.stored.find(states)
         records[:, NODES] = 0
         return ~is_exact(records) if self._length else records[:, VALUE] == OPEN, records
@@ -174,7 +173,7 @@ class _Build:
         self._commit()
         self._note_classes(self._depth, self._agenda.met)
 
-    def _to_prove(self) -> Iterator[tuple[Table, int]]:
+    def _to_prove(self) -> Iterator[tuple[Matrix, int]]:
         def between_blocks() -> None:
             self._commit()
             self._tick()

@@ -7,8 +7,8 @@ from functools import cache
 import numpy as np
 
 from pentodb.game.bits import CELLS, PIECE_SHIFT, PIECES
-from pentodb.game.rules import Rules
-from pentodb.store.database import Database
+from pentodb.rules import Rules
+from pentodb.store.lmdb.database import Database
 
 LAST_ESTIMATED_PLY = 5
 _GAMES = 1000

@@ -13,10 +13,10 @@ from typing import NamedTuple
 import numpy as np
 
 from pentodb.build.walk import AT, BLOCK, DEPTH, Walk
+from pentodb.game.arrays.lookups import TURNS
 from pentodb.game.arrays.rules import array_rules
-from pentodb.game.arrays.tables import TURNS
-from pentodb.game.rules import Rules
-from pentodb.native.arguments import Column, Packed, Table
+from pentodb.game.game import Game
+from pentodb.native.arguments import Column, Matrix, Packed
 from pentodb.native.library import load
 
 CHUNK = 250_000  # the pairs of 8x8 are one chunk
@@ -31,7 +31,7 @@ class Chunk(NamedTuple):
     It takes the walk on to `end`; but if the chunk is full, that block itself may have more.
     """
 
-    states: Table
+    states: Matrix
     places: Column
     end: int
 
@@ -39,17 +39,17 @@ class Chunk(NamedTuple):
 class Frontier:
     """The walk begins at block `first`, and goes once round."""
 
-    def __init__(self, rules: Rules, start: int, depth: int, first: int = 0) -> None:
+    def __init__(self, rules: Game, start: int, depth: int, first: int = 0) -> None:
         self._arrays = arrays = array_rules(rules)
-        self._code = load("pentodb.build.compiled", words=rules.words)
+        self._code = load("pentodb.build.compiled_walk", words=rules.words)
         row = arrays.rows([start])
-        moves = np.flatnonzero(~(arrays.tables.placements & row).any(axis=1))
+        moves = np.flatnonzero(~(arrays.lookups.placements & row).any(axis=1))
         shared = min(2 if len(moves) <= _MOST_MOVES_FOR_PAIRS else 1, max(0, depth - 1))
         self.blocks: int = len(moves) ** shared or 1
         images = rules.symmetry.images(start)
         fixing = sum(1 << turn for turn in range(TURNS) if images[turn % len(images)] == start)
         stride = _scattering_stride(self.blocks)
-        placements = arrays.tables.placements[moves]
+        placements = arrays.lookups.placements[moves]
         shared = shared if len(moves) else 0
         self._walk = Walk(row, moves, placements, fixing, depth, shared, self.blocks, first, stride)
         self._packed = Packed(self._walk)
@@ -77,7 +77,7 @@ class Frontier:
             end = int(cursor[BLOCK] + (cursor[DEPTH] < 0))
             yield Chunk(found[:count, :-1].copy(), found[:count, -1].copy(), end)
 
-    def places_of(self, states: Table) -> Column:
+    def places_of(self, states: Matrix) -> Column:
         """Where the walk meets each state of its ply, or -1 if it never does."""
         walk, moves = self._walk, np.empty((len(states), 2), np.int64)
         self._code.first_moves(self._arrays.packed, self._packed, states, moves)

@@ -2,15 +2,15 @@
 
 from typing import NamedTuple
 
-from pentodb.native.arguments import Column, Table
+from pentodb.native.arguments import Column, Matrix
 
 BLOCK, DEPTH, AT = range(3)  # in a cursor
 
 
 class Walk(NamedTuple):
-    start: Table
+    start: Matrix
     moves: Column  # all that fit on the start, ascending
-    placements: Table  # the same, as states
+    placements: Matrix  # the same, as states
     fixing: int  # the turns that leave the start in place, a bit each
     depth: int
     shared: int  # how many first moves the games of a block share

@@ -9,18 +9,18 @@ from xxhash import xxh3_128_digest
 from pentodb.exchange.export_text import digest_of
 from pentodb.files import replacing
 from pentodb.game.arrays.rules import plies_of
-from pentodb.game.rules import Rules
-from pentodb.native.arguments import Table
-from pentodb.store.book import LAST_PLY, ROW_BYTES, Book
-from pentodb.store.book_table import book_rows
-from pentodb.store.counting import count
-from pentodb.store.folder import identity
-from pentodb.store.record import UNBOUNDED
-from pentodb.store.tables import LEAST, NODES
-from pentodb.store.tally import Tally
+from pentodb.native.arguments import Matrix
+from pentodb.records.arrays import LEAST, NODES
+from pentodb.records.counting import count
+from pentodb.records.record import UNBOUNDED
+from pentodb.records.tally import Tally
+from pentodb.rules import Rules
+from pentodb.store.lmdb.folder import identity
+from pentodb.store.shipped.book import LAST_PLY, ROW_BYTES, Book
+from pentodb.store.shipped.book_arrays import book_rows
 
 
-def write_book(path: Path, rules: Rules, table: Table) -> Book:
+def write_book(path: Path, rules: Rules, table: Matrix) -> Book:
     """Writes canonical records, one for each state, and reads the result back."""
     table, tally = table.copy(), Tally()
     table[:, NODES] = 0

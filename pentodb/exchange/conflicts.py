@@ -7,14 +7,8 @@ import numpy as np
 
 from pentodb.exchange.spool import Spool
 from pentodb.game.arrays.rules import plies_of
-from pentodb.native.arguments import Column, Table
-from pentodb.store.array_codec import array_codec, firsts
-from pentodb.store.bulk import Bulk, say
-from pentodb.store.bulk_store import BulkStore
-from pentodb.store.deduction import behind_moves, parents_of_losses, settle_endings
-from pentodb.store.record import Origin
-from pentodb.store.store import Store
-from pentodb.store.tables import (
+from pentodb.native.arguments import Column, Matrix
+from pentodb.records.arrays import (
     LOST,
     NODES,
     OPEN,
@@ -23,7 +17,14 @@ from pentodb.store.tables import (
     as_records,
     canonicalize,
     contradictions,
+    describe,
 )
+from pentodb.records.deduction import behind_moves, parents_of_losses, settle_endings
+from pentodb.records.record import Origin
+from pentodb.store.bulk_store import BulkStore
+from pentodb.store.lmdb.array_codec import array_codec, firsts
+from pentodb.store.lmdb.bulk import Bulk, say
+from pentodb.store.store import Store
 
 # A claim's kind takes the place of its origin.
 _GIVEN, _FOLLOWS_FROM_GIVEN, _FOLLOWS_FROM_KNOWN = Origin.IMPORT, -1, -2
@@ -44,7 +45,7 @@ class Claims:
         self.disputed: set[int] = set()
         self.example = ""
 
-    def add(self, table: Table) -> None:
+    def add(self, table: Matrix) -> None:
         self.count += len(table)
         table[:, NODES] = 0
         self._enter(table, _GIVEN)
@@ -68,21 +69,21 @@ class Claims:
                 self._enter(self._implications(table), _FOLLOWS_FROM_KNOWN)
         return self._lookups[ply] < self._held[ply]
 
-    def _enter_known(self, states: Table) -> None:
+    def _enter_known(self, states: Matrix) -> None:
         self._arrays.canonicalize(states)
         self._enter(self._implications(self._stored.find(states)), _FOLLOWS_FROM_KNOWN)
 
-    def _implications(self, table: Table) -> Table:
+    def _implications(self, table: Matrix) -> Matrix:
         return np.concatenate(
             [behind_moves(self._arrays, table), parents_of_losses(self._arrays, table)]
         )
 
-    def _enter(self, table: Table, kind: int) -> None:
+    def _enter(self, table: Matrix, kind: int) -> None:
         canonicalize(self._arrays, table)
         table[:, ORIGIN] = kind
         self._spool.add(self._codec.keys(table), table)
 
-    def records(self) -> Iterator[Table]:
+    def records(self) -> Iterator[Matrix]:
         return (table[table[:, ORIGIN] == _GIVEN] for _, table in self._spool)
 
     def compare(self) -> Iterator[Column]:
@@ -120,17 +121,17 @@ class Claims:
             count += sum(state not in self.disputed for state in self._arrays.states(table[known]))
         return count
 
-    def _check(self, claims: Table, rows: Column, against: Table, among_lines: bool) -> Column:
+    def _check(self, claims: Matrix, rows: Column, against: Matrix, among_lines: bool) -> Column:
         bad = contradictions(claims[rows], against)
         if len(bad) and not self.example:
             first = bad[np.argmax(claims[rows[bad], ORIGIN])]  # a given record says it most plainly
             self.example = self._explain(claims[rows[[first]]], against[[first]], among_lines)
         return rows[bad]
 
-    def _explain(self, claim: Table, against: Table, among_lines: bool) -> str:
+    def _explain(self, claim: Matrix, against: Matrix, among_lines: bool) -> str:
         kind, claim[0, ORIGIN] = claim[0, ORIGIN], _GIVEN
         [ours], [theirs] = as_records(self._arrays, claim), as_records(self._arrays, against)
-        position = self._arrays.describe(claim[0])
+        position = describe(self._arrays, claim[0])
         if among_lines:
             other = {
                 _GIVEN: "another of its lines has it as",

@@ -8,15 +8,15 @@ import numpy as np
 
 from pentodb.errors import InputError
 from pentodb.exchange.export_text import NOTHING, TITLE, Sums, length_name, move_names
+from pentodb.game.arrays.lookups import NO_MOVE
 from pentodb.game.arrays.rules import array_rules, plies_of
-from pentodb.game.arrays.tables import NO_MOVE
-from pentodb.game.rules import Rules
-from pentodb.game.typed import START
 from pentodb.game.value import CODES, DRAW, LOSS, WIN
-from pentodb.native.arguments import Table
-from pentodb.store.encoding import FORMAT
-from pentodb.store.record import UNBOUNDED, Origin
-from pentodb.store.tables import LEAST, LOST, MOST, MOVE, VALUE, make_table
+from pentodb.native.arguments import Matrix
+from pentodb.notation.typed import START
+from pentodb.records.arrays import LEAST, LOST, MOST, MOVE, VALUE, make_table
+from pentodb.records.record import UNBOUNDED, Origin
+from pentodb.rules import Rules
+from pentodb.store.lmdb.encoding import FORMAT
 from pentodb.text_input import at_line, display_name, numbered_lines
 
 _SEPARATORS = str.maketrans(',;"', "   ")
@@ -62,7 +62,7 @@ class ExportReader:
             raise at_line(self._file, number, problem)
         return text[len(start) :]
 
-    def tables(self) -> Iterator[Table]:
+    def tables(self) -> Iterator[Matrix]:
         while part := list(islice(self._lines, _LINES_AT_ONCE)):
             part = [row for row in part if "#" not in row[1] or not self._is_comment(row[1])]
             text = "".join([line for _, line in part])
@@ -78,7 +78,7 @@ class ExportReader:
             self._stated[words[1].lower()] = words[2].lower()
         return words[0].startswith("#")
 
-    def _read_clean(self, text: str) -> Table | None:
+    def _read_clean(self, text: str) -> Matrix | None:
         """The records, if every line is sound and just as pentodb writes it."""
         width = 2 + self._sums.version
         fields = text.replace("\n", "\t\n\t").split("\t")
@@ -109,7 +109,7 @@ class ExportReader:
             return None
         return table
 
-    def _read_positions(self, positions: list[str]) -> Table | None:
+    def _read_positions(self, positions: list[str]) -> Matrix | None:
         end, nothing = len(self._moves), len(self._moves) + 1
         words = f"{' | '.join(positions)} |".split(" ")
         codes = _codes(self._moves | {"|": end, START: nothing}, words)
@@ -118,7 +118,7 @@ class ExportReader:
             return None
         sizes = np.diff(ends, prepend=-1)
         starts = ends + 1 - sizes
-        placed = np.pad(self._arrays.tables.placements, ((0, 2), (0, 0)))[codes]
+        placed = np.pad(self._arrays.lookups.placements, ((0, 2), (0, 0)))[codes]
         states = np.bitwise_or.reduceat(placed, starts)
         overlap = (
             np.bitwise_count(placed.view(np.uint64)).sum()
@@ -127,7 +127,7 @@ class ExportReader:
         turns = np.arange(len(codes)) - starts.repeat(sizes)
         hands = (
             placed[:, 1] & np.where(turns % 2, -1, 0)
-            ^ placed[:, 1] & ~self._arrays.tables.first_hand
+            ^ placed[:, 1] & ~self._arrays.lookups.first_hand
         )
         wrong_hand = self.rules.first_hand and hands.any()
         is_start = (codes[starts] == nothing) & (sizes == 2)
@@ -181,7 +181,7 @@ class ExportReader:
                 )
 
 
-def _codes(known: dict[str, int], words: list[str]) -> Table:
+def _codes(known: dict[str, int], words: list[str]) -> Matrix:
     return np.fromiter(map(known.get, words, repeat(_UNREAD)), np.int64, len(words))
 
 

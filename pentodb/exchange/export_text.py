@@ -11,13 +11,13 @@ import numpy as np
 
 from pentodb.errors import CorruptionError
 from pentodb.exchange.spool import Spool
+from pentodb.game.arrays.lookups import NO_MOVE
 from pentodb.game.arrays.rules import ArrayRules, Unreachable, array_rules, plies_of
-from pentodb.game.arrays.tables import NO_MOVE
-from pentodb.game.rules import Rules
-from pentodb.game.typed import START
-from pentodb.native.arguments import Table
-from pentodb.store.record import UNBOUNDED
-from pentodb.store.tables import LEAST, MOST, MOVE, VALUE, VALUES
+from pentodb.native.arguments import Matrix
+from pentodb.notation.typed import START
+from pentodb.records.arrays import LEAST, MOST, MOVE, VALUE, VALUES
+from pentodb.records.record import UNBOUNDED
+from pentodb.rules import Rules
 
 TITLE = "pentodb export"
 NOTHING = "-"
@@ -39,7 +39,7 @@ def length_name(least: int, most: int) -> str:
     return str(most) if least == most else f"{least}..{most}"
 
 
-def games_of(arrays: ArrayRules, table: Table) -> Table:
+def games_of(arrays: ArrayRules, table: Matrix) -> Matrix:
     """The first game that reaches each stored record, whose move must be legal."""
     try:
         games = arrays.games(table)
@@ -84,7 +84,7 @@ class Sums:
 class SortedLines:
     """Canonical records, in the order of an export's lines."""
 
-    def __init__(self, rules: Rules, tables: Iterable[Table], spool: Spool) -> None:
+    def __init__(self, rules: Rules, tables: Iterable[Matrix], spool: Spool) -> None:
         self._names, self._spool = move_names(rules), spool
         self._by_name = np.argsort(self._names[:-1])
         self.version = 1 if rules.is_classic else 2
@@ -111,7 +111,7 @@ class SortedLines:
                 games = self._by_name[ranked[start:end, 1 : 1 + ranked[start, 0]]]
                 yield self._lines(games, fields[start:end])
 
-    def _lines(self, games: Table, fields: Table) -> list[str]:
+    def _lines(self, games: Matrix, fields: Matrix) -> list[str]:
         """Of one ply."""
         values, moves, least, most = fields.T
         played = zip(*self._names[games.T].tolist(), strict=True)
@@ -125,12 +125,12 @@ class SortedLines:
 
 
 @contextmanager
-def sorted_lines(rules: Rules, tables: Iterable[Table]) -> Iterator[SortedLines]:
+def sorted_lines(rules: Rules, tables: Iterable[Matrix]) -> Iterator[SortedLines]:
     with Spool() as spool:
         yield SortedLines(rules, filter(len, tables), spool)
 
 
-def digest_of(rules: Rules, tables: Iterable[Table]) -> str:
+def digest_of(rules: Rules, tables: Iterable[Matrix]) -> str:
     """The digest that an export of these canonical records would have."""
     with sorted_lines(rules, tables) as parts:
         sums = Sums(rules, parts.version)

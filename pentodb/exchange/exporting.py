@@ -16,18 +16,18 @@ from pentodb.errors import InputError
 from pentodb.exchange.export_text import Sums, sorted_lines
 from pentodb.exchange.npz import write_npz
 from pentodb.files import AnyPath, writing
-from pentodb.game.arrays.tables import NO_MOVE
-from pentodb.game.position import Position
-from pentodb.native.arguments import Table
+from pentodb.game.arrays.lookups import NO_MOVE
+from pentodb.native.arguments import Matrix
 from pentodb.progress import Progress, reporting
+from pentodb.records.arrays import MOVE, OPEN, VALUE, WON, after_moves
+from pentodb.records.deduction import settle_endings
 from pentodb.results import Result
-from pentodb.store.book import LAST_PLY
-from pentodb.store.book_table import book_table
-from pentodb.store.bulk import Bulk, distinct
+from pentodb.rules import Position
 from pentodb.store.bulk_store import BulkStore
-from pentodb.store.deduction import settle_endings
+from pentodb.store.lmdb.bulk import Bulk, distinct
+from pentodb.store.shipped.book import LAST_PLY
+from pentodb.store.shipped.book_arrays import book_table
 from pentodb.store.store import Store
-from pentodb.store.tables import MOVE, OPEN, VALUE, WON, after_moves
 
 STDOUT = "-"
 
@@ -63,14 +63,14 @@ def export_to(
     return ExportReport(store.rules.board, sums.positions, sums.digest)
 
 
-def _own_records(store: Store, proof: Position | None) -> Iterable[Table]:
+def _own_records(store: Store, proof: Position | None) -> Iterable[Matrix]:
     store.require()
     if proof is not None:
         return _proof_records(store, proof)
     return Bulk(database).tables() if (database := store.database) else ()
 
 
-def _book_records(store: Store, proof: Position | None) -> Iterable[Table]:
+def _book_records(store: Store, proof: Position | None) -> Iterable[Matrix]:
     if proof is not None:
         raise InputError("give --book or --proof, not both; a proof draws on the book anyway")
     if store.book is None:
@@ -93,7 +93,7 @@ def _writing(file: str) -> Iterator[IO[str]]:
         yield stack.enter_context(io.TextIOWrapper(raw, encoding="utf-8", newline="\n"))
 
 
-def _proof_records(store: Store, position: Position) -> Iterator[Table]:
+def _proof_records(store: Store, position: Position) -> Iterator[Matrix]:
     """The known positions below one: after a win's move, and after every move of any other."""
     stored = BulkStore(store)
     arrays = stored.arrays

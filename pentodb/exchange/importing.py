@@ -12,12 +12,12 @@ from pentodb.exchange.export_text import games_of
 from pentodb.exchange.spool import Spool
 from pentodb.files import AnyPath
 from pentodb.game.arrays.rules import array_rules
-from pentodb.native.arguments import Table
+from pentodb.native.arguments import Matrix
 from pentodb.progress import Progress, reporting
 from pentodb.results import Result
-from pentodb.store.bulk import Bulk
-from pentodb.store.database import Database
-from pentodb.store.folder import LABEL
+from pentodb.store.lmdb.bulk import Bulk
+from pentodb.store.lmdb.database import Database
+from pentodb.store.lmdb.folder import LABEL
 from pentodb.store.store import Store
 from pentodb.text_input import STDIN, display_name
 
@@ -52,14 +52,14 @@ def merge(store: Store, db: AnyPath, progress: Progress) -> ImportReport:
         return _take_in(store, _checked_records(database), name, progress)
 
 
-def _checked_records(database: Database) -> Iterator[Table]:
+def _checked_records(database: Database) -> Iterator[Matrix]:
     for table in Bulk(database).tables():
         games_of(array_rules(database.rules), table)
         yield table
 
 
 def _take_in(
-    store: Store, tables: Iterable[Table], source: str, progress: Progress
+    store: Store, tables: Iterable[Matrix], source: str, progress: Progress
 ) -> ImportReport:
     """Reads and checks everything before it writes, so that other writers wait only briefly."""
     if store.database:

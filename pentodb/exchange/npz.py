@@ -11,13 +11,13 @@ import numpy as np
 
 from pentodb.exchange.export_text import digest_of
 from pentodb.game.arrays.batches import as_batch
-from pentodb.game.rules import Rules
-from pentodb.native.arguments import Table
-from pentodb.store.counting import lengths_of
-from pentodb.store.tables import MOVE, VALUE, make_table
+from pentodb.native.arguments import Matrix
+from pentodb.records.arrays import MOVE, VALUE, make_table
+from pentodb.records.counting import lengths_of
+from pentodb.rules import Rules
 
 
-def _columns(rules: Rules, table: Table) -> dict[str, np.ndarray]:
+def _columns(rules: Rules, table: Matrix) -> dict[str, np.ndarray]:
     return {
         "positions": as_batch(table, rules),
         "values": table[:, VALUE].astype(np.int8),
@@ -26,13 +26,13 @@ def _columns(rules: Rules, table: Table) -> dict[str, np.ndarray]:
     }
 
 
-def write_npz(file: BinaryIO, rules: Rules, tables: Iterable[Table]) -> tuple[int, str]:
+def write_npz(file: BinaryIO, rules: Rules, tables: Iterable[Matrix]) -> tuple[int, str]:
     """Returns the number of positions, and their digest."""
     empty = _columns(rules, make_table(np.zeros((0, rules.words), np.int64)))
     with ExitStack() as stack:
         spools = {name: stack.enter_context(tempfile.TemporaryFile()) for name in empty}
 
-        def kept() -> Iterator[Table]:
+        def kept() -> Iterator[Matrix]:
             for table in tables:
                 for name, column in _columns(rules, table).items():
                     spools[name].write(column.tobytes())

@@ -7,8 +7,8 @@ from typing import Self
 import numpy as np
 
 from pentodb.errors import DatabaseError
-from pentodb.native.arguments import Table
-from pentodb.store.array_codec import Keys, key_order
+from pentodb.native.arguments import Matrix
+from pentodb.store.lmdb.array_codec import Keys, key_order
 
 RUN_LENGTH = 500_000
 _FENCES_A_RUN = 1000
@@ -21,7 +21,7 @@ class Spool:
         self._file = tempfile.TemporaryFile(buffering=0)  # noqa: SIM115
         self._runs: list[tuple[int, int]] = []  # each one's offset and length
         self._fences: list[Keys] = []
-        self._held: list[tuple[Keys, Table]] = []
+        self._held: list[tuple[Keys, Matrix]] = []
         self.count = 0
 
     def __enter__(self) -> Self:
@@ -30,13 +30,13 @@ class Spool:
     def __exit__(self, *exception: object) -> None:
         self._file.close()
 
-    def add(self, keys: Keys, table: Table) -> None:
+    def add(self, keys: Keys, table: Matrix) -> None:
         self._held.append((keys, table))
         self.count += len(keys)
         if sum(len(keys) for keys, _ in self._held) >= RUN_LENGTH:
             self._write_run()
 
-    def __iter__(self) -> Iterator[tuple[Keys, Table]]:
+    def __iter__(self) -> Iterator[tuple[Keys, Matrix]]:
         """In order, and in parts. Equal keys come in one part, in the order they were added."""
         if not self._runs:
             if self.count:
@@ -71,13 +71,13 @@ class Spool:
                 "set TMPDIR to a folder with more room"
             ) from None
 
-    def _read(self, offset: int, length: int) -> tuple[Keys, Table]:
+    def _read(self, offset: int, length: int) -> tuple[Keys, Matrix]:
         """Mapped anew each time, so that the pages that have been read are let go."""
         table = np.memmap(self._file, np.int64, "r", offset, (length, self._width))
         return np.memmap(self._file, self._key_kind, "r", offset + table.nbytes, length), table
 
 
-def _sorted(parts: list[tuple[Keys, Table]]) -> tuple[Keys, Table]:
+def _sorted(parts: list[tuple[Keys, Matrix]]) -> tuple[Keys, Matrix]:
     keys = np.concatenate([keys for keys, _ in parts])
     order = key_order(keys)
     return keys[order], np.concatenate([table for _, table in parts]).take(order, axis=0)

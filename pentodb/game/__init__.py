@@ -1,1 +1,1 @@
-"""The game, in plain Python: rules, positions, moves, values, symmetry and notation."""
+"""The rules of play, on integers. Reads no text and no files."""

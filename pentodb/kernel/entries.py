@@ -8,7 +8,7 @@ from typing import Any
 
 import numpy as np
 
-from pentodb.game.arrays.tables import Tables
+from pentodb.game.arrays.lookups import Lookups
 from pentodb.kernel.interface import DESCRIBE, ENTER, GO_ON, STOPPED
 from pentodb.kernel.layout import (
     CHANCES,
@@ -32,7 +32,7 @@ from pentodb.kernel.nodes import columns_of
 from pentodb.kernel.root import make_root
 from pentodb.kernel.tuning import SHARING
 from pentodb.kernel.wide import UNLIMITED, search_wide
-from pentodb.native.arguments import ByteTable, Column, Table
+from pentodb.native.arguments import ByteMatrix, Column, Matrix
 from pentodb.native.functions import compiled, entry
 from pentodb.native.memory import floats, row_of, words
 
@@ -58,12 +58,12 @@ def _search(work: int, found: Any) -> int:
 def run(
     task: int,
     work: int,
-    tables: Tables,
+    tables: Lookups,
     free: Column,
-    states: Table,
+    states: Matrix,
     horizons: Column,
-    by_placement: ByteTable,
-    found: Table,
+    by_placement: ByteMatrix,
+    found: Matrix,
     stop: int,
 ) -> int:
     root, placements = work + ROOT_NODE, words(work + PLACEMENTS)

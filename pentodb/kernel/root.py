@@ -2,7 +2,7 @@
 
 from typing import Any
 
-from pentodb.game.arrays.tables import PIECES_WORD
+from pentodb.game.arrays.lookups import PIECES_WORD
 from pentodb.game.arrays.words import WORDS, hand_of, ply_of, write_free
 from pentodb.kernel.history import history_at
 from pentodb.kernel.interface import SETTINGS_SIZE

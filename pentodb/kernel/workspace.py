@@ -10,11 +10,11 @@ from numpy.typing import NDArray
 
 from pentodb.errors import InputError, Stopped
 from pentodb.game.arrays.rules import array_rules
-from pentodb.game.rules import STANDARD, Rules
 from pentodb.kernel import interface
 from pentodb.kernel.tuning import ROOMY_TRIPLES, STANDARD_BOARD, WITH_HANDS, PlyTuning
-from pentodb.native.arguments import ByteTable, Column, Table
+from pentodb.native.arguments import ByteMatrix, Column, Matrix
 from pentodb.native.library import load
+from pentodb.rules import STANDARD, Rules
 from pentodb.stop import Stop
 
 NETWORKS_FILE = Path(__file__).with_name("ordering.npy")
@@ -61,7 +61,7 @@ class Workspace:
         # Only the pages that a search reaches are ever taken.
         self._memory = mmap.mmap(-1, size, mmap.MAP_PRIVATE)
         self._address = self._view(0, np.uint8, 1).ctypes.data
-        self._free = np.empty(self._rules.tables.needing.shape[1], np.int64)
+        self._free = np.empty(self._rules.lookups.needing.shape[1], np.int64)
         self._moves = 0
         self._root: object = None
         self.use_shortcuts(interface.SHORTCUTS)
@@ -95,10 +95,10 @@ class Workspace:
 
     def search(
         self,
-        states: Table,
+        states: Matrix,
         stop: Stop | None = None,
         horizons: Column | None = None,
-        weights: ByteTable | None = None,
+        weights: ByteMatrix | None = None,
     ) -> tuple[Column, Column]:
         """For each state, a winning move or NO_MOVE; and the positions searched.
 
@@ -115,7 +115,7 @@ class Workspace:
         self._root = root
         return found[:, 0], found[:, 1]
 
-    def enter(self, state: Table) -> Column:
+    def enter(self, state: Matrix) -> Column:
         """Makes a position the root. Returns the placement of each move, of either player."""
         self._moves = self._run(interface.ENTER, state)
         return self._view(self._at.placements, np.int64, self._moves)
@@ -138,10 +138,10 @@ class Workspace:
     def _run(
         self,
         task: int,
-        states: Table,
+        states: Matrix,
         horizons: Column | None = None,
-        weights: ByteTable | None = None,
-        found: Table | None = None,
+        weights: ByteMatrix | None = None,
+        found: Matrix | None = None,
         stop: Stop | None = None,
     ) -> int:
         self._root = None  # an interrupt must not leave the old state on the new root

@@ -9,9 +9,9 @@ from collections.abc import Iterable
 from typing import Annotated, Any
 
 Column = Annotated[Any, "int64", 1]
-Table = Annotated[Any, "int64", 2]
+Matrix = Annotated[Any, "int64", 2]
 Bytes = Annotated[Any, "uint8", 1]
-ByteTable = Annotated[Any, "uint8", 2]
+ByteMatrix = Annotated[Any, "uint8", 2]
 
 
 class Packed:

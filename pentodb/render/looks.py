@@ -3,8 +3,8 @@
 from typing import Any
 
 from pentodb.game.pieces import Piece, Shape, normalize
-from pentodb.game.rules import Rules
 from pentodb.render.svg import color_of, middle, outline
+from pentodb.rules import Rules
 
 
 def piece_looks(rules: Rules) -> list[dict[str, Any]]:

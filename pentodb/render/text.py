@@ -5,8 +5,8 @@ from itertools import cycle
 
 from pentodb.errors import InputError
 from pentodb.game.board import LAST_MOVE, cell_point
-from pentodb.game.move import Move
-from pentodb.game.position import Position
+from pentodb.notation.move import Move
+from pentodb.rules import Position
 
 # Light entries of the 256-colour palette, so that black letters can be read on each.
 _COLORS = (

@@ -3,10 +3,10 @@
 from dataclasses import dataclass, field
 from typing import Any
 
-from pentodb.game.move import Move
-from pentodb.game.position import Position
 from pentodb.game.value import Value
+from pentodb.notation.move import Move
 from pentodb.results import Result
+from pentodb.rules import Position
 
 
 @dataclass(frozen=True)

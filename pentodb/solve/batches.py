@@ -3,8 +3,8 @@
 import time
 from typing import Any, NamedTuple
 
-from pentodb.game.rules import Rules
-from pentodb.native.arguments import ByteTable, Table
+from pentodb.native.arguments import ByteMatrix, Matrix
+from pentodb.rules import Rules
 from pentodb.solve.kernel import kernel_for
 from pentodb.stop import Stop
 
@@ -13,14 +13,14 @@ class SearchBatch(NamedTuple):
     """The arguments of `Kernel.answer`, and a `tag` that comes back with the result."""
 
     rules: Rules
-    table: Table
+    table: Matrix
     within: int | None = None
-    weights: ByteTable | None = None
+    weights: ByteMatrix | None = None
     tag: Any = None
 
 
 class SearchedBatch(NamedTuple):
-    table: Table
+    table: Matrix
     tag: Any
     seconds: float
 

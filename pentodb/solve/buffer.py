@@ -4,16 +4,10 @@ import time
 
 import numpy as np
 
+from pentodb.game.arrays.lookups import NO_MOVE
 from pentodb.game.arrays.rules import plies_of
-from pentodb.game.arrays.tables import NO_MOVE
-from pentodb.native.arguments import Table
-from pentodb.stop import Stop
-from pentodb.store.array_codec import Keys, array_codec
-from pentodb.store.bulk import distinct, refuse_conflicts
-from pentodb.store.bulk_store import BulkStore
-from pentodb.store.deduction import behind_moves, parents_of_losses, settle_endings
-from pentodb.store.store import Store
-from pentodb.store.tables import (
+from pentodb.native.arguments import Matrix
+from pentodb.records.arrays import (
     LOST,
     MOVE,
     NODES,
@@ -24,6 +18,12 @@ from pentodb.store.tables import (
     tighten,
     turn_moves,
 )
+from pentodb.records.deduction import behind_moves, parents_of_losses, settle_endings
+from pentodb.stop import Stop
+from pentodb.store.bulk_store import BulkStore
+from pentodb.store.lmdb.array_codec import Keys, array_codec
+from pentodb.store.lmdb.bulk import distinct, refuse_conflicts
+from pentodb.store.store import Store
 
 COMMIT_SECONDS = 0.5
 COMMIT_RECORDS = 400_000
@@ -41,11 +41,11 @@ class WriteBuffer:
         self.rules, self.arrays = store.rules, self.stored.arrays
         self.saves = save
         self._retrograde_to = retrograde_to
-        self._pending: list[Table] = []
+        self._pending: list[Matrix] = []
         self._keys: Keys | None = None  # of the one pending table, once they have been merged
         self._committed_at = time.monotonic()
 
-    def find(self, states: Table) -> Table:
+    def find(self, states: Matrix) -> Matrix:
         """A record for each state, in its own orientation and with no effort. It may be OPEN."""
         canonical = states[:, : self.arrays.words].copy()
         turns = self.arrays.canonicalize(canonical)
@@ -66,7 +66,7 @@ class WriteBuffer:
         settle_endings(self.arrays, found)
         return found
 
-    def add(self, table: Table) -> Table:
+    def add(self, table: Matrix) -> Matrix:
         """Enters records, and what follows from them, which it returns in canonical form."""
         table = table.copy()
         table[table[:, VALUE] == LOST, MOVE] = NO_MOVE
@@ -80,7 +80,7 @@ class WriteBuffer:
             self._keys = None
         return entered[len(table) :]
 
-    def commit(self, stop: Stop | None = None) -> Table:
+    def commit(self, stop: Stop | None = None) -> Matrix:
         """Stores all that waits, in one transaction. Returns the records that were new."""
 
         def while_waiting() -> None:
@@ -95,7 +95,7 @@ class WriteBuffer:
         self._committed_at = time.monotonic()
         return new
 
-    def _all_pending(self) -> Table:
+    def _all_pending(self) -> Matrix:
         """Those that were searched for come first, so as not to give way to the same, deduced."""
         table = np.concatenate(self._pending)
         return table[np.argsort(table[:, NODES] == 0, kind="stable")]

@@ -5,22 +5,23 @@ from functools import lru_cache
 
 import numpy as np
 
+from pentodb.game.arrays.lookups import NO_MOVE
 from pentodb.game.arrays.rules import array_rules, plies_of
-from pentodb.game.arrays.tables import NO_MOVE
 from pentodb.game.bits import ply_of
-from pentodb.game.rules import RULES_KEPT, STANDARD, Rules
+from pentodb.game.game import RULES_KEPT
 from pentodb.kernel.workspace import Workspace
-from pentodb.native.arguments import ByteTable, Column, Table
-from pentodb.stop import Stop
-from pentodb.store.deduction import (
+from pentodb.native.arguments import ByteMatrix, Column, Matrix
+from pentodb.records.arrays import DRAWN, LEAST, LOST, MOVE, NODES, OPEN, ORIGIN, VALUE, WON
+from pentodb.records.deduction import (
     bound_by_the_rules,
     is_exact,
     learn_from_horizon,
     may_end_within,
     settle_endings,
 )
-from pentodb.store.record import Origin
-from pentodb.store.tables import DRAWN, LEAST, LOST, MOVE, NODES, OPEN, ORIGIN, VALUE, WON
+from pentodb.records.record import Origin
+from pentodb.rules import STANDARD, Rules
+from pentodb.stop import Stop
 
 EXACTLY = -1  # in place of a number of plies: find the length itself
 _KNOWN_TO_WIN = 255
@@ -47,10 +48,10 @@ class Kernel:
 
     def answer(
         self,
-        table: Table,
+        table: Matrix,
         stop: Stop | None = None,
         within: int | None = None,
-        weights: ByteTable | None = None,
+        weights: ByteMatrix | None = None,
     ) -> None:
         """Values the OPEN records, in place. Then finds if they end `within` so many plies.
 
@@ -73,7 +74,7 @@ class Kernel:
             part[:, NODES] += nodes
             table[rows] = part
 
-    def _value(self, table: Table, stop: Stop | None, weights: ByteTable | None) -> Table:
+    def _value(self, table: Matrix, stop: Stop | None, weights: ByteMatrix | None) -> Matrix:
         table[:, ORIGIN] = Origin.SEARCH
         if self._can_draw:
             self._value_with_draws(table, stop, weights)
@@ -83,7 +84,9 @@ class Kernel:
             settle_endings(self._arrays, table, np.flatnonzero(table[:, MOVE] == NO_MOVE))
         return table
 
-    def _value_with_draws(self, table: Table, stop: Stop | None, weights: ByteTable | None) -> None:
+    def _value_with_draws(
+        self, table: Matrix, stop: Stop | None, weights: ByteMatrix | None
+    ) -> None:
         """A plain search credits the game of all the pieces to one player, and a search that ends
         a ply sooner credits it to the other. Whoever wins the search that is against him wins."""
         plies, horizon = plies_of(table), len(self.rules.pieces) - 1
@@ -102,10 +105,10 @@ class Kernel:
 
     def _search(
         self,
-        table: Table,
+        table: Matrix,
         rows: Column,
         stop: Stop | None,
-        weights: ByteTable | None,
+        weights: ByteMatrix | None,
         horizons: Column | None,
     ) -> None:
         workspace, some = (
@@ -116,12 +119,12 @@ class Kernel:
         table[rows, VALUE], table[rows, MOVE] = np.where(moves == NO_MOVE, LOST, WON), moves
         table[rows, NODES] += nodes
 
-    def _finish_forced_draws(self, table: Table, rows: Column) -> None:
+    def _finish_forced_draws(self, table: Matrix, rows: Column) -> None:
         """With one piece left in misère, every move draws, and no search names one."""
         steps = self._arrays.children(table[rows])
         table[rows[steps[:, -1]], MOVE] = steps[:, -2]
 
-    def _known_moves_first(self, table: Table) -> ByteTable:
+    def _known_moves_first(self, table: Matrix) -> ByteMatrix:
         weights = np.ones((len(table), len(self.rules.placements)), np.uint8)
         rows = np.flatnonzero(table[:, VALUE] == WON)
         weights[rows, table[rows, MOVE]] = _KNOWN_TO_WIN

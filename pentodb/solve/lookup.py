@@ -4,13 +4,12 @@ from collections.abc import Callable, Iterable
 from dataclasses import replace
 
 from pentodb.game.bits import ply_of
-from pentodb.game.move import Move
-from pentodb.game.position import PLAYERS, Position
-from pentodb.game.rules import Rules
-from pentodb.game.typed import START
 from pentodb.game.value import DRAW, LOSS, UNKNOWN, WIN, Value, back_up
+from pentodb.notation.move import Move
+from pentodb.notation.typed import START
+from pentodb.records.record import UNBOUNDED
+from pentodb.rules import PLAYERS, Position, Rules
 from pentodb.solve.answers import Answer, MoveValue
-from pentodb.store.record import UNBOUNDED
 from pentodb.store.store import Known, Store, value_of
 
 _LISTING_ORDER = {WIN: 0, DRAW: 1, UNKNOWN: 2, LOSS: 3}

@@ -14,23 +14,34 @@ from functools import lru_cache
 
 import numpy as np
 
+from pentodb.game.arrays.lookups import NO_MOVE
 from pentodb.game.arrays.rules import plies_of
-from pentodb.game.arrays.tables import NO_MOVE
 from pentodb.jobs import Runner
-from pentodb.native.arguments import ByteTable, Column, Table
+from pentodb.native.arguments import ByteMatrix, Column, Matrix
 from pentodb.progress import Progress
-from pentodb.solve.batches import SearchBatch, search
-from pentodb.solve.buffer import WriteBuffer
-from pentodb.solve.kernel import EXACTLY, kernel_for
-from pentodb.store.deduction import (
+from pentodb.records.arrays import (
+    LEAST,
+    LOST,
+    MOST,
+    MOVE,
+    NODES,
+    OPEN,
+    ORIGIN,
+    VALUE,
+    WON,
+    describe,
+)
+from pentodb.records.deduction import (
     back_up_table,
     bound_by_the_rules,
     is_exact,
     learn_from_horizon,
     may_end_within,
 )
-from pentodb.store.record import Origin
-from pentodb.store.tables import LEAST, LOST, MOST, MOVE, NODES, OPEN, ORIGIN, VALUE, WON
+from pentodb.records.record import Origin
+from pentodb.solve.batches import SearchBatch, search
+from pentodb.solve.buffer import WriteBuffer
+from pentodb.solve.kernel import EXACTLY, kernel_for
 
 FIRST_KERNEL_PLY = 2
 COSTLY_FREE_CELLS = 45  # with fewer, a search costs little more than handing it to a thread
@@ -39,7 +50,7 @@ NODES_A_BATCH = 300_000  # a twentieth of a second; a clock would make the searc
 MOST_MOVES_PER_HAND = 32
 REFUTATIONS_KEPT = 16
 
-Answered = tuple[Column, Table]
+Answered = tuple[Column, Matrix]
 """Some rows of those that were asked about, and their records."""
 
 
@@ -58,7 +69,7 @@ class ParallelSearch:
         self._refutations: deque[int] = deque(maxlen=REFUTATIONS_KEPT)
         self._rank = lru_cache(1)(lambda state: kernel_for(self._rules).rank(state))
 
-    def prove(self, state: Table, within: int | None = None) -> Table:
+    def prove(self, state: Matrix, within: int | None = None) -> Matrix:
         """Answers a question about one state, with all workers, and enters what it found."""
         self._tick()
         if (record := self._buffer.find(state))[0, VALUE] == OPEN:
@@ -71,7 +82,7 @@ class ParallelSearch:
             self._buffer.add(record)  # the rules alone may have settled it
         return record
 
-    def longest_defence(self, record: Table) -> int:
+    def longest_defence(self, record: Matrix) -> int:
         """A move of a loss whose length is known."""
         plies, record = int(record[0, MOST]) - 2, record.copy()
         if plies < 1:
@@ -79,7 +90,7 @@ class ParallelSearch:
         return int(self._expand(record, plies)[0, MOVE])
 
     def prove_each(
-        self, states: Table, within: int | None = None
+        self, states: Matrix, within: int | None = None
     ) -> Generator[Answered, None, None]:
         """Answers a question about states side by side, and yields each when it is entered."""
         deep, costly = plies_of(states) >= FIRST_KERNEL_PLY, self._is_costly(states)
@@ -124,7 +135,7 @@ class ParallelSearch:
         for rows in np.flatnonzero(~deep)[:, None]:
             yield rows, self.prove(states[rows], within)
 
-    def _is_unanswered(self, table: Table, within: int | None) -> Column:
+    def _is_unanswered(self, table: Matrix, within: int | None) -> Column:
         """For a question of length, it first gives the records the bounds that the rules imply."""
         if within is None:
             return table[:, VALUE] == OPEN
@@ -133,11 +144,11 @@ class ParallelSearch:
             ~is_exact(table) if within == EXACTLY else may_end_within(self._arrays, table, within)
         )
 
-    def _is_costly(self, states: Table) -> Column:
+    def _is_costly(self, states: Matrix) -> Column:
         bits = np.bitwise_count(states[:, : self._arrays.words].view(np.uint64)).sum(axis=1)
         return self._rules.size - (bits.astype(np.int64) - plies_of(states)) >= COSTLY_FREE_CELLS
 
-    def _hopeful_moves(self, record: Table, within: int | None) -> ByteTable | None:
+    def _hopeful_moves(self, record: Matrix, within: int | None) -> ByteMatrix | None:
         """A move known not to win is not tried for a quick win, and known winners go first."""
         if within is None or record[0, VALUE] != WON:
             return None
@@ -147,13 +158,13 @@ class ParallelSearch:
         weights[0, steps[:, -2]] = np.select([values == LOST, values == OPEN], [255, 1])
         return weights
 
-    def _expand(self, record: Table, within: int | None) -> Table:
+    def _expand(self, record: Matrix, within: int | None) -> Matrix:
         """Answers a question from the children, searching those that leave it open."""
         moves = self._distinct(record, self._candidates(record, within))
-        children = self._buffer.find(record[:, :VALUE] | self._arrays.tables.placements[moves])
+        children = self._buffer.find(record[:, :VALUE] | self._arrays.lookups.placements[moves])
         sooner = None if within is None else within - 1
 
-        def serves(table: Table) -> Column:
+        def serves(table: Matrix) -> Column:
             """Whether these children give the player to move what the question is about."""
             if sooner is None:
                 return table[:, VALUE] == LOST
@@ -181,7 +192,7 @@ class ParallelSearch:
         record[0, NODES] = 0 if best is None else best[0, NODES]
         return record
 
-    def _candidates(self, record: Table, within: int | None) -> Column:
+    def _candidates(self, record: Matrix, within: int | None) -> Column:
         [ply], [state] = plies_of(record), self._arrays.states(record)
         if within is None and ply >= FIRST_KERNEL_PLY and not self._is_costly(record)[0]:
             return self._arrays.children(record)[:, -2]
@@ -194,30 +205,30 @@ class ParallelSearch:
         if ply != 1:
             return ranked
         # What refuted one opening often refutes the next.
-        images = self._arrays.tables.turned_moves[:, list(self._refutations)].T.ravel()
+        images = self._arrays.lookups.turned_moves[:, list(self._refutations)].T.ravel()
         return np.concatenate([images[np.isin(images, ranked)], ranked])
 
-    def _distinct(self, record: Table, moves: Column) -> Column:
+    def _distinct(self, record: Matrix, moves: Column) -> Column:
         """The first of each set of moves that lead to the same position, up to symmetry."""
         self._arrays.canonicalize(
-            after := record[:, :VALUE] | self._arrays.tables.placements[moves]
+            after := record[:, :VALUE] | self._arrays.lookups.placements[moves]
         )
         return moves[np.sort(np.unique(after.view(f"V{after[0].nbytes}"), return_index=True)[1])]
 
     def _prove_children(
         self,
-        record: Table,
+        record: Matrix,
         moves: Column,
-        children: Table,
+        children: Matrix,
         rows: Column,
         within: int | None,
-        serves: Callable[[Table], Column],
+        serves: Callable[[Matrix], Column],
     ) -> None:
         """Fills in those rows of `children`, until one serves."""
         at_start, count = not plies_of(record)[0], 0
         if at_start:
             self._refutations.extendleft(children[children[:, VALUE] == WON, MOVE].tolist())
-        what = f"Replies to {self._arrays.describe(record[0])}"
+        what = f"Replies to {describe(self._arrays, record[0])}"
         with closing(self.prove_each(children[rows], within)) as answers:
             for done, table in answers:
                 children[rows[done]] = table
@@ -227,7 +238,7 @@ class ParallelSearch:
                     self._refutations.extendleft([] if at_start else serving[:1].tolist())
                     return
 
-    def _deal_moves(self, record: Table, moves: Column, within: int | None) -> Table:
+    def _deal_moves(self, record: Matrix, moves: Column, within: int | None) -> Matrix:
         """The record as if these were the only moves. Its move is the one that serves, if any."""
         costly = self._is_costly(record)[0]
         asked, best, tried, nodes = record.copy(), record.copy(), 0, 0

@@ -7,14 +7,14 @@ from typing import Self
 import numpy as np
 
 from pentodb.jobs import open_runner
-from pentodb.native.arguments import Table
+from pentodb.native.arguments import Matrix
 from pentodb.progress import Progress
+from pentodb.records.arrays import LOST, VALUE, VALUES, make_table, turn_moves
 from pentodb.solve.buffer import WriteBuffer
 from pentodb.solve.kernel import EXACTLY, kernel_for
 from pentodb.solve.parallel import ParallelSearch
 from pentodb.stop import Stop
 from pentodb.store.store import Known, Store
-from pentodb.store.tables import LOST, VALUE, VALUES, make_table, turn_moves
 
 RETROGRADE_TO = 3  # so that every value at plies 0 to 2 that follows from a loss is kept
 
@@ -75,7 +75,7 @@ class Searching:
                 turn_moves(self._arrays, table, turns[numbers])
                 yield from zip((states[n] for n in numbers), self._known(table), strict=True)
 
-    def prove_table(self, states: Table) -> Table:
+    def prove_table(self, states: Matrix) -> Matrix:
         """The records of canonical states, of which repeats are searched once."""
         classes, numbers = np.unique(states, axis=0, return_inverse=True)
         found, count = make_table(classes), 0
@@ -86,7 +86,7 @@ class Searching:
                     self._progress("Positions searched", count := count + len(done), len(classes))
         return found[numbers.ravel()]
 
-    def _known(self, table: Table) -> list[Known]:
+    def _known(self, table: Matrix) -> list[Known]:
         return [
             Known(
                 VALUES[value], None if value == LOST else self._moves[move], "search", least, most

@@ -10,9 +10,9 @@ from itertools import islice
 from typing import TYPE_CHECKING
 
 from pentodb.errors import InputError
-from pentodb.game.position import Position
 from pentodb.game.value import Value
 from pentodb.progress import Progress
+from pentodb.rules import Position
 from pentodb.solve.answers import Answer
 from pentodb.solve.lookup import find, from_atlas, make_answer
 from pentodb.stop import Stop

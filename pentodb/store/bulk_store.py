@@ -5,13 +5,13 @@ from collections.abc import Iterator
 import numpy as np
 
 from pentodb.errors import CorruptionError
+from pentodb.game.arrays.lookups import NO_MOVE
 from pentodb.game.arrays.rules import array_rules
-from pentodb.game.arrays.tables import NO_MOVE
-from pentodb.native.arguments import Table
-from pentodb.store.book_table import book_table
-from pentodb.store.bulk import Bulk, Tick, refuse_conflicts
+from pentodb.native.arguments import Matrix
+from pentodb.records.arrays import MOVE, OPEN, VALUE, describe, make_table, tighten
+from pentodb.store.lmdb.bulk import Bulk, Tick, refuse_conflicts
+from pentodb.store.shipped.book_arrays import book_table
 from pentodb.store.store import Store
-from pentodb.store.tables import MOVE, OPEN, VALUE, make_table, tighten
 
 
 class BulkStore:
@@ -21,7 +21,7 @@ class BulkStore:
         self._store = store
         self.arrays = array_rules(store.rules)
 
-    def find(self, states: Table) -> Table:
+    def find(self, states: Matrix) -> Matrix:
         """A row for each state, OPEN if nothing is known of it."""
         states, database = states[:, : self.arrays.words], self._store.database
         found = (
@@ -33,18 +33,18 @@ class BulkStore:
             tighten(found, in_book)
         moving = found[found[:, MOVE] != NO_MOVE]
         if len(faulty := moving[~self.arrays.are_legal(moving, moving[:, MOVE])]):
-            position = self.arrays.describe(faulty[0])
+            position = describe(self.arrays, faulty[0])
             raise CorruptionError(f"the database holds an illegal move for {position}")
         return found
 
-    def add(self, table: Table, tick: Tick = lambda: None) -> Table:
+    def add(self, table: Matrix, tick: Tick = lambda: None) -> Matrix:
         """Stores all that the book lacks, or none. Returns the records of states that are new."""
         if (in_book := self._from_book(table)) is not None:
             refuse_conflicts(self.arrays, table, in_book, "the book")
             table = in_book[tighten(in_book, table)]
         return Bulk(self._store.create()).add(table, tick)
 
-    def tables(self, ply: int) -> Iterator[Table]:
+    def tables(self, ply: int) -> Iterator[Matrix]:
         """The database's records at a ply, then the book's others."""
         if database := self._store.database:
             yield from Bulk(database).tables(ply)
@@ -52,7 +52,7 @@ class BulkStore:
             table = book_table(book).table(ply)
             yield table[Bulk(database).find(table)[:, VALUE] == OPEN] if database else table
 
-    def _from_book(self, rows: Table) -> Table | None:
+    def _from_book(self, rows: Matrix) -> Matrix | None:
         book = self._store.book
         early = book_table(book).may_hold(rows) if book else ()
         if not (book and len(early)):

@@ -8,15 +8,15 @@ from typing import TYPE_CHECKING, Any, NamedTuple
 
 from pentodb.errors import CorruptionError, InputError
 from pentodb.files import AnyPath
-from pentodb.game.rules import STANDARD, Rules
 from pentodb.game.value import UNKNOWN, Value
-from pentodb.store.book import Book, book_path
-from pentodb.store.database import Database
-from pentodb.store.folder import DATA, check_rules, default_folder, read_label
-from pentodb.store.record import UNBOUNDED, Record
+from pentodb.records.record import UNBOUNDED, Record
+from pentodb.rules import STANDARD, Rules
+from pentodb.store.lmdb.database import Database
+from pentodb.store.lmdb.folder import DATA, check_rules, default_folder, read_label
+from pentodb.store.shipped.book import Book, book_path
 
 if TYPE_CHECKING:
-    from pentodb.store.atlas import Entry
+    from pentodb.store.shipped.atlas import Entry
 
 
 class Known(NamedTuple):
@@ -79,7 +79,7 @@ class Store:
 
     def from_atlas(self) -> "Entry | None":
         """What is shipped about the empty board."""
-        from pentodb.store.atlas import find_entry
+        from pentodb.store.shipped.atlas import find_entry
 
         return find_entry(self.rules) if self._use_book else None
 

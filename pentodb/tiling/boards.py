@@ -7,11 +7,11 @@ from contextlib import suppress
 from dataclasses import replace
 from itertools import product
 
+from pentodb.drawings.blocks import Block, find_blocks
+from pentodb.drawings.cells import lines_of
 from pentodb.errors import InputError
 from pentodb.files import AnyPath
 from pentodb.game.board import CELL, cell_point
-from pentodb.game.drawn_blocks import Block, find_blocks
-from pentodb.game.drawn_cells import lines_of
 from pentodb.game.pieces import Point
 from pentodb.render.sheet import FREE
 from pentodb.text_input import STDIN, display_name, read_text

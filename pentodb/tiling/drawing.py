@@ -4,8 +4,8 @@ from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass, field
 
+from pentodb.drawings.cells import MAX_SIDE, Line, Mark, find_marks, spacing
 from pentodb.errors import InputError
-from pentodb.game.drawn_cells import MAX_SIDE, Line, Mark, find_marks, spacing
 from pentodb.game.pieces import CONWAY, PENTOMINOES, Point, identify, parts_of
 from pentodb.render.sheet import FREE, NO_CELL
 from pentodb.tiling.kinds import Kind

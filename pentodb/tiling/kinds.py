@@ -8,8 +8,8 @@ from typing import Any, NamedTuple
 
 from pentodb.errors import InputError
 from pentodb.files import AnyPath
-from pentodb.game.piece_sets import Listed, face_name, list_pieces, standard_form
 from pentodb.game.pieces import PENTOMINOES, Piece, Shape, mirrored, rotations
+from pentodb.notation.piece_sets import Listed, face_name, list_pieces, standard_form
 
 MAX_FREE_CELLS = 1024
 MAX_KINDS = 128

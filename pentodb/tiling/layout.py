@@ -2,7 +2,7 @@
 
 from typing import NamedTuple
 
-from pentodb.native.arguments import Column, Table
+from pentodb.native.arguments import Column, Matrix
 
 SLOT_BITS = 11  # a placement is `first cell << SLOT_BITS | slot`
 LEAST_PROBES = 4
@@ -30,9 +30,9 @@ def node_words(words: int) -> int:
 
 
 class Tables(NamedTuple):
-    slots: Table
+    slots: Matrix
     probes: Column  # where in COVERED each byte starts that decides which slots fit
-    fits: Table  # for each probe and each value of its byte, the slots that it leaves room for
+    fits: Matrix  # for each probe and each value of its byte, the slots that it leaves room for
     symmetries: int
     stride: int
     skip: int  # the slot that leaves a cell uncovered, or -1
@@ -42,16 +42,16 @@ class Tables(NamedTuple):
 
 class State(NamedTuple):
     walls: Column  # a bit for each number that is no free cell
-    nodes: Table  # a row for each level
-    spans: Table
+    nodes: Matrix  # a row for each level
+    spans: Matrix
     tally: Column
     fixing: int  # a bit for each symmetry, but the identity, that maps this search onto itself
     # If there are any, a row for each symmetry: a term for each slot, a term for each cell, and
     # its inverse. A placement's image is the sum of the terms for its slot and its first cell.
-    turns: Table
+    turns: Matrix
 
 
 class Room(NamedTuple):
-    found: Table  # a row for each tiling: its placements, then its number of images
-    path: Table  # the same for the tiling in hand; and its node at each level
+    found: Matrix  # a row for each tiling: its placements, then its number of images
+    path: Matrix  # the same for the tiling in hand; and its node at each level
     ranks: Column  # for a cell, where in the path to look for a placement that starts there

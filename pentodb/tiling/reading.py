@@ -5,8 +5,8 @@ from dataclasses import dataclass, replace
 
 from pentodb.errors import InputError
 from pentodb.game.board import cell_name
-from pentodb.game.notation import read_placements
 from pentodb.game.pieces import PENTOMINOES, Piece, Point
+from pentodb.notation.games import read_placements
 from pentodb.render.sheet import FREE, NO_CELL
 from pentodb.tiling.drawing import Drawing, are_in_stock
 from pentodb.tiling.kinds import MAX_FREE_CELLS, Kind, area_of

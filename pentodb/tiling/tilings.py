@@ -6,12 +6,11 @@ from dataclasses import dataclass, field
 
 from pentodb.errors import InputError
 from pentodb.files import AnyPath
-from pentodb.game.position import Position
-from pentodb.game.rules import STANDARD
 from pentodb.jobs.local import count_workers
 from pentodb.progress import Progress
 from pentodb.render.sheet import sheet_svg
 from pentodb.results import Result
+from pentodb.rules import STANDARD, Position
 from pentodb.stop import Stop
 from pentodb.tiling.boards import read_boards, read_holes
 from pentodb.tiling.kinds import read_kinds

@@ -6,26 +6,26 @@ from collections.abc import Iterable, Iterator
 import numpy as np
 
 from pentodb.errors import PentodbError
-from pentodb.game.rules import Rules
 from pentodb.game.value import DRAW, LOSS, WIN, Value
 from pentodb.jobs import Runner, open_runner
-from pentodb.native.arguments import Column, Table
+from pentodb.native.arguments import Column, Matrix
 from pentodb.progress import Progress
-from pentodb.store.book_table import book_table
-from pentodb.store.record import UNBOUNDED
-from pentodb.store.tables import LEAST, OPEN, VALUE
+from pentodb.records.arrays import LEAST, OPEN, VALUE
+from pentodb.records.record import UNBOUNDED
+from pentodb.rules import Rules
+from pentodb.store.shipped.book_arrays import book_table
 from pentodb.verify.checks import Logic, check_records
 from pentodb.verify.evidence import Evidence
 from pentodb.verify.findings import Findings
-from pentodb.verify.goals import Goal
-from pentodb.verify.proof import Proof
+from pentodb.verify.proof.goals import Goal
+from pentodb.verify.proof.prover import Proof
+from pentodb.verify.proof.scratch import open_scratch
+from pentodb.verify.proof.settling import Totals
+from pentodb.verify.proof.support import records_below
+from pentodb.verify.scans import in_chunks, scan_book, scan_database
 from pentodb.verify.scope import Scope
 from pentodb.verify.scores import Scores
-from pentodb.verify.scratch import open_scratch
-from pentodb.verify.settling import Totals
 from pentodb.verify.solver.rules import game_of, own_rules, ply
-from pentodb.verify.sources import in_chunks, scan_book, scan_database
-from pentodb.verify.walk import records_below
 
 
 class Audit:
@@ -38,7 +38,7 @@ class Audit:
         self.findings = Findings(rules)
         self.evidence = Evidence(self.findings)
         self._logic = Logic(self.rules, self.evidence, self.findings)
-        self._root: Table | None = None
+        self._root: Matrix | None = None
         if scope.position is not None:
             self._root = self.rules.canonical(self.rules.rows([scope.position.state]))
         self.totals = Totals()
@@ -70,7 +70,7 @@ class Audit:
 
     def _check_scope(self, proof: Proof | None) -> None:
         book, database, sample = self.evidence.book, self.evidence.database, self._scope.sample
-        tables: Iterable[Table] = ()
+        tables: Iterable[Matrix] = ()
         if self._root is not None:
             tables = records_below(
                 self._root, self.rules, self._scores, self.evidence, self.findings, self._tick
@@ -83,7 +83,7 @@ class Audit:
         if self._scope.checks_logic and self._root is None and not sample and book and database:
             self._logic.check_parents(book_table(book).table())
 
-    def _check(self, tables: Iterable[Table], proof: Proof | None) -> None:
+    def _check(self, tables: Iterable[Matrix], proof: Proof | None) -> None:
         for table in tables:
             self.records += len(table)
             self.has_bounds |= bool((table[:, LEAST:] != (0, UNBOUNDED)).any())
@@ -95,7 +95,7 @@ class Audit:
                 proof.add(sound, self._tick)
             self._tick()
 
-    def _draw(self, tables: Iterable[Table], count: int) -> Iterator[Table]:
+    def _draw(self, tables: Iterable[Matrix], count: int) -> Iterator[Matrix]:
         """A uniform sample of the records."""
         chance = random.Random(self._scope.seed)
         drawn: list[Column] = []
@@ -114,7 +114,7 @@ class Audit:
         self._check(proof.ledger.collect(self.evidence, self.findings), proof)
         return proof.search(runner, self._progress)
 
-    def _prove_root(self, root: Table, proof: Proof, runner: Runner) -> None:
+    def _prove_root(self, root: Matrix, proof: Proof, runner: Runner) -> None:
         record, [state] = self.evidence.find(root), self.rules.states(root)
         proof.ledger.lean_on(record)
         self._finish(proof, runner)

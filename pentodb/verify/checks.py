@@ -2,20 +2,20 @@
 
 import numpy as np
 
-from pentodb.game.arrays.tables import NO_MOVE
-from pentodb.native.arguments import Table
-from pentodb.store.tables import LOST, MOVE, VALUE
+from pentodb.game.arrays.lookups import NO_MOVE
+from pentodb.native.arguments import Matrix
+from pentodb.records.arrays import LOST, MOVE, VALUE
 from pentodb.verify.evidence import Evidence
 from pentodb.verify.findings import Findings
 from pentodb.verify.report import LOGIC, RECORDS
+from pentodb.verify.scans import in_chunks
 from pentodb.verify.scores import Scores
 from pentodb.verify.solver.rules import OwnRules, plies
-from pentodb.verify.sources import in_chunks
 
 _CHILDREN_AT_ONCE = 200_000
 
 
-def check_records(rules: OwnRules, table: Table, findings: Findings) -> Table:
+def check_records(rules: OwnRules, table: Matrix, findings: Findings) -> Matrix:
     """Returns the sound records."""
     reached, too_crowded = rules.are_reachable(table)
     findings.too_crowded += int(too_crowded.sum())
@@ -31,7 +31,7 @@ class Logic:
         self._rules, self._evidence, self._findings = rules, evidence, findings
         self._scores = Scores(rules, lengths=True)
 
-    def check(self, table: Table) -> Table:
+    def check(self, table: Matrix) -> Matrix:
         """Takes sound records. Returns those that the rules allow, to be put to the proof."""
         table = self._check_endings(self._check_moves(table))
         self._check_book(table)
@@ -40,7 +40,7 @@ class Logic:
         self._check_defences(table[table[:, VALUE] == LOST])
         return table
 
-    def _check_moves(self, table: Table) -> Table:
+    def _check_moves(self, table: Matrix) -> Matrix:
         moving = np.flatnonzero(table[:, MOVE] != NO_MOVE)
         illegal = moving[~self._rules.are_legal(table[moving], table[moving, MOVE])]
         for record in table[illegal]:
@@ -48,7 +48,7 @@ class Logic:
             self._findings.add_belied(LOGIC, record, f"its move {move} is not legal")
         return np.delete(table, illegal, axis=0)
 
-    def _check_endings(self, table: Table) -> Table:
+    def _check_endings(self, table: Matrix) -> Matrix:
         low, high = self._scores.of(table)
         moving, lost = table[:, MOVE] != NO_MOVE, table[:, VALUE] == LOST
         over, score = ~moving, self._scores.at_end(plies(table))
@@ -65,7 +65,7 @@ class Logic:
                 self._findings.add_belied(LOGIC, record, fact)
         return table[~np.any(list(faults.values()), axis=0)]
 
-    def _check_book(self, table: Table) -> None:
+    def _check_book(self, table: Matrix) -> None:
         if not (self._evidence.database and self._evidence.book):
             return
         booked = self._evidence.in_book(table[:, :VALUE])
@@ -74,7 +74,7 @@ class Logic:
             fact = f"the book has it as {self._findings.say(booked[row])}"
             self._findings.add_belied(LOGIC, table[row], fact)
 
-    def _check_behind_moves(self, table: Table) -> None:
+    def _check_behind_moves(self, table: Matrix) -> None:
         """A record's move gets what the record says: no less, and no more."""
         children = self._evidence.find(self._rules.after(table, table[:, MOVE]))
         (low, high), (child_low, child_high) = self._scores.of(table), self._scores.of(children)
@@ -85,7 +85,7 @@ class Logic:
                 LOGIC, table[row], f"{fact} {self._findings.say(child)}", child
             )
 
-    def check_parents(self, table: Table) -> None:
+    def check_parents(self, table: Matrix) -> None:
         """No move gets more than a record says.
 
         A position has few parents and many children, so each pair is looked at from the child.
@@ -100,7 +100,7 @@ class Logic:
                 fact = f"its child {name} as {self._findings.say(child)}"
                 self._findings.add_belied(LOGIC, parents[row], fact, child)
 
-    def _check_defences(self, losses: Table) -> None:
+    def _check_defences(self, losses: Matrix) -> None:
         """Some move of a loss lasts as long as it says. One look at a child settles most."""
         low, _ = self._scores.of(losses)
         losses = losses[self._scores.plies_to_decide(low - 1, plies(losses)) > 0]
@@ -109,7 +109,7 @@ class Logic:
             for record in self._undefended(some, len(self._rules.moves)):
                 self._findings.add_belied(LOGIC, record, "every child is stored as a quicker win")
 
-    def _undefended(self, losses: Table, moves_each: int) -> Table:
+    def _undefended(self, losses: Matrix, moves_each: int) -> Matrix:
         rows, moves = self._rules.steps(losses, moves_each)
         children = self._evidence.find(self._rules.after(losses[rows], moves))
         may_last = -self._scores.of(children)[0] >= self._scores.of(losses)[0][rows]

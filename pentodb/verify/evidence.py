@@ -2,12 +2,12 @@
 
 import numpy as np
 
-from pentodb.native.arguments import Table
-from pentodb.store.book import Book
-from pentodb.store.book_table import book_table
-from pentodb.store.bulk import Bulk, Problem
-from pentodb.store.database import Database
-from pentodb.store.tables import contradictions, make_table, tighten
+from pentodb.native.arguments import Matrix
+from pentodb.records.arrays import contradictions, make_table, tighten
+from pentodb.store.lmdb.bulk import Bulk, Problem
+from pentodb.store.lmdb.database import Database
+from pentodb.store.shipped.book import Book
+from pentodb.store.shipped.book_arrays import book_table
 from pentodb.verify.findings import Findings
 
 
@@ -19,10 +19,10 @@ class Evidence:
         self.database: Database | None = None
         self.book: Book | None = None
 
-    def in_book(self, states: Table) -> Table:
+    def in_book(self, states: Matrix) -> Matrix:
         return book_table(self.book).find(states) if self.book else make_table(states)
 
-    def find(self, states: Table) -> Table:
+    def find(self, states: Matrix) -> Matrix:
         """All that is stored, as a query gives it. Where the two differ, the database counts."""
         if not self.database:
             return self.in_book(states)

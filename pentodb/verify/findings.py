@@ -3,10 +3,10 @@
 from collections.abc import Iterable
 
 from pentodb.game.arrays.rules import array_rules
-from pentodb.game.rules import Rules
-from pentodb.native.arguments import Column, Table
-from pentodb.store.bulk import Problem, say
-from pentodb.store.tables import as_records
+from pentodb.native.arguments import Column, Matrix
+from pentodb.records.arrays import as_records, describe
+from pentodb.rules import Rules
+from pentodb.store.lmdb.bulk import Problem, say
 from pentodb.verify.report import RECORDS, Fault
 
 
@@ -26,7 +26,7 @@ class Findings:
         return tuple(self._faults.values())
 
     def name(self, row: Column) -> str:
-        return self._arrays.describe(row)
+        return describe(self._arrays, row)
 
     def name_move(self, number: int) -> str:
         return self._rules.move_of(self._rules.placements[number])
@@ -40,7 +40,7 @@ class Findings:
         if rival is not None:
             self.suspects.update(self._arrays.states(rival[None]))
 
-    def add_each(self, kind: str, rows: Table, problem: str) -> None:
+    def add_each(self, kind: str, rows: Matrix, problem: str) -> None:
         for row in rows:
             self.add(kind, row, problem)
 

@@ -1,12 +1,12 @@
 """Removes each suspect, and the positions above it, as their values may have been backed up."""
 
-from pentodb.native.arguments import Table
-from pentodb.store.bulk import Bulk
-from pentodb.store.database import Database
-from pentodb.store.tables import OPEN, VALUE
+from pentodb.native.arguments import Matrix
+from pentodb.records.arrays import OPEN, VALUE
+from pentodb.store.lmdb.bulk import Bulk
+from pentodb.store.lmdb.database import Database
 from pentodb.verify.findings import Findings
+from pentodb.verify.scans import in_chunks
 from pentodb.verify.solver.rules import OwnRules
-from pentodb.verify.sources import in_chunks
 
 MOST_UNSTORED = 10_000
 """Ancestors double with each ply. Past so many, the walk goes on only through stored ones, which
@@ -17,7 +17,7 @@ def repair(rules: OwnRules, database: Database, findings: Findings) -> int:
     """Returns how many entries it removed."""
     bulk, doomed = Bulk(database), set(findings.suspects)
     suspects = rules.rows(doomed)
-    layer: Table = suspects[rules.are_reachable(suspects)[0]]
+    layer: Matrix = suspects[rules.are_reachable(suspects)[0]]
     while len(layer):
         above: set[int] = set()
         for some in in_chunks(layer, 100):

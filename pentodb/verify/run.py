@@ -4,7 +4,7 @@ from dataclasses import replace
 
 from pentodb.errors import CorruptionError, InputError
 from pentodb.progress import Progress
-from pentodb.store.salvage import salvage
+from pentodb.store.lmdb.salvage import salvage
 from pentodb.store.store import Store
 from pentodb.verify.audit import Audit
 from pentodb.verify.repair import repair

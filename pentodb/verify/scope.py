@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 
 from pentodb.errors import InputError
-from pentodb.game.position import Position
+from pentodb.rules import Position
 from pentodb.verify.report import LEVELS, PROOF, RECORDS
 
 _CHECKS = (

@@ -12,8 +12,8 @@ from typing import Any
 
 import numpy as np
 
-from pentodb.native.arguments import Column, Table
-from pentodb.store.tables import DRAWN, LEAST, LOST, MOST, OPEN, VALUE, WON
+from pentodb.native.arguments import Column, Matrix
+from pentodb.records.arrays import DRAWN, LEAST, LOST, MOST, OPEN, VALUE, WON
 from pentodb.verify.solver.rules import OwnRules, plies
 
 ANY = 1000
@@ -29,7 +29,7 @@ class Scores:
         self.can_draw = game.draws and rules.longest_game == len(game.shapes)
         self._last = rules.longest_game - self.can_draw  # the last ply at which somebody can win
 
-    def of(self, table: Table) -> tuple[Column, Column]:
+    def of(self, table: Matrix) -> tuple[Column, Column]:
         """Each record's `low` and `high`. If no game could bear it out, `low` is the greater."""
         ply, values = plies(table), table[:, VALUE]
         least, most = (table[:, LEAST], table[:, MOST]) if self.lengths else (0, ANY)

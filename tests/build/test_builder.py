@@ -9,12 +9,12 @@ from pentodb.build.builder import build
 from pentodb.cli.main import main
 from pentodb.errors import ConflictError
 from pentodb.game.bits import ply_of
-from pentodb.game.rules import Rules
+from pentodb.records.record import Origin
+from pentodb.rules import Rules
 from pentodb.solve import buffer
 from pentodb.solve.batches import search as real_search
-from pentodb.store import book
-from pentodb.store.bulk import Bulk
-from pentodb.store.record import Origin
+from pentodb.store.lmdb.bulk import Bulk
+from pentodb.store.shipped import book
 from pentodb.store.store import Store
 from tests.support.databases import (
     add,

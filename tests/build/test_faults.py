@@ -9,7 +9,7 @@ from contextlib import contextmanager
 import pytest
 
 from pentodb.build.builder import build
-from pentodb.game.rules import Rules
+from pentodb.rules import Rules
 from tests.support.databases import assert_sound, opened, problems_of, values
 from tests.support.games import position, true_values
 from tests.support.known import ROOT

@@ -5,7 +5,7 @@ import pytest
 from pentodb.build import frontier
 from pentodb.build.frontier import Frontier
 from pentodb.game.arrays.rules import array_rules
-from pentodb.game.rules import Rules
+from pentodb.rules import Rules
 from tests.support.games import classes_after, position
 
 CASES = [

@@ -2,7 +2,7 @@ import random
 
 from pentodb.build.open_pairs import OpenPairs
 from pentodb.game.arrays.rules import array_rules
-from pentodb.game.rules import Rules
+from pentodb.rules import Rules
 
 
 def test_counts_the_open_pairs_that_a_third_move_would_settle():

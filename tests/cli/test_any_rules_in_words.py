@@ -8,9 +8,9 @@ from types import SimpleNamespace
 import pytest
 
 from pentodb import Pentodb, Rules, read_game, read_positions
-from pentodb.analysis import time_limit
-from pentodb.store.folder import DATA, LABEL, LOCK
-from pentodb.store.record import Origin
+from pentodb.records.record import Origin
+from pentodb.solve import time_limit
+from pentodb.store.lmdb.folder import DATA, LABEL, LOCK
 from tests.support.commands import cli, cli_json, refusal
 from tests.support.databases import make_database, record_of, snapshot
 from tests.support.games import SMALL, SQUARE, best_play, random_position, states_along

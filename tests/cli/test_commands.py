@@ -12,7 +12,7 @@ import pytest
 
 import pentodb
 from pentodb.cli.main import main
-from pentodb.store.record import Origin
+from pentodb.records.record import Origin
 from tests.support.commands import cli, cli_json, python, refusal
 from tests.support.databases import make_database, snapshot, true_records
 from tests.support.games import SMALL, classes, winning_move
@@ -75,7 +75,11 @@ def test_query_loads_no_heavy_library(tmp_path):
     loaded = {line.split("|")[-1].strip() for line in run.stderr.splitlines()}
     assert "first player wins" in run.stdout and "lmdb" in loaded
     assert not loaded & {"numpy", "numba", "rich", "dask"}
-    assert not loaded & {"pentodb.render.svg", "pentodb.game.reading", "pentodb.game.drawn"}
+    assert not loaded & {
+        "pentodb.render.svg",
+        "pentodb.position_files",
+        "pentodb.drawings.positions",
+    }
 
 
 @pytest.mark.parametrize(

@@ -9,8 +9,8 @@ import pytest
 
 from pentodb import Pentodb, Rules
 from pentodb.cli.progress import ProgressDisplay
-from pentodb.store.book import book_path
-from pentodb.store.record import Origin
+from pentodb.records.record import Origin
+from pentodb.store.shipped.book import book_path
 from tests.support.commands import cli, cli_json, refusal
 from tests.support.databases import make_database, record_of, true_records, write_book
 from tests.support.games import GAME, SMALL

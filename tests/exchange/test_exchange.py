@@ -11,10 +11,10 @@ import pytest
 from pentodb import Pentodb
 from pentodb.exchange import export_reader, spool
 from pentodb.exchange.export_text import Sums
-from pentodb.game.rules import Rules
-from pentodb.store import database, environment
-from pentodb.store.book import Book
-from pentodb.store.record import Origin
+from pentodb.records.record import Origin
+from pentodb.rules import Rules
+from pentodb.store.lmdb import database, environment
+from pentodb.store.shipped.book import Book
 from tests.support.commands import cli, cli_json, refusal
 from tests.support.databases import (
     falsified,
@@ -188,7 +188,7 @@ def test_a_file_that_contradicts_itself_is_refused(tmp_path):
 
 
 def test_a_win_whose_move_the_book_knows_to_lose_is_refused(tmp_path, monkeypatch):
-    monkeypatch.setattr("pentodb.store.book.FOLDER", ROOT / "pentodb/store")
+    monkeypatch.setattr("pentodb.store.shipped.book.FOLDER", ROOT / "pentodb/store/shipped")
     well_summed(("start", "win", "I:a1b1c1d1e1"), rules=Rules())
     assert "makes I:a1b1c1d1e1 a loss, and the book as a win" in refusal("import", "in.tsv", code=1)
     assert not (tmp_path / "data").exists()

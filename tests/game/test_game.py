@@ -3,7 +3,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from pentodb import InputError
-from pentodb.game.rules import Rules
+from pentodb.rules import Rules
 from tests.support.games import random_position
 from tests.support.known import known
 

@@ -14,8 +14,8 @@ from pentodb.build import builder
 from pentodb.build.builder import build
 from pentodb.cli.main import main
 from pentodb.errors import ClusterError, InputError
-from pentodb.game.rules import Rules
 from pentodb.jobs import open_runner
+from pentodb.rules import Rules
 from pentodb.solve.kernel import kernel_for
 from pentodb.version import VERSION
 from tests.support.databases import assert_sound, opened, values

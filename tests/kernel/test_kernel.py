@@ -8,9 +8,9 @@ import numpy as np
 import pytest
 
 from pentodb.errors import Stopped
-from pentodb.game.rules import Rules
 from pentodb.kernel import interface
 from pentodb.kernel.tuning import PlyTuning
+from pentodb.rules import Rules
 from pentodb.solve.kernel import Kernel, kernel_for
 from pentodb.stop import Stop
 from tests.support.databases import search

@@ -3,8 +3,8 @@ from xml.etree import ElementTree
 import pytest
 
 from pentodb import Pentodb
-from pentodb.game.rules import Rules
 from pentodb.render.svg import outline, position_svg
+from pentodb.rules import Rules
 from tests.support.tilings import LETTERS, ORIENTATIONS, squares_inside
 
 

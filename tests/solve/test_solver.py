@@ -3,11 +3,11 @@ import pytest
 
 from pentodb import Pentodb
 from pentodb.errors import InputError, Stopped
-from pentodb.game.arrays.tables import as_states
+from pentodb.game.arrays.lookups import as_states
+from pentodb.records.record import Origin
 from pentodb.solve import batches, parallel
 from pentodb.solve.solver import Solver
 from pentodb.stop import Stop
-from pentodb.store.record import Origin
 from tests.support.databases import add, assert_sound, opened, record_of, records_of, values
 from tests.support.games import is_won, position, random_position
 from tests.support.known import known

@@ -8,7 +8,7 @@ import pytest
 from click.testing import CliRunner
 
 from pentodb import ConflictError, Pentodb
-from pentodb.store.book import Book, book_path
+from pentodb.store.shipped.book import Book, book_path
 from tests.support.commands import cli, cli_json, refusal
 from tests.support.databases import (
     add,

@@ -13,7 +13,7 @@ from pathlib import Path
 import pytest
 
 from pentodb import CorruptionError, Pentodb
-from pentodb.store.pages import Damage, snapshots
+from pentodb.store.lmdb.pages import Damage, snapshots
 from tests.support.commands import python
 from tests.support.databases import add, make_database, opened, stored, true_records
 

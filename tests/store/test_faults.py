@@ -13,8 +13,8 @@ import lmdb
 import pytest
 
 from pentodb import CorruptionError
-from pentodb.store.bulk import Bulk
-from pentodb.store.pages import snapshots
+from pentodb.store.lmdb.bulk import Bulk
+from pentodb.store.lmdb.pages import snapshots
 from tests.support.commands import cli_json, python, refusal
 from tests.support.databases import (
     key_of,

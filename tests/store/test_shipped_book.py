@@ -4,9 +4,9 @@ import random
 from functools import cache
 
 from pentodb import Pentodb
-from pentodb.game.rules import Rules
+from pentodb.rules import Rules
 from pentodb.solve.kernel import kernel_for
-from pentodb.store.book import Book, book_path
+from pentodb.store.shipped.book import Book, book_path
 from pentodb.verify.solver.rules import own_rules
 from tests.support.databases import records_of, search
 from tests.support.known import DOCS, known

@@ -9,11 +9,11 @@ from pentodb import ConflictError, CorruptionError, Pentodb
 from pentodb.build.classes import count_classes
 from pentodb.build.frontier import Frontier
 from pentodb.game.arrays.rules import array_rules
-from pentodb.game.rules import Rules
-from pentodb.store import database, environment
-from pentodb.store.array_codec import array_codec, as_bytes
-from pentodb.store.bulk import Bulk
-from pentodb.store.record import Origin
+from pentodb.records.record import Origin
+from pentodb.rules import Rules
+from pentodb.store.lmdb import database, environment
+from pentodb.store.lmdb.array_codec import array_codec, as_bytes
+from pentodb.store.lmdb.bulk import Bulk
 from pentodb.store.store import Known
 from tests.support.databases import (
     add,

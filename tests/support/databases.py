@@ -9,14 +9,14 @@ from pentodb import Pentodb, Rules, Value
 from pentodb.exchange import book_writing
 from pentodb.game.arrays.rules import array_rules
 from pentodb.game.bits import ply_of
-from pentodb.store.book import Book
-from pentodb.store.book_table import book_table
-from pentodb.store.bulk import Bulk
+from pentodb.records.arrays import as_records, as_table, canonicalize, make_table
+from pentodb.records.record import Origin, Record
 from pentodb.store.bulk_store import BulkStore
-from pentodb.store.encoding import Codec
-from pentodb.store.record import Origin, Record
+from pentodb.store.lmdb.bulk import Bulk
+from pentodb.store.lmdb.encoding import Codec
+from pentodb.store.shipped.book import Book
+from pentodb.store.shipped.book_arrays import book_table
 from pentodb.store.store import Store
-from pentodb.store.tables import as_records, as_table, canonicalize, make_table
 from tests.support.games import SMALL, classes, is_won, winning_move
 
 

@@ -4,7 +4,7 @@ import random
 from functools import cache
 
 from pentodb import Rules, Value
-from pentodb.store.record import Origin, Record
+from pentodb.records.record import Origin, Record
 from tests.support.games import best_play, late_position, random_rules
 from tests.support.known import KNOWN
 

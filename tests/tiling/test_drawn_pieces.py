@@ -3,8 +3,8 @@
 import pytest
 
 from pentodb import InputError
-from pentodb.game.piece_sets import list_pieces
 from pentodb.game.pieces import drawn_shape
+from pentodb.notation.piece_sets import list_pieces
 
 PIECES = ["#. #. ##", "### .#.", ".## ##."]
 SHAPES = list(map(drawn_shape, PIECES))

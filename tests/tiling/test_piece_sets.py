@@ -11,8 +11,8 @@ from click.testing import CliRunner
 
 from pentodb import InputError, Rules, TilingCount, tile
 from pentodb.cli.main import main
-from pentodb.game.piece_sets import list_pieces, standard_pieces
 from pentodb.game.pieces import drawn_shape, neighbours, normalize, parts_of, rotations
+from pentodb.notation.piece_sets import list_pieces, standard_pieces
 from pentodb.tiling import search, stream
 from pentodb.tiling.estimate import time_left
 from tests.support.known import DOCS, known

@@ -6,7 +6,7 @@ import shutil
 
 import pytest
 
-from pentodb.store.pages import snapshots
+from pentodb.store.lmdb.pages import snapshots
 from tests.support.commands import cli
 from tests.support.databases import (
     falsified,

@@ -4,10 +4,11 @@ import pytest
 
 from pentodb import Rules
 from pentodb.jobs.local import LocalRunner
-from pentodb.store.book import book_path
-from pentodb.verify import batches, proof
-from pentodb.verify.journal import Fact, Journal, journal_path
-from pentodb.verify.scratch import open_scratch
+from pentodb.store.shipped.book import book_path
+from pentodb.verify.proof import prover as proof
+from pentodb.verify.proof import searches as batches
+from pentodb.verify.proof.journal import Fact, Journal, journal_path
+from pentodb.verify.proof.scratch import open_scratch
 from pentodb.verify.solver.rules import game_of
 from tests.support.databases import (
     found,

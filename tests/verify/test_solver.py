@@ -7,9 +7,9 @@ import pytest
 
 from pentodb.errors import Stopped
 from pentodb.game.bits import ply_of
-from pentodb.game.rules import Rules
+from pentodb.rules import Rules
 from pentodb.stop import Stop
-from pentodb.verify.solver import layout
+from pentodb.verify.solver import levels
 from pentodb.verify.solver.root import OVER, find_winner
 from pentodb.verify.solver.rules import game_of, own_rules
 from tests.support.commands import python
@@ -102,7 +102,7 @@ def test_search_agrees_with_plain_recursion_on_every_move_and_limit(rules):
 
 def test_a_position_with_more_moves_than_a_level_holds():
     rules = Rules("7x7", pieces="hexominoes,pentominoes")
-    assert len(rules.placements) > layout.MAX_MOVES
+    assert len(rules.placements) > levels.MAX_MOVES
     assert solve(rules, 0, left=1) in rules.placements
     assert solve(rules, 0, list(rules.placements[:5]), left=2) is None
     some = [rules.placement_index[move] for move in rules.placements[::900]]

@@ -5,8 +5,8 @@ from collections import defaultdict
 import pytest
 
 from pentodb import InputError, Pentodb, Rules, Value
-from pentodb.store.book import book_path
-from pentodb.verify import proof
+from pentodb.store.shipped.book import book_path
+from pentodb.verify.proof import prover as proof
 from tests.support.commands import cli, cli_json
 from tests.support.databases import found, make_database, name, plant, stored, verify, write_book
 from tests.support.games import SMALL, best_play, classes

@@ -5,10 +5,10 @@ import json
 import pytest
 
 from pentodb import InputError, Pentodb
-from pentodb.store.book import book_path
-from pentodb.store.encoding import Codec
-from pentodb.store.record import Origin
-from pentodb.verify import proof
+from pentodb.records.record import Origin
+from pentodb.store.lmdb.encoding import Codec
+from pentodb.store.shipped.book import book_path
+from pentodb.verify.proof import prover as proof
 from tests.support.commands import cli, refusal
 from tests.support.databases import (
     edit_raw,

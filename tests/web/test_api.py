@@ -8,7 +8,7 @@ import httpx
 import pytest
 
 from pentodb import InputError, Pentodb, serve
-from pentodb.game.rules import Rules
+from pentodb.rules import Rules
 from pentodb.solve.solver import Solver
 from pentodb.web import app, server
 from pentodb.web.effort import search_effort

@@ -17,7 +17,7 @@ from distributed import Client
 
 from pentodb.api import Pentodb
 from pentodb.build.builder import BuildReport
-from pentodb.game.rules import Rules
+from pentodb.rules import Rules
 from pentodb.solve.kernel import kernel_for
 
 WORKERS = 2

@@ -13,7 +13,7 @@ from collections.abc import Callable, Iterator
 from functools import cache
 
 from pentodb.api import Pentodb
-from pentodb.game.position import Position
+from pentodb.rules import Position
 from pentodb.solve.kernel import kernel_for
 from tools.benchmarks.sampling import RULES, book_wins, random_position, warm_up
 

@@ -13,10 +13,10 @@ from contextlib import closing
 from pentodb.build.builder import build
 from pentodb.build.open_pairs import OpenPairs
 from pentodb.game.arrays.rules import array_rules
-from pentodb.game.rules import Rules
+from pentodb.records.arrays import make_table
+from pentodb.rules import Rules
 from pentodb.solve.kernel import kernel_for
 from pentodb.store.store import Store
-from pentodb.store.tables import make_table
 from tools.benchmarks.sampling import RULES, book_wins
 from tools.records import search
 

@@ -12,8 +12,7 @@ import numpy as np
 from pentodb import Answer
 from pentodb.api import Pentodb
 from pentodb.game.arrays.batches import Batch
-from pentodb.game.position import Position
-from pentodb.game.rules import Rules
+from pentodb.rules import Position, Rules
 from tools.records import book_records
 
 RULES = Rules()

@@ -10,7 +10,7 @@ import lmdb
 from pentodb import UNKNOWN, Pentodb
 from pentodb.game.arrays.batches import Batch, rows_of
 from pentodb.game.arrays.rules import array_rules
-from pentodb.store.array_codec import array_codec, as_bytes
+from pentodb.store.lmdb.array_codec import array_codec, as_bytes
 from tools.benchmarks.sampling import RULES, fill_with_proofs
 
 QUERIES = 100_000

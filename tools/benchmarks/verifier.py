@@ -2,7 +2,7 @@
 
 import time
 
-from pentodb.game.rules import Rules
+from pentodb.rules import Rules
 from pentodb.stop import Stop
 from pentodb.verify.solver.root import find_winner, own_search
 from pentodb.verify.solver.rules import own_rules

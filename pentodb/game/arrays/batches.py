@@ -7,12 +7,11 @@ import numpy as np
 from numpy.typing import NDArray
 
 from pentodb.errors import InputError
+from pentodb.game.arrays.lookups import NO_MOVE, PIECES_WORD, as_rows
 from pentodb.game.arrays.rules import Unreachable, array_rules
-from pentodb.game.arrays.tables import NO_MOVE, PIECES_WORD, as_rows
 from pentodb.game.bits import piece_bit, spread_cells
-from pentodb.game.position import Position
-from pentodb.game.rules import Rules
-from pentodb.native.arguments import Column, Table
+from pentodb.game.game import Game
+from pentodb.native.arguments import Column, Matrix
 
 Batch = NDArray[np.uint64]
 
@@ -20,11 +19,11 @@ MOST_SAMPLED = 10**9
 _LEAST_TRIES = 100_000
 
 
-def as_batch(rows: Table, rules: Rules) -> Batch:
+def as_batch(rows: Matrix, rules: Game) -> Batch:
     return np.ascontiguousarray(rows[:, : rules.words]).view(np.uint64)
 
 
-def rows_of(batch: Any, rules: Rules) -> Table:
+def rows_of(batch: Any, rules: Game) -> Matrix:
     """A copy, whose rows have no bit outside the board and the pieces."""
     array = batch if isinstance(batch, np.ndarray) else np.empty(0, object)
     if array.dtype.kind not in "iu" or array.itemsize != 8 or array.shape[1:] != (rules.words,):
@@ -39,7 +38,7 @@ def rows_of(batch: Any, rules: Rules) -> Table:
     return rows
 
 
-def games_of(rows: Table, rules: Rules, numbers: Column | None = None) -> Table:
+def games_of(rows: Matrix, rules: Game, numbers: Column | None = None) -> Matrix:
     """`ArrayRules.games`, with an error for the user. `numbers` are the rows' own in his batch."""
     try:
         return array_rules(rules).games(rows)
@@ -49,30 +48,21 @@ def games_of(rows: Table, rules: Rules, numbers: Column | None = None) -> Table:
         ) from None
 
 
-def _malformed(row: int, rules: Rules) -> InputError:
+def _malformed(row: int, rules: Game) -> InputError:
     return InputError(f"row {row} of the batch is no position: no game on {rules} reaches it")
 
 
-def pack(rules: Rules, positions: Iterable[str | Position]) -> Batch:
-    if isinstance(positions, str | Position):
-        raise InputError("`pack` takes a list of positions, not one")
-    states = []
-    for number, position in enumerate(positions):
-        try:
-            states.append(rules.parse(position).state)
-        except InputError as error:
-            raise InputError(f"position {number}: {error}") from None
+def pack(rules: Game, states: Iterable[int]) -> Batch:
     return as_batch(as_rows(states, rules.words), rules)
 
 
-def unpack(rules: Rules, batch: Batch) -> list[Position]:
+def unpack(rules: Game, batch: Batch) -> list[list[int]]:
+    """For each row, the moves of one game that gets there."""
     games = games_of(rows_of(batch, rules), rules).tolist()
-    return [
-        rules.position_after(rules.placements[m] for m in game if m != NO_MOVE) for game in games
-    ]
+    return [[rules.placements[move] for move in game if move != NO_MOVE] for game in games]
 
 
-def sample(rules: Rules, ply: int, count: int, seed: int | None) -> Batch:
+def sample(rules: Game, ply: int, count: int, seed: int | None) -> Batch:
     if not 0 <= ply <= rules.longest_game:
         raise InputError(f"the ply must be from 0 to {rules.longest_game}, not {ply}")
     if not 0 <= count <= MOST_SAMPLED or (seed or 0) < 0:
@@ -88,7 +78,7 @@ def sample(rules: Rules, ply: int, count: int, seed: int | None) -> Batch:
     return as_batch(np.concatenate(parts), rules)
 
 
-def planes(rules: Rules, batch: Batch) -> tuple[NDArray[np.bool_], NDArray[np.bool_]]:
+def planes(rules: Game, batch: Batch) -> tuple[NDArray[np.bool_], NDArray[np.bool_]]:
     games_of(rows := rows_of(batch, rules), rules)
     covered, used = (
         np.unpackbits(np.ascontiguousarray(words).view(np.uint8), 1, count, "little").view(np.bool_)

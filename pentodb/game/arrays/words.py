@@ -4,7 +4,7 @@ from typing import Any
 
 import numpy as np
 
-from pentodb.game.arrays.tables import PIECES_WORD, TURNS
+from pentodb.game.arrays.lookups import PIECES_WORD, TURNS
 from pentodb.native.bitsets import without_lowest
 from pentodb.native.functions import CONSTANTS, compiled, inlined
 from pentodb.native.intrinsics import lowest_bit, popcount
@@ -66,13 +66,13 @@ def compare(images: Any, one: int, other: int) -> int:
 
 
 @inlined
-def write_images(tables: Any, state: Any, images: Any) -> None:
+def write_images(lookups: Any, state: Any, images: Any) -> None:
     for at in range(IMAGES):
         images[at] = 0
     for word in range(WORDS):
         for byte in range(8 if state[word] else 0):
             turned = row_of(
-                tables.turned_bytes, (8 * word + byte) * 256 + (state[word] >> 8 * byte & 255)
+                lookups.turned_bytes, (8 * word + byte) * 256 + (state[word] >> 8 * byte & 255)
             )
             for at in range(IMAGES):
                 images[at] |= turned[at]
@@ -88,17 +88,17 @@ def least_image(images: Any) -> int:
 
 
 @inlined
-def hand_of(tables: Any, ply: int) -> int:
+def hand_of(lookups: Any, ply: int) -> int:
     """The pieces that may be placed at a ply."""
-    if not tables.first_hand:
+    if not lookups.first_hand:
         return -1
-    return ~tables.first_hand if ply & 1 else tables.first_hand
+    return ~lookups.first_hand if ply & 1 else lookups.first_hand
 
 
 @compiled
-def write_free(tables: Any, state: Any, barred: int, into: Any) -> int:
+def write_free(lookups: Any, state: Any, barred: int, into: Any) -> int:
     """Writes the set of placements that fit and are of no `barred` piece. Returns its size."""
-    count, columns = len(tables.placements), tables.needing.shape[1]
+    count, columns = len(lookups.placements), lookups.needing.shape[1]
     for column in range(columns):
         into[column] = -1
     if count & 63:
@@ -106,7 +106,7 @@ def write_free(tables: Any, state: Any, barred: int, into: Any) -> int:
     for word in range(WORDS):
         rest = state[word] | (barred if word == PIECES_WORD else 0)
         while rest:
-            needing = row_of(tables.needing, 64 * word + lowest_bit(rest))
+            needing = row_of(lookups.needing, 64 * word + lowest_bit(rest))
             for column in range(columns):
                 into[column] &= ~needing[column]
             rest = without_lowest(rest)
@@ -117,8 +117,8 @@ def write_free(tables: Any, state: Any, barred: int, into: Any) -> int:
 
 
 @inlined
-def write_legal(tables: Any, state: Any, into: Any) -> int:
-    return write_free(tables, state, ~hand_of(tables, ply_of(state)), into)
+def write_legal(lookups: Any, state: Any, into: Any) -> int:
+    return write_free(lookups, state, ~hand_of(lookups, ply_of(state)), into)
 
 
 @inlined
@@ -136,7 +136,7 @@ def _lowest_cell(state: Any) -> int:
 
 
 @compiled
-def next_cut(tables: Any, walk: Any) -> bool:
+def next_cut(lookups: Any, walk: Any) -> bool:
     """Goes on to the next of `Rules.cuts`, whose moves are then the first DEPTH from CUT."""
     descending = walk[DEPTH] == _FRESH
     depth = max(walk[DEPTH], 0)
@@ -145,7 +145,7 @@ def next_cut(tables: Any, walk: Any) -> bool:
             walk[_UNTRIED + depth], walk[_AT + depth], walk[_END + depth] = walk[PIECES_WORD], 0, 0
         elif depth:
             depth -= 1
-            toggle(walk, row_of(tables.placements, walk[CUT + depth]))
+            toggle(walk, row_of(lookups.placements, walk[CUT + depth]))
         else:
             return False
         cell = _lowest_cell(walk)
@@ -156,13 +156,13 @@ def next_cut(tables: Any, walk: Any) -> bool:
         descending = False
         while cell >= 0 and not descending and (untried or at < end):
             if at == end:
-                corner = row_of(tables.corners, cell * tables.pieces + lowest_bit(untried))
+                corner = row_of(lookups.corners, cell * lookups.pieces + lowest_bit(untried))
                 untried, at, end = without_lowest(untried), corner[0], corner[1]
                 continue
-            move = row_of(tables.by_corner, at)[0]
+            move = row_of(lookups.by_corner, at)[0]
             at += 1
-            if contains(walk, row_of(tables.placements, move)):
-                toggle(walk, row_of(tables.placements, move))
+            if contains(walk, row_of(lookups.placements, move)):
+                toggle(walk, row_of(lookups.placements, move))
                 walk[CUT + depth], walk[_UNTRIED + depth] = move, untried
                 walk[_AT + depth], walk[_END + depth] = at, end
                 walk[STEPS] += 1
@@ -171,7 +171,7 @@ def next_cut(tables: Any, walk: Any) -> bool:
 
 
 @inlined
-def fits_the_hands(tables: Any, state: Any) -> bool:
+def fits_the_hands(lookups: Any, state: Any) -> bool:
     """Whether the players have placed their pieces in turn."""
-    firsts = popcount(state[PIECES_WORD] & tables.first_hand)
-    return not tables.first_hand or firsts == (ply_of(state) + 1) // 2
+    firsts = popcount(state[PIECES_WORD] & lookups.first_hand)
+    return not lookups.first_hand or firsts == (ply_of(state) + 1) // 2

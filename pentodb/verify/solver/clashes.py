@@ -4,7 +4,7 @@ from typing import Any
 
 from pentodb.native.functions import inlined
 from pentodb.verify.solver.lanes import load
-from pentodb.verify.solver.layout import COLUMN, NEEDS
+from pentodb.verify.solver.levels import COLUMN, NEEDS
 
 HIGH, MORE = NEEDS + COLUMN, NEEDS + 2 * COLUMN
 

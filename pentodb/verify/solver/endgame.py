@@ -21,7 +21,7 @@ from pentodb.verify.solver.lanes import (
     where_zero,
     zero_lanes,
 )
-from pentodb.verify.solver.layout import (
+from pentodb.verify.solver.levels import (
     BITS,
     COUNT,
     END,

@@ -10,7 +10,7 @@ import numpy as np
 
 from pentodb.native.library import Library, load
 from pentodb.stop import Stop
-from pentodb.verify.solver import layout
+from pentodb.verify.solver import levels
 from pentodb.verify.solver.rules import OwnRules
 
 OVER = -1
@@ -30,7 +30,7 @@ class _Memory(threading.local):
     """Each thread's levels, and the question for which their weights were learnt."""
 
     def __init__(self) -> None:
-        size = layout.LEVEL_COUNT * layout.LEVEL_SIZE
+        size = levels.LEVEL_COUNT * levels.LEVEL_SIZE
         words = np.zeros(size + _CACHE_LINE, np.uint32)
         self.levels = words[-words.ctypes.data % _CACHE_LINE // words.itemsize :]
         self.learnt_for: object = None
@@ -63,10 +63,10 @@ def find_winner(
     _memory.learnt_for = rules, state, left
     row = rules.rows([state])[0]
     count = code.enter(address, rules.tables, row, left, misere, stalling, forgets, listed)
-    legal = listed[: root[layout.OWN]]
+    legal = listed[: root[levels.OWN]]
     if not left or not len(legal):
         return Outcome(OVER if misere else None)
-    if count > layout.MAX_MOVES:
+    if count > levels.MAX_MOVES:
         moves = _fewest_replies_first(
             rules, state, legal.tolist() if among is None else among, stop
         )
@@ -79,16 +79,16 @@ def find_winner(
                 return Outcome(None, tuple(moves[tried:]))
         return Outcome(None)
 
-    keys, tried = root[layout.KEY : layout.KEY + len(legal)], 0
+    keys, tried = root[levels.KEY : levels.KEY + len(legal)], 0
     if among is not None:
-        keys[~np.isin(legal, among)] = layout.DONE
+        keys[~np.isin(legal, among)] = levels.DONE
     while True:
         tried += (tries := len(legal) if seconds == inf else 1 + tried // 2)
         found = code.search(address, tries, stop.address)
         stop.check()
-        if found != layout.NONE:
+        if found != levels.NONE:
             return Outcome(int(legal[found]))
-        untried = legal[keys != layout.DONE]
+        untried = legal[keys != levels.DONE]
         if not len(untried) or time.monotonic() > deadline:
             return Outcome(None, tuple(untried.tolist()))
 

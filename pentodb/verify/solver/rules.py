@@ -13,10 +13,10 @@ from typing import NamedTuple
 import numpy as np
 
 from pentodb.game.pieces import PENTOMINOES, Shape
-from pentodb.game.rules import Rules
-from pentodb.native.arguments import Column, Packed, Table
+from pentodb.native.arguments import Column, Matrix, Packed
 from pentodb.native.library import Library, load
-from pentodb.verify.solver.layout import PIECES, Tables
+from pentodb.rules import Rules
+from pentodb.verify.solver.levels import PIECES, Tables
 
 # The eight matrices (a, b, c, d) that take (x, y) to (ax + by, cx + dy) and keep the grid.
 _MATRICES = [m for s, t in product((1, -1), repeat=2) for m in ((s, 0, 0, t), (0, s, t, 0))]
@@ -57,7 +57,7 @@ def own_rules(*game: object) -> "OwnRules":
     return OwnRules(Game(*game))  # type: ignore[arg-type]
 
 
-def plies(rows: Table) -> Column:
+def plies(rows: Matrix) -> Column:
     return np.bitwise_count(rows[:, PIECES].view(np.uint64)).astype(np.int64)
 
 
@@ -114,42 +114,42 @@ class OwnRules:
     def _code(self) -> Library:
         return load("pentodb.verify.solver.states")
 
-    def rows(self, states: Iterable[int]) -> Table:
+    def rows(self, states: Iterable[int]) -> Matrix:
         octets = bytearray().join(state.to_bytes(8 * self.words, "little") for state in states)
         return np.frombuffer(octets, np.int64).reshape(-1, self.words)
 
-    def states(self, rows: Table) -> list[int]:
+    def states(self, rows: Matrix) -> list[int]:
         octets = self._copy(rows).view(f"V{8 * self.words}").ravel().tolist()
         return [int.from_bytes(row, "little") for row in octets]
 
-    def _copy(self, rows: Table) -> Table:
+    def _copy(self, rows: Matrix) -> Matrix:
         return rows[:, : self.words].copy()
 
-    def distinct(self, rows: Table) -> Table:
+    def distinct(self, rows: Matrix) -> Matrix:
         octets = self._copy(rows).view(f"S{8 * self.words}")
         return np.unique(octets).view(np.int64).reshape(-1, self.words)
 
-    def canonical(self, rows: Table) -> Table:
+    def canonical(self, rows: Matrix) -> Matrix:
         """Each state's least image under the symmetries of the board with its holes."""
         self._code.turn_to_least(self.tables, least := self._copy(rows))
         return least
 
-    def after(self, rows: Table, moves: Column) -> Table:
+    def after(self, rows: Matrix, moves: Column) -> Matrix:
         """The canonical states that the moves lead to."""
         return self.canonical(rows[:, : self.words] | self.move_rows[moves])
 
-    def are_legal(self, rows: Table, moves: Column) -> Column:
+    def are_legal(self, rows: Matrix, moves: Column) -> Column:
         played = self.move_rows[moves]
         in_hand = played[:, PIECES] & self._hands[plies(rows) % 2] != 0
         return in_hand & ~(played & rows[:, : self.words]).any(axis=1)
 
-    def count_moves(self, rows: Table, both_hands: bool = False, enough: int = _EVERY) -> Column:
+    def count_moves(self, rows: Matrix, both_hands: bool = False, enough: int = _EVERY) -> Column:
         """The legal moves, or those that either player has room for. It stops at `enough`."""
         counts = np.empty(len(rows), np.int64)
         self._code.list_moves(self.tables, self._copy(rows), both_hands, enough, counts, counts[:0])
         return counts
 
-    def steps(self, rows: Table, enough: int = _EVERY) -> tuple[Column, Column]:
+    def steps(self, rows: Matrix, enough: int = _EVERY) -> tuple[Column, Column]:
         """For each legal move, up to `enough` a state: its row, and its number."""
         counts = np.empty(len(rows), np.int64)
         moves = np.empty(len(rows) * min(enough, len(self.moves)), np.int64)
@@ -161,7 +161,7 @@ class OwnRules:
         _, legal = self.steps(row := self.rows([state]))
         return dict(zip(self.states(self.after(row, legal)), legal.tolist(), strict=True))
 
-    def are_reachable(self, rows: Table) -> tuple[Column, Column]:
+    def are_reachable(self, rows: Matrix) -> tuple[Column, Column]:
         """Whether the used pieces tile the covered cells, and the players took turns.
 
         And which states were too crowded to cut up. They pass if their area is right.
@@ -176,7 +176,7 @@ class OwnRules:
         passes &= (np.bincount(sources, minlength=len(rows)) > 0) | (plies(rows) == 0)
         return passes, passes & too_crowded
 
-    def parents(self, rows: Table) -> tuple[Column, Table]:
+    def parents(self, rows: Matrix) -> tuple[Column, Matrix]:
         """For each move that can have led to a state: its row, and the state before.
 
         A crowded state also gets some that no game reaches.
@@ -186,7 +186,7 @@ class OwnRules:
         in_turn = self.are_legal(before, moves)
         return sources[in_turn], self.canonical(before[in_turn])
 
-    def _cuts(self, rows: Table, every: bool) -> tuple[Table, Column]:
+    def _cuts(self, rows: Matrix, every: bool) -> tuple[Matrix, Column]:
         """Rows, with the moves of one cut or of `every` one; and where that was given up."""
         room = np.zeros((self.longest_game + 3, len(self.moves) + 1), np.int64)
         count = plies(rows).sum() * (1 + 3 * every)

@@ -34,7 +34,7 @@ from pentodb.verify.solver.lanes import (
     words_at,
     zero_lanes,
 )
-from pentodb.verify.solver.layout import (
+from pentodb.verify.solver.levels import (
     BITS,
     COLUMN,
     COUNT,

@@ -1,1 +1,0 @@
-"""Questions about many positions: analyze, review, the opponent, openings and statistics."""

@@ -1,0 +1,1 @@
+"""Moves, games and rules as text."""

@@ -1,0 +1,64 @@
+"""Which columns of a spreadsheet's row hold its position."""
+
+import re
+from collections.abc import Sequence
+
+from pentodb.errors import InputError
+from pentodb.game.board import CELL
+from pentodb.game.pieces import Piece
+from pentodb.game.value import Value
+from pentodb.notation.typed import typed_moves
+
+_BLANK = re.compile(r'[\s,;"]*')  # a spreadsheet saves an empty row as its separators
+_VALUES = tuple(Value)
+_VALUE_COLUMN = re.compile(rf'[,;] *"?(?:{"|".join(Value)})"? *(?:[,;]|$)', re.IGNORECASE)
+_HEADING = re.compile(r'"?(?:position|opening|game|move|ply)s?[ _]?[0-9]*"? *(?:[,;\t]|$)', re.I)
+_FEWEST_CELLS = 3  # with fewer, a column is more likely a note than a mistyped move
+
+
+def is_blank(row: str) -> bool:
+    return bool(_BLANK.fullmatch(row))
+
+
+def is_heading(row: str) -> bool:
+    return bool(_HEADING.match(row.strip())) and not re.search(
+        rf"\b{CELL.pattern}", row, re.IGNORECASE
+    )
+
+
+def position_in(row: str, pieces: Sequence[Piece]) -> tuple[str, bool]:
+    """The text of the row's position, and whether it leaves out what may be its next move.
+
+    Between tabs it is the first column, or all of them if each is one move or the first is one
+    cell. Commas and semicolons part cells too, so there it runs up to a column of values.
+    """
+    first, _, rest = row.strip().partition("\t")
+    if (
+        ":" in first
+        and "," not in first
+        and ";" not in first
+        and (not rest or rest.startswith(_VALUES))
+    ):
+        return first, False  # as pentodb writes it
+    first, *others = (column for column in row.strip().split("\t") if not is_blank(column))
+    if (value := _VALUE_COLUMN.search(first)) and not is_blank(first[: value.start()]):
+        return first[: value.start()], False
+    if not others or not CELL.search(others[0]):
+        return first, False
+    if CELL.fullmatch(first.strip('" ')):
+        return row, False
+    if not (_is_one_move(first, pieces) and _is_one_move(others[0], pieces)):
+        return first, False
+    if all(_is_one_move(column, pieces) for column in others[1:]):
+        return row, False
+    return first, True
+
+
+def _is_one_move(column: str, pieces: Sequence[Piece]) -> bool:
+    """A faulty move counts, so that it is reported and not passed over."""
+    try:
+        moves = list(typed_moves(column, pieces))
+    except InputError:
+        return False
+    fewest = min(_FEWEST_CELLS, *(len(piece.shape) for piece in pieces))
+    return len(moves) == 1 and len(moves[0].cells) >= fewest

@@ -1,0 +1,1 @@
+"""For players: analysis, reviews, strategies and the opponent."""

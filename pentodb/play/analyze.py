@@ -1,0 +1,69 @@
+"""Values every legal move of a position."""
+
+from collections.abc import Generator, Iterator
+from contextlib import closing
+from dataclasses import replace
+
+from pentodb.errors import Stopped
+from pentodb.game.value import DRAW, UNKNOWN
+from pentodb.play.steps import Steps
+from pentodb.rules import Position
+from pentodb.solve.answers import Answer, MoveValue
+from pentodb.solve.lookup import in_listing_order, look_up, move_value
+from pentodb.solve.solver import Solver
+
+
+class Analysis(Iterator[MoveValue]):
+    """Yields each legal move with its value: those already known, then the rest as they are proved.
+
+    `known` is what `query` said at the outset. With `pieces`, only their moves are valued.
+    """
+
+    def __init__(self, solver: Solver, position: Position, pieces: str | None = None) -> None:
+        wanted = set(position.legal_moves(pieces))
+        self.known = look_up(solver.store, position, moves=True)
+        self._own = look_up(solver.store, position)  # without what follows from its moves
+        self._solver, self._position = solver, position
+        self._values = {
+            entry.move: entry for entry in self.known.moves or () if entry.move in wanted
+        }
+        self._coming = self._value_moves()
+
+    def __next__(self) -> MoveValue:
+        return next(self._coming)
+
+    def close(self) -> None:
+        """Ends the search early. What it proved is kept."""
+        self._coming.close()
+
+    def answer(self) -> Answer:
+        """Finishes the search, and gives what `Pentodb.analyze` would."""
+        for _ in self:
+            pass
+        listed = sorted(self._values.values(), key=lambda entry: (entry.replies, entry.move.state))
+        if not all(map(self._is_done, listed)):
+            raise Stopped("this analysis was ended before every move had a value")
+        # With all its children known, this costs no search. It stores the position's own value.
+        own = self._own
+        if not self._is_done(own):
+            own = replace(self._solver.solve(self._position), source="search")
+        elif self._solver.length:
+            own = self._solver.solve(self._position)  # for its line
+        return replace(own, moves=in_listing_order(listed))
+
+    def _is_done(self, entry: MoveValue | Answer) -> bool:
+        measured = not self._solver.length or entry.value is DRAW or entry.plies_left is not None
+        return entry.value is not UNKNOWN and measured
+
+    def _value_moves(self) -> Generator[MoveValue, None, None]:
+        values, state = self._values, self._position.state
+        yield from (entry for entry in values.values() if self._is_done(entry))
+        # The lookup lists moves with few replies first, and most winning moves are among those.
+        unknown = {state | move.state: move for move in values if not self._is_done(values[move])}
+        steps = Steps(self._solver, "Moves valued", len(values), len(values) - len(unknown))
+        with closing(steps.solver.prove_all(unknown)) as proofs:
+            for child, known in proofs:
+                move = unknown[child]
+                values[move] = move_value(self._position.rules, state, move.state, known)
+                steps.advance()
+                yield values[move]

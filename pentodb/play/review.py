@@ -1,0 +1,201 @@
+"""Where a game was won and lost."""
+
+from collections.abc import Callable
+from contextlib import closing
+from dataclasses import dataclass, field, replace
+
+from pentodb.errors import InputError
+from pentodb.game.value import DRAW, LOSS, UNKNOWN, WIN, Value
+from pentodb.notation.move import Move
+from pentodb.play.steps import Steps
+from pentodb.render.svg import Panel, panels_svg
+from pentodb.results import Result
+from pentodb.rules import Position
+from pentodb.solve.kernel import kernel_for
+from pentodb.solve.lookup import NOTHING, child_values, find, make_answer, move_value
+from pentodb.solve.solver import Solver
+from pentodb.solve.time_limit import briefly, within
+from pentodb.store.store import Known, value_of
+
+# With more cells, valuing every move of the first two plies takes from minutes to hours.
+_SMALL_BOARD = 42
+_FIRST_QUICK_PLY = 2
+
+
+@dataclass(frozen=True)
+class ReviewedMove(Result):
+    """`value` is for `player`, who could have had `best_value`. A worse one is a `mistake`.
+
+    Then `better` would have kept the win or the draw, and `punishment` is the best reply.
+    `winning_moves` counts the moves that would have won, unless that would take a long search.
+    A win that is proved slower than it need be is no mistake, but has a `quicker` move.
+    `plies_left` and `best_plies_left` are the lengths after this move and the best, both included.
+    """
+
+    number: int
+    player: str
+    move: Move
+    value: Value
+    mistake: bool | None
+    better: Move | None
+    punishment: Move | None = None
+    winning_moves: int | None = None
+    best_value: Value = UNKNOWN
+    quicker: Move | None = None
+    plies_left: int | None = None
+    best_plies_left: int | None = None
+
+
+@dataclass(frozen=True)
+class Review(Result):
+    """`winner` has won if the game is `finished`, and otherwise wins from here with best play.
+
+    `value` is the last position's. It tells a draw from a result that is not known.
+    """
+
+    position: str
+    finished: bool
+    winner: str | None
+    moves: tuple[ReviewedMove, ...]
+    value: Value
+    _position: Position = field(repr=False, compare=False)
+
+    def to_svg(self) -> str:
+        """The game with its moves numbered, then each mistake's position with a better move."""
+        positions = _positions(self._position)
+        labels = {m.move: f"{m.number}{'?' if m.mistake else ''}" for m in self.moves}
+        panels = [Panel(self._position, None, self._caption(), labels)]
+        for reviewed in self.moves:
+            if reviewed.mistake:
+                before = positions[reviewed.number - 1]
+                caption = f"Move {reviewed.number}: {reviewed.better} {reviewed.best_value}s"
+                panels.append(Panel(before, reviewed.better, caption, labels))
+        return panels_svg(panels)
+
+    _repr_svg_ = to_svg
+
+    def _caption(self) -> str:
+        if self.winner:
+            return f"The {self.winner} player {'won' if self.finished else 'wins with best play'}"
+        if self.value is DRAW:
+            return "A draw" if self.finished else "A draw with best play"
+        return "The result is unknown"
+
+
+def review(
+    solver: Solver,
+    game: Position,
+    report: Callable[[Review], None] | None,
+    seconds: float | None = None,
+) -> Review:
+    """Solves each position of the game. `report` gets the review so far before each search.
+
+    `seconds` limit the search for values. Lengths get a brief one, unless the solver asks for them.
+    """
+    if not game.in_order:
+        raise InputError("a review needs the moves in order, which a drawn board does not show")
+    work, plain = _Reviewing(solver, game, report), replace(solver, length=False)
+    with within(plain, seconds) as limited:
+        work.find_values(limited, every=seconds is None)
+    with within(solver, seconds) if solver.length else briefly(solver) as limited:
+        work.find_lengths(replace(limited, length=True))
+    with within(plain, None) if seconds is None else briefly(plain) as limited:
+        work.value_alternatives(limited)
+    return work.so_far(counted=True)
+
+
+class _Reviewing:
+    """Each search goes backwards: late positions are cheap, and often settle earlier ones."""
+
+    def __init__(
+        self, solver: Solver, game: Position, report: Callable[[Review], None] | None
+    ) -> None:
+        self._store, self._rules, self._game = solver.store, game.rules, game
+        self._positions, self._report = _positions(game), report
+        self._store.refresh()
+
+    def find_values(self, solver: Solver, every: bool) -> None:
+        unknown = [at.state for at in self._positions if not find(self._store, at.state)]
+        while unknown:
+            try:
+                kernel_for(self._rules).rank(unknown[0])
+                break
+            except InputError as error:  # said now, and not after hours on later positions
+                if every:
+                    raise InputError(
+                        f"the first moves are too far from the end to review ({error}); "
+                        "a time limit reviews as many of the last ones as it can"
+                    ) from None
+                del unknown[0]
+        self._prove(solver, "Positions solved", [[state] for state in unknown])
+
+    def find_lengths(self, solver: Solver) -> None:
+        wins = [move.number for move in self.so_far().moves if move.value is WIN]
+        around = (at.state for at in self._positions if at.ply in wins or at.ply + 1 in wins)
+        unknown = [[state] for state in around if self._known(state).plies_left is None]
+        self._prove(solver, "Lengths found", unknown)
+
+    def value_alternatives(self, solver: Solver) -> None:
+        is_small = self._rules.size - len(self._rules.blocked) <= _SMALL_BOARD
+        unknown = [
+            [at.state | move for move, value in self._children(at).items() if value is UNKNOWN]
+            for at, move in zip(self._positions, self.so_far().moves, strict=False)
+            if move.mistake and move.best_value is WIN and (is_small or at.ply >= _FIRST_QUICK_PLY)
+        ]
+        self._prove(solver, "Moves valued", unknown)
+
+    def _prove(self, solver: Solver, doing: str, groups: list[list[int]]) -> None:
+        steps = Steps(solver, doing, sum(map(len, groups)))
+        for states in filter(None, reversed(groups)):
+            if self._report:
+                self._report(self.so_far())
+            with closing(steps.solver.prove_all(states)) as proofs:
+                for _ in proofs:
+                    steps.advance()
+
+    def _known(self, state: int) -> Known:
+        return find(self._store, state) or NOTHING
+
+    def _children(self, position: Position) -> dict[int, Value]:
+        own = find(self._store, position.state)
+        return child_values(
+            self._rules, position.state, own, lambda child: value_of(find(self._store, child))
+        )
+
+    def so_far(self, counted: bool = False) -> Review:
+        game = self._game
+        moves = tuple(self._judge(number, counted) for number in range(1, game.ply + 1))
+        last = make_answer(game, self._known(game.state))
+        return Review(str(game), not last.legal_moves, last.winner, moves, last.value, game)
+
+    def _judge(self, number: int, counted: bool) -> ReviewedMove:
+        at, move = self._positions[number - 1], self._game.moves[number - 1]
+        before, after = self._known(at.state), self._known(at.state | move.state)
+        played = move_value(self._rules, at.state, move.state, after)
+        best, reply = (self._rules.move_of(k.move) if k.move else None for k in (before, after))
+        mistake: bool | None = before.value is not LOSS and played.value not in (WIN, before.value)
+        if UNKNOWN in (before.value, played.value) and before.value is not LOSS:
+            mistake = False if played.value is WIN else None
+        winning = None
+        if counted and mistake and before.value is WIN:
+            values = list(self._children(at).values())
+            winning = None if UNKNOWN in values else values.count(LOSS)
+        return ReviewedMove(
+            number=number,
+            player=at.to_move,
+            move=move,
+            value=played.value,
+            mistake=mistake,
+            better=best if mistake else None,
+            punishment=reply if mistake else None,
+            winning_moves=winning,
+            best_value=WIN if played.value is WIN else before.value,
+            quicker=best if played.value is WIN and before.most <= after.least else None,
+            plies_left=played.plies_left,
+            best_plies_left=before.plies_left,
+        )
+
+
+def _positions(game: Position) -> list[Position]:
+    """From the start to the end."""
+    return [*_positions(game.undo()), game] if game.moves else [game]

@@ -1,0 +1,43 @@
+"""An answer to every reply, to play from."""
+
+from contextlib import closing
+from dataclasses import dataclass
+
+from pentodb.game.value import Value
+from pentodb.notation.move import Move
+from pentodb.play.steps import Steps
+from pentodb.results import Result
+from pentodb.rules import Position
+from pentodb.solve.lookup import find
+from pentodb.solve.solver import Solver
+
+
+@dataclass(frozen=True)
+class AnsweredReply(Result):
+    """`answer` achieves `value` after `reply`, on the board as it lies.
+
+    It is None if the reply wins or ends the game. `plies_left` includes the answer.
+    """
+
+    reply: Move
+    answer: Move | None
+    value: Value
+    plies_left: int | None
+
+
+def strategy(solver: Solver, opening: Position) -> list[AnsweredReply]:
+    """In alphabetical order, in which a person can find a reply."""
+    replies = {opening.state | reply.state: reply for reply in sorted(opening.legal_moves())}
+    found = {state: known for state in replies if (known := find(solver.store, state))}
+    unknown = [state for state in replies if state not in found]
+    steps = Steps(solver, "Replies answered", len(replies), len(found))
+    with closing(steps.solver.prove_all(unknown)) as proofs:
+        for state, known in proofs:
+            found[state] = known
+            steps.advance()
+    rows = []
+    for state, reply in replies.items():
+        known = found[state]
+        answer = opening.rules.move_of(known.move) if known.move else None
+        rows.append(AnsweredReply(reply, answer, known.value, known.plies_left))
+    return rows

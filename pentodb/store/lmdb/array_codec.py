@@ -1,0 +1,91 @@
+"""`Codec`, for whole tables of records."""
+
+from collections.abc import Sequence
+from functools import lru_cache
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from pentodb.game.game import RULES_KEPT
+from pentodb.native.arguments import ByteMatrix, Column, Matrix
+from pentodb.native.library import Library, load
+from pentodb.records.arrays import make_table
+from pentodb.rules import Rules
+from pentodb.store.lmdb.encoding import Codec
+
+Keys = NDArray[np.bytes_]
+"""Of one length, so NumPy compares and sorts them as LMDB does."""
+
+_LONGEST_VALUE = 18
+
+
+def as_bytes(keys: Keys) -> list[bytes]:
+    return keys.view(f"V{keys.itemsize}").tolist()  # as text, they would lose trailing zeros
+
+
+def _octets(keys: Keys) -> ByteMatrix:
+    return keys.view(np.uint8).reshape(len(keys), keys.itemsize)
+
+
+def key_order(keys: Keys) -> Column:
+    """A stable order. Sorting numbers is much faster, and leaves the second sort little to do."""
+    bits = len(keys).bit_length()
+    heads = np.ascontiguousarray(_octets(keys)[:, :8]).view(">u8")[:, 0].astype(np.uint64)
+    numbered = heads >> np.uint64(bits) << np.uint64(bits) | np.arange(len(keys), dtype=np.uint64)
+    order = (np.sort(numbered) & np.uint64((1 << bits) - 1)).astype(np.int64)
+    return order[np.argsort(keys[order], kind="stable")]
+
+
+def firsts(keys: NDArray) -> NDArray[np.bool_]:
+    """Which of some sorted keys differ from the one before."""
+    return np.concatenate([[True], keys[1:] != keys[:-1]])[: len(keys)]
+
+
+class ArrayCodec:
+    def __init__(self, rules: Rules) -> None:
+        self._codec, self._words, self._moves = Codec(rules), rules.words, len(rules.placements)
+        self._kind: Any = f"S{self._codec.key_bytes}"
+
+    @property
+    def _code(self) -> Library:
+        return load(
+            "pentodb.store.lmdb.compiled_codec",
+            words=self._words,
+            state_bytes=self._codec.state_bytes,
+        )
+
+    def keys(self, rows: Matrix) -> Keys:
+        self._code.write_keys(rows, _octets(keys := np.empty(len(rows), self._kind)))
+        return keys
+
+    def join_keys(self, keys: Sequence[bytes]) -> Keys:
+        """One of another length is made to fit, and so will not decode."""
+        size = self._codec.key_bytes
+        if set(map(len, keys)) - {size}:
+            keys = [key if len(key) == size else bytes(size) for key in keys]
+        return np.frombuffer(b"".join(keys), self._kind)
+
+    def encode(self, keys: Keys, table: Matrix) -> tuple[list[bytes], bool]:
+        """The values, and whether any needs format 2."""
+        values, ends = np.empty(len(keys) * _LONGEST_VALUE, np.uint8), np.empty(len(keys), np.int64)
+        long = self._code.encode(table, _octets(keys), self._codec.seed, values, ends)
+        data, bounds = values.tobytes(), [0, *ends.tolist()]
+        return [data[start:end] for start, end in zip(bounds, bounds[1:], strict=False)], long > 0
+
+    def decode(
+        self, keys: Keys, values: Sequence[bytes], table: Matrix | None = None
+    ) -> tuple[Matrix, Column]:
+        """The records, and the rows of those that are damaged. An empty value is no record.
+
+        Rows without a record are OPEN, or stay as they are in a `table` that is given.
+        """
+        if table is None:
+            table = make_table(np.zeros((len(keys), self._words), np.int64))
+        sizes = np.fromiter(map(len, values), np.int64, len(values))
+        data, sound = np.frombuffer(b"".join(values), np.uint8), np.zeros(len(keys), np.uint8)
+        self._code.decode(_octets(keys), data, sizes, self._codec.seed, self._moves, table, sound)
+        return table, np.flatnonzero((sizes > 0) > sound)
+
+
+array_codec = lru_cache(RULES_KEPT)(ArrayCodec)

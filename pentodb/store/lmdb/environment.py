@@ -1,0 +1,352 @@
+"""LMDB made safe to share: one handle a file, opened again after a fork or once it is replaced.
+
+Growing the map ends every open transaction. So reads are short, and run under a lock.
+"""
+
+import os
+import threading
+import time
+from bisect import bisect_left
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import contextmanager, suppress
+from itertools import compress, repeat
+from pathlib import Path
+from typing import Any, TypeVar
+from weakref import WeakSet
+
+import lmdb
+
+from pentodb.errors import DatabaseError
+from pentodb.files import publishing
+from pentodb.store.lmdb.failures import FAILURES, explain
+from pentodb.store.lmdb.folder import DATA, LOCK
+from pentodb.store.lmdb.guard import Guard, IsIntact
+from pentodb.store.lmdb.pages import Damage, Leaf, Snapshot, snapshots
+
+Result = TypeVar("Result")
+
+FIRST_MAP_SIZE = 1 << 22
+_LOCK_FILE_SIZE = 8192
+_TRIES = 20
+
+_shared: "WeakSet[Environment]" = WeakSet()  # LMDB forbids opening one file twice in a process
+_sharing = threading.RLock()
+
+
+def create_data_file(folder: Path, entries: dict[bytes, bytes]) -> None:
+    try:
+        with (
+            publishing(folder / DATA) as draft,
+            lmdb.open(
+                str(draft), FIRST_MAP_SIZE, subdir=False, lock=False, mode=0o777, lib_version=0
+            ) as handle,
+            handle.begin(write=True) as transaction,
+        ):
+            for key, value in entries.items():
+                transaction.put(key, value)
+    except (lmdb.Error, OSError) as error:
+        raise explain(folder, "create", error) from None
+
+
+def open_environment(folder: Path, is_intact: IsIntact) -> "Environment":
+    """The process's one handle on the folder. Each call needs its own `release`."""
+    with _sharing:
+        environment = next((each for each in list(_shared) if each.serves(folder)), None)
+        _shared.add(environment := environment or Environment(folder))
+        environment.guard.is_intact = is_intact
+        environment.read(lambda _: None)
+        environment.users += 1
+        return environment
+
+
+class Transaction:
+    """LMDB's own, behind the guard. Lists of keys are in order."""
+
+    def __init__(self, raw: Any, environment: "Environment", commit: int) -> None:
+        self._raw, self._environment, self._commit = raw, environment, commit
+        self.check: Callable[[], None] = lambda: None
+
+    def snapshot(self) -> Snapshot:
+        """The commit that it started from."""
+        return self._environment.snapshot(self._commit)
+
+    def get(self, key: bytes) -> bytes:
+        return self.get_many([key])[0]
+
+    def get_many(self, keys: Sequence[bytes], strict: bool = False) -> list[bytes]:
+        """Each value, empty if missing. If `strict`, one that damage may hide is an error."""
+        for leaf in self._admit(keys):
+            asked = keys[bisect_left(keys, leaf.low) : bisect_left(keys, leaf.high)]
+            if strict and not set(asked) <= set(compress(leaf.keys, leaf.values)):
+                raise Damage("has lost entries where this one would be")
+        return list(map(self._raw.get, keys, repeat(b"")))
+
+    def put_many(self, keys: Sequence[bytes], values: Sequence[bytes]) -> None:
+        self._admit(keys)
+        self._raw.cursor().putmulti(zip(keys, values, strict=True))
+
+    def delete(self, key: bytes) -> bool:
+        # LMDB may then fill the leaf up from the one before or after it.
+        if (snapshot := self.snapshot()).main.depth:
+            _, low, high = snapshot.span(key)
+            self._admit([snapshot.span(low, before=True)[1], key, high])
+        return self._raw.delete(key)
+
+    def _admit(self, keys: Sequence[bytes]) -> list[Leaf]:
+        self.check()
+        with self._environment.lock:
+            return self._environment.guard.admit(self.snapshot, keys)
+
+
+class _Overtaken(Exception):
+    """Two commits came after the transaction's own, whose header is therefore gone."""
+
+
+class Environment:
+    def __init__(self, folder: Path) -> None:
+        self.folder = folder
+        self.users = 0
+        self.guard = Guard(lambda *_: False)
+        self._path = str(folder / DATA)
+        self._handle: Any = None
+        self._stamp: tuple[int, ...] = ()
+        self._commit_seen = 0
+        self.lock, self._writing = threading.RLock(), threading.RLock()
+        self._close()
+
+    def serves(self, folder: Path) -> bool:
+        with suppress(OSError):
+            # Read second: another thread may close the file, and then its inode may be reused.
+            asked, opened = (folder / DATA).stat(), self._opened
+            if opened and os.path.samestat(asked, opened):
+                self.folder, self._path = folder, str(folder / DATA)
+                return True
+        return os.path.realpath(folder) == os.path.realpath(self.folder)
+
+    def release(self) -> None:
+        with _sharing:
+            self.users -= 1
+            # An abandoned write may still wait for the lock; the handle then goes with the object.
+            if not self.users and self._writing.acquire(blocking=False):
+                with self.lock:
+                    self._close()
+                self._writing.release()
+
+    def refresh(self) -> int | None:
+        """Catches up with the disk. Returns the file's inode, which changes if it is replaced."""
+        try:
+            status = os.stat(self._path)
+            stamp = status.st_ino, status.st_mtime_ns, status.st_size
+        except (FileNotFoundError, NotADirectoryError):
+            return None
+        except OSError as error:
+            raise explain(self.folder, "read", error) from None
+        if stamp != self._stamp:
+            if stamp[:1] != self._stamp[:1] or not self._has_new_commits():
+                with self._alone(wait=stamp[:1] != self._stamp[:1]) as alone:
+                    if alone:
+                        self._close()
+            self._stamp = stamp
+        return stamp[0]
+
+    def version(self) -> object:
+        return self._stamp, self.read(lambda transaction: transaction.snapshot().commit)
+
+    def _has_new_commits(self) -> bool:
+        """Whether LMDB, and not a copy or a fault, is what changed the file."""
+        with self.lock, suppress(*FAILURES):
+            if self._handle:
+                newest, seen = self._newest(), self._commit_seen
+                self._commit_seen = newest.commit
+                with self._handle.begin() as transaction:
+                    return seen < newest.commit <= transaction.id()
+        return False
+
+    @contextmanager
+    def _alone(self, wait: bool = True) -> Iterator[bool]:
+        if not self._writing.acquire(blocking=wait):
+            yield False
+            return
+        try:
+            with self.lock:
+                yield True
+        finally:
+            self._writing.release()
+
+    def _close(self) -> None:
+        self._opened: os.stat_result | None = None
+        if self._handle:
+            self._handle.close()
+            self._file.close()
+        self._handle = None
+        self._snapshot: Snapshot | None = None
+        self._checked_for_writing = False
+        self.guard = Guard(self.guard.is_intact)
+
+    def _open(self) -> Any:
+        if self._handle is None:
+            self._file = open(self._path, "rb", buffering=0)  # noqa: SIM115
+            try:
+                self._commit_seen = self._newest().commit
+                locking = _can_lock(self.folder)
+                self._writable = locking and os.access(self._path, os.W_OK)
+                self._handle = lmdb.open(
+                    str(self.folder),
+                    FIRST_MAP_SIZE,
+                    readonly=not self._writable,
+                    lock=locking,
+                    create=False,
+                    readahead=False,
+                    max_spare_txns=0,  # so that a process holds a reader's slot only while it reads
+                )
+            except BaseException:
+                self._file.close()
+                raise
+            self._opened = os.fstat(self._file.fileno())
+            # A killed reader would otherwise keep old pages from being used again.
+            self._handle.reader_check()
+        return self._handle
+
+    def _newest(self) -> Snapshot:
+        """With no transaction to hold it, a writer may change what is being read."""
+        for tries_left in reversed(range(_TRIES)):
+            try:
+                newest = snapshots(self._file.fileno())[0]
+                newest.check_length()
+                break
+            except Damage:
+                if not tries_left:
+                    raise
+        return newest
+
+    def snapshot(self, commit: int) -> Snapshot:
+        with self.lock:
+            if self._snapshot is None or self._snapshot.commit != commit:
+                file = self._file.fileno()
+                page_size = Snapshot(file, 0, 0).page_size
+                self._snapshot = Snapshot(file, commit % 2, page_size)
+            if self._snapshot.commit != commit:
+                raise _Overtaken
+            return self._snapshot
+
+    def check_writable(self) -> None:
+        self.read(lambda _: None)
+        if not self._writable:
+            raise DatabaseError(f"cannot write to the database {self.folder}: it is read-only")
+
+    def get(self, key: bytes) -> bytes | None:
+        """`read` of one key, strictly, and with less overhead."""
+        with self.lock:
+            if self.guard.knows(key):
+                try:
+                    with self._handle.begin() as transaction:
+                        return transaction.get(key)
+                except lmdb.Error:
+                    pass
+        return self.read(lambda transaction: transaction.get_many([key], strict=True))[0] or None
+
+    def read(self, work: Callable[[Transaction], Result]) -> Result:
+        self.refresh()
+        overtaken = 0
+        try:
+            while True:
+                try:
+                    with self.lock, self._open().begin() as raw:
+                        return work(Transaction(raw, self, raw.id()))
+                except lmdb.MapResizedError:  # another process has grown the file
+                    with self._alone():
+                        self._reserve(0)
+                except lmdb.ReadersFullError:  # each is there for a moment, unless it was killed
+                    with self.lock:
+                        self._open().reader_check()
+                    time.sleep(0.001)
+                except _Overtaken:
+                    if (overtaken := overtaken + 1) == _TRIES:
+                        raise Damage(f"does not match {LOCK}") from None
+        except FAILURES as error:
+            raise explain(self.folder, "read", error) from None
+
+    def write(
+        self,
+        work: Callable[[Transaction], Result],
+        room: int = 0,
+        tick: Callable[[], None] = lambda: None,
+    ) -> Result:
+        """Commits all that `work` does, or none. It runs again if the map has to grow.
+
+        `room` is a guess at the bytes it needs, to make that rare. `tick` is called while it waits
+        for another writer.
+        """
+        from pentodb.store.lmdb.waiting import Turn, take_turn
+
+        def attempt(turn: Turn, room: int) -> Result:
+            with self.lock:
+                self._reserve(room)
+            with self._handle.begin(write=True) as raw:
+                turn.begin()
+                transaction = Transaction(raw, self, raw.id() - 1)
+                transaction.check = turn.check
+                if not self._checked_for_writing:
+                    transaction.snapshot().check_for_writing()
+                    self._checked_for_writing = True
+                return work(transaction)
+
+        def write(turn: Turn, room: int = room) -> Result:
+            with self._writing:
+                while True:
+                    try:
+                        return attempt(turn, room)
+                    except lmdb.MapResizedError:
+                        pass
+                    except lmdb.MapFullError:
+                        room, turn.begun = max(2 * room, self._handle.info()["map_size"]), False
+                    except _Overtaken:
+                        raise Damage(f"does not match {LOCK}") from None
+
+        self.check_writable()
+        try:
+            return take_turn(write, self.folder, tick)
+        except FAILURES as error:
+            raise explain(self.folder, "write to", error) from None
+
+    def _reserve(self, room: int) -> None:
+        sizes = self._open().info()
+        needed = (sizes["last_pgno"] + 1) * self._newest().page_size + room
+        if needed > sizes["map_size"]:
+            self._handle.set_mapsize((needed * 3 // 2 // FIRST_MAP_SIZE + 1) * FIRST_MAP_SIZE)
+
+
+def _can_lock(folder: Path) -> bool:
+    if not (folder / LOCK).exists():
+        # LMDB would make a sparse file, and die of SIGBUS if the disk had no room to fill it.
+        with suppress(OSError), publishing(folder / LOCK) as draft:
+            draft.write_bytes(bytes(_LOCK_FILE_SIZE))
+    return os.access(folder / LOCK, os.W_OK)
+
+
+def _before_fork() -> None:
+    """A child cannot close a handle that another thread was using, so the fork waits for it."""
+    _sharing.acquire()
+    _forking[:] = _shared
+    for environment in _forking:
+        environment._writing.acquire()
+        environment.lock.acquire()
+
+
+def _after_fork(in_child: bool) -> None:
+    """LMDB's locks belong to the process that opened it, so a child opens it again."""
+    for environment in _forking:
+        environment.lock.release()
+        environment._writing.release()
+        if in_child:
+            environment._close()
+    _forking.clear()
+    _sharing.release()
+
+
+_forking: list[Environment] = []
+os.register_at_fork(
+    before=_before_fork,
+    after_in_parent=lambda: _after_fork(False),
+    after_in_child=lambda: _after_fork(True),
+)

@@ -1,0 +1,116 @@
+"""Saves what can be read of a damaged database into a new file, which takes its place."""
+
+import mmap
+import os
+import re
+import tempfile
+from collections.abc import Iterator
+from contextlib import closing, suppress
+from itertools import count, islice
+from pathlib import Path
+from typing import NamedTuple
+
+import numpy as np
+
+from pentodb.errors import ConflictError
+from pentodb.game.arrays.rules import ArrayRules, array_rules
+from pentodb.native.arguments import Matrix
+from pentodb.records.arrays import OPEN, ORIGIN, VALUE
+from pentodb.records.record import Origin
+from pentodb.rules import Rules
+from pentodb.store.lmdb.array_codec import array_codec
+from pentodb.store.lmdb.bulk import Bulk
+from pentodb.store.lmdb.database import Database
+from pentodb.store.lmdb.encoding import Codec
+from pentodb.store.lmdb.failures import FAILURES, explain
+from pentodb.store.lmdb.folder import DATA, LOCK
+from pentodb.store.lmdb.pages import Damage, Snapshot, snapshots
+
+_CHUNK = 50_000
+
+
+class Salvage(NamedTuple):
+    """`strays` were found outside the tree of pages, where removed records may linger too."""
+
+    records: int
+    strays: int
+    original: Path
+
+
+def salvage(folder: Path, rules: Rules) -> Salvage:
+    """The damaged file stays in the folder, under another name."""
+    try:
+        with tempfile.TemporaryDirectory(prefix=".pentodb-", dir=folder) as draft:
+            with (
+                closing(Database.create(Path(draft), rules)) as new,
+                (folder / DATA).open("rb") as old,
+            ):
+                records, strays = _copy(old.fileno(), new)
+            names = (folder / f"damaged-{number}.mdb" for number in count(1))
+            original = next(name for name in names if not name.exists())
+            os.chmod(Path(draft, DATA), (folder / DATA).stat().st_mode)
+            (folder / DATA).rename(original)
+            (folder / LOCK).unlink(missing_ok=True)  # it counts the old file's commits
+            Path(draft, DATA).rename(folder / DATA)
+    except FAILURES as error:
+        raise explain(folder, "repair", error) from None
+    return Salvage(records, strays, original)
+
+
+def _copy(file: int, new: Database) -> tuple[int, int]:
+    codec, page_size = array_codec(new.rules), mmap.PAGESIZE
+    snapshot, free = None, set()
+    with suppress(Damage):
+        snapshot = snapshots(file)[0]
+        page_size, free = snapshot.page_size, snapshot.free_pages()
+
+    def read(in_tree: bool) -> Iterator[tuple[bytes, bytes]]:
+        for number in range(2, -(-os.fstat(file).st_size // page_size)):
+            page = b"" if number in free else os.pread(file, page_size, number * page_size)
+            entries = list(_entries_in(page, new.codec))
+            if entries and _is_in_tree(snapshot, number, entries[0][0]) == in_tree:
+                yield from entries
+
+    disputed: set[int] = set()
+    strays, bulk, arrays = 0, Bulk(new), array_rules(new.rules)
+    for in_tree in (True, False):
+        entries = read(in_tree)
+        while chunk := list(islice(entries, _CHUNK)):
+            keys, values = zip(*chunk, strict=True)
+            table = codec.decode(codec.join_keys(keys), values)[0]
+            table = table[table[:, VALUE] != OPEN]
+            if not in_tree:
+                table[:, ORIGIN] = Origin.IMPORT
+            added = _add(bulk, arrays, table, disputed)
+            strays += 0 if in_tree else added
+    if disputed:
+        bulk.remove(disputed)
+    return new.tally().positions(), strays
+
+
+def _entries_in(page: bytes, codec: Codec) -> Iterator[tuple[bytes, bytes]]:
+    """Whatever the page's own header says, a record is known by its checksum."""
+    size = codec.key_bytes
+    # What LMDB puts before a record: the value's size, no flags, and the key's size.
+    for node in re.finditer(rb"[\x06-\x20]\0{5}" + re.escape(size.to_bytes(2, "little")), page):
+        entry = page[node.end() : node.end() + size + node[0][0]]
+        if codec.is_intact(entry[:size], entry[size:]):
+            yield entry[:size], entry[size:]
+
+
+def _is_in_tree(snapshot: Snapshot | None, number: int, key: bytes) -> bool:
+    try:
+        return snapshot is not None and snapshot.span(key)[0] == number
+    except Damage:
+        return False
+
+
+def _add(bulk: Bulk, arrays: ArrayRules, table: Matrix, disputed: set[int]) -> int:
+    """Halves the records until those that contradict others stand alone."""
+    try:
+        return len(bulk.add(table))
+    except ConflictError:
+        if len(table) == 1:
+            disputed.update(arrays.states(table))
+            return 0
+        return sum(_add(bulk, arrays, half, disputed) for half in np.array_split(table, 2))

@@ -1,0 +1,1 @@
+"""The answers that come with the package."""

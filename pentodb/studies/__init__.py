@@ -1,0 +1,1 @@
+"""Facts about a whole game: its openings, statistics, census and draft."""

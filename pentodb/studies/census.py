@@ -1,0 +1,148 @@
+"""How large a game is, ply by ply: counted near the start, and estimated beyond."""
+
+import math
+from collections.abc import Iterator
+from dataclasses import dataclass
+
+import numpy as np
+
+from pentodb.build.frontier import Frontier
+from pentodb.errors import InputError
+from pentodb.game.arrays.rules import ArrayRules, array_rules
+from pentodb.game.game import Game
+from pentodb.progress import Progress
+from pentodb.results import Result
+from pentodb.rules import Rules
+
+MOST_WORK = 10**9  # sets of moves walked through, unless `exact` is given: a minute or so
+SAMPLES = 32
+_STUDENT_95 = 2.04  # for SAMPLES - 1 degrees of freedom
+_GAMES_A_SAMPLE = 20_000
+_MOST_CUT_UP = 4_000  # of a sample's games, at each ply
+_STEPS_A_SAMPLE = 200_000  # for that; the cost of the ply before says how many games it buys
+_MOST_STEPS_A_GAME = 1_000_000
+_ROOMINESS = 2
+
+
+@dataclass(frozen=True)
+class PlyCount(Result):
+    """`classes` are positions up to symmetry, and `games` the sequences of moves to them.
+
+    Unless `exact`, all three are unbiased estimates, and `positions` lies between `low` and `high`
+    with 95% confidence. Only `games` is known where positions are too large to cut up.
+    """
+
+    ply: int
+    positions: int | None
+    classes: int | None
+    games: int
+    exact: bool
+    low: int | None = None
+    high: int | None = None
+
+
+def census(rules: Rules, exact: int | None, seed: int, progress: Progress) -> Iterator[PlyCount]:
+    if exact is not None and exact < 0:
+        raise InputError(f"the last ply to count exactly must be 0 or more, not {exact}")
+    if seed < 0:
+        raise InputError(f"the seed must be 0 or more, not {seed}")
+    return _census(array_rules(rules), exact, seed, progress)
+
+
+def _census(
+    arrays: ArrayRules, exact: int | None, seed: int, progress: Progress
+) -> Iterator[PlyCount]:
+    rules = arrays.rules
+    first_estimated, walked, work, games_next = rules.longest_game + 1, 0, 0, 1
+    for ply in range(first_estimated):
+        walked += games_next // _orders(rules, ply)  # the walk to a ply passes through all before
+        work += walked
+        if not games_next:
+            return
+        if work > MOST_WORK if exact is None else ply > exact:
+            first_estimated = ply
+            break
+        count, games_next = _count(arrays, ply, progress)
+        yield count
+    if first_estimated <= rules.longest_game:
+        yield from _estimates(arrays, first_estimated, seed, progress)
+
+
+def _orders(rules: Game, ply: int) -> int:
+    """In how many orders one set of moves can be played."""
+    if rules.first_hand:
+        return math.factorial(ply // 2) * math.factorial(ply - ply // 2)
+    return math.factorial(ply)
+
+
+def _count(arrays: ArrayRules, ply: int, progress: Progress) -> tuple[PlyCount, int]:
+    """Also the number of games at the next ply."""
+    frontier, orders = Frontier(arrays.rules, 0, ply), _orders(arrays.rules, ply)
+    positions = classes = games = games_next = done = 0
+
+    def tick() -> None:
+        if classes:
+            progress(f"Counting ply {ply}", done, frontier.blocks)
+
+    for states, _, done in frontier.chunks(tick):  # noqa: B007
+        images = arrays.count_images(states)
+        sets = images * arrays.count_cuts(states)[0]
+        classes += len(states)
+        positions += int(images.sum())
+        games += int(sets.sum()) * orders
+        games_next += int(sets @ arrays.count_legal(states)) * orders
+    return PlyCount(ply, positions, classes, games, True), games_next
+
+
+class _Sample:
+    """Random games, each with a weight: how many games it stands for."""
+
+    def __init__(self, arrays: ArrayRules, chance: np.random.Generator) -> None:
+        self._arrays, self._chance = arrays, chance
+        self._states = arrays.rows([0] * _GAMES_A_SAMPLE)
+        self.weights = np.ones(_GAMES_A_SAMPLE)
+
+    def play_on(self) -> None:
+        """Few games last long, so roomy ones are copied, sharing their weight, and others end."""
+        moves = self._arrays.count_legal(self._states).astype(float)
+        if not (promise := self.weights * moves**_ROOMINESS).any():
+            self.weights[:] = 0
+            return
+        kept = self._chance.choice(len(moves), len(moves), p=promise / promise.sum())
+        self._states = self._states[kept]
+        self.weights = self.weights[kept] * moves[kept] * (promise.mean() / promise[kept])
+        self._arrays.play_at_random(self._states, self._chance)
+
+    def measure(self, ply: int, games: int) -> tuple[float, float, float]:
+        """Positions, classes, and the steps that each game took to cut up.
+
+        A position is shared by every order of every way to cut it into its pieces.
+        """
+        states, weights = self._states[:games], self.weights[:games]
+        cuts, steps = self._arrays.count_cuts(states)
+        positions = weights / float(_orders(self._arrays.rules, ply)) / cuts
+        classes = positions / self._arrays.count_images(states)
+        return positions.mean(), classes.mean(), steps / games
+
+
+def _estimates(arrays: ArrayRules, first: int, seed: int, progress: Progress) -> Iterator[PlyCount]:
+    samples = [_Sample(arrays, chance) for chance in np.random.default_rng(seed).spawn(SAMPLES)]
+    steps = 0.0
+    for ply in range(1, arrays.rules.longest_game + 1):
+        cut_up = min(_MOST_CUT_UP, 1 + int(_STEPS_A_SAMPLE / (steps + 1)))
+        found = []
+        for sample in samples:
+            progress("Plies sampled", ply - 1, arrays.rules.longest_game)
+            sample.play_on()
+            if steps <= _MOST_STEPS_A_GAME:
+                found.append(sample.measure(ply, cut_up))
+        if not (games := round(np.mean([sample.weights.mean() for sample in samples]))):
+            return
+        count = PlyCount(ply, None, None, games, False)
+        if found:
+            positions, classes, steps = np.mean(found, axis=0)
+            margin = _STUDENT_95 * np.std(found, axis=0, ddof=1)[0] / math.sqrt(SAMPLES)
+            low, high = max(math.floor(positions - margin), 0), math.ceil(positions + margin)
+            count = PlyCount(ply, round(positions), round(classes), games, False, low, high)
+        if ply >= first:
+            yield count

@@ -1,0 +1,103 @@
+"""The drafted game: players pick the pieces in turn, and then each places only their own."""
+
+from collections.abc import Iterator, Mapping, Sequence
+from contextlib import closing
+from dataclasses import dataclass, replace
+from functools import cache
+from itertools import combinations
+
+from pentodb.errors import InputError
+from pentodb.game.value import DRAW, LOSS, UNKNOWN, WIN, Value
+from pentodb.notation.move import Move
+from pentodb.results import Result
+from pentodb.rules import PLAYERS, Rules
+from pentodb.solve.answers import Answer
+from pentodb.solve.lookup import look_up
+from pentodb.solve.solver import Solver
+
+MOST_PIECES = 14
+SPLITS_FOLDER = "draft"
+_WORST_FIRST = LOSS, DRAW, WIN
+
+Hand = frozenset[str]
+
+
+@dataclass(frozen=True)
+class Split(Result):
+    """Two hands, as for `--hands`. `value` and `move` are for the player who places first."""
+
+    first: str
+    second: str
+    value: Value
+    move: Move | None
+    source: str | None
+
+
+@dataclass(frozen=True)
+class Picking(Result):
+    """The `value` for the first picker, who places "first" or "second", and his best `picks`."""
+
+    picker_places: str
+    value: Value
+    picks: tuple[str, ...]
+
+
+def draft(solver: Solver) -> Iterator[Split | Picking]:
+    rules = solver.store.rules
+    if rules.hands:
+        raise InputError("a draft tries every pair of hands, so its rules must name none")
+    if len(rules.pieces) % 2 or len(rules.pieces) > MOST_PIECES:
+        raise InputError(
+            f"a draft needs an even number of pieces, up to {MOST_PIECES}, not {len(rules.pieces)}"
+        )
+    return _draft(solver, [piece.name for piece in rules.pieces])
+
+
+def _draft(solver: Solver, names: list[str]) -> Iterator[Split | Picking]:
+    hands = list(combinations(names, len(names) // 2))
+    values: dict[Hand, Value] = {}
+    for hand in hands:
+        if solver.stop:
+            solver.stop.check()
+        rules = Rules(**solver.store.rules.arguments, hands=hand)
+        first, others = rules.arguments["hands"], [name for name in names if name not in hand]
+        answer = _solve_split(solver, rules, (len(values), len(hands)))
+        values[frozenset(hand)] = answer.value
+        second = ("," if any(len(name) > 1 for name in others) else "").join(others)
+        yield Split(first, second, answer.value, answer.move, answer.source)
+    everything = frozenset(names)
+    yield pick(names, values, PLAYERS[0])
+    yield pick(names, {everything - hand: v.opposite for hand, v in values.items()}, PLAYERS[1])
+
+
+def _solve_split(solver: Solver, rules: Rules, progress: tuple[int, int]) -> Answer:
+    """Each split has other rules, and so a database of its own, inside that of the draft."""
+
+    def report(*_: object) -> None:
+        if solver.progress:
+            solver.progress("Splits", *progress)
+
+    with closing(solver.store.beneath(SPLITS_FOLDER, rules.arguments["hands"], rules)) as store:
+        if (answer := look_up(store, rules.start)).value is not UNKNOWN:
+            return answer
+        if solver.store.database is None:
+            solver.store.create()
+        report()
+        return replace(solver, store=store, progress=report).solve(rules.start)
+
+
+def pick(names: Sequence[str], values: Mapping[Hand, Value], picker_places: str) -> Picking:
+    """`values` are for the first picker, by the hand that he ends with."""
+
+    @cache
+    def outcome(mine: Hand, theirs: Hand) -> int:
+        if mine in values:
+            return _WORST_FIRST.index(values[mine])
+        left = [name for name in names if name not in mine and name not in theirs]
+        if len(mine) == len(theirs):
+            return max(outcome(mine | {name}, theirs) for name in left)
+        return min(outcome(mine, theirs | {name}) for name in left)
+
+    after = {name: outcome(frozenset([name]), frozenset()) for name in names}
+    best = max(after.values())
+    return Picking(picker_places, _WORST_FIRST[best], tuple(n for n in names if after[n] == best))

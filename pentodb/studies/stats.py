@@ -1,0 +1,143 @@
+"""What the database and the book hold, from their stored totals."""
+
+from collections import defaultdict
+from dataclasses import dataclass
+
+from pentodb.game.bits import CELLS, each_bit, ply_of
+from pentodb.game.value import Value
+from pentodb.records.record import Origin
+from pentodb.records.tally import Tally
+from pentodb.results import Result
+from pentodb.rules import Rules
+from pentodb.store.lmdb.database import Database
+from pentodb.store.shipped.book import LAST_PLY, Book
+from pentodb.store.store import Store
+
+_MOST_PLIES_ALWAYS_CUT = 12
+_MOST_STEPS = 10_000
+
+
+@dataclass(frozen=True)
+class PlyStats(Result):
+    """`classes` is how many positions the ply has up to symmetry; `coverage`, the part stored.
+
+    `lengths[n]` counts the positions that are known to have n plies left.
+    """
+
+    ply: int
+    wins: int
+    losses: int
+    classes: int | None
+    estimated: bool
+    coverage: float | None
+    nodes: int
+    draws: int
+    lengths: list[int]
+
+
+@dataclass(frozen=True)
+class CostlyPosition(Result):
+    position: str
+    value: Value
+    nodes: int
+
+
+@dataclass(frozen=True)
+class BookStats(Result):
+    positions: int
+    bytes: int
+    plies: list[PlyStats]
+    digest: str
+    checksum: str
+    rebuild: str
+
+
+@dataclass(frozen=True)
+class Stats(Result):
+    """All but `book` is about the database. `nodes` counts the positions searched."""
+
+    database: str
+    board: str
+    positions: int
+    bytes: int
+    plies: list[PlyStats]
+    origins: dict[str, int]
+    nodes: int
+    costliest: list[CostlyPosition]
+    book: BookStats | None
+    rules: str
+
+
+def gather_stats(store: Store) -> Stats:
+    store.require()
+    database, book = store.database, store.book
+    tally = database.tally() if database else Tally()
+    origins = [origin.name.lower() for origin in Origin]
+    return Stats(
+        database=str(store.path),
+        board=store.rules.board,
+        positions=tally.positions(),
+        bytes=database.size_on_disk() if database else 0,
+        plies=_plies(store.rules, tally, database),
+        origins={name: sum(row[name] for row in tally.plies.values()) for name in origins},
+        nodes=sum(row["nodes"] for row in tally.plies.values()),
+        costliest=_costliest(database, tally) if database else [],
+        book=_book_stats(book) if book else None,
+        rules=" ".join(store.rules.flags),
+    )
+
+
+def _plies(rules: Rules, tally: Tally, database: Database | None = None) -> list[PlyStats]:
+    # Imported here because it needs NumPy, which `from pentodb import Stats` should not load.
+    from pentodb.build.classes import count_classes, counted_classes, is_countable
+
+    plies = []
+    for ply, row in sorted(tally.plies.items()):
+        stored, counted = tally.positions(ply), counted_classes(database, ply)
+        classes = counted or count_classes(rules, ply)
+        estimated = not counted and classes is not None and not is_countable(rules, ply)
+        if classes and estimated:
+            classes = max(classes, stored)
+        coverage = stored / classes if classes else None
+        plies.append(
+            PlyStats(
+                ply=ply,
+                wins=row["wins"],
+                losses=row["losses"],
+                classes=classes,
+                estimated=estimated,
+                coverage=coverage,
+                nodes=row["nodes"],
+                draws=row.get("draws", 0),
+                lengths=tally.lengths(ply),
+            )
+        )
+    return plies
+
+
+def _costliest(database: Database, tally: Tally) -> list[CostlyPosition]:
+    return [
+        CostlyPosition(_describe(database.rules, state), record.value, nodes)
+        for nodes, state in sorted(tally.costliest, reverse=True)
+        if (record := database.get(state))
+    ]
+
+
+def _describe(rules: Rules, state: int) -> str:
+    """A record keeps no moves, and finding some for a crowded large board can take hours."""
+    if ply_of(state) > _MOST_PLIES_ALWAYS_CUT:
+        by_cell = defaultdict(list)
+        for move in reversed([move for move in rules.placements if move & state == move]):
+            by_cell[next(each_bit(move & CELLS))].append(move)
+        waiting, steps = [state], 0  # the walk of `Rules.cuts`, to see if it ends soon
+        while waiting and (left := waiting.pop()) & CELLS:
+            if (steps := steps + 1) > _MOST_STEPS:
+                return f"state {state:#x}"
+            waiting += [left ^ m for m in by_cell[next(each_bit(left & CELLS))] if m & left == m]
+    return rules.describe(state)
+
+
+def _book_stats(book: Book) -> BookStats:
+    tally = Tally({ply: row for ply, row in book.tally().plies.items() if ply <= LAST_PLY})
+    plies = _plies(book.rules, tally)
+    return BookStats(tally.positions(), book.size, plies, book.digest, book.checksum, book.rebuild)

@@ -1,0 +1,1 @@
+"""Proves stored values again, with the verifier's own solver."""

@@ -1,0 +1,73 @@
+"""What must be true for a record to be, and what stored records say about that.
+
+A record's `high` needs that no move beats it. Its `low` needs that its move gets as much, so that
+no reply beats the negative; or, without a move, that some move gets as much. Records lean only on
+later plies, so there is no circle.
+"""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from pentodb.game.arrays.lookups import NO_MOVE
+from pentodb.native.arguments import Column, Matrix
+from pentodb.records.arrays import MOVE
+from pentodb.verify.evidence import Evidence
+from pentodb.verify.scores import Scores
+from pentodb.verify.solver.rules import OwnRules, plies
+
+
+class Goal(NamedTuple):
+    """To prove: that the player to move `beats` the bar, or that he does not."""
+
+    state: int
+    beats: bool
+    bar: int
+
+
+class Needs(NamedTuple):
+    goals: list[Goal]
+    records: Matrix  # for each goal, the record that needs it
+    leaned_on: Matrix  # the records behind moves, where those save a goal
+
+
+class Children(NamedTuple):
+    """One for each class of moves."""
+
+    moves: Column
+    records: Matrix
+    serve: Column  # whether the record shows that the move is as the goal needs
+
+
+class Reduction:
+    def __init__(self, rules: OwnRules, scores: Scores, evidence: Evidence) -> None:
+        self._rules, self._scores, self._evidence = rules, scores, evidence
+
+    def needs(self, table: Matrix) -> Needs:
+        """Of canonical records, whose moves are legal."""
+        low, high = self._scores.of(table)
+        moving = table[:, MOVE] != NO_MOVE
+        behind = self._evidence.find(self._rules.after(table[moving], table[moving, MOVE]))
+        serves = self._scores.of(behind)[1] <= -low[moving]
+        goals, records = [], []
+        for needing, states, beats, bars in [
+            (table, table, False, high),
+            (table[~moving], table[~moving], True, low[~moving] - 1),
+            (table[moving][~serves], behind[~serves], False, -low[moving][~serves]),
+        ]:
+            is_plain = (self._scores.plies_to_decide(bars, plies(states)) <= 0) & (
+                (bars < 0) == beats
+            )
+            pairs = zip(
+                self._rules.states(states[~is_plain]), bars[~is_plain].tolist(), strict=True
+            )
+            goals += [Goal(state, beats, bar) for state, bar in pairs]
+            records.append(needing[~is_plain])
+        return Needs(goals, np.concatenate(records), behind[serves])
+
+    def children(self, goal: Goal) -> Children:
+        moves = self._rules.children(goal.state)
+        records = self._evidence.find(self._rules.rows(moves))
+        low, high = self._scores.of(records)
+        serve = -high > goal.bar if goal.beats else -low <= goal.bar
+        return Children(np.array(list(moves.values()), np.int64), records, serve)

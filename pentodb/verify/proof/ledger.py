@@ -1,0 +1,69 @@
+"""Which records are leaned on, and which have been taken up, each with its bounds.
+
+The bounds matter: the book, or a build that is running, may know more than a record that was read.
+"""
+
+from collections.abc import Iterator
+
+import numpy as np
+
+from pentodb.native.arguments import Matrix
+from pentodb.records.arrays import OPEN, VALUE
+from pentodb.verify.evidence import Evidence
+from pentodb.verify.findings import Findings
+from pentodb.verify.proof.scratch import Scratch, as_blobs, from_blobs
+from pentodb.verify.report import PROOF
+from pentodb.verify.scores import ANY, Scores
+
+_OWED = "(leaned_low > taken_low OR leaned_high < taken_high)"
+_AT_ONCE = 2000
+
+
+class Ledger:
+    def __init__(self, scratch: Scratch, scores: Scores) -> None:
+        self._scratch, self._scores = scratch, scores
+        scratch.execute(
+            f"""CREATE TABLE ledger (
+                state BLOB PRIMARY KEY,
+                leaned_low DEFAULT {-ANY}, leaned_high DEFAULT {ANY},
+                taken_low DEFAULT {-ANY}, taken_high DEFAULT {ANY}
+            ) WITHOUT ROWID"""
+        )
+
+    def lean_on(self, table: Matrix) -> None:
+        self._enter("leaned", table[:, :VALUE], *self._scores.of(table))
+
+    def take(self, table: Matrix) -> None:
+        self._enter("taken", table[:, :VALUE], *self._scores.of(table))
+
+    def _enter(self, side: str, states: Matrix, low: np.ndarray, high: np.ndarray) -> None:
+        self._scratch.executemany(
+            f"""INSERT INTO ledger (state, {side}_low, {side}_high) VALUES (?, ?, ?)
+            ON CONFLICT DO UPDATE SET
+                {side}_low = max({side}_low, excluded.{side}_low),
+                {side}_high = min({side}_high, excluded.{side}_high)""",
+            zip(as_blobs(states), low.tolist(), high.tolist(), strict=True),
+        )
+
+    def count_owed(self) -> int:
+        return self._scratch.execute(f"SELECT count(*) FROM ledger WHERE {_OWED}").fetchone()[0]
+
+    def collect(self, evidence: Evidence, findings: Findings) -> Iterator[Matrix]:
+        """Takes up, and yields, all that is leaned on but not taken, until no more comes."""
+        after = b""
+        while rows := self._owed(after) or self._owed(b""):
+            blobs, *bounds = zip(*rows, strict=True)
+            after, (low, high) = blobs[-1], np.array(bounds)
+            found = evidence.find(states := from_blobs(list(blobs)))
+            found_low, found_high = self._scores.of(found)
+            gone = (found_low < low) | (high < found_high)
+            findings.add_each(PROOF, states[gone], "it was removed while the check ran")
+            self._enter("taken", states, low, high)
+            yield found[found[:, VALUE] != OPEN]
+
+    def _owed(self, after: bytes) -> list[tuple[bytes, int, int]]:
+        return self._scratch.execute(
+            f"""SELECT state, leaned_low, leaned_high FROM ledger
+            WHERE state > ? AND {_OWED} ORDER BY state LIMIT {_AT_ONCE}""",
+            [after],
+        ).fetchall()

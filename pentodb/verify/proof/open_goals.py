@@ -1,0 +1,82 @@
+"""The goals that a proof has to search for, and the records that need each."""
+
+from collections.abc import Iterator, Sequence
+from typing import NamedTuple
+
+import numpy as np
+
+from pentodb.native.arguments import Column, Matrix
+from pentodb.verify.proof.goals import Goal
+from pentodb.verify.proof.scratch import Scratch, as_blobs, from_blobs
+
+_THE_GOAL = "state = ? AND beats = ? AND bar = ?"
+_EASE = "bar * (1 - 2 * beats)"  # the least is the goal that implies the others of its position
+
+
+class Item(NamedTuple):
+    goal: Goal
+    size: int  # the moves that either player has room for
+    moves: tuple[int, ...] | None  # if it is proved in parts: those that no record settles
+
+    @property
+    def claims(self) -> int:
+        return 1 if self.moves is None or self.goal.beats else len(self.moves)
+
+
+class Agenda:
+    def __init__(self, scratch: Scratch) -> None:
+        self._scratch = scratch
+        scratch.executescript(
+            """CREATE TABLE goals (state TEXT, beats, bar, size, moves BLOB,
+                PRIMARY KEY (state, beats, bar));
+            CREATE TABLE needs (state TEXT, beats, bar, record BLOB,
+                PRIMARY KEY (state, beats, bar, record)) WITHOUT ROWID"""
+        )
+
+    def has(self, goal: Goal) -> bool:
+        return any(self._scratch.execute(f"SELECT 1 FROM goals WHERE {_THE_GOAL}", _key(goal)))
+
+    def add(self, items: Sequence[Item]) -> None:
+        self._scratch.executemany(
+            "INSERT OR IGNORE INTO goals VALUES (?, ?, ?, ?, ?)",
+            (
+                (*_key(goal), size, None if moves is None else np.array(moves, np.int32).tobytes())
+                for goal, size, moves in items
+            ),
+        )
+
+    def add_needs(self, goals: Sequence[Goal], records: Matrix) -> None:
+        self._scratch.executemany(
+            "INSERT OR IGNORE INTO needs VALUES (?, ?, ?, ?)",
+            ((*_key(goal), blob) for goal, blob in zip(goals, as_blobs(records), strict=True)),
+        )
+
+    def hardest(self) -> Iterator[Item]:
+        """Of each position's goals, those that leave nothing to do for the others."""
+        return self._items(f"min({_EASE}) FROM goals GROUP BY state, beats", ())
+
+    def next_easier(self, goal: Goal) -> Iterator[Item]:
+        """One goal, or none."""
+        ease = goal.bar * (1 - 2 * goal.beats)
+        return self._items(
+            f"{_EASE} AS ease FROM goals WHERE state = ? AND beats = ? AND ease > ?"
+            " ORDER BY ease LIMIT 1",
+            (*_key(goal)[:2], ease),
+        )
+
+    def _items(self, query: str, parameters: Sequence[object]) -> Iterator[Item]:
+        rows = self._scratch.execute(f"SELECT state, beats, bar, size, moves, {query}", parameters)
+        for state, beats, bar, size, blob, _ in rows:
+            moves = None if blob is None else tuple(np.frombuffer(blob, np.int32).tolist())
+            yield Item(Goal(int(state, 16), bool(beats), bar), size, moves)
+
+    def records_needing(self, goal: Goal) -> list[Column]:
+        rows = self._scratch.execute(f"SELECT record FROM needs WHERE {_THE_GOAL}", _key(goal))
+        return [from_blobs([blob])[0] for [blob] in rows]
+
+    def clear(self) -> None:
+        self._scratch.executescript("DELETE FROM goals; DELETE FROM needs")
+
+
+def _key(goal: Goal) -> tuple[str, bool, int]:
+    return f"{goal.state:x}", goal.beats, goal.bar

@@ -1,0 +1,120 @@
+"""Settles goals: from the journal where it can, else by search on all the workers."""
+
+from collections import deque
+from collections.abc import Callable, Iterator
+from contextlib import closing
+from dataclasses import dataclass
+
+from pentodb.jobs import Runner
+from pentodb.jobs.local import LocalRunner
+from pentodb.jobs.runner import WAIT
+from pentodb.progress import Progress
+from pentodb.verify.proof.goals import Goal
+from pentodb.verify.proof.journal import Fact, Journal
+from pentodb.verify.proof.open_goals import Agenda, Item
+from pentodb.verify.proof.searches import in_batches, search_batch
+from pentodb.verify.solver.root import own_search
+from pentodb.verify.solver.rules import Game
+
+Failed = Callable[[Goal, int | None], None]
+"""Told of a false goal, with the move that beats its bar if one does."""
+
+
+@dataclass
+class Totals:
+    claims: int = 0
+    resumed: int = 0
+    cpu_seconds: float = 0.0
+    expected: int = 0  # the claims that there will be, if no goal is false
+
+
+class Settling:
+    """One pass through the agenda."""
+
+    def __init__(
+        self, game: Game, agenda: Agenda, journal: Journal, totals: Totals, failed: Failed
+    ) -> None:
+        self._game, self._agenda, self._journal = game, agenda, journal
+        self._totals, self._failed = totals, failed
+        self._open: dict[Goal, set[int] | None] = {}  # with the moves that are not yet refuted
+        self._queue: deque[Item] = deque()
+        self._all_begun = False
+        self._in_parts = 0
+        for item in agenda.hardest():
+            totals.expected += item.claims
+            self._in_parts += bool(item.moves) and not item.goal.beats
+
+    def run(self, runner: Runner, progress: Progress) -> None:
+        def tick() -> None:
+            progress(
+                "Proving", self._totals.claims, max(self._totals.claims, self._totals.expected)
+            )
+
+        batches = in_batches(self._game, self._searches(runner, tick), runner.batch_seconds)
+        with closing(runner.run(search_batch, batches, tick)) as results:
+            for verdicts in results:
+                self._journal.add(verdict.fact for verdict in verdicts)
+                for item, fact, untried in verdicts:
+                    self._learn(item.goal, fact)
+                    self._deal(item, untried, 2)
+                if self._all_begun and not self._open:
+                    break  # other parts of a goal that has failed may still be running
+
+    def _searches(self, runner: Runner, tick: Callable[[], None]) -> Iterator[Item]:
+        items = self._agenda.hardest()
+        while not self._all_begun or self._open:
+            if self._queue:
+                if isinstance(runner, LocalRunner):
+                    own_search()  # here, where Ctrl-C can interrupt the compiler
+                if (part := self._queue.popleft()).goal in self._open:
+                    yield part
+            elif item := next(items, None):
+                tick()
+                # A worker is quickest with all of a position's moves, if the others have work too.
+                self._begin(
+                    item, 1 if item.goal.beats else -(-runner.workers // (self._in_parts or 1))
+                )
+            elif self._all_begun:
+                yield WAIT
+            else:
+                self._all_begun = True
+
+    def _begin(self, item: Item, parts: int) -> None:
+        goal, claims = item.goal, self._totals.claims
+        self._open[goal] = moves = None if item.moves is None else set(item.moves)
+        if moves == set():
+            self._close(goal, None)
+        for fact in self._journal.recall(goal.state, goal.bar):
+            self._learn(goal, fact)
+        self._totals.resumed += self._totals.claims - claims
+        if goal in self._open and moves is None:
+            self._queue.append(item)
+        elif moves:
+            self._deal(item, tuple(sorted(moves)), parts)
+
+    def _deal(self, item: Item, moves: tuple[int, ...], parts: int) -> None:
+        self._queue += (item._replace(moves=moves[n::parts]) for n in range(min(parts, len(moves))))
+
+    def _learn(self, goal: Goal, fact: Fact) -> None:
+        if goal not in self._open:
+            return
+        moves, is_whole = self._open[goal], fact.winner is not None or fact.losers is None
+        if moves is None or fact.winner is not None:
+            news = int(is_whole)
+        else:
+            news = len(moves)
+            moves.difference_update(set(moves) if fact.losers is None else fact.losers)
+            news -= len(moves)
+            is_whole = not moves
+        if news:
+            self._totals.claims += is_whole if goal.beats else news
+            self._totals.cpu_seconds += fact.cpu_seconds
+        if is_whole:
+            self._close(goal, fact.winner)
+
+    def _close(self, goal: Goal, winner: int | None) -> None:
+        del self._open[goal]
+        if goal.beats != (winner is not None):
+            self._failed(goal, winner)
+            for item in list(self._agenda.next_easier(goal)):
+                self._begin(item, 1)

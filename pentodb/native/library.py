@@ -66,7 +66,9 @@ def target() -> tuple[str, str]:
 
 @cache
 def _linker() -> Any:
-    return llvm.create_lljit_compiler()
+    # JITLink keeps a library's code and constants in one block. The default linker maps them apart,
+    # and aborts if something large, such as a database, lands between them.
+    return llvm.create_lljit_compiler(use_jit_link=True)
 
 
 def _installed(package: str) -> object:

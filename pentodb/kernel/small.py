@@ -43,7 +43,7 @@ from pentodb.native.vectors import (
 _NEVER = 0xFFFF
 _TWIN_REACH = 3
 _MOST_FOR_ENDERS = 12  # among more moves, one that ends the game is too rare to look for first
-_HAS_ENDERS = not (MISERE or HANDS)  # a move that leaves none at all is then what wins at once
+_HAS_ENDERS = 1 - (MISERE | HANDS)  # a move that leaves none at all is then what wins at once
 _NO_HISTORY = -1  # in place of a ply, below the first small node, where history does not pay
 
 
@@ -184,7 +184,7 @@ def _make_search(search_one_word: Any) -> Any:
     def search(work: int, node: int, low: int, high: int, ply: int, left: int) -> int:
         """A winning move in the set, or LOSS. The player to move has one."""
         if not two_words:
-            high = 0
+            high &= 0
         row = words(node)
         mine_low, mine_high = moves_of(node, left)
         their_low, their_high = moves_of(node, left - 1)

@@ -13,7 +13,7 @@ from pentodb.native.memory import halves, shorts, words
 from pentodb.native.vectors import blend, convert, lanes_equal, least, load, popcounts
 
 _ALL_WIN = 1 << 32  # set beside candidates that need no search
-_UNPAIRED = 0 if HANDS else 96
+_UNPAIRED = 96 * (1 - HANDS)
 
 
 @inlined

@@ -7,8 +7,8 @@ from numba import types
 from numba.core import cgutils
 from numba.extending import intrinsic
 
+from pentodb.native.cpu import target
 from pentodb.native.intrinsics import WORD
-from pentodb.native.library import target
 
 # These CPUs have PEXT and PDEP, but run them far slower than the portable code.
 _SLOW_BMI2 = ("bdver4", "znver1", "znver2")

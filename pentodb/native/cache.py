@@ -20,7 +20,7 @@ def read(name: str, key: str) -> dict[str, Any] | None:
         content = _path(name, key).read_bytes()
         if content[:_CHECKSUM] == xxh3_128_digest(key.encode() + content[_CHECKSUM:]):
             built = marshal.loads(content[_CHECKSUM:])
-            if built["digest"] == _digest(built["sources"]):
+            if built["digest"] == digest(built["sources"]):
                 return built
     except OSError:
         pass
@@ -28,7 +28,8 @@ def read(name: str, key: str) -> dict[str, Any] | None:
 
 
 def write(name: str, key: str, built: dict[str, Any]) -> None:
-    path, content = _path(name, key), marshal.dumps(built | {"digest": _digest(built["sources"])})
+    """`built` names its `sources`, and holds the `digest` that they had when they were read."""
+    path, content = _path(name, key), marshal.dumps(built)
     try:
         path.parent.mkdir(parents=True, exist_ok=True)
         with replacing(path) as draft:
@@ -50,5 +51,5 @@ def _path(name: str, key: str) -> Path:
     return Path(folder, f"{name}-{xxh3_128_hexdigest(key.encode())[:16]}.bin")
 
 
-def _digest(sources: list[str]) -> bytes:
+def digest(sources: list[str]) -> bytes:
     return xxh3_128_digest(b"".join(Path(source).read_bytes() for source in sources))

@@ -5,17 +5,21 @@ from typing import Any
 
 import numba
 
-_OPTIONS = {"_nrt": False, "error_model": "numpy"}  # nothing allocates, and nothing raises
+from pentodb.native.constants import CONSTANTS as CONSTANTS
+from pentodb.native.pipeline import Pipeline
 
-CONSTANTS: dict[str, int] = {}
-"""What the library is being specialised for. Set before its source is imported."""
+_OPTIONS = {
+    "_nrt": False,  # nothing allocates
+    "error_model": "numpy",  # and nothing raises
+    "no_cpython_wrapper": True,
+    "no_cfunc_wrapper": True,
+    "pipeline_class": Pipeline,
+}
 
 
 def compiled(function: Callable[..., Any], *signature: Any, **options: bool) -> Any:
     """A function for other compiled code to call."""
-    return numba.njit(
-        *signature, no_cpython_wrapper=True, no_cfunc_wrapper=True, **_OPTIONS, **options
-    )(function)
+    return numba.njit(*signature, **_OPTIONS, **options)(function)
 
 
 def inlined(function: Callable[..., Any]) -> Any:

@@ -14,6 +14,7 @@ from llvmlite import binding as llvm
 from pentodb.errors import PentodbError
 from pentodb.native import cache as disk
 from pentodb.native.arguments import Packed
+from pentodb.native.cpu import target
 
 _FUNCTION = ctypes.CFUNCTYPE(ctypes.c_int64, ctypes.c_int64)  # a call releases the GIL
 _loading = threading.Lock()
@@ -23,15 +24,11 @@ class Library:
     """A module's `entry` functions, as attributes."""
 
     def __init__(self, module: str, constants: dict[str, int]) -> None:
-        request = module, constants, *target()
-        key = repr((request, __file__, sys.version, _installed("numba"), _installed("llvmlite")))
+        tools = repr((target(), __file__, sys.version, _installed("numba"), _installed("llvmlite")))
+        key = f"{tools} {constants}"
         if (built := disk.read(module, key)) is None:
-            disk.write(module, key, built := _compile(request))
+            disk.write(module, key, built := _compile(module, constants, tools))
         builder = llvm.JITLibraryBuilder().add_object_img(built["object"]).add_current_process()
-        for symbol in built["unused"]:
-            builder.import_symbol(
-                symbol, ctypes.cast(ctypes.CDLL(None).abort, ctypes.c_void_p).value
-            )
         for symbol, _ in built["entries"].values():
             builder.export_symbol(symbol)
         self._code = builder.link(_linker(), f"{module} {constants}")
@@ -51,17 +48,6 @@ def load(module: str, **constants: int) -> Library:
 @cache
 def _load(module: str, constants: tuple[tuple[str, int], ...]) -> Library:
     return Library(module, {name: int(value) for name, value in constants})
-
-
-@cache
-def target() -> tuple[str, str]:
-    """The CPU and its features: this machine's, unless Numba's own variables name others."""
-    llvm.initialize_native_target()
-    llvm.initialize_native_asmprinter()
-    return (
-        os.environ.get("NUMBA_CPU_NAME") or llvm.get_host_cpu_name(),
-        os.environ.get("NUMBA_CPU_FEATURES", llvm.get_host_cpu_features().flatten()),
-    )
 
 
 @cache
@@ -87,25 +73,30 @@ def _checked(function: Callable[[int], int], name: str, kinds: object) -> Callab
     return call
 
 
-def _compile(request: tuple[str, dict[str, int], str, str]) -> dict[str, Any]:
-    import pickle
+def _compile(module: str, constants: dict[str, int], tools: str) -> dict[str, Any]:
+    import marshal
     import subprocess
+    import tempfile
 
     disk.say_once("Compiling for this CPU; later runs reuse the result.")
+    cpu, features = target()
     variables = {
-        "NUMBA_CPU_NAME": request[2],
-        "NUMBA_CPU_FEATURES": request[3],
+        "NUMBA_CPU_NAME": cpu,
+        "NUMBA_CPU_FEATURES": features,
         "NUMBA_DISABLE_JIT": "0",
-        "NUMBA_OPT": "0",  # Numba would optimise each function again inside each caller
         "PYTHONPATH": os.pathsep.join(sys.path),
     }
-    compiler = subprocess.run(
-        [sys.executable, "-P", "-m", "pentodb.native.compiler"],
-        input=pickle.dumps(request),
-        capture_output=True,
-        env=os.environ | variables,
-    )
-    if compiler.returncode:
-        cause = compiler.stderr.decode(errors="replace").strip()[-3000:]
-        raise PentodbError(f"cannot compile {request[0]}: {cause or compiler.returncode}")
-    return pickle.loads(compiler.stdout)
+    # The result comes in a file, since anything that Python loads may print.
+    with tempfile.TemporaryFile() as result:
+        compiler = subprocess.run(
+            [sys.executable, "-P", "-m", "pentodb.native.compiler"],
+            input=marshal.dumps((module, constants, tools, result.fileno())),
+            capture_output=True,
+            pass_fds=[result.fileno()],
+            env=os.environ | variables,
+        )
+        if compiler.returncode:
+            cause = compiler.stderr.decode(errors="replace").strip()[-3000:]
+            raise PentodbError(f"cannot compile {module}: {cause or compiler.returncode}")
+        result.seek(0)
+        return marshal.load(result)

@@ -27,13 +27,15 @@ MAX_ON_SHEET = 10_000
     "--pieces",
     metavar="SET",
     help="Sets (tetrominoes), pentomino letters (LPY), a size and letters (4:IIOT) or a file of "
-    "drawn pieces, joined by commas. A repeat is another copy.  [default: pentominoes]",
+    "drawn pieces, joined by commas. A repeat is another copy, and Yx45 is 45 of them.  "
+    "[default: pentominoes]",
 )
 @click.option("--one-sided", is_flag=True, help="Pieces may be turned, but not flipped.")
 @click.option("--holes", metavar="CELLS", help="Cells to leave out; a1 is at the bottom left.")
 @click.option("--free", metavar="MARK", help="The mark of a free cell in the drawing.")
 @click.option("--from", "start", metavar="POSITION", help="Start with a game's pieces in place.")
 @click.option("--spare", is_flag=True, help="Place every piece, but allow uncovered cells.")
+@click.option("--leave-out", is_flag=True, help="Cover every cell, but allow unused pieces.")
 @click.option(
     "--svg",
     type=click.Path(dir_okay=False, path_type=Path),

@@ -5,7 +5,7 @@ import re
 from collections import Counter
 from collections.abc import Iterator, Sequence
 from functools import cache
-from itertools import groupby
+from itertools import groupby, islice
 from typing import NamedTuple
 
 from pentodb.errors import InputError
@@ -25,6 +25,7 @@ from pentodb.game.pieces import (
 
 MAX_PIECES = 64
 MAX_PIECE_CELLS = 8
+MAX_COPIES = 1024  # of all pieces together
 SETS = {
     "monominoes": 1,
     "dominoes": 2,
@@ -87,9 +88,9 @@ def list_pieces(text: str | os.PathLike[str], *, files: bool = True) -> list[Lis
     listed: list[Listed] = []
     for term in filter(None, map(str.strip, [text] if whole else text.split(","))):
         try:
-            listed += [
-                piece for word in term.replace(";", " ").split() for piece in _read_term(word)
-            ]
+            words = re.sub(r"\s(?=[x×*][0-9])", "", term).replace(";", " ").split()
+            is_file = files and os.path.isfile(term)
+            listed += [p for word in words for p in (_read_term if is_file else _with_copies)(word)]
         except InputError:
             if not (files and (os.path.exists(term) or re.search(r"[./\\]", term))):
                 raise
@@ -97,9 +98,23 @@ def list_pieces(text: str | os.PathLike[str], *, files: bool = True) -> list[Lis
 
             drawn = read_drawn_pieces(os.path.expanduser(term))
             listed += [Listed(shape, name, where=where) for shape, name, where in drawn]
+        if len(listed) > MAX_COPIES:
+            raise InputError(f"counting copies, there are over {MAX_COPIES} pieces, the limit")
     if not listed:
         raise InputError(f"no piece is named; {_HELP}")
     return listed
+
+
+def _with_copies(term: str) -> list[Listed]:
+    """Yx45 is 45 copies. In A=w2x2, x2 is a cell, so a term is first read as a whole."""
+    try:
+        return list(_read_term(term))
+    except InputError:
+        if not (copied := re.fullmatch(r"(.+)[xX×*]([0-9]{1,9})", term)):
+            raise
+    if not 0 < int(copied[2]) <= MAX_COPIES:
+        raise InputError(f"{term[:40]!r}: the number of copies must be from 1 to {MAX_COPIES}")
+    return list(islice(_read_term(copied[1]), MAX_COPIES + 1)) * int(copied[2])
 
 
 def _read_term(term: str) -> Iterator[Listed]:

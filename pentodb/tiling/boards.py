@@ -74,7 +74,11 @@ def _drawn_boards(text: str, request: Request) -> list[Puzzle]:
         raise InputError("the drawing is empty")
     if not request.free:
         with suppress(InputError):
-            return [usual_reading(read_drawing(lines, request.kinds), request)]
+            puzzle = usual_reading(read_drawing(lines, request.kinds), request)
+            if request.leave_out and len(find_blocks(lines)) > 1:
+                note = "the parts are read as one board; to solve them in turn, title each"
+                puzzle = replace(puzzle, notes=(*puzzle.notes, note))
+            return [puzzle]
     blocks = find_blocks(lines) or [Block(lines)]
     if len(blocks) > MAX_BOARDS:
         raise InputError(f"there are {len(blocks)} drawings; the limit is {MAX_BOARDS}")

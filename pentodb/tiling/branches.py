@@ -22,7 +22,9 @@ def branches_of(puzzle: Puzzle) -> list[Branch]:
         for kind in range(len(copies))
         if copies[kind]
     }
-    if not all(places.values()) or not _colours_can_match(puzzle):
+    if puzzle.leaves_out:
+        places.clear()  # no piece is sure to be used, so none can be the anchor
+    elif not all(places.values()) or not _colours_can_match(puzzle):
         return []
     anchors = [
         kind

@@ -8,6 +8,9 @@ Backtracking would mispredict a branch at nearly every step. So each level of th
 batch of nodes, and `_expand` makes the next level's batch in a loop that hardly branches on the
 board: every child is written, and kept only by moving the end of the batch past it. Tilings still
 come in the order of plain backtracking.
+
+If pieces may be left out, a board can be full before the last level. Its node then takes the last
+slot, which covers nothing, at each level that remains.
 """
 
 from typing import Any
@@ -145,6 +148,17 @@ def _is_spent(node: Any) -> Any:
 
 
 @inlined
+def _is_full(tables: Any, node: Any) -> Any:
+    """If the board is full, also leaves the node only the slot that covers nothing."""
+    if node[PLACE] != tables.end:
+        return 0
+    last = len(tables.slots) - 1
+    for word in range(WORDS):
+        node[UNTRIED + word] = np.int64(word == last >> 6) << (last & 63)
+    return 1
+
+
+@inlined
 def _sift(tables: Any, parents: Any, trails: Any, windows: Any, count: Any) -> Any:
     """Keeps the tries that seal off no more cells than can be spared. Returns their number."""
     stride, lone_only, kept = tables.stride & 63, tables.lone_only, 0
@@ -168,6 +182,7 @@ def _expand(tables: Any, state: Any, level: Any) -> None:
     slots, walls = row_of(tables.slots, 0), row_of(state.walls, 0)
     trails, windows = scratch(LARGEST_BATCH), scratch(LARGEST_BATCH)
     index, end, kept, room = spans[level, NEXT], spans[level, END], 0, state.nodes.shape[1] // NODE
+    is_last = level + 2 == len(spans)
     while room and index < end:
         count, slot = 0, 0
         while count < room and index < end:
@@ -183,11 +198,13 @@ def _expand(tables: Any, state: Any, level: Any) -> None:
         for each in range(_sift(tables, parents, trails, windows, count)):
             child, trail = _at(children, kept * NODE), trails[each]
             child[TRAIL] = trail
-            if level + 2 == len(spans):
-                kept += 1
-            else:
+            goes_on = 1
+            if tables.end or not is_last:
                 parent = _at(parents, (trail >> 32) * NODE)
-                kept += _step(tables, walls, parent, trail & _SLOT, 0, child)
+                goes_on = _step(tables, walls, parent, trail & _SLOT, 0, child)
+            if tables.end:
+                goes_on = _is_full(tables, child) | (goes_on & (not is_last))
+            kept += goes_on
         # Leaving a cell uncovered moves the node itself on, so that a level is always one piece.
         if slot == tables.skip:
             parent = _at(parents, index * NODE)

@@ -36,10 +36,12 @@ def area_of(kinds: Sequence[Kind]) -> int:
     return sum(kind.size * kind.copies for kind in kinds)
 
 
-def read_kinds(pieces: AnyPath | Sequence[str] | None, one_sided: bool) -> list[Kind]:
+def read_kinds(
+    pieces: AnyPath | Sequence[str] | None, one_sided: bool, leave_out: bool = False
+) -> list[Kind]:
     """Pentominoes that are not asked for come too, with no copies: a board may show them placed."""
     listed = _listed("pentominoes" if pieces is None else pieces)
-    if (area := sum(len(piece.shape) for piece in listed)) > MAX_FREE_CELLS:
+    if (area := sum(len(piece.shape) for piece in listed)) > MAX_FREE_CELLS and not leave_out:
         raise InputError(f"the pieces cover {area} cells; the limit is {MAX_FREE_CELLS}")
     found: dict[tuple[Shape, ...], Kind] = {}
     for shape, name, in_set, where in listed:

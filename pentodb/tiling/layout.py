@@ -36,6 +36,7 @@ class Tables(NamedTuple):
     symmetries: int
     stride: int
     skip: int  # the slot that leaves a cell uncovered, or -1
+    end: int  # if pieces may be left out, the first empty cell of a full board. Else 0
     slack: int  # how many lone cells the pieces can fill
     lone_only: int  # all ones if a piece may fill a region of two or three cells, else 0
 

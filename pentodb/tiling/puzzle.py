@@ -59,7 +59,12 @@ class Puzzle:
     @property
     def spare(self) -> int:
         """How many cells a tiling leaves uncovered."""
-        return len(self.free) - area_of(self.kinds)
+        return max(len(self.free) - area_of(self.kinds), 0)
+
+    @cached_property
+    def leaves_out(self) -> bool:
+        """Whether the pieces are too many for the board, so that a tiling uses only some."""
+        return area_of(self.kinds) > len(self.free)
 
     @cached_property
     def symmetries(self) -> list[Symmetry]:

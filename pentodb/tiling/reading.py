@@ -24,6 +24,7 @@ class Request:
     start: str | None = None
     spare: bool = False
     free: str = ""
+    leave_out: bool = False
 
 
 def usual_reading(drawing: Drawing, request: Request) -> Puzzle:
@@ -37,11 +38,13 @@ def usual_reading(drawing: Drawing, request: Request) -> Puzzle:
         marks = " ".join(drawing.marks)[:40]
         raise InputError(f"{drawing.faults[rarest]}; the marks are {marks}, and {_NAME_THE_MARK}")
     to_place = area_of(still_to_place(request.kinds, drawing.placed))
-    if drawing.marks.keys() == {NO_CELL} and to_place:
+    only_hashes = drawing.marks.keys() == {NO_CELL}
+    may_be_finished = request.leave_out and drawing.placed
+    if only_hashes and (_attempt(drawing, request, NO_CELL) if may_be_finished else to_place):
         note = "'#' is read as a free cell, since the drawing has no '.'"
         return _puzzle(drawing, request, NO_CELL, *[note] * bool(drawing.placed))
     puzzle = _puzzle(drawing, request, FREE)
-    if to_place and _attempt(drawing, request, NO_CELL):
+    if to_place and not request.leave_out and _attempt(drawing, request, NO_CELL):
         note = "'.' is read as a free cell and '#' as none; the reverse would fit too (--free '#')"
         return replace(puzzle, notes=(*puzzle.notes, note))
     return puzzle
@@ -127,9 +130,13 @@ def _puzzle(drawing: Drawing, request: Request, marks: str, *notes: str) -> Puzz
         _play(request.start, drawing, request.kinds, free, placed)
     kinds = still_to_place(request.kinds, placed)
     area, said = area_of(kinds), (*drawing.notes, *notes)
-    if len(free) < area or (len(free) > area and not request.spare):
+    may_leave_out = request.leave_out and (free or placed)
+    if (len(free) < area and not may_leave_out) or (len(free) > area and not request.spare):
         has = f"the board has {len(free)} free cells{' besides its holes' * bool(request.holes)}"
-        advice = ["--spare allows uncovered cells"] * (len(free) > area)
+        hint = (
+            "--spare allows uncovered cells" if len(free) > area else "--leave-out uses only some"
+        )
+        advice = [hint] * (bool(free) and not (request.spare or request.leave_out))
         raise InputError("; ".join([f"{has}, but {_cover(kinds)}", *said, *advice]))
     if len(free) > MAX_FREE_CELLS:
         raise InputError(f"the board has {len(free)} free cells; the limit is {MAX_FREE_CELLS}")

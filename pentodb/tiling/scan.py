@@ -4,6 +4,7 @@ from array import array
 from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
 from functools import cache, cached_property, lru_cache
+from itertools import accumulate
 from math import prod
 from typing import NamedTuple
 
@@ -13,7 +14,7 @@ from pentodb.tiling.kinds import Kind
 from pentodb.tiling.layout import LEAST_PROBES, SLOT_BITS, Tables
 from pentodb.tiling.puzzle import Puzzle, Spot, Turn, turned
 
-_SPARE = -1  # the kind of the slot that leaves a cell uncovered
+_SPARE = -1  # the kind of a slot that is no piece: it skips a cell, or follows a full board
 _FEW_PIECES = 12
 
 
@@ -100,9 +101,10 @@ class Scan:
     def spot_at(self, cell: int, slot: Slot) -> Spot:
         return Spot(tuple(sorted(self._points[cell + step] for step in slot.offsets)), slot.kind)
 
-    def _spot(self, placement: int) -> Spot:
+    def _spot(self, placement: int) -> Spot | None:
+        """None for the placements that follow a full board."""
         cell, slot = divmod(placement, 1 << SLOT_BITS)
-        return self.spot_at(cell, self.slots[slot])
+        return self.spot_at(cell, self.slots[slot]) if cell < self.end else None
 
     @cached_property
     def slots(self) -> list[Slot]:
@@ -112,7 +114,24 @@ class Scan:
         if sum(self.copies) > _FEW_PIECES:
             kinds.sort(key=lambda kind: _ease(self._puzzle.kinds[kind]))
         slots = [slot for kind in kinds for slot in self.slots_of(kind)]
+        if self._puzzle.leaves_out:
+            return [*slots, Slot(_SPARE, (0,), 0, 0)]
         return slots + [Slot(_SPARE, (0,), 1, self.board)] * bool(self._puzzle.spare)
+
+    @cached_property
+    def _sizes(self) -> list[int]:
+        """Of every copy, from the smallest."""
+        pairs = zip(self._puzzle.kinds, self.copies, strict=True)
+        return sorted(kind.size for kind, copies in pairs for _ in range(copies))
+
+    @cached_property
+    def most_pieces(self) -> int:
+        return sum(area <= len(self._puzzle.free) for area in accumulate(self._sizes))
+
+    @cached_property
+    def end(self) -> int:
+        """Where the walls after the board stop. No window sees that far until the board is full."""
+        return self.board.bit_length() + 64 * self.words
 
     @cached_property
     def _fields(self) -> dict[int, tuple[int, int]]:
@@ -139,10 +158,7 @@ class Scan:
 
     @cached_property
     def tables(self) -> Packed:
-        probes, kinds = self._probes(), self._puzzle.kinds
-        sizes = [
-            k.size for k, copies in zip(kinds, self.copies, strict=True) for _ in range(copies)
-        ]
+        probes, sizes = self._probes(), self._sizes
         tables = Tables(
             slots=as_words(self._slot_sets(), self.words, len(self.slots), 4 * self.words),
             probes=memoryview(array("l", probes)),
@@ -150,6 +166,7 @@ class Scan:
             symmetries=len(self._puzzle.symmetries),
             stride=self.stride,
             skip=len(self.slots) - 1 if self._puzzle.spare else -1,
+            end=self.end if self._puzzle.leaves_out else 0,
             # The kernel cannot see across lines that are longer than a word.
             slack=sizes.count(1) if self.stride < 64 else 64,
             lone_only=-(min(sizes) < 4),
@@ -190,12 +207,13 @@ class Scan:
         """As in `State`."""
         symmetries, count = self._puzzle.symmetries, len(self.slots)
         numbered = {slot.offsets: n for n, slot in enumerate(self.slots) if slot.kind != _SPARE}
-        length = count + self.board.bit_length() + 1
+        length = count + self.end + 2
         turns = zeros(len(symmetries), length)
         for row, symmetry in enumerate(symmetries[1:], 1):
             image = {n: self.numbers[symmetry.points[point]] for point, n in self.numbers.items()}
             turns[row, length - 1] = self._puzzle.inverse(symmetry)
-            for cell, moved in image.items():
+            turns[row, count - 1] = count - 1  # stays so only if the last slot is no piece
+            for cell, moved in (*image.items(), (self.end, self.end)):
                 turns[row, count + cell] = moved << SLOT_BITS
             for offsets, number in numbered.items():
                 cell = next(ones(self.slots[number].starts))

@@ -38,7 +38,7 @@ class Search:
     def __init__(self, branch: Branch) -> None:
         self._branch, scan = branch, branch.scan
         self._advance = load("pentodb.tiling.kernel", words=scan.words).advance
-        self._tables, self._levels = scan.tables, sum(scan.copies) + 1
+        self._tables, self._levels = scan.tables, scan.most_pieces + 1
         node = layout.node_words(scan.words)
         batch = max(
             _SMALLEST_BATCH, min(layout.LARGEST_BATCH, _MOST_NODE_WORDS // node // self._levels)
@@ -46,11 +46,8 @@ class Search:
         self._batches = max(1, _STEPS_PER_BURST // batch // scan.words)
         self._nodes, self._spans = zeros(self._levels, batch * node), zeros(self._levels, 3)
         self._found, self._tally = zeros(4 * batch, self._levels), zeros(3)
-        self._room = Packed(
-            Room(self._found, zeros(2, self._levels), zeros(scan.board.bit_length()))
-        )
-        words = scan.board.bit_length() // 64 + scan.words + 2
-        walls = as_words([(1 << 64 * words) - 1 - branch.free], words)
+        self._room = Packed(Room(self._found, zeros(2, self._levels), zeros(scan.end + 1)))
+        walls = as_words([(1 << scan.end) - 1 - branch.free], scan.end // 64 + scan.words + 2)
         turns = scan.turns if branch.fixing else zeros(1, 1)
         state = State(walls, self._nodes, self._spans, self._tally, branch.fixing, turns)
         self._state = Packed(state)
@@ -60,8 +57,9 @@ class Search:
         search, scan = cls(branch), branch.scan
         cell = (branch.free & -branch.free).bit_length() - 1
         covered = ~branch.free >> cell & (1 << 64 * scan.words) - 1
-        untried = sum(1 << n for n, slot in enumerate(scan.slots) if not slot.cells & covered)
-        sets = as_words([covered, (1 << len(scan.slots)) - 1, scan.counts, untried], scan.words)
+        unused = sum(1 << n for n, slot in enumerate(scan.slots) if slot.cells)
+        untried = unused & sum(1 << n for n, s in enumerate(scan.slots) if not s.cells & covered)
+        sets = as_words([covered, unused, scan.counts, untried], scan.words)
         for column, word in enumerate([spare << 32 | cell, 0, *sets]):
             search._nodes[0, column] = word
         search._spans[0, END] = search._spans[0, MADE] = bool(untried)

@@ -35,7 +35,7 @@ class Stream:
         self._unread: deque[tuple[Branch | None, list[int]]] = deque()  # found, but not counted yet
         self._images: deque[tuple[Spot, ...]] = deque()  # of the last one read, if they are wanted
         self._bursts = self._lanes.bursts()
-        if not any(kind.copies for kind in puzzle.kinds):
+        if not (puzzle.free and any(kind.copies for kind in puzzle.kinds)):
             self._bursts.close()
             self._unread.append((None, [1]))
         self._broken = False
@@ -47,7 +47,9 @@ class Stream:
             return None
         if not self._images:
             branch, (*placements, self.copies) = self._unread.popleft()
-            spots = (*branch.first, *map(branch.scan.spot, placements)) if branch else ()
+            spots = (
+                (*branch.first, *filter(None, map(branch.scan.spot, placements))) if branch else ()
+            )
             self._images += self._with_images(spots) if self._options.symmetric else [spots]
             self.distinct += 1
         self.total += 1 if self._options.symmetric else self.copies

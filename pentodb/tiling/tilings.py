@@ -96,6 +96,7 @@ def tile(
     free: str | None = None,
     start: str | Position | None = None,
     spare: bool = False,
+    leave_out: bool = False,
     symmetric: bool = False,
     limit: int | None = None,
     workers: int | None = None,
@@ -106,12 +107,15 @@ def tile(
 
     `board` is a size such as "6x10", a width, a file ("-" is stdin), or a drawing (a string with
     a line break). It defaults to 6x10, or with `start`, a game whose pieces stay put, to its board.
-    `pieces` and `holes` are as for `Rules`, but a piece may be repeated. `one_sided` forbids
-    flipping. `free` is the mark of a free cell in a drawing. `spare` allows uncovered cells.
+    `pieces` and `holes` are as for `Rules`, but a piece may have copies: "YY" or "Yx45".
+    `one_sided` forbids flipping. `free` is the mark of a free cell in a drawing. `spare` allows
+    uncovered cells; `leave_out` allows unused pieces instead.
     `symmetric` yields each tiling's turned and flipped copies too. `workers` defaults to all cores.
     """
     if limit is not None and limit < 0:
         raise InputError(f"the limit must be 0 or more, not {limit}")
+    if spare and leave_out:
+        raise InputError("give --spare, to place every piece, or --leave-out, to cover every cell")
     options = Options(symmetric, limit, count_workers(workers), stop or Stop(), progress)
     if isinstance(start, Position):
         rules, start = start.rules, str(start)
@@ -120,9 +124,8 @@ def tile(
             board, holes = rules.board, rules.holes if holes is None else holes
     if board is None:
         board = DEFAULT_BOARD if start is None else STANDARD.board
-    request = Request(
-        read_kinds(pieces, one_sided), read_holes(holes or ""), start, spare, free or ""
-    )
+    kinds = read_kinds(pieces, one_sided, leave_out)
+    request = Request(kinds, read_holes(holes or ""), start, spare, free or "", leave_out)
     puzzles = read_boards(str(board) if isinstance(board, int) else board, request)
     return Tilings([(puzzle, Stream(puzzle, options)) for puzzle in puzzles])
 

@@ -39,6 +39,14 @@ def all_tilings(cells, shapes, one_sided):
     return {tiling for tiling, _ in tilings}
 
 
+def full_covers(cells, shapes, one_sided):
+    """Every cell is covered, and pieces may be left over. It tries each subset in turn."""
+    shapes = sorted(min(tuple(sorted(w)) for w in ways_to_lie(s, one_sided)) for s in shapes)
+    subsets = {subset for size in range(len(shapes)) for subset in combinations(shapes, size + 1)}
+    exact = (subset for subset in subsets if sum(map(len, subset)) == len(cells))
+    return set().union(*(all_tilings(cells, subset, one_sided) for subset in exact))
+
+
 def classes_of(cells, tilings):
     """For each tiling, those of its turned and flipped images that are tilings too."""
     maps = [moved(cells, matrix) for matrix in TURNS + FLIPS]

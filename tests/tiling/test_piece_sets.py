@@ -16,7 +16,7 @@ from pentodb.notation.piece_sets import list_pieces, standard_pieces
 from pentodb.tiling import search, stream
 from pentodb.tiling.estimate import time_left
 from tests.support.known import DOCS, known
-from tests.support.multisets import all_tilings, classes_of, ways_to_lie
+from tests.support.multisets import all_tilings, classes_of, full_covers, ways_to_lie
 
 CALENDAR = DOCS / "examples/calendar-board.txt", DOCS / "examples/calendar-pieces.txt"
 
@@ -103,6 +103,53 @@ def test_random_multisets_agree_with_a_plain_search(one_sided, monkeypatch):
         assert tile(board, **options).count() == TilingCount(len(distinct), len(every), True)
         seen.update(tiling.copies for tiling in distinct)
     assert seen.keys() == {1, 2, 4, 8}
+
+
+@pytest.mark.parametrize("one_sided", [False, True])
+def test_leaving_pieces_out_agrees_with_trying_each_subset(one_sided, monkeypatch):
+    monkeypatch.setattr(search, "_STEPS_PER_BURST", 40)
+    monkeypatch.setattr(search, "_MOST_NODE_WORDS", 0)
+    rng, uneven = random.Random(one_sided), 0
+    for number in range(60):
+        board, cells, shapes = random_puzzle(rng)
+        shapes += random_puzzle(rng)[2][-3:]
+        if one_sided:  # with both faces of every piece, each flip of the board is a symmetry
+            shapes = shapes[-4:] + [normalize((-x, y) for x, y in s) for s in shapes[-4:]]
+        if sum(map(len, shapes)) < len(cells):
+            continue
+        classes = classes_of(cells, full_covers(cells, shapes, one_sided))
+        options = {"pieces": spelt(shapes), "one_sided": one_sided, "workers": 1 + number % 3}
+        every = list(tile(board, leave_out=True, symmetric=True, **options))
+        assert Counter(map(cells_of, every)) == Counter(classes.keys())
+        counts = TilingCount(len({*classes.values()}), len(every), True)
+        assert tile(board, leave_out=True, **options).count() == counts
+        uneven += len({len(tiling.pieces) for tiling in every}) > 1
+    assert uneven > 5
+
+
+def test_a_staircase_leaves_out_one_pentomino():
+    stairs = "".join("." * length + "\n" for length in range(1, 11))
+    assert tile(stairs, leave_out=True).count() == TilingCount(580, 1160, True)  # Polyform Puzzler
+    tiling = next(tile(stairs, leave_out=True))
+    assert len(tiling.pieces) == 11
+    assert list(tile(str(tiling), leave_out=True))[0].grid == tiling.grid
+    assert tile("4x4", leave_out=True).count() == TilingCount(0, 0, True)
+    assert tile("6x6", pieces="2:Ix999", leave_out=True).count() == TilingCount(930, 6728, True)
+    assert "one board" in tile(".....\n\n.....\n", leave_out=True).notes[-1]
+
+
+@pytest.mark.parametrize(
+    ("short", "long"),
+    [
+        ("Yx3", "YYY"),
+        ("XX2, 4:T x2,L×1", "XX,4:TT,L"),
+        ("LP*2", "LPLP"),
+        ("H07x2,dominoesx2", "H07,H07,dominoes,dominoes"),
+        ("A=a1b1x2,B=w2x2", "A=a1b1,A=a1b1,B=a1b1"),
+    ],
+)
+def test_a_number_of_copies(short, long):
+    assert list_pieces(short) == list_pieces(long)
 
 
 @pytest.mark.parametrize(
@@ -219,7 +266,7 @@ def test_progress_follows_the_search(workers, monkeypatch):
 def test_the_manuals_examples_have_the_counts_that_it_gives(monkeypatch):
     monkeypatch.chdir(DOCS.parent)
     rows = re.findall(r"\| `(.*)` \| (\d+) \| (\d+) \|", (DOCS / "tilings.md").read_text())
-    assert len(rows) == 4
+    assert len(rows) == 5
     for arguments, distinct, total in rows:
         printed = CliRunner().invoke(main, ["tile", "--count", *arguments.split()]).stdout
         assert printed == f"distinct: {distinct}\ntotal: {total}\n"

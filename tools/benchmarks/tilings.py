@@ -27,6 +27,7 @@ CASES = {
     "one-sided 3x30": Case("3x30", one_sided=True),
 }
 LONG = Case("7x9", "pentominoes,3:L")
+Y_SQUARE = Case("15x15", "Yx45")
 
 
 def run(quick: bool) -> None:
@@ -42,6 +43,11 @@ def run(quick: bool) -> None:
     if counts != same:
         raise SystemExit(f"one core counts {counts}, and two {same}")
     print(f"{case}, {counts.distinct:,} tilings: {one:.2f} s; two cores {one / two:.2f} times one")
+    if not quick:
+        counts, seconds = _best(Y_SQUARE, 1, 1, time.process_time)
+        if counts != TilingCount(212, 1696, True):  # known, but too slow for the tests
+            raise SystemExit(f"{Y_SQUARE}: pentodb counts {counts}, not 212 and 1,696")
+        print(f"{Y_SQUARE}, {counts.distinct} tilings: {seconds:.1f} CPU seconds")
 
 
 def _best(

@@ -10,7 +10,7 @@ from pentodb.drawings.positions import names_the_files, read_row, with_holes_kep
 from pentodb.errors import InputError
 from pentodb.files import AnyPath
 from pentodb.notation.games import MAX_TEXT
-from pentodb.notation.pasted import BEST_PLAY, without_asides
+from pentodb.notation.pasted import BEST_PLAY, without_asides, without_colors
 from pentodb.notation.sheets import is_blank, is_heading, position_in
 from pentodb.rules import STANDARD, Position, Rules
 from pentodb.text_input import at_line, display_name, numbered_lines
@@ -93,7 +93,7 @@ def _check_rules(stated: Rules, rules: Rules, source: str) -> None:
 
 def _bare(line: str, rules: Rules) -> str:
     if "#" in line and ":" not in line:
-        line = with_holes_kept(line, rules.width, rules.pieces, bool(rules.blocked))
+        line = with_holes_kept(without_colors(line), rules.width, rules.pieces, bool(rules.blocked))
     return without_asides(line)
 
 

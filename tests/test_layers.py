@@ -17,7 +17,7 @@ RULES = BASE | {"game", "drawings", "notation", "rules"}
 RECORDS = RULES | {"native", "records", "store"}
 MAY_IMPORT = {
     "game": BASE | {"native"},
-    "drawings": BASE | {"game", "notation"},
+    "drawings": BASE | {"game"},
     "notation": BASE | {"game", "drawings"},
     "rules": RULES,
     "position_files": RULES,

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass, field
 from itertools import groupby
 
-from pentodb.drawings.cells import Line, bare, is_rule, separator_is_the_mark
+from pentodb.drawings.cells import Line, bare, has_one_character, is_frame
 
 _WORD = r"[^\W_]"
 _COMMENT = re.compile(r'\s*"?(?://|```|sep=|(?:#+ ?|[%;] *)(?P<words>[^\s.#].*))')
@@ -35,27 +35,23 @@ class Block:
 def find_blocks(lines: Sequence[Line]) -> list[Block]:
     """Text after the last drawing is dropped."""
     lines = _without_dividers(lines)
-    only_separators = separator_is_the_mark(lines)
-    blocks, block = [], Block()
+    only_separators = has_one_character(lines)
+    blocks = [Block()]
     for is_blank, group in groupby(lines, lambda line: _is_blank(line[1], only_separators)):
         paragraph = [] if is_blank else list(group)
         cut = [_without_note(text) for _, text in paragraph]
-        marks = ["", *("" if is_rule(row) else bare(row) for row, _ in cut), ""]
+        marks = ["", *("" if is_frame(row) else bare(row) for row, _ in cut), ""]
         for index, ((number, text), (row, note)) in enumerate(zip(paragraph, cut, strict=True)):
             around = marks[index : index + 3]
-            if _is_text(text, *around) and not _is_spoilt_row(row, around[0] + around[2]):
-                if block.rows:
-                    blocks.append(block)
-                    block = Block()
-                if re.search(_WORD, text) and not text.lstrip('" ').startswith(("```", "sep=")):
-                    block.labels.append((number, text))
-            else:
-                block.rows.append((number, row))
-                block.labels += [(number, note)] * bool(note)
-        if block.rows:
-            blocks.append(block)
-            block = Block()
-    return [block for block in blocks if not all(is_rule(text) for _, text in block.rows)]
+            is_text = _is_text(text, *around) and not _is_spoilt_row(row, around[0] + around[2])
+            if blocks[-1].rows and (is_text or index == 0):
+                blocks.append(Block())
+            if not is_text:
+                blocks[-1].rows.append((number, row))
+                blocks[-1].labels += [(number, note)] * bool(note)
+            elif re.search(_WORD, text) and not text.lstrip('" ').startswith(("```", "sep=")):
+                blocks[-1].labels.append((number, text))
+    return [block for block in blocks if not all(is_frame(text) for _, text in block.rows)]
 
 
 def _is_blank(text: str, only_separators: bool) -> bool:

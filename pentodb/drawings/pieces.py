@@ -6,17 +6,17 @@ from dataclasses import dataclass
 from itertools import combinations, pairwise
 
 from pentodb.drawings.blocks import COPIES, Block, find_blocks
-from pentodb.drawings.cells import Line, Mark, bare, find_marks, lines_of
+from pentodb.drawings.cells import Line, Mark, bare, find_marks, halved, opened
 from pentodb.errors import InputError
 from pentodb.game.pieces import Piece, Point, Shape, is_connected, normalize, parts_of
-from pentodb.text_input import display_name, read_text
+from pentodb.text_input import display_name
 
 MAX_CHARACTERS = 100_000
 MAX_COPIES = 1024
 
 _GAPS = ".-_0·"
 _HOLLOW = "□▢☐◻⬜○░⬛O"  # gaps, if they only ever fill in around other marks
-_BLOCKS = "█▓▒"
+_SOLID = "█▓▒"
 _NAME = re.compile(r"(?i:piece |name: ?)?([A-Z][0-9]{0,2}|[a-z])(?:[- ](?i:piece|[a-z]*omino))?")
 
 
@@ -30,20 +30,18 @@ class _Drawn:
 
 def read_drawn_pieces(file: str) -> list[tuple[Shape, str, str]]:
     """Each copy's shape, its name if all have names of their own, and its place for messages."""
-    text, shown = read_text(file, MAX_CHARACTERS + 1), display_name(file)
-    if len(text) > MAX_CHARACTERS:
-        raise InputError(f"{shown} is longer than the limit of {MAX_CHARACTERS} characters")
-    try:
-        pieces = _read(find_blocks(_single_spaced(lines_of(text))))
-    except InputError as error:
-        raise InputError(f"{shown}, {error}") from None
+    with opened(file, MAX_CHARACTERS) as lines:
+        pieces = _read(_with_letters_as_names(find_blocks(_single_spaced(lines))))
     if not pieces:
-        raise InputError(f"{shown} draws no piece")
-    shapes = _undoubled(pieces)
+        raise InputError(f"{display_name(file)} draws no piece")
+    shapes = [normalize(piece.points) for piece in pieces]
+    is_solid = len(set(shapes)) >= 3 and all(piece.mark.text in _SOLID for piece in pieces)
+    if is_solid and all(halves := list(map(halved, shapes))):
+        shapes = list(map(normalize, halves))
     names = _own_names([piece.name for piece in pieces], shapes, 1)
-    names = names or _own_names([piece.mark.character.upper() for piece in pieces], shapes, 2)
+    names = names or _own_names([piece.mark.text.upper() for piece in pieces], shapes, 2)
     return [
-        (shape, names[index] if names else "", f"{shown}, line {piece.mark.line}: ")
+        (shape, names[index] if names else "", f"{display_name(file)}, line {piece.mark.line}: ")
         for index, (piece, shape) in enumerate(zip(pieces, shapes, strict=True))
         for _ in range(piece.copies)
     ]
@@ -59,21 +57,13 @@ def _single_spaced(lines: list[Line]) -> list[Line]:
 
 
 def _read(blocks: list[Block]) -> list[_Drawn]:
-    blocks = _with_letters_as_names(blocks)
-    found = []
-    for block in blocks:
-        try:
-            found.append(find_marks(block.rows))
-        except InputError as error:
-            place = "" if str(error).startswith("line") else f"line {block.rows[0][0]}: "
-            raise InputError(f"{place}{error}") from None
-    gaps = _GAPS + _background([{m.character.upper() for m in marks} for marks, _ in found])
+    found = [find_marks(block.rows) for block in blocks]
+    gaps = _GAPS + _background([{m.text.upper() for m in marks} for marks, _ in found])
     pieces = []
     for block, (marks, in_fields) in zip(blocks, found, strict=True):
-        if not marks:
-            raise InputError(f"line {block.rows[0][0]}: put a mark in each box that is a cell")
-        step = 1 if in_fields else _step(marks)
-        drawn = sorted(_pieces_in(marks, gaps, step), key=lambda piece: min(piece.points))
+        # Where spaces part the marks, the least distance between two is the width of a cell.
+        step = min((b.x - a.x for a, b in pairwise(marks) if a.y == b.y), default=1)
+        drawn = _pieces_in(marks, gaps, 1 if in_fields or step > 4 else step)
         _label(drawn, block)
         pieces += drawn
     if sum(piece.copies for piece in pieces) > MAX_COPIES:
@@ -124,17 +114,11 @@ def _background(used: list[set[str]]) -> str:
     return ""
 
 
-def _step(marks: list[Mark]) -> int:
-    """The distance between columns, if spaces part them all."""
-    steps = {after.x - mark.x for mark, after in pairwise(marks) if mark.y == after.y}
-    return min(steps) if steps and min(steps) <= 4 else 1
-
-
 def _pieces_in(marks: list[Mark], gaps: str, step: int) -> list[_Drawn]:
     """A piece is cells with one mark that are joined. Several may lie side by side."""
     marked: dict[tuple[str, int], dict[Point, Mark]] = {}
     for mark in marks:
-        if (character := mark.character.upper()) not in gaps:
+        if (character := mark.text.upper()) not in gaps:
             marked.setdefault((character, mark.x % step), {})[mark.x // step, mark.y] = mark
     pieces = [_Drawn(part, cells[part[0]]) for cells in marked.values() for part in parts_of(cells)]
     if len(pieces) > MAX_COPIES:
@@ -142,7 +126,7 @@ def _pieces_in(marks: list[Mark], gaps: str, step: int) -> list[_Drawn]:
     columns = {mark.x // step for mark in marks}
     is_puzzle = len({character for character, _ in marked}) > 2  # pieces drawn fitted together
     for first, second in combinations(pieces, 2):
-        if first.mark.character.upper() != second.mark.character.upper():
+        if first.mark.text.upper() != second.mark.text.upper():
             if not is_puzzle:
                 _check_for_a_slip(*sorted((first, second), key=lambda piece: len(piece.points)))
             continue
@@ -150,15 +134,15 @@ def _pieces_in(marks: list[Mark], gaps: str, step: int) -> list[_Drawn]:
         if not (are_copies or _are_apart(first.points, second.points, columns)):
             raise InputError(
                 f"line {min(first.mark.line, second.mark.line)}: the cells marked "
-                f"{first.mark.character!r} are not one piece, joined edge to edge; "
+                f"{first.mark.text!r} are not one piece, joined edge to edge; "
                 "leave two blank columns, or a blank line, between pieces"
             )
-    return pieces
+    return sorted(pieces, key=lambda piece: min(piece.points))
 
 
 def _check_for_a_slip(small: _Drawn, large: _Drawn) -> None:
     """A stray mark on a piece must not pass for a second piece."""
-    marks = small.mark.character + large.mark.character
+    marks = small.mark.text + large.mark.text
     is_odd = len(small.points) == 1 or (marks.isascii() and not marks.isalnum())
     if is_odd and is_connected(small.points + large.points):
         raise InputError(
@@ -198,18 +182,6 @@ def _label(pieces: list[_Drawn], block: Block) -> None:
                 piece.name = name[1].upper()
             if copies := COPIES.search(part):
                 piece.copies = int(copies[copies.lastindex or 0])
-
-
-def _undoubled(pieces: list[_Drawn]) -> list[Shape]:
-    """Solid blocks are often typed two to a cell, to look square."""
-    shapes = [normalize(piece.points) for piece in pieces]
-    if (
-        len(set(shapes)) >= 3
-        and all(piece.mark.character in _BLOCKS for piece in pieces)
-        and all({(x ^ 1, y) for x, y in shape} == set(shape) for shape in shapes)
-    ):
-        return [normalize({(x // 2, y) for x, y in shape}) for shape in shapes]
-    return shapes
 
 
 def _own_names(names: Sequence[str], shapes: Sequence[Shape], fewest: int) -> Sequence[str]:

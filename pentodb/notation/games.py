@@ -9,7 +9,7 @@ from pentodb.game.board import CELL, cell_name, cell_point
 from pentodb.game.pieces import Piece, Point, find_piece, identify, is_connected
 from pentodb.notation.move import Move
 from pentodb.notation.named import NamedGame
-from pentodb.notation.pasted import game_lines
+from pentodb.notation.pasted import game_lines, without_colors
 from pentodb.notation.typed import START, Written, typed_moves
 
 MAX_TEXT = 10_000
@@ -89,15 +89,29 @@ def _written_game(
     if "#" in text:
         from pentodb.drawings.positions import with_holes_kept
 
-        kept = (with_holes_kept(line, width, pieces, bool(holes)) for line in text.splitlines())
-        text = "\n".join(kept)
+        rows = without_colors(text).splitlines()
+        text = "\n".join(with_holes_kept(row, width, pieces, bool(holes)) for row in rows)
     lines = game_lines(text)
     if len(lines) > 1 or height == 1 or not CELL.search(text):
-        from pentodb.drawings.positions import drawn_moves
+        from pentodb.drawings.positions import read_position
 
-        if drawn := drawn_moves(lines, width, height, pieces, holes):
-            return drawn
+        if drawn := read_position(lines, width, height, pieces, holes):
+            return _drawn_game(*drawn, pieces)
     return typed_moves("\n".join(lines), pieces), True
+
+
+def _drawn_game(
+    drawn: list[tuple[str, list[str]]], beside: str, pieces: Sequence[Piece]
+) -> tuple[list[Written], bool]:
+    """A board does not show the order of its moves. Moves beside it do, and must agree with it."""
+    if not beside.strip():
+        return [Written(name, cells, drawn=True) for name, cells in drawn], len(drawn) < 2
+    typed = list(typed_moves(beside, pieces))
+    if any(move.unread for move in typed):
+        raise InputError(f"cannot read {typed[-1].unread[:40]!r} beside the drawn board")
+    if sorted(sorted(move.cells) for move in typed) != sorted(sorted(cells) for _, cells in drawn):
+        raise InputError("the drawn board does not show the moves beside it; give one or the other")
+    return typed, True
 
 
 def _in_turns(drawn: list[Written], hand: Collection[str]) -> list[Written]:

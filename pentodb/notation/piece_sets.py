@@ -2,10 +2,9 @@
 
 import os
 import re
-from collections import Counter
 from collections.abc import Iterator, Sequence
 from functools import cache
-from itertools import groupby, islice
+from itertools import count, groupby, islice
 from typing import NamedTuple
 
 from pentodb.errors import InputError
@@ -184,22 +183,22 @@ def game_pieces(text: str, *, files: bool = True) -> tuple[Piece, ...]:
                 "given twice, perhaps turned or flipped; a game has one of each"
             )
         pieces[form.shape] = Piece(name or form.name, form.shape)
-    return _with_distinct_names(sorted(pieces.values(), key=lambda p: (len(p.shape), p.shape)))
+    found = sorted(pieces.values(), key=lambda piece: (len(piece.shape), piece.shape))
+    sizes = [n * (n < 5 and p in standard_pieces(n)) for p in found for n in [len(p.shape)]]
+    named = map(Piece, distinct_names([p.name for p in found], sizes), (p.shape for p in found))
+    return tuple(sorted(named, key=lambda piece: (len(piece.shape), piece.name)))
 
 
-def _with_distinct_names(pieces: list[Piece]) -> tuple[Piece, ...]:
-    """A small piece that shares its letter takes its size too: 4L. One without a name gets D01."""
-    uses = Counter(piece.name for piece in pieces)
-    spare = (name for number in range(1, 200) if (name := f"D{number:02}") not in uses)
-    named = {}
-    for piece in pieces:
-        name, size = piece.name or next(spare), len(piece.shape)
-        if uses[name] > 1 and size < 5 and piece in standard_pieces(size):
-            name = f"{size}{name}"
-        if name in named:
-            raise InputError(f"two pieces are called {name}; draw one with another letter")
-        named[name] = Piece(name, piece.shape)
-    return tuple(sorted(named.values(), key=lambda piece: (len(piece.shape), piece.name)))
+def distinct_names(names: Sequence[str], sizes: Sequence[int]) -> list[str]:
+    """A shared name takes its piece's size, as in 4L, unless that is 0. No name becomes D01."""
+    spare = (name for number in count(1) if (name := f"D{number:02}") not in names)
+    distinct = [
+        f"{size}{name}" if name and size and names.count(name) > 1 else name or next(spare)
+        for name, size in zip(names, sizes, strict=True)
+    ]
+    if shared := [name for name in distinct if distinct.count(name) > 1]:
+        raise InputError(f"two pieces are called {shared[0]}; draw one with another letter")
+    return distinct
 
 
 def spell_pieces(pieces: Sequence[Piece]) -> str:

@@ -6,8 +6,8 @@ from typing import Any
 
 from pentodb.errors import InputError
 from pentodb.game.bits import piece_bit
-from pentodb.game.board import CELL, Board, cell_point
-from pentodb.game.pieces import Piece, identify, read_pieces
+from pentodb.game.board import CELL, Board, cell_name, cell_point
+from pentodb.game.pieces import Piece, Point, identify, read_pieces
 from pentodb.notation.piece_sets import game_pieces
 
 _PLAIN = "twelve shared free pentominoes / any free cells / last move wins"
@@ -16,16 +16,22 @@ _SWITCHES = ("misere", "draws")
 
 def read_holes(holes: str | Iterable[str], board: Board) -> frozenset[int]:
     """Their cell numbers."""
+    points = check_holes(hole_points(holes), board.width, board.height)
+    return frozenset(rank * board.width + file for file, rank in points)
+
+
+def hole_points(holes: str | Iterable[str]) -> list[Point]:
+    """Each hole once, as (file, rank)."""
     text = _joined(holes, "holes")
-    if unread := CELL.sub(" ", text).replace(",", " ").replace(";", " ").split():
+    if unread := re.findall(r"[^\s,;]+", CELL.sub(" ", text)):
         raise InputError(f"cannot read the hole {unread[0][:40]!r}; write cells, such as d4,e4")
-    numbers = set()
-    for cell in CELL.findall(text.lower()):
-        file, rank = cell_point(cell)
-        if not (file < board.width and 0 <= rank < board.height):
-            raise InputError(f"the hole {cell} is off the {board} board")
-        numbers.add(rank * board.width + file)
-    return frozenset(numbers)
+    return list(dict.fromkeys(map(cell_point, CELL.findall(text.lower()))))
+
+
+def check_holes(points: Sequence[Point], width: int, height: int) -> Sequence[Point]:
+    if off := [(x, y) for x, y in points if not (x < width and 0 <= y < height)]:
+        raise InputError(f"the hole {cell_name(off[0])} is off the {width}x{height} board")
+    return points
 
 
 def read_hand(hands: str | Iterable[str], pieces: Sequence[Piece]) -> int:

@@ -1,54 +1,56 @@
-"""The boards that a BOARD argument gives: a size, or a text with one drawing or several."""
+"""Turns the BOARD argument into puzzles: settles which cells are free, and checks their number."""
 
 import os
 import re
-from collections.abc import Iterable, Sequence
+from collections.abc import Sequence
 from contextlib import suppress
 from dataclasses import replace
+from functools import partial
 from itertools import product
+from typing import NamedTuple
 
-from pentodb.drawings.blocks import Block, find_blocks
-from pentodb.drawings.cells import lines_of
+from pentodb.drawings.blocks import find_blocks
+from pentodb.drawings.cells import MAX_SIDE, Line, halved, lines_of, opened
+from pentodb.drawings.grids import Grid, read_grid, split_boards
 from pentodb.errors import InputError
 from pentodb.files import AnyPath
-from pentodb.game.board import CELL, cell_point
+from pentodb.game.board import cell_name
 from pentodb.game.pieces import Point
-from pentodb.render.sheet import FREE
-from pentodb.text_input import STDIN, display_name, read_text
-from pentodb.tiling.drawing import Drawing, check_size, read_drawing
-from pentodb.tiling.kinds import area_of
+from pentodb.notation.rule_text import check_holes
+from pentodb.render.sheet import FREE, NO_CELL
+from pentodb.text_input import STDIN
+from pentodb.tiling.kinds import MAX_FREE_CELLS, Kind, area_of
+from pentodb.tiling.placed import are_in_stock, played, still_to_place, take_drawn_pieces
 from pentodb.tiling.puzzle import Puzzle
-from pentodb.tiling.reading import Request, any_reading, usual_reading
 
 MAX_CHARACTERS = 500_000
-MAX_BOARDS = 1000
-MAX_PARTS = 12  # of one board among several
 
 _SIZE = re.compile(r"\s*([0-9]{1,9})\s*(?:[xX×*]\s*([0-9]{1,9})\s*)?")
+_USUAL_MARKS = FREE + NO_CELL + "-*"
+_NAME_THE_MARK = "--free MARK says which mark is a free cell"
+
+
+class Request(NamedTuple):
+    """The arguments of `pentodb.tile` that apply to each board."""
+
+    kinds: Sequence[Kind]
+    holes: Sequence[Point] = ()  # as (file, rank)
+    start: str | None = None
+    spare: bool = False
+    free: str = ""
+    leave_out: bool = False
 
 
 def read_boards(board: AnyPath, request: Request) -> list[Puzzle]:
-    if isinstance(board, str):
-        if size := _SIZE.fullmatch(board):
-            return [_rectangle(int(size[1]), int(size[2]) if size[2] else None, request)]
-        if "\n" in board or "\r" in board:
-            return _drawn_boards(board, request)
+    if isinstance(board, str) and (size := _SIZE.fullmatch(board)):
+        return [_rectangle(int(size[1]), int(size[2]) if size[2] else None, request)]
+    if isinstance(board, str) and ("\n" in board or "\r" in board):
+        return _drawn_boards(lines_of(board, MAX_CHARACTERS), request)
     name = os.fspath(board)
     if board != STDIN and not os.path.exists(name):
         raise InputError(f"{name!r} is neither a size, such as 6x10, nor a file")
-    text = read_text(name, MAX_CHARACTERS + 1)
-    try:
-        return _drawn_boards(text, request)
-    except InputError as error:
-        raise InputError(f"{display_name(name)}: {error}") from None
-
-
-def read_holes(holes: str | Iterable[str]) -> list[Point]:
-    """As (file, rank). A drawn board may be taller than a game's, so they are checked later."""
-    text = holes if isinstance(holes, str) else ",".join(map(str, holes))
-    if unread := re.findall(r"[^\s,;]+", CELL.sub(" ", text)):
-        raise InputError(f"cannot read the hole {unread[0][:40]!r}; write cells, such as d4,e4")
-    return list(dict.fromkeys(map(cell_point, CELL.findall(text.lower()))))
+    with opened(name, MAX_CHARACTERS) as lines:
+        return _drawn_boards(lines, request)
 
 
 def _rectangle(width: int, height: int | None, request: Request) -> Puzzle:
@@ -60,70 +62,130 @@ def _rectangle(width: int, height: int | None, request: Request) -> Puzzle:
                 f"rectangle {width} wide; give both sides, as WIDTHxHEIGHT"
             )
         height = area // width
-    check_size(width, height)
-    drawing = Drawing(width, height, {FREE: list(product(range(width), range(height)))})
-    return usual_reading(drawing, replace(request, free=""))
+    _check_size(width, height)
+    free = frozenset(product(range(width), range(height)))
+    return _completed(Puzzle(width, height, free, (), ()), request)
 
 
-def _drawn_boards(text: str, request: Request) -> list[Puzzle]:
-    """The whole text is one board if it plainly can be. Else the areas say where each one ends."""
-    if len(text) > MAX_CHARACTERS:
-        raise InputError(f"the drawing is longer than the limit of {MAX_CHARACTERS} characters")
-    lines = lines_of(text)
+def _check_size(width: int, height: int) -> None:
+    if max(width, height) > MAX_SIDE:
+        raise InputError(f"the board is {width}x{height}; the limit is {MAX_SIDE} cells a side")
+
+
+def _drawn_boards(lines: list[Line], request: Request) -> list[Puzzle]:
+    """The whole text is one board if the usual meanings of its marks make it one."""
     if not any(text.strip() for _, text in lines):
         raise InputError("the drawing is empty")
     if not request.free:
         with suppress(InputError):
-            puzzle = usual_reading(read_drawing(lines, request.kinds), request)
+            grid = read_grid(lines)
             if request.leave_out and len(find_blocks(lines)) > 1:
-                note = "the parts are read as one board; to solve them in turn, title each"
-                puzzle = replace(puzzle, notes=(*puzzle.notes, note))
-            return [puzzle]
-    blocks = find_blocks(lines) or [Block(lines)]
-    if len(blocks) > MAX_BOARDS:
-        raise InputError(f"there are {len(blocks)} drawings; the limit is {MAX_BOARDS}")
-    if all(len(block.rows) == 1 and not block.labels for block in blocks[1:]):
+                grid.notes.append("the parts are read as one board; for several, title each")
+            return [_drawn_board(request, grid, may_guess=False)]
+    return split_boards(lines, partial(_drawn_board, request))
+
+
+def _drawn_board(request: Request, grid: Grid, may_guess: bool = True) -> Puzzle:
+    width, height = (max(axis) + 1 for axis in zip(*grid.marks, strict=True))
+    _check_size(width, height)
+    cells: dict[str, list[Point]] = {}
+    for point, mark in grid.marks.items():
+        cells.setdefault(mark.text, []).append(point)
+    free = frozenset(point for mark in request.free for point in cells.pop(mark, ()))
+    placed, faults = take_drawn_pieces(grid, cells, request.kinds)
+    board = Puzzle(width, height, free, (), tuple(placed), tuple(grid.notes), grid.title)
+    if request.free:
+        if not (free or placed):
+            raise InputError(f"--free names {request.free!r}, which the drawing does not have")
+        return _completed(board, request)
+    unusual = [
+        faults.get(text, f"{grid.marks[cells[text][0]]}: unknown character {text!r}")
+        for text in sorted(cells, key=lambda text: (len(cells[text]), text not in faults))
+        if text not in _USUAL_MARKS
+    ]
+    may_guess = may_guess and 0 < len(cells) <= 2
+    if unusual and not may_guess:
+        marks = " ".join(cells)[:40]
+        raise InputError(f"{unusual[0]}; the marks are {marks}, and {_NAME_THE_MARK}")
+    return _with_free_mark(board, cells, unusual, may_guess, request)
+
+
+def _with_free_mark(
+    board: Puzzle, cells: dict[str, list[Point]], unusual: list[str], may_guess: bool, ask: Request
+) -> Puzzle:
+    """The free mark is '.', or '#' if it is alone. Failing that, it is the one whose count fits."""
+    fitting, errors = {}, {}
+    for mark in {FREE, *cells}:
+        try:
+            fitting[mark] = _completed(replace(board, free=frozenset(cells.get(mark, ()))), ask)
+        except InputError as error:
+            errors[mark] = str(error)
+    kinds = still_to_place(ask.kinds, board.placed)
+    area = area_of(kinds)
+    if area and list(cells) == [NO_CELL] and NO_CELL in fitting:
+        note = "'#' is read as a free cell, since the drawing has no '.'"
+        return _noted(fitting[NO_CELL], note * bool(board.placed))
+    if FREE in fitting and not unusual:
+        note = "'.' is read as a free cell and '#' as none; the reverse would fit too (--free '#')"
+        return _noted(fitting[FREE], note * (area > 0 and NO_CELL in fitting and not ask.leave_out))
+    if not may_guess:
+        raise InputError(errors[FREE])
+    first, *others = sorted(cells, key=lambda m: (m in errors, abs(len(cells[m]) - area)))
+    if first in fitting and fitting.keys().isdisjoint(others):
+        note = "".join(f"{first!r} is read as a free cell and {m!r} as none" for m in others)
+        return _noted(fitting[first], note)
+    halves = {mark: halved(points) for mark, points in cells.items() if not mark.isascii()}
+    if first in errors and all(map(halves.get, cells)) and not board.placed:
+        narrow = replace(board, width=board.width // 2)
         with suppress(InputError):
-            return [_one_board(blocks, request)]
-    puzzles: list[Puzzle] = []
-    try:
-        _one_by_one(blocks, request, puzzles)
-    except InputError as fault:
-        try:
-            return [_one_board(blocks, request)]
-        except InputError as error:
-            if len(blocks) == 1:
-                raise
-            if puzzles or any(block.labels for block in blocks[1:]):
-                raise fault from None
-            raise InputError(f"as one board, {error}. As {len(blocks)} boards, {fault}") from None
-    return puzzles
+            puzzle = _with_free_mark(narrow, halves, unusual, True, ask)
+            return _noted(puzzle, "two characters side by side are read as one cell")
+    if first in fitting:
+        fault = "both {!r} and {!r} would fit the pieces".format(*cells)
+    elif others and not (ask.start or ask.holes):
+        counts = " and ".join(f"{len(points)} of {mark!r}" for mark, points in cells.items())
+        fault = f"the board has {counts}, but {_cover(kinds)}"
+    else:
+        fault = f"with {first!r} as a free cell, " * bool(others) + errors[first]
+    # Beside dots or pieces, an unusual mark was probably meant as a piece.
+    causes = unusual * (FREE in cells or bool(board.placed))
+    raise InputError("; ".join([*causes, fault, *[_NAME_THE_MARK] * len(others)]))
 
 
-def _one_by_one(blocks: list[Block], request: Request, puzzles: list[Puzzle]) -> None:
-    """Adds to `puzzles` up to the first fault. A block that is no board may be part of one."""
-    while blocks:
-        parts = 1
-        try:
-            puzzles.append(_one_board(blocks[:1], request))
-        except InputError as error:
-            for parts in range(2, min(len(blocks), MAX_PARTS) + 1):
-                with suppress(InputError):
-                    if not any(block.labels for block in blocks[1:parts]):
-                        puzzles.append(_one_board(blocks[:parts], request))
-                        break
-            else:
-                title = f" ({blocks[0].title[:40]!r})" if blocks[0].title else ""
-                raise InputError(
-                    f"in the one at line {blocks[0].rows[0][0]}{title}, {error}"
-                ) from None
-        blocks = blocks[parts:]
+def _noted(puzzle: Puzzle, note: str) -> Puzzle:
+    return replace(puzzle, notes=(*puzzle.notes, note)) if note else puzzle
 
 
-def _one_board(blocks: Sequence[Block], request: Request) -> Puzzle:
-    """Blank lines between the blocks are gaps in it; lines of text are left out."""
-    rows = dict(row for block in blocks for row in block.rows)
-    text = {number for block in blocks for number, _ in block.labels} - rows.keys()
-    lines = [(n, rows.get(n, "")) for n in range(min(rows), max(rows) + 1) if n not in text]
-    puzzle = any_reading(read_drawing(lines, request.kinds, request.free), request)
-    return replace(puzzle, title=blocks[0].title)
+def _completed(board: Puzzle, request: Request) -> Puzzle:
+    """Adds the request's holes, moves and pieces to a board. An InputError if they do not fit."""
+    free, placed, height = set(board.free), list(board.placed), board.height
+    for file, rank in check_holes(request.holes, board.width, height):
+        if (file, height - 1 - rank) not in free:
+            hole = cell_name((file, rank))
+            raise InputError(f"the hole {hole} is not a free cell; a1 is the bottom left corner")
+        free.remove((file, height - 1 - rank))
+    moves = played(request.start, board.width, height, request.kinds) if request.start else ()
+    for number, spot in enumerate(moves, 1):
+        placed.append(spot)
+        if not are_in_stock(placed, request.kinds):
+            name = request.kinds[spot.kind].name
+            raise InputError(f"move {number}: the {name} piece is already on the board")
+        if taken := [cell_name((x, height - 1 - y)) for x, y in spot.points if (x, y) not in free]:
+            raise InputError(f"move {number}: {taken[0]} is not a free cell")
+        free.difference_update(spot.points)
+    kinds = still_to_place(request.kinds, placed)
+    extra = len(free) - area_of(kinds)
+    if extra and not (request.spare if extra > 0 else request.leave_out and (free or placed)):
+        has = f"the board has {len(free)} free cells{' besides its holes' * bool(request.holes)}"
+        hint = "--spare allows uncovered cells" if extra > 0 else "--leave-out allows unused pieces"
+        advice = [hint] * (bool(free) and not (request.spare or request.leave_out))
+        raise InputError("; ".join([f"{has}, but {_cover(kinds)}", *board.notes, *advice]))
+    if len(free) > MAX_FREE_CELLS:
+        raise InputError(f"the board has {len(free)} free cells; the limit is {MAX_FREE_CELLS}")
+    return replace(board, free=frozenset(free), kinds=kinds, placed=tuple(placed))
+
+
+def _cover(kinds: Sequence[Kind]) -> str:
+    count = sum(kind.copies for kind in kinds)
+    cover = "1 piece to place covers" if count == 1 else f"{count} pieces to place cover"
+    return f"the {cover} {area_of(kinds)}"

@@ -1,15 +1,19 @@
 """The pieces of a puzzle, with copies grouped, and the marks that show them in a grid."""
 
-from collections import Counter
 from collections.abc import Iterable, Sequence
-from itertools import count
 from string import ascii_lowercase, ascii_uppercase
 from typing import Any, NamedTuple
 
 from pentodb.errors import InputError
 from pentodb.files import AnyPath
 from pentodb.game.pieces import PENTOMINOES, Piece, Shape, mirrored, rotations
-from pentodb.notation.piece_sets import Listed, face_name, list_pieces, standard_form
+from pentodb.notation.piece_sets import (
+    Listed,
+    distinct_names,
+    face_name,
+    list_pieces,
+    standard_form,
+)
 
 MAX_FREE_CELLS = 1024
 MAX_KINDS = 128
@@ -56,7 +60,10 @@ def read_kinds(
             found[shapes] = kind._replace(copies=kind.copies + 1)
     if len(found) > MAX_KINDS:
         raise InputError(f"there are {len(found)} different pieces; the limit is {MAX_KINDS}")
-    kinds = _with_marks(_with_distinct_names(list(found.values())))
+    kinds = list(found.values())
+    names = distinct_names([k.name for k in kinds], [k.size * (k.size != 5) for k in kinds])
+    kinds = [kind._replace(name=name) for kind, name in zip(kinds, names, strict=True)]
+    kinds = _with_marks(sorted(kinds, key=lambda kind: (-kind.size, kind.name)))
     taken = {text for kind in kinds for text in (kind.name, kind.marks[0], *kind.shapes)}
     return kinds + [
         Kind(piece.name, piece.orientations, 0, piece.name)
@@ -74,20 +81,6 @@ def _listed(pieces: Any) -> list[Listed]:
 def _standard_name(shapes: tuple[Shape, ...], one_sided: bool) -> str:
     form = standard_form(shapes[0])
     return face_name(shapes[0]) if one_sided else form.name if form else ""
-
-
-def _with_distinct_names(kinds: list[Kind]) -> list[Kind]:
-    """As in the game: 4L beside the pentomino L, and D01 for a piece with no name."""
-    uses = Counter(kind.name for kind in kinds)
-    spare = (name for number in count(1) if (name := f"D{number:02}") not in uses)
-    named: dict[str, Kind] = {}
-    for kind in kinds:
-        is_shared = kind.name and uses[kind.name] > 1 and kind.size != 5
-        name = f"{kind.size}{kind.name}" if is_shared else kind.name or next(spare)
-        if name in named:
-            raise InputError(f"two pieces are called {kind.name}; draw one with another letter")
-        named[name] = kind._replace(name=name)
-    return sorted(named.values(), key=lambda kind: (-kind.size, kind.name))
 
 
 def _with_marks(kinds: list[Kind]) -> list[Kind]:

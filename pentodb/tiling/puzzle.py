@@ -1,7 +1,5 @@
 """A tiling puzzle: free cells, the pieces that must go on them, and those already placed."""
 
-from collections import Counter
-from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from functools import cached_property, lru_cache
 from itertools import product
@@ -107,13 +105,3 @@ class Puzzle:
         if owners.keys() >= set(keys.values()):
             return {number: owners[key] for number, key in keys.items()}
         return None
-
-
-def kind_of(points: Iterable[Point], kinds: Sequence[Kind]) -> int | None:
-    shape = normalize(points)
-    return next((number for number, kind in enumerate(kinds) if shape in kind.shapes), None)
-
-
-def still_to_place(kinds: Sequence[Kind], placed: Iterable[Spot]) -> tuple[Kind, ...]:
-    used = Counter(spot.kind for spot in placed)
-    return tuple(k._replace(copies=max(k.copies - used[n], 0)) for n, k in enumerate(kinds))

@@ -7,16 +7,16 @@ from dataclasses import dataclass, field
 from pentodb.errors import InputError
 from pentodb.files import AnyPath
 from pentodb.jobs.local import count_workers
+from pentodb.notation.rule_text import hole_points
 from pentodb.progress import Progress
 from pentodb.render.sheet import sheet_svg
 from pentodb.results import Result
 from pentodb.rules import STANDARD, Position
 from pentodb.stop import Stop
-from pentodb.tiling.boards import read_boards, read_holes
+from pentodb.tiling.boards import Request, read_boards
 from pentodb.tiling.kinds import read_kinds
 from pentodb.tiling.painter import Painter, PlacedPiece
 from pentodb.tiling.puzzle import Puzzle
-from pentodb.tiling.reading import Request
 from pentodb.tiling.stream import Options, Stream
 
 DEFAULT_BOARD = "6x10"
@@ -125,7 +125,7 @@ def tile(
     if board is None:
         board = DEFAULT_BOARD if start is None else STANDARD.board
     kinds = read_kinds(pieces, one_sided, leave_out)
-    request = Request(kinds, read_holes(holes or ""), start, spare, free or "", leave_out)
+    request = Request(kinds, hole_points(holes or ""), start, spare, free or "", leave_out)
     puzzles = read_boards(str(board) if isinstance(board, int) else board, request)
     return Tilings([(puzzle, Stream(puzzle, options)) for puzzle in puzzles])
 

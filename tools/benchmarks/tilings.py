@@ -5,10 +5,9 @@ from collections.abc import Callable
 from typing import Any, NamedTuple
 
 from pentodb import TilingCount, tile
-from pentodb.tiling.boards import read_boards
+from pentodb.tiling.boards import Request, read_boards
 from pentodb.tiling.kinds import read_kinds
 from pentodb.tiling.puzzle import Spot
-from pentodb.tiling.reading import Request
 
 
 class Case(NamedTuple):

@@ -3,10 +3,9 @@ from types import SimpleNamespace
 import pytest
 
 from pentodb import InputError, TilingCount, tile
-from pentodb.tiling.boards import read_boards
+from pentodb.tiling.boards import Request, read_boards
 from pentodb.tiling.kinds import read_kinds
 from pentodb.tiling.painter import Painter
-from pentodb.tiling.reading import Request
 
 BOARD = ("L#...", "L....", "L....", "LL..#", "##..#")
 

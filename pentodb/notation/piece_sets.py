@@ -196,7 +196,7 @@ def distinct_names(names: Sequence[str], sizes: Sequence[int]) -> list[str]:
         f"{size}{name}" if name and size and names.count(name) > 1 else name or next(spare)
         for name, size in zip(names, sizes, strict=True)
     ]
-    if shared := [name for name in distinct if distinct.count(name) > 1]:
+    if shared := [old for old, new in zip(names, distinct, strict=True) if distinct.count(new) > 1]:
         raise InputError(f"two pieces are called {shared[0]}; draw one with another letter")
     return distinct
 

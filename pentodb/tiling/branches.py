@@ -8,9 +8,10 @@ Where no piece can be the anchor, there is one branch, which every symmetry leav
 
 from collections.abc import Iterator
 
+from pentodb.game.bits import each_bit
+from pentodb.tiling.bursts import Branch
 from pentodb.tiling.puzzle import Puzzle, Spot
-from pentodb.tiling.scan import both_scans, ones
-from pentodb.tiling.search import Branch
+from pentodb.tiling.scan import both_scans
 
 
 def branches_of(puzzle: Puzzle) -> list[Branch]:
@@ -46,7 +47,7 @@ def _anchored(puzzle: Puzzle, anchor: int) -> Iterator[Branch]:
         p: rank for rank, p in enumerate(sorted(puzzle.free, key=scans[0].numbers.__getitem__))
     }
     places = sorted(
-        (cell, slot) for slot in scans[0].slots_of(anchor) for cell in ones(slot.starts)
+        (cell, slot) for slot in scans[0].slots_of(anchor) for cell in each_bit(slot.starts)
     )
     seen: set[Spot] = set()
     for spot in (scans[0].spot_at(*place) for place in places):

@@ -1,4 +1,4 @@
-"""One numbering of a puzzle's cells, and the kernel's tables for it."""
+"""One numbering of a puzzle's cells, and the kernel's lookups for it."""
 
 from array import array
 from collections import Counter
@@ -8,10 +8,11 @@ from itertools import accumulate
 from math import prod
 from typing import NamedTuple
 
+from pentodb.game.bits import each_bit
 from pentodb.game.pieces import Point, Shape
 from pentodb.native.arguments import Packed
 from pentodb.tiling.kinds import Kind
-from pentodb.tiling.layout import LEAST_PROBES, SLOT_BITS, Tables
+from pentodb.tiling.node_format import LEAST_PROBES, SLOT_BITS, Lookups
 from pentodb.tiling.puzzle import Puzzle, Spot, Turn, turned
 
 _SPARE = -1  # the kind of a slot that is no piece: it skips a cell, or follows a full board
@@ -36,12 +37,6 @@ def as_words(numbers: Iterable[int], words: int, *shape: int) -> memoryview:
 
 def zeros(*shape: int) -> memoryview:
     return memoryview(bytearray(8 * prod(shape))).cast("l", shape)
-
-
-def ones(bits: int) -> Iterator[int]:
-    while bits:
-        yield (bits & -bits).bit_length() - 1
-        bits &= bits - 1
 
 
 @lru_cache(maxsize=512)
@@ -157,9 +152,9 @@ class Scan:
         return 1 << ((bits - 1) // 64).bit_length()
 
     @cached_property
-    def tables(self) -> Packed:
+    def lookups(self) -> Packed:
         probes, sizes = self._probes(), self._sizes
-        tables = Tables(
+        lookups = Lookups(
             slots=as_words(self._slot_sets(), self.words, len(self.slots), 4 * self.words),
             probes=memoryview(array("l", probes)),
             fits=as_words(self._fits(probes), self.words, len(probes), 256 * self.words),
@@ -171,7 +166,7 @@ class Scan:
             slack=sizes.count(1) if self.stride < 64 else 64,
             lone_only=-(min(sizes) < 4),
         )
-        return Packed(tables)
+        return Packed(lookups)
 
     def _slot_sets(self) -> Iterator[int]:
         others = dict.fromkeys((slot.kind for slot in self.slots), (1 << len(self.slots)) - 1)
@@ -216,7 +211,7 @@ class Scan:
             for cell, moved in (*image.items(), (self.end, self.end)):
                 turns[row, count + cell] = moved << SLOT_BITS
             for offsets, number in numbered.items():
-                cell = next(ones(self.slots[number].starts))
+                cell = next(each_bit(self.slots[number].starts))
                 cells = sorted(image[cell + offset] for offset in offsets)
                 slot = numbered[tuple(each - cells[0] for each in cells)]
                 turns[row, number] = (cells[0] - image[cell] << SLOT_BITS) + slot

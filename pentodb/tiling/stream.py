@@ -7,10 +7,9 @@ from typing import NamedTuple
 from pentodb.errors import Stopped
 from pentodb.progress import Progress
 from pentodb.stop import Stop
-from pentodb.tiling.estimate import time_left
-from pentodb.tiling.lanes import Lanes
+from pentodb.tiling.bursts import Branch
 from pentodb.tiling.puzzle import Puzzle, Spot
-from pentodb.tiling.search import Branch
+from pentodb.tiling.scheduler import Scheduler
 
 _FIRST_REPORT_SECONDS, _REPORT_SECONDS = 1.0, 0.25
 
@@ -31,10 +30,10 @@ class Stream:
     def __init__(self, puzzle: Puzzle, options: Options) -> None:
         self.distinct = self.total = self.copies = 0
         self._puzzle, self._options, self._left = puzzle, options, options.limit
-        self._lanes = Lanes(puzzle, options.workers)
+        self._scheduler = Scheduler(puzzle, options.workers)
         self._unread: deque[tuple[Branch | None, list[int]]] = deque()  # found, but not counted yet
         self._images: deque[tuple[Spot, ...]] = deque()  # of the last one read, if they are wanted
-        self._bursts = self._lanes.bursts()
+        self._bursts = self._scheduler.bursts()
         if not (puzzle.free and any(kind.copies for kind in puzzle.kinds)):
             self._bursts.close()
             self._unread.append((None, [1]))
@@ -61,7 +60,7 @@ class Stream:
         """Counts the rest. Returns False if the limit left some uncounted."""
         # Without a limit, the tilings not yet found need never be listed.
         if self._left is None:
-            self._lanes.lists = False
+            self._scheduler.lists = False
         while self._images or self._unread or (self._left is not None and self._has_more()):
             if self._left == 0:
                 return False
@@ -87,7 +86,7 @@ class Stream:
         for burst in self._bursts:
             self._options.stop.check()
             self._report()
-            if burst.rows and self._lanes.lists:
+            if burst.rows and self._scheduler.lists:
                 self._unread += ((burst.branch, row) for row in burst.rows)
                 break
             self.distinct += burst.distinct
@@ -102,9 +101,19 @@ class Stream:
         if progress and now >= self._next_report:
             self._next_report = now + _REPORT_SECONDS
             share = max(
-                self._lanes.share_done(), 1 - (self._left or 0) / limit if limit else 0, 1e-99
+                self._scheduler.share_done(), 1 - (self._left or 0) / limit if limit else 0, 1e-99
             )
             left = time_left((now - self._started) * (1 - share) / share)
             progress(
                 f"{self.distinct:,} distinct so far, {left} left; percent", int(100 * share), 100
             )
+
+
+def time_left(seconds: float) -> str:
+    """Rounded, as befits a guess."""
+    if seconds > 100 * 365 * 86_400:
+        return "over a century"
+    for unit, length in ("years", 365 * 86_400), ("days", 86_400), ("hours", 3600), ("min", 60):
+        if seconds >= 2 * length:
+            return f"about {seconds / length:.0f} {unit}"
+    return f"about {max(seconds, 1):.0f} s"

@@ -125,4 +125,4 @@ def test_a_count_loads_neither_numpy_nor_numba():
     run("3")
     command = [sys.executable, "-X", "importtime", "-m", "pentodb", "tile", "3", "--count"]
     imports = subprocess.run(command, capture_output=True, text=True, check=True).stderr
-    assert "tiling.search" in imports and "numpy" not in imports and "numba" not in imports
+    assert "tiling.bursts" in imports and "numpy" not in imports and "numba" not in imports

@@ -13,8 +13,8 @@ from pentodb import InputError, Rules, TilingCount, tile
 from pentodb.cli.main import main
 from pentodb.game.pieces import drawn_shape, neighbours, normalize, parts_of, rotations
 from pentodb.notation.piece_sets import list_pieces, standard_pieces
-from pentodb.tiling import search, stream
-from pentodb.tiling.estimate import time_left
+from pentodb.tiling import bursts, stream
+from pentodb.tiling.stream import time_left
 from tests.support.known import DOCS, known
 from tests.support.multisets import all_tilings, classes_of, full_covers, ways_to_lie
 
@@ -85,8 +85,8 @@ def spelt(shapes):
 
 @pytest.mark.parametrize("one_sided", [False, True])
 def test_random_multisets_agree_with_a_plain_search(one_sided, monkeypatch):
-    monkeypatch.setattr(search, "_STEPS_PER_BURST", 40)
-    monkeypatch.setattr(search, "_MOST_NODE_WORDS", 0)
+    monkeypatch.setattr(bursts, "_STEPS_PER_BURST", 40)
+    monkeypatch.setattr(bursts, "_MOST_NODE_WORDS", 0)
     rng, seen = random.Random(one_sided), Counter()
     for number in range(120):
         board, cells, shapes = random_puzzle(rng)
@@ -107,8 +107,8 @@ def test_random_multisets_agree_with_a_plain_search(one_sided, monkeypatch):
 
 @pytest.mark.parametrize("one_sided", [False, True])
 def test_leaving_pieces_out_agrees_with_trying_each_subset(one_sided, monkeypatch):
-    monkeypatch.setattr(search, "_STEPS_PER_BURST", 40)
-    monkeypatch.setattr(search, "_MOST_NODE_WORDS", 0)
+    monkeypatch.setattr(bursts, "_STEPS_PER_BURST", 40)
+    monkeypatch.setattr(bursts, "_MOST_NODE_WORDS", 0)
     rng, uneven = random.Random(one_sided), 0
     for number in range(60):
         board, cells, shapes = random_puzzle(rng)

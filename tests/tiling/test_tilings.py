@@ -7,7 +7,7 @@ import pytest
 
 import pentodb
 from pentodb import InputError, PentodbError, TilingCount, tile
-from pentodb.tiling import search
+from pentodb.tiling import bursts
 from tests.support.known import known
 from tests.support.tilings import (
     LETTERS,
@@ -179,8 +179,8 @@ def test_a_finished_board_has_one_tiling():
 def test_order_depends_on_neither_workers_nor_pauses(board, monkeypatch):
     options = {"spare": True, "pieces": None if board == "5x12" else "IX"}
     expected = list(tile(board, workers=1, **options))
-    monkeypatch.setattr(search, "_STEPS_PER_BURST", 2_000)
-    monkeypatch.setattr(search, "_MOST_NODE_WORDS", 4_000)
+    monkeypatch.setattr(bursts, "_STEPS_PER_BURST", 2_000)
+    monkeypatch.setattr(bursts, "_MOST_NODE_WORDS", 4_000)
     assert list(tile(board, workers=3, **options)) == expected
 
 
@@ -236,7 +236,7 @@ def test_an_interrupted_count_is_never_reported_as_complete(monkeypatch):
         raise KeyboardInterrupt
 
     tilings = tile("5x12", workers=1)
-    monkeypatch.setattr(search.Search, "burst", interrupt)
+    monkeypatch.setattr(bursts.Search, "burst", interrupt)
     with pytest.raises(KeyboardInterrupt):
         tilings.count()
     with pytest.raises(PentodbError, match="interrupted"):

@@ -12,11 +12,6 @@ LARGEST_BATCH = 512
 PLACE = 0  # spare cells left << 32 | its first empty cell
 TRAIL = 1  # parent << 32 | the placement that made it
 SETS = 2
-COVERED, UNUSED, COUNTS, UNTRIED = range(4)
-
-# A slot is four such sets: its cells; the slots of other pieces; and the lowest bit and all the
-# bits of the field of COUNTS that holds how many copies of its piece are left.
-CELLS, OTHERS, ONE_COPY, ALL_COPIES = range(4)
 
 # A level's batch is the nodes from NEXT to END. MADE counts all that it has ever held.
 NEXT, END, MADE = range(3)
@@ -29,7 +24,7 @@ def node_words(words: int) -> int:
     return SETS + 4 * words
 
 
-class Tables(NamedTuple):
+class Lookups(NamedTuple):
     slots: Matrix
     probes: Column  # where in COVERED each byte starts that decides which slots fit
     fits: Matrix  # for each probe and each value of its byte, the slots that it leaves room for

@@ -22,8 +22,8 @@ from pentodb.native.functions import CONSTANTS, compiled, entry, inlined
 from pentodb.native.intrinsics import lowest_bit, popcount
 from pentodb.native.memory import address_of, row_of, scratch
 from pentodb.native.memory import words as words_at
-from pentodb.tiling import layout
-from pentodb.tiling.layout import (
+from pentodb.tiling import node_format
+from pentodb.tiling.node_format import (
     DISTINCT,
     END,
     LARGEST_BATCH,
@@ -35,14 +35,18 @@ from pentodb.tiling.layout import (
     SLOT_BITS,
     TOTAL,
     TRAIL,
+    Lookups,
     Room,
     State,
-    Tables,
 )
 
 WORDS = CONSTANTS["words"]
-NODE = layout.node_words(WORDS)
-COVERED, UNUSED, COUNTS, UNTRIED = (layout.SETS + part * WORDS for part in range(4))
+NODE = node_format.node_words(WORDS)
+# A node's sets: the window's covered cells, the slots of pieces that have copies left, the numbers
+# of those copies, and the slots that fit and are still to be tried.
+COVERED, UNUSED, COUNTS, UNTRIED = (node_format.SETS + part * WORDS for part in range(4))
+# A slot's sets: its cells, the slots of other pieces, and the lowest bit and all the bits of its
+# piece's number in COUNTS.
 CELLS, OTHERS, ONE_COPY, ALL_COPIES = (part * WORDS for part in range(4))
 PADDED = WORDS + 1
 
@@ -104,9 +108,9 @@ def _narrow(slots: Any, window: Any, start: Any, fits: Any) -> None:
 
 
 @inlined
-def _step(tables: Any, walls: Any, parent: Any, slot: Any, skips: Any, child: Any) -> Any:
+def _step(lookups: Any, walls: Any, parent: Any, slot: Any, skips: Any, child: Any) -> Any:
     """Fills the parent's first empty cell. Returns 1 if the child has slots to try, else 0."""
-    piece, probes = _at(row_of(tables.slots, 0), slot * 4 * WORDS), row_of(tables.probes, 0)
+    piece, probes = _at(row_of(lookups.slots, 0), slot * 4 * WORDS), row_of(lookups.probes, 0)
     window, slots = scratch(PADDED), scratch(WORDS)
     spare, copies = (parent[PLACE] >> 32) - skips, 0
     for word in range(WORDS):
@@ -118,11 +122,11 @@ def _step(tables: Any, walls: Any, parent: Any, slot: Any, skips: Any, child: An
     for word in range(WORDS):
         slots[word] = parent[UNUSED + word] & (piece[OTHERS + word] | -(copies != 0))
         child[COVERED + word], child[UNUSED + word] = window[word], slots[word]
-    fits = row_of(tables.fits, 0)
+    fits = row_of(lookups.fits, 0)
     # A loop of fixed length is unrolled, and most puzzles need no more.
     for probe in range(LEAST_PROBES):
         _narrow(slots, window, probes[probe], _at(fits, probe * 256 * WORDS))
-    for probe in range(LEAST_PROBES, len(tables.probes)):
+    for probe in range(LEAST_PROBES, len(lookups.probes)):
         _narrow(slots, window, probes[probe], _at(fits, probe * 256 * WORDS))
     for word in range(WORDS):
         child[UNTRIED + word] = slots[word]
@@ -148,38 +152,38 @@ def _is_spent(node: Any) -> Any:
 
 
 @inlined
-def _is_full(tables: Any, node: Any) -> Any:
+def _is_full(lookups: Any, node: Any) -> Any:
     """If the board is full, also leaves the node only the slot that covers nothing."""
-    if node[PLACE] != tables.end:
+    if node[PLACE] != lookups.end:
         return 0
-    last = len(tables.slots) - 1
+    last = len(lookups.slots) - 1
     for word in range(WORDS):
         node[UNTRIED + word] = np.int64(word == last >> 6) << (last & 63)
     return 1
 
 
 @inlined
-def _sift(tables: Any, parents: Any, trails: Any, windows: Any, count: Any) -> Any:
+def _sift(lookups: Any, parents: Any, trails: Any, windows: Any, count: Any) -> Any:
     """Keeps the tries that seal off no more cells than can be spared. Returns their number."""
-    stride, lone_only, kept = tables.stride & 63, tables.lone_only, 0
+    stride, lone_only, kept = lookups.stride & 63, lookups.lone_only, 0
     for index in range(count):
         windows[index] = _sealed(windows[index], stride, lone_only)
     for index in range(count):
         trails[kept] = trail = trails[index]
         spare = parents[(trail >> 32) * NODE + PLACE] >> 32
-        kept += popcount(np.uint64(windows[index])) <= spare + tables.slack
+        kept += popcount(np.uint64(windows[index])) <= spare + lookups.slack
     return kept
 
 
 @compiled
-def _expand(tables: Any, state: Any, level: Any) -> None:
+def _expand(lookups: Any, state: Any, level: Any) -> None:
     """Tries a batch of placements. After the last piece, a child is only its trail."""
     spans, parents, children = (
         state.spans,
         row_of(state.nodes, level),
         row_of(state.nodes, level + 1),
     )
-    slots, walls = row_of(tables.slots, 0), row_of(state.walls, 0)
+    slots, walls = row_of(lookups.slots, 0), row_of(state.walls, 0)
     trails, windows = scratch(LARGEST_BATCH), scratch(LARGEST_BATCH)
     index, end, kept, room = spans[level, NEXT], spans[level, END], 0, state.nodes.shape[1] // NODE
     is_last = level + 2 == len(spans)
@@ -188,27 +192,27 @@ def _expand(tables: Any, state: Any, level: Any) -> None:
         while count < room and index < end:
             parent = _at(parents, index * NODE)
             slot = _take_slot(parent)
-            if slot == tables.skip:
+            if slot == lookups.skip:
                 break
             trails[count] = index << 32 | (parent[PLACE] & _LOW) << SLOT_BITS | slot
             windows[count] = parent[COVERED] | slots[slot * 4 * WORDS + CELLS]
             count += 1
             index += _is_spent(parent)
-        room -= count + (slot == tables.skip)
-        for each in range(_sift(tables, parents, trails, windows, count)):
+        room -= count + (slot == lookups.skip)
+        for each in range(_sift(lookups, parents, trails, windows, count)):
             child, trail = _at(children, kept * NODE), trails[each]
             child[TRAIL] = trail
             goes_on = 1
-            if tables.end or not is_last:
+            if lookups.end or not is_last:
                 parent = _at(parents, (trail >> 32) * NODE)
-                goes_on = _step(tables, walls, parent, trail & _SLOT, 0, child)
-            if tables.end:
-                goes_on = _is_full(tables, child) | (goes_on & (not is_last))
+                goes_on = _step(lookups, walls, parent, trail & _SLOT, 0, child)
+            if lookups.end:
+                goes_on = _is_full(lookups, child) | (goes_on & (not is_last))
             kept += goes_on
         # Leaving a cell uncovered moves the node itself on, so that a level is always one piece.
-        if slot == tables.skip:
+        if slot == lookups.skip:
             parent = _at(parents, index * NODE)
-            index += 1 - _step(tables, walls, parent, slot, 1, parent)
+            index += 1 - _step(lookups, walls, parent, slot, 1, parent)
     spans[level, NEXT] = index
     spans[level + 1, NEXT], spans[level + 1, END] = 0, kept
     spans[level + 1, MADE] += kept
@@ -220,12 +224,12 @@ def _image(turn: Any, slots: Any, placement: Any) -> Any:
 
 
 @inlined
-def _equal_images(tables: Any, state: Any, path: Any, pieces: Any, ranks: Any) -> Any:
+def _equal_images(lookups: Any, state: Any, path: Any, pieces: Any, ranks: Any) -> Any:
     """How many images of a tiling equal it, or 0 if the search meets one of them before it.
 
     Any other choice of image could discard all that a search finds for hours before it keeps one.
     """
-    equal, slots, fixing = 1, len(tables.slots), state.fixing
+    equal, slots, fixing = 1, len(lookups.slots), state.fixing
     while fixing:
         turn = row_of(state.turns, _lowest(fixing))
         back = row_of(state.turns, turn[state.turns.shape[1] - 1])
@@ -248,9 +252,9 @@ def _equal_images(tables: Any, state: Any, path: Any, pieces: Any, ranks: Any) -
 
 
 @compiled
-def _harvest(tables: Any, state: Any, room: Any, rows: Any, lists: Any) -> Any:
+def _harvest(lookups: Any, state: Any, room: Any, rows: Any, lists: Any) -> Any:
     """Counts the tilings at the last level. If it `lists` them too, returns more `rows`."""
-    spans, pieces, symmetries = state.spans, len(state.spans) - 1, tables.symmetries
+    spans, pieces, symmetries = state.spans, len(state.spans) - 1, lookups.symmetries
     path, ancestors, ranks = row_of(room.path, 0), row_of(room.path, 1), row_of(room.ranks, 0)
     for leaf in range(spans[pieces, END]):
         equal, level, index = 1, pieces, leaf
@@ -260,7 +264,7 @@ def _harvest(tables: Any, state: Any, room: Any, rows: Any, lists: Any) -> Any:
             ancestors[level], index, level = index, trail >> 32, level - 1
             path[level], ranks[(trail & _LOW) >> SLOT_BITS] = trail & _LOW, level
         if state.fixing:
-            equal = _equal_images(tables, state, path, pieces, ranks)
+            equal = _equal_images(lookups, state, path, pieces, ranks)
         if equal:
             path[pieces] = copies = symmetries >> _lowest(equal)
             state.tally[DISTINCT] += 1
@@ -273,7 +277,7 @@ def _harvest(tables: Any, state: Any, room: Any, rows: Any, lists: Any) -> Any:
 
 
 @entry
-def advance(tables: Tables, state: State, room: Room, lists: int, batches: int) -> int:
+def advance(lookups: Lookups, state: State, room: Room, lists: int, batches: int) -> int:
     """Searches on for `batches` steps, or until `found` is nearly full. LEVEL is -1 at the end.
 
     Returns how many rows of `found` it filled.
@@ -283,10 +287,10 @@ def advance(tables: Tables, state: State, room: Room, lists: int, batches: int) 
         if spans[level, NEXT] == spans[level, END]:
             level -= 1
         elif level == len(spans) - 1:
-            rows = _harvest(tables, state, room, rows, lists)
+            rows = _harvest(lookups, state, room, rows, lists)
             batches -= level // 4 if state.fixing else 0
         else:
-            _expand(tables, state, level)
+            _expand(lookups, state, level)
             level += 1
             batches -= 1
     state.tally[LEVEL] = level

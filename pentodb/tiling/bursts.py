@@ -1,12 +1,13 @@
 """A search under way. It works in short bursts, and can hand half of its work to another."""
 
+from collections import Counter
 from collections.abc import Sequence
 from typing import Any, NamedTuple
 
 from pentodb.native.arguments import Packed
 from pentodb.native.library import load
-from pentodb.tiling import layout
-from pentodb.tiling.layout import DISTINCT, END, LEVEL, MADE, NEXT, TOTAL, Room, State
+from pentodb.tiling import node_format
+from pentodb.tiling.node_format import DISTINCT, END, LEVEL, MADE, NEXT, TOTAL, Room, State
 from pentodb.tiling.puzzle import Spot
 from pentodb.tiling.scan import Scan, as_words, zeros
 
@@ -37,12 +38,11 @@ class Burst(NamedTuple):
 class Search:
     def __init__(self, branch: Branch) -> None:
         self._branch, scan = branch, branch.scan
-        self._advance = load("pentodb.tiling.kernel", words=scan.words).advance
-        self._tables, self._levels = scan.tables, scan.most_pieces + 1
-        node = layout.node_words(scan.words)
-        batch = max(
-            _SMALLEST_BATCH, min(layout.LARGEST_BATCH, _MOST_NODE_WORDS // node // self._levels)
-        )
+        self._advance = load("pentodb.tiling.backtracking", words=scan.words).advance
+        self._lookups, self._levels = scan.lookups, scan.most_pieces + 1
+        node = node_format.node_words(scan.words)
+        fitting = _MOST_NODE_WORDS // node // self._levels
+        batch = max(_SMALLEST_BATCH, min(node_format.LARGEST_BATCH, fitting))
         self._batches = max(1, _STEPS_PER_BURST // batch // scan.words)
         self._nodes, self._spans = zeros(self._levels, batch * node), zeros(self._levels, 3)
         self._found, self._tally = zeros(4 * batch, self._levels), zeros(3)
@@ -71,7 +71,7 @@ class Search:
 
     def burst(self, lists: bool) -> Burst:
         self._tally[DISTINCT] = self._tally[TOTAL] = 0
-        count = self._advance(self._tables, self._state, self._room, lists, self._batches)
+        count = self._advance(self._lookups, self._state, self._room, lists, self._batches)
         rows: Any = self._found[:count].tolist() if count else []
         return Burst(self._tally[DISTINCT], self._tally[TOTAL], self._branch, rows)
 
@@ -91,9 +91,9 @@ class Search:
                 return later
         return None
 
-    def sizes(self) -> list[tuple[int, int]]:
-        """For each level, the nodes that this search has made, and those that it has yet to try."""
-        spans = self._spans
-        return [
-            (spans[n, MADE], max(spans[n, END] - spans[n, NEXT], 0)) for n in range(self._levels)
-        ]
+    def nodes_made(self) -> Counter[int]:
+        """By level."""
+        return Counter({n: self._spans[n, MADE] for n in range(self._levels)})
+
+    def nodes_untried(self) -> Counter[int]:
+        return Counter({n: self._spans[n, END] - self._spans[n, NEXT] for n in range(self._levels)})

@@ -1,4 +1,4 @@
-"""What the commands of release c3e9b1b wrote on 8x8, and what they answered from it."""
+"""What the commands of each release wrote on 8x8, and what they answered from it."""
 
 import gzip
 import json
@@ -9,14 +9,20 @@ import pytest
 from pentodb import Pentodb
 from tests.support.known import FIXTURES
 
-WRITTEN = FIXTURES / "format-1/8x8"
-ANSWERS = [json.loads(line) for line in (WRITTEN / "answers.jsonl").read_text().splitlines()]
-STATS = json.loads((WRITTEN / "stats.json").read_text())
+
+@pytest.fixture(params=["format-1", "format-2"])  # by c3e9b1b, and by b42cbe8
+def written(request):
+    return FIXTURES / request.param / "8x8"
 
 
 @pytest.fixture
-def old(tmp_path):
-    with Pentodb(shutil.copytree(WRITTEN / "database", tmp_path / "old"), book=False) as db:
+def stats(written):
+    return json.loads((written / "stats.json").read_text())
+
+
+@pytest.fixture
+def old(tmp_path, written):
+    with Pentodb(shutil.copytree(written / "database", tmp_path / "old"), book=False) as db:
         yield db
 
 
@@ -32,28 +38,29 @@ def assert_holds(new, released):
         assert new == released
 
 
-def assert_answers(db):
-    assert_holds([db.query(answer["position"]).to_dict() for answer in ANSWERS], ANSWERS)
+def assert_answers(db, written):
+    answers = [json.loads(line) for line in (written / "answers.jsonl").read_text().splitlines()]
+    assert_holds([db.query(answer["position"]).to_dict() for answer in answers], answers)
 
 
-def test_its_database_answers_the_same_and_reading_changes_nothing(old, tmp_path):
-    assert_answers(old)
-    assert_holds(old.stats().to_dict(), STATS)
+def test_its_database_answers_the_same_and_reading_changes_nothing(old, tmp_path, written, stats):
+    assert_answers(old, written)
+    assert_holds(old.stats().to_dict(), stats)
     assert old.verify().ok
     old.export_to(tmp_path / "new.tsv")
     assert (tmp_path / "new.tsv").read_bytes() == gzip.decompress(
-        (WRITTEN / "export.tsv.gz").read_bytes()
+        (written / "export.tsv.gz").read_bytes()
     )
-    for file in (WRITTEN / "database").iterdir():
+    for file in (written / "database").iterdir():
         assert (tmp_path / "old" / file.name).read_bytes() == file.read_bytes()
 
 
-def test_its_database_takes_more_work(old):
-    assert old.build(3, time_limit=0.2).stored == old.stats().positions - STATS["positions"]
-    assert_answers(old)
+def test_its_database_takes_more_work(old, written, stats):
+    assert old.build(3, time_limit=0.2).stored == old.stats().positions - stats["positions"]
+    assert_answers(old, written)
 
 
-def test_its_export_imports_whole(tmp_path):
+def test_its_export_imports_whole(tmp_path, written, stats):
     with Pentodb(tmp_path, book=False) as db:
-        assert db.import_from(WRITTEN / "export.tsv.gz").added == STATS["positions"]
-        assert_answers(db)
+        assert db.import_from(written / "export.tsv.gz").added == stats["positions"]
+        assert_answers(db, written)

@@ -310,7 +310,8 @@ class Pentodb:
 
         root = None if position is None else self.rules.parse(position)
         if level is None:
-            level = "proof" if length or {root, sample, scheduler} != {None} else "logic"
+            is_plain = root is None and sample is None and scheduler is None and not length
+            level = "logic" if is_plain else "proof"
         scope = Scope(root, level, sample, seed, book, repair, scheduler, length)
         return verify(self._store, scope, self._workers, stoppable(self._progress, stop))
 

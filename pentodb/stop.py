@@ -1,8 +1,9 @@
-"""A flag that ends searches in other threads."""
+"""Ending work early: when another thread says so, or when its time is up."""
 
 import ctypes
+import time
 
-from pentodb.errors import Stopped
+from pentodb.errors import InputError, Stopped
 
 
 class Stop:
@@ -21,3 +22,26 @@ class Stop:
     def check(self) -> None:
         if self._word.value:
             raise Stopped("the work was stopped")
+
+
+class OutOfTime(Stopped):
+    pass
+
+
+class Deadline(Stop):
+    """Its clock starts at the first `check`, so compiling does not count. None is no limit."""
+
+    def __init__(self, seconds: float | None, stop: Stop | None = None) -> None:
+        if seconds is not None and not seconds > 0:
+            raise InputError(f"the time limit must be more than 0 seconds, not {seconds}")
+        super().__init__()
+        self._seconds, self._stop = seconds or float("inf"), stop
+        self._end: float | None = None
+
+    def check(self) -> None:
+        if self._stop:
+            self._stop.check()
+        if self._end is None:
+            self._end = time.monotonic() + self._seconds
+        elif time.monotonic() > self._end:
+            raise OutOfTime("the time ran out")

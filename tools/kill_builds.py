@@ -20,9 +20,7 @@ import click
 from pentodb import Value
 from pentodb.build import frontier
 from pentodb.build.builder import build
-from pentodb.game.arrays.rules import array_rules
 from pentodb.game.bits import ply_of
-from pentodb.records.arrays import as_records
 from pentodb.records.record import Record
 from pentodb.rules import Rules
 from pentodb.solve import buffer
@@ -59,7 +57,7 @@ def _read(path: Path, rules: Rules) -> set[Record]:
         parts = list(Bulk(store.database).scan()) if store.database else []
     if problems := [problem for _, found in parts for problem in found]:
         raise click.ClickException(f"the database is damaged: {problems[0].problem}")
-    return {record for table, _ in parts for record in as_records(array_rules(rules), table)}
+    return {record for part, _ in parts for record in part}
 
 
 @cache

@@ -17,7 +17,7 @@ from pentodb import Pentodb, Rules, Stop, Stopped, Value
 from pentodb.cli import options
 from pentodb.store.lmdb.folder import default_folder
 from pentodb.store.shipped.atlas import ATLAS, Entry, read_atlas, write_atlas
-from pentodb.studies.draft import SPLITS_FOLDER
+from pentodb.store.store import SPLITS_FOLDER
 
 MOST_SECONDS = 3 * 3600
 DRAFT = Rules(draws=True)

@@ -9,38 +9,34 @@ from itertools import accumulate
 from pathlib import Path
 
 import click
-import numpy as np
 
 from pentodb.build.classes import count_classes
 from pentodb.cli import options
 from pentodb.errors import InputError, PentodbError
 from pentodb.exchange.book_writing import write_book
 from pentodb.game.arrays.rules import array_rules
-from pentodb.native.arguments import Matrix
+from pentodb.records.arrays import Records
 from pentodb.rules import Rules
 from pentodb.solve.lookup import look_up
 from pentodb.solve.solver import Solver
-from pentodb.store.bulk_store import BulkStore
-from pentodb.store.lmdb.bulk import Bulk, distinct, refuse_conflicts
+from pentodb.store.lmdb.bulk import Bulk, distinct
 from pentodb.store.shipped.book import LAST_PLY, Book, book_path
-from pentodb.store.shipped.book_arrays import book_table
 from pentodb.store.store import Store
 
 
 def make_book(store: Store, path: Path) -> Book:
     if store.database is None:
         raise InputError(f"the database {store.path} does not exist")
-    arrays, bulk = array_rules(store.rules), Bulk(store.database)
     lines = _lines(store)  # first, since it may tighten earlier plies
-    tables = [table for ply in range(LAST_PLY + 1) for table in bulk.tables(ply)]
+    parts = [part for ply in range(LAST_PLY + 1) for part in Bulk(store.database).records(ply)]
     if store.book:
-        for table in tables:
-            refuse_conflicts(arrays, table, book_table(store.book).find(table), "the book")
-        tables.insert(0, book_table(store.book).table())
-    return write_book(path, store.rules, distinct(arrays, np.concatenate([*tables, lines]))[1])
+        for part in parts:
+            part.refuse_conflicts(store.book.find(part.states) or part, "the book")
+        parts.insert(0, store.book.arrays.records())
+    return write_book(path, distinct(Records.joined([*parts, lines]))[1])
 
 
-def _lines(store: Store) -> Matrix:
+def _lines(store: Store) -> Records:
     """The records along each line. Proving one may change which line another takes."""
     rules, solver = store.rules, Solver(store, length=True)
     openings = dict.fromkeys(rules.start.play(m).canonical() for m in rules.start.legal_moves())
@@ -54,7 +50,7 @@ def _lines(store: Store) -> Matrix:
         for line in [look_up(store, root, line=True).line or ()]
         for state in accumulate((move.state for move in line[:-1]), initial=root.state)
     ]
-    return BulkStore(store).find(array_rules(rules).rows(map(rules.symmetry.canonical, states)))
+    return store.find(array_rules(rules).rows(map(rules.symmetry.canonical, states)))
 
 
 @click.command(help=__doc__)

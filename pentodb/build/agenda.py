@@ -5,15 +5,14 @@ from collections.abc import Callable, Iterator
 import numpy as np
 
 from pentodb.build.frontier import Chunk, Frontier
-from pentodb.game.arrays.rules import plies_of
-from pentodb.native.arguments import Column, Matrix
-from pentodb.records.arrays import ORIGIN
+from pentodb.game.arrays.rules import Flags, Numbers
+from pentodb.records.arrays import Records
 from pentodb.records.record import Origin
 from pentodb.rules import Position
 from pentodb.store.lmdb.array_codec import array_codec, key_order
 from pentodb.store.lmdb.database import Database
 
-Unfinished = Callable[[Matrix], tuple[Column, Matrix]]
+Unfinished = Callable[[Numbers], tuple[Flags, Records]]
 """Looks canonical states up: which of them need work, and the records of all."""
 
 
@@ -41,7 +40,7 @@ class Agenda:
         self._begin = self._end = self._size = self._furthest = 0
         self._waiting = np.zeros(0, np.bool_)
 
-    def chunks(self, tick: Callable[[], None]) -> Iterator[Matrix]:
+    def chunks(self, tick: Callable[[], None]) -> Iterator[Records]:
         """Takes up each chunk, and yields the records that wait. All must be committed first."""
         for chunk in self._frontier.chunks(tick):
             self.is_whole = not self.met and chunk.end == self._frontier.blocks
@@ -49,13 +48,14 @@ class Agenda:
             self.met += self._size
             yield self._take_up(chunk)
 
-    def _take_up(self, chunk: Chunk) -> Matrix:
+    def _take_up(self, chunk: Chunk) -> Records:
         needed, records = self._unfinished(chunk.states)
         places, known = np.unique(chunk.places[~needed], return_counts=True)
         deduced = np.minimum(known, self._deduced_at[places])
         self._deduced_at[places] -= deduced
         self.earlier += int((known - deduced).sum())
-        keys = self._codec.keys(records := records[needed])
+        records = records[needed]
+        keys = self._codec.keys(records.states)
         order = key_order(keys)
         self._keys, self._states = keys[order], chunk.states[needed][order]
         self._waiting = np.ones(len(order), np.bool_)
@@ -68,7 +68,7 @@ class Agenda:
         """No retrograde step can spare what is handed out, so that should be a small part."""
         return 1 + self._size // 64
 
-    def hand_out(self, count: int) -> tuple[Matrix, int] | None:
+    def hand_out(self, count: int) -> tuple[Records, int] | None:
         """Up to so many records to prove, and a ticket for `finished`; or None."""
         while len(self._queue):
             ahead = np.flatnonzero(self._waiting[self._queue[: 4 * count]])[:count]
@@ -85,9 +85,9 @@ class Agenda:
     def finished(self, ticket: int, count: int) -> None:
         self._out[ticket] -= count
 
-    def deduced(self, records: Matrix) -> Matrix:
+    def deduced(self, records: Records) -> Numbers:
         """Takes what retrograde steps have settled off the chunk in hand. Returns those states."""
-        keys = self._codec.keys(records[plies_of(records) == self._ply])
+        keys = self._codec.keys(records.states[records.ply == self._ply])
         if not len(self._keys):
             return self._states
         rows = np.minimum(np.searchsorted(self._keys, keys), len(self._keys) - 1)
@@ -97,11 +97,11 @@ class Agenda:
         self._out[self._begin] -= len(rows)
         return self._states[rows]
 
-    def committed(self, new: Matrix, settled: bool) -> None:
+    def committed(self, new: Records, settled: bool) -> None:
         """Notes where to resume. If the `new` records are `settled`, counts those still ahead."""
         if settled and self._end < self._frontier.blocks:
-            ours = (plies_of(new) == self._ply) & (new[:, ORIGIN] == Origin.RETROGRADE)
-            places = self._frontier.places_of(new[ours])
+            ours = (new.ply == self._ply) & (new.origin == Origin.RETROGRADE)
+            places = self._frontier.places_of(new.states[ours])
             np.add.at(self._deduced_at, places := places[places >= max(self._end, 1)], 1)
             self.retrograde += len(places)
         self._out = {begin: n for begin, n in self._out.items() if n or begin == self._begin}

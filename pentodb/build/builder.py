@@ -9,25 +9,23 @@ from dataclasses import dataclass
 import numpy as np
 
 from pentodb.build.agenda import Agenda
-from pentodb.build.backing_up import back_up
+from pentodb.build.backing_up import decide
 from pentodb.build.classes import counted_classes, note_classes
 from pentodb.build.frontier import Frontier
 from pentodb.build.open_pairs import OpenPairs
 from pentodb.errors import InputError
-from pentodb.game.arrays.rules import plies_of
+from pentodb.game.arrays.rules import Flags, Numbers
 from pentodb.game.value import Value
 from pentodb.jobs import Runner, open_runner
-from pentodb.native.arguments import Column, Matrix
 from pentodb.progress import Progress
-from pentodb.records.arrays import NODES, OPEN, VALUE
-from pentodb.records.deduction import is_exact
+from pentodb.records.arrays import Records
 from pentodb.results import Result
 from pentodb.rules import STANDARD, Position
-from pentodb.solve.batches import SearchBatch, search
 from pentodb.solve.buffer import WriteBuffer
-from pentodb.solve.kernel import EXACTLY, kernel_for
+from pentodb.solve.kernel import EXACTLY, SearchBatch, kernel_for, search
 from pentodb.solve.lookup import look_up
 from pentodb.solve.parallel import FIRST_KERNEL_PLY, ParallelSearch
+from pentodb.stop import Deadline, OutOfTime
 from pentodb.store.store import Store
 from pentodb.version import VERSION
 
@@ -71,27 +69,22 @@ def build(
     retrograde: bool = True,
 ) -> BuildReport:
     """`retrograde=False` is for benchmarks: values are then backed up only at the end."""
-    _check(start, ply, time_limit)
+    _check(start, ply)
+    deadline = Deadline(time_limit)
     with open_runner(workers, scheduler) as runner:
         run = _Build(store, start, ply, runner, progress, length, retrograde)
         if scheduler is None:
             kernel_for(start.rules).prepare(length)  # before the clock starts
-        return run.until(time_limit)
+        return run.until(deadline)
 
 
-def _check(start: Position, ply: int, time_limit: float | None) -> None:
+def _check(start: Position, ply: int) -> None:
     most = start.rules.longest_game - start.ply
     if not 0 <= ply <= most:
         raise InputError(
             f"the ply must be from 0 to {most}, not {ply}: "
             f"no game from {start} lasts longer under these rules"
         )
-    if time_limit is not None and not time_limit > 0:
-        raise InputError(f"the time limit must be more than 0 seconds, not {time_limit}")
-
-
-class _OutOfTime(Exception):
-    pass
 
 
 class _Build:
@@ -112,23 +105,23 @@ class _Build:
         self._buffer = WriteBuffer(
             store, retrograde_to=start.rules.longest_game if retrograde else -1
         )
-        kind = " book" * bool(store.book) + " length" * length
+        kind = " book" * store.shipped + " length" * length
         note = f"build {VERSION} {start.state:x} {depth}{kind}"
         self._agenda = Agenda(start, depth, self._unfinished, store.create(), note)
         self._open_pairs: OpenPairs | None = None
         self._nodes = self._stored = self._backed_up = 0
         self._batch_size = 1
-        self._deadline, self._shown_at = math.inf, -math.inf
+        self._shown_at = -math.inf
         self._detail = ""
 
-    def until(self, time_limit: float | None) -> BuildReport:
-        started = time.monotonic()
-        self._deadline = started + (time_limit or math.inf)
+    def until(self, deadline: Deadline) -> BuildReport:
+        started, self._deadline = time.monotonic(), deadline
+        deadline.check()
         try:
             if not (complete := self._is_built()):
                 self._prove()
                 complete = self._back_up()
-        except _OutOfTime:
+        except OutOfTime:
             complete = False
         finally:
             self._commit()
@@ -152,7 +145,7 @@ class _Build:
 
     def _is_built(self) -> bool:
         """Whether the totals alone show that every position up to the ply is there."""
-        tallies = [holder.tally() for holder in (self._store.database, self._store.book) if holder]
+        tallies = self._store.for_searches.tallies()
         sizes = [counted_classes(self._store.database, ply) for ply in range(self._ply + 1)]
         held = [max(t.positions(p, self._length) for t in tallies) for p in range(len(sizes))]
         if self._start.ply or held != sizes:
@@ -160,10 +153,10 @@ class _Build:
         self._agenda.earlier = held[-1]
         return True
 
-    def _unfinished(self, states: Matrix) -> tuple[Column, Matrix]:
+    def _unfinished(self, states: Numbers) -> tuple[Flags, Records]:
         records = self._buffer.stored.find(states)
-        records[:, NODES] = 0
-        return ~is_exact(records) if self._length else records[:, VALUE] == OPEN, records
+        records.nodes = 0
+        return ~records.is_exact if self._length else ~records.is_known, records
 
     def _prove(self) -> None:
         if self._ply < FIRST_KERNEL_PLY or self._depth == 0:
@@ -173,7 +166,7 @@ class _Build:
         self._commit()
         self._note_classes(self._depth, self._agenda.met)
 
-    def _to_prove(self) -> Iterator[tuple[Matrix, int]]:
+    def _to_prove(self) -> Iterator[tuple[Records, int]]:
         def between_blocks() -> None:
             self._commit()
             self._tick()
@@ -182,7 +175,7 @@ class _Build:
             # On other boards, the searches that this saves cost less than keeping count.
             pays = self._start.rules is STANDARD and self._retrograde and not self._length
             if pays and self._depth == self._ply == 2 and self._agenda.is_whole:
-                self._open_pairs = OpenPairs(self._buffer.arrays, waiting)
+                self._open_pairs = OpenPairs(self._buffer.arrays, waiting.states)
             while handed := self._agenda.hand_out(self._batch_size):
                 yield handed
 
@@ -192,8 +185,8 @@ class _Build:
         try:
             for record, ticket in self._to_prove():
                 searches = top.searches
-                proved = top.prove(record, self._within)
-                proved[:, NODES] = 0  # `prove` has entered it, unless its game is over
+                proved = top.prove(record.states, self._within)
+                proved.nodes = 0  # `prove` has entered it, unless its game is over
                 self._buffer.add(proved)
                 self._agenda.finished(ticket, 1)
                 if top.searches > searches:
@@ -208,22 +201,22 @@ class _Build:
             for records, ticket in self._to_prove():
                 weights = None
                 if self._open_pairs:
-                    self._open_pairs.close(records)
-                    weights = self._open_pairs.weights(records)
-                yield SearchBatch(self._start.rules, records, self._within, weights, ticket)
+                    self._open_pairs.close(records.states)
+                    weights = self._open_pairs.weights(records.states)
+                yield SearchBatch(records, self._within, weights, ticket)
 
         recent_positions = recent_seconds = 0.0
         with closing(self._runner.run(search, batches(), self._tick)) as run:
-            for table, ticket, seconds in run:
-                following = self._buffer.add(table)
+            for records, ticket, seconds in run:
+                following = self._buffer.add(records)
                 if not self._length:  # a retrograde step bounds a length, but does not settle it
                     settled = self._agenda.deduced(following)
                     if self._open_pairs:
                         self._open_pairs.close(settled)
-                self._agenda.finished(ticket, len(table))
-                self._agenda.searched += len(table)
-                self._nodes += int(table[:, NODES].sum())
-                recent_positions = 0.95 * recent_positions + len(table)
+                self._agenda.finished(ticket, len(records))
+                self._agenda.searched += len(records)
+                self._nodes += int(records.nodes.sum())
+                recent_positions = 0.95 * recent_positions + len(records)
                 recent_seconds = 0.95 * recent_seconds + seconds + 1e-6
                 fitting = self._runner.batch_seconds * recent_positions / recent_seconds
                 self._batch_size = int(
@@ -237,7 +230,7 @@ class _Build:
             self._detail, met = f"Backing up ply {self._start.ply + depth}", 0
             for chunk in Frontier(self._start.rules, self._start.state, depth).chunks(self._tick):
                 needed, records = self._unfinished(chunk.states)
-                decided &= back_up(self._buffer, records[needed], self._length, self._tick)
+                decided &= decide(self._buffer, records[needed], self._length, self._tick)
                 met += len(records)
             self._commit()
             self._note_classes(depth, met)
@@ -248,19 +241,17 @@ class _Build:
             note_classes(self._store.create(), depth, count)
 
     def _tick(self) -> None:
-        now = time.monotonic()
-        if now > self._deadline:
-            raise _OutOfTime
+        self._deadline.check()
         if self._buffer.is_commit_due():
             self._commit()
-        if now - self._shown_at > PROGRESS_SECONDS:
+        if (now := time.monotonic()) - self._shown_at > PROGRESS_SECONDS:
             self._shown_at = now
             self._show()
 
     def _commit(self) -> None:
         new = self._buffer.commit()
         self._stored += len(new)
-        self._backed_up += int(np.count_nonzero(plies_of(new) < self._ply))
+        self._backed_up += int(np.count_nonzero(new.ply < self._ply))
         self._agenda.committed(new, settled=not self._length)
 
     def _set_detail(self, doing: str, done: int, total: int | None) -> None:

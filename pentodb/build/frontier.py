@@ -80,7 +80,7 @@ class Frontier:
     def places_of(self, states: Matrix) -> Column:
         """Where the walk meets each state of its ply, or -1 if it never does."""
         walk, moves = self._walk, np.empty((len(states), 2), np.int64)
-        self._code.first_moves(self._arrays.packed, self._packed, states, moves)
+        self._code.first_moves(self._arrays.packed, self._packed, states.copy(), moves)
         indexes = np.searchsorted(walk.moves, moves[:, : walk.shared])
         codes = indexes @ len(walk.moves) ** np.arange(walk.shared)
         numbers = codes * pow(walk.stride, -1, self.blocks) % self.blocks

@@ -6,27 +6,19 @@ from collections.abc import Iterator
 import numpy as np
 
 from pentodb.exchange.spool import Spool
-from pentodb.game.arrays.rules import plies_of
-from pentodb.native.arguments import Column, Matrix
-from pentodb.records.arrays import (
-    LOST,
-    NODES,
-    OPEN,
-    ORIGIN,
-    VALUE,
-    as_records,
-    canonicalize,
-    contradictions,
-    describe,
+from pentodb.game.arrays.rules import Numbers, array_rules
+from pentodb.records.arrays import LOST, Records
+from pentodb.records.deduction import (
+    behind_moves,
+    parents_of_losses,
+    settle_endings,
 )
-from pentodb.records.deduction import behind_moves, parents_of_losses, settle_endings
 from pentodb.records.record import Origin
-from pentodb.store.bulk_store import BulkStore
 from pentodb.store.lmdb.array_codec import array_codec, firsts
-from pentodb.store.lmdb.bulk import Bulk, say
+from pentodb.store.lmdb.bulk import Bulk
 from pentodb.store.store import Store
 
-# A claim's kind takes the place of its origin.
+# In the spool, a record's origin says which of these it is.
 _GIVEN, _FOLLOWS_FROM_GIVEN, _FOLLOWS_FROM_KNOWN = Origin.IMPORT, -1, -2
 _LOSSES_AT_ONCE = 500
 
@@ -35,9 +27,9 @@ class Claims:
     """Each record, and what it says of its neighbours, sorted by position."""
 
     def __init__(self, store: Store, spool: Spool) -> None:
-        self._store, self._stored, self._spool = store, BulkStore(store), spool
-        self._arrays, self._codec = self._stored.arrays, array_codec(store.rules)
-        tallies = [holder.tally() for holder in (store.database, store.book) if holder]
+        self._store, self._spool = store, spool
+        self._arrays, self._codec = array_rules(store.rules), array_codec(store.rules)
+        tallies = store.for_searches.tallies()
         plies = {ply for tally in tallies for ply in tally.plies}
         self._held = Counter({ply: sum(tally.positions(ply) for tally in tallies) for ply in plies})
         self._lookups: Counter[int] = Counter()
@@ -45,51 +37,53 @@ class Claims:
         self.disputed: set[int] = set()
         self.example = ""
 
-    def add(self, table: Matrix) -> None:
-        self.count += len(table)
-        table[:, NODES] = 0
-        self._enter(table, _GIVEN)
-        self._enter(self._implications(table), _FOLLOWS_FROM_GIVEN)
-        plies = plies_of(table)
+    def add(self, records: Records) -> None:
+        self.count += len(records)
+        records.nodes = 0
+        self._enter(records, _GIVEN)
+        self._enter(self._implications(records), _FOLLOWS_FROM_GIVEN)
+        plies = records.ply
         for ply in np.unique(plies).tolist():
-            losses = table[(plies == ply) & (table[:, VALUE] == LOST)]
-            others = table[(plies == ply) & (table[:, VALUE] != LOST)]
+            losses = records.states[(plies == ply) & (records.value == LOST)]
+            others = records.states[(plies == ply) & (records.value != LOST)]
             # A known parent's move may lead to one of the others; a known child may be lost.
             if self._wants_lookups(ply - 1, ply * len(others)):
-                self._enter_known(self._arrays.parents(others))
+                self._enter_known(self._arrays.parents(others).states)
             if self._wants_lookups(ply + 1, self._arrays.count_legal(losses).sum()):
                 for at in range(0, len(losses), _LOSSES_AT_ONCE):
-                    self._enter_known(self._arrays.children(losses[at : at + _LOSSES_AT_ONCE]))
+                    self._enter_known(
+                        self._arrays.children(losses[at : at + _LOSSES_AT_ONCE]).states
+                    )
 
     def _wants_lookups(self, ply: int, count: int) -> bool:
         """Once lookups would outnumber a ply's records, all of them are read instead."""
         before, self._lookups[ply] = self._lookups[ply], self._lookups[ply] + count
         if before < self._held[ply] <= self._lookups[ply]:
-            for table in self._stored.tables(ply):
-                self._enter(self._implications(table), _FOLLOWS_FROM_KNOWN)
+            for records in self._store.records(ply):
+                self._enter(self._implications(records), _FOLLOWS_FROM_KNOWN)
         return self._lookups[ply] < self._held[ply]
 
-    def _enter_known(self, states: Matrix) -> None:
+    def _enter_known(self, states: Numbers) -> None:
         self._arrays.canonicalize(states)
-        self._enter(self._implications(self._stored.find(states)), _FOLLOWS_FROM_KNOWN)
+        self._enter(self._implications(self._store.find(states)), _FOLLOWS_FROM_KNOWN)
 
-    def _implications(self, table: Matrix) -> Matrix:
-        return np.concatenate(
-            [behind_moves(self._arrays, table), parents_of_losses(self._arrays, table)]
-        )
+    def _implications(self, records: Records) -> Records:
+        return Records.joined([behind_moves(records), parents_of_losses(records)])
 
-    def _enter(self, table: Matrix, kind: int) -> None:
-        canonicalize(self._arrays, table)
-        table[:, ORIGIN] = kind
-        self._spool.add(self._codec.keys(table), table)
+    def _enter(self, records: Records, kind: int) -> None:
+        records.canonicalize()
+        records.origin = kind
+        self._spool.add(self._codec.keys(records.states), records.matrix)
 
-    def records(self) -> Iterator[Matrix]:
-        return (table[table[:, ORIGIN] == _GIVEN] for _, table in self._spool)
+    def records(self) -> Iterator[Records]:
+        parts = (Records(self._store.rules, matrix) for _, matrix in self._spool)
+        return (part[part.origin == _GIVEN] for part in parts)
 
-    def compare(self) -> Iterator[Column]:
+    def compare(self) -> Iterator[Numbers]:
         """Finds what is `disputed`. Yields the given records' rows, as it gets past them."""
-        for keys, claims in self._spool:
-            groups, kinds = np.cumsum(firsts(keys)) - 1, claims[:, ORIGIN]
+        for keys, matrix in self._spool:
+            claims = Records(self._store.rules, matrix)
+            groups, kinds = np.cumsum(firsts(keys)) - 1, claims.origin
             given, ours = (
                 np.flatnonzero(kinds == _GIVEN),
                 np.flatnonzero(kinds != _FOLLOWS_FROM_KNOWN),
@@ -102,47 +96,51 @@ class Claims:
             )
             bad = [self._check(claims, others, claims[lead_of[groups[others]]], among_lines=True)]
 
-            known = self._stored.find(claims[asked])
-            settle_endings(self._arrays, known)
+            known = self._store.find(claims.states[asked])
+            settle_endings(known)
             known = known[np.searchsorted(groups[asked], groups[ours])]
-            held = known[:, VALUE] != OPEN
+            held = known.is_known
             bad.append(self._check(claims, ours[held], known[held], among_lines=False))
             disputed = np.unique(groups[np.concatenate(bad)])
-            self.disputed.update(self._arrays.states(claims[np.searchsorted(groups, disputed)]))
+            self.disputed.update(
+                self._arrays.states(claims.states[np.searchsorted(groups, disputed)])
+            )
             yield given
 
     def count_repeated(self) -> int:
         """The records that the database or an earlier line has already, conflicts apart."""
         count, database = 0, self._store.database
-        for table in self.records():
-            known = ~firsts(self._codec.keys(table))
+        for records in self.records():
+            known = ~firsts(self._codec.keys(records.states))
             if database:
-                known |= Bulk(database).find(table)[:, VALUE] != OPEN
-            count += sum(state not in self.disputed for state in self._arrays.states(table[known]))
+                known |= Bulk(database).find(records.states).is_known
+            count += sum(record.state not in self.disputed for record in records[known])
         return count
 
-    def _check(self, claims: Matrix, rows: Column, against: Matrix, among_lines: bool) -> Column:
-        bad = contradictions(claims[rows], against)
+    def _check(
+        self, claims: Records, rows: Numbers, against: Records, among_lines: bool
+    ) -> Numbers:
+        bad = claims[rows].contradictions(against)
         if len(bad) and not self.example:
-            first = bad[np.argmax(claims[rows[bad], ORIGIN])]  # a given record says it most plainly
+            first = bad[np.argmax(claims.origin[rows[bad]])]  # a given record says it most plainly
             self.example = self._explain(claims[rows[[first]]], against[[first]], among_lines)
         return rows[bad]
 
-    def _explain(self, claim: Matrix, against: Matrix, among_lines: bool) -> str:
-        kind, claim[0, ORIGIN] = claim[0, ORIGIN], _GIVEN
-        [ours], [theirs] = as_records(self._arrays, claim), as_records(self._arrays, against)
-        position = describe(self._arrays, claim[0])
+    def _explain(self, claim: Records, against: Records, among_lines: bool) -> str:
+        kind, claim.origin[0] = claim.origin[0], _GIVEN
+        ours, theirs = claim.at(), against.at()
+        position = claim.rules.describe(ours.state)
         if among_lines:
             other = {
                 _GIVEN: "another of its lines has it as",
                 _FOLLOWS_FROM_GIVEN: "its line for a parent or child makes it",
                 _FOLLOWS_FROM_KNOWN: "a known parent or child makes it",
             }[kind]
-            return f"it has {position} as {say(theirs)}, and {other} {say(ours)}"
+            return f"it has {position} as {theirs.say()}, and {other} {ours.say()}"
         holder = (known := self._store.get(ours.state)) and known.source or "rules"
         has = (
             f"it has {position} as"
             if kind == _GIVEN
             else f"a parent or child in it makes {position}"
         )
-        return f"{has} {say(ours)}, and the {holder} as {say(theirs)}"
+        return f"{has} {ours.say()}, and the {holder} as {theirs.say()}"

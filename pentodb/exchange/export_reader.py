@@ -9,11 +9,10 @@ import numpy as np
 from pentodb.errors import InputError
 from pentodb.exchange.export_text import NOTHING, TITLE, Sums, length_name, move_names
 from pentodb.game.arrays.lookups import NO_MOVE
-from pentodb.game.arrays.rules import array_rules, plies_of
+from pentodb.game.arrays.rules import Numbers, array_rules, plies_of
 from pentodb.game.value import CODES, DRAW, LOSS, WIN
-from pentodb.native.arguments import Matrix
 from pentodb.notation.typed import START
-from pentodb.records.arrays import LEAST, LOST, MOST, MOVE, VALUE, make_table
+from pentodb.records.arrays import LOST, Records
 from pentodb.records.record import UNBOUNDED, Origin
 from pentodb.rules import Rules
 from pentodb.store.lmdb.encoding import FORMAT
@@ -30,7 +29,7 @@ def _words(line: str) -> list[str]:
 
 
 class ExportReader:
-    """Reads the header at once. The records count only if `tables()` runs to its end."""
+    """Reads the header at once. The records count only if `records()` runs to its end."""
 
     def __init__(self, file: str) -> None:
         self._file, self._name, self._lines = file, display_name(file), numbered_lines(file)
@@ -62,15 +61,16 @@ class ExportReader:
             raise at_line(self._file, number, problem)
         return text[len(start) :]
 
-    def tables(self) -> Iterator[Matrix]:
+    def records(self) -> Iterator[Records]:
         while part := list(islice(self._lines, _LINES_AT_ONCE)):
             part = [row for row in part if "#" not in row[1] or not self._is_comment(row[1])]
             text = "".join([line for _, line in part])
-            if (table := self._read_clean(text)) is None:
+            if (records := self._read_clean(text)) is None:
                 text = "".join([self._clean(*row, row is part[-1]) for row in part])
-                table = self._read_clean(text)
+                records = self._read_clean(text)
+                assert records is not None
             self._sums.add(text)
-            yield table
+            yield records
         self._check_footer(self._stated, self._sums.footer())
 
     def _is_comment(self, line: str) -> bool:
@@ -78,7 +78,7 @@ class ExportReader:
             self._stated[words[1].lower()] = words[2].lower()
         return words[0].startswith("#")
 
-    def _read_clean(self, text: str) -> Matrix | None:
+    def _read_clean(self, text: str) -> Records | None:
         """The records, if every line is sound and just as pentodb writes it."""
         width = 2 + self._sums.version
         fields = text.replace("\n", "\t\n\t").split("\t")
@@ -90,26 +90,24 @@ class ExportReader:
         states = self._read_positions(positions) if positions else self._arrays.rows([])
         if states is None:
             return None
-        table = make_table(states, _codes(self._values, values), origin=Origin.IMPORT)
-        table[:, MOVE] = _codes(self._moves | {NOTHING: NO_MOVE}, moves)
+        records = Records.of(self.rules, states, _codes(self._values, values), origin=Origin.IMPORT)
+        records.move = _codes(self._moves | {NOTHING: NO_MOVE}, moves)
         for column in lengths:
-            for index, field in enumerate((LEAST, MOST)):
-                clean = {
-                    n: b[index] for n in set(column) if (b := _bounds(n)) and length_name(*b) == n
-                }
-                table[:, field] = _codes(clean, column)
-        moving, still = table[table[:, MOVE] >= 0], table[table[:, MOVE] < 0]
+            clean = {n: b for n in set(column) if (b := _bounds(n)) and length_name(*b) == n}
+            records.least = _codes({name: least for name, (least, _) in clean.items()}, column)
+            records.most = _codes({name: most for name, (_, most) in clean.items()}, column)
+        still = records[~records.has_move]
         if (
-            (table[:, VALUE:] == _UNREAD).any()
-            or (moving[:, VALUE] == LOST).any()
-            or not self._arrays.are_legal(moving, moving[:, MOVE]).all()
-            or self._arrays.count_legal(still[still[:, VALUE] != LOST]).any()
-            or (not (self.rules.misere or self.rules.draws) and (still[:, VALUE] != LOST).any())
+            any((column == _UNREAD).any() for column in (records.value, records.move, records.most))
+            or (records.value[records.has_move] == LOST).any()
+            or records.with_illegal_moves()
+            or self._arrays.count_legal(still.states[still.value != LOST]).any()
+            or (not (self.rules.misere or self.rules.draws) and (still.value != LOST).any())
         ):
             return None
-        return table
+        return records
 
-    def _read_positions(self, positions: list[str]) -> Matrix | None:
+    def _read_positions(self, positions: list[str]) -> Numbers | None:
         end, nothing = len(self._moves), len(self._moves) + 1
         words = f"{' | '.join(positions)} |".split(" ")
         codes = _codes(self._moves | {"|": end, START: nothing}, words)
@@ -181,7 +179,7 @@ class ExportReader:
                 )
 
 
-def _codes(known: dict[str, int], words: list[str]) -> Matrix:
+def _codes(known: dict[str, int], words: list[str]) -> Numbers:
     return np.fromiter(map(known.get, words, repeat(_UNREAD)), np.int64, len(words))
 
 

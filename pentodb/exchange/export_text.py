@@ -11,11 +11,9 @@ import numpy as np
 
 from pentodb.errors import CorruptionError
 from pentodb.exchange.spool import Spool
-from pentodb.game.arrays.lookups import NO_MOVE
-from pentodb.game.arrays.rules import ArrayRules, Unreachable, array_rules, plies_of
-from pentodb.native.arguments import Matrix
+from pentodb.game.arrays.rules import Numbers, Unreachable
 from pentodb.notation.typed import START
-from pentodb.records.arrays import LEAST, MOST, MOVE, VALUE, VALUES
+from pentodb.records.arrays import VALUES, Records
 from pentodb.records.record import UNBOUNDED
 from pentodb.rules import Rules
 
@@ -39,17 +37,15 @@ def length_name(least: int, most: int) -> str:
     return str(most) if least == most else f"{least}..{most}"
 
 
-def games_of(arrays: ArrayRules, table: Matrix) -> Matrix:
+def games_of(records: Records) -> Numbers:
     """The first game that reaches each stored record, whose move must be legal."""
     try:
-        games = arrays.games(table)
-        moving = table[table[:, MOVE] != NO_MOVE]
-        faulty, fault = moving[~arrays.are_legal(moving, moving[:, MOVE])], "has an illegal move"
+        games = records.arrays.games(records.matrix)
+        faulty, fault = records.with_illegal_moves(), "has an illegal move"
     except Unreachable as error:
-        faulty, fault = table[list(error.args)], "is reached by no game"
-    if len(faulty):
-        state = arrays.states(faulty)[0]
-        raise CorruptionError(f"the stored state {state:#x} {fault}; run `pentodb verify`")
+        faulty, fault = records[list(error.args)], "is reached by no game"
+    for record in faulty:
+        raise CorruptionError(f"the stored state {record.state:#x} {fault}; run `pentodb verify`")
     return games
 
 
@@ -84,20 +80,19 @@ class Sums:
 class SortedLines:
     """Canonical records, in the order of an export's lines."""
 
-    def __init__(self, rules: Rules, tables: Iterable[Matrix], spool: Spool) -> None:
+    def __init__(self, rules: Rules, parts: Iterable[Records], spool: Spool) -> None:
         self._names, self._spool = move_names(rules), spool
         self._by_name = np.argsort(self._names[:-1])
         self.version = 1 if rules.is_classic else 2
         ranks = np.append(np.argsort(self._by_name), 0)
         self._rank_kind = ">u2" if len(ranks) < 1 << 16 else ">u4"
-        for table in tables:
-            games = games_of(array_rules(rules), table)
-            ranked = np.zeros((len(table), max(rules.longest_game + 1, 4)), self._rank_kind)
-            ranked[:, 0], ranked[:, 1 : 1 + games.shape[1]] = plies_of(table), ranks[games]
-            spool.add(
-                ranked.view(f"S{ranked[0].nbytes}")[:, 0], table[:, [VALUE, MOVE, LEAST, MOST]]
-            )
-            if table[:, LEAST].any() or (table[:, MOST] != UNBOUNDED).any():
+        for records in parts:
+            games = games_of(records)
+            ranked = np.zeros((len(records), max(rules.longest_game + 1, 4)), self._rank_kind)
+            ranked[:, 0], ranked[:, 1 : 1 + games.shape[1]] = records.ply, ranks[games]
+            fields = np.stack([records.value, records.move, records.least, records.most], axis=1)
+            spool.add(ranked.view(f"S{ranked[0].nbytes}")[:, 0], fields)
+            if records.has_bounds():
                 self.version = 2
 
     def __iter__(self) -> Iterator[list[str]]:
@@ -111,7 +106,7 @@ class SortedLines:
                 games = self._by_name[ranked[start:end, 1 : 1 + ranked[start, 0]]]
                 yield self._lines(games, fields[start:end])
 
-    def _lines(self, games: Matrix, fields: Matrix) -> list[str]:
+    def _lines(self, games: Numbers, fields: Numbers) -> list[str]:
         """Of one ply."""
         values, moves, least, most = fields.T
         played = zip(*self._names[games.T].tolist(), strict=True)
@@ -125,15 +120,15 @@ class SortedLines:
 
 
 @contextmanager
-def sorted_lines(rules: Rules, tables: Iterable[Matrix]) -> Iterator[SortedLines]:
+def sorted_lines(rules: Rules, parts: Iterable[Records]) -> Iterator[SortedLines]:
     with Spool() as spool:
-        yield SortedLines(rules, filter(len, tables), spool)
+        yield SortedLines(rules, filter(len, parts), spool)
 
 
-def digest_of(rules: Rules, tables: Iterable[Matrix]) -> str:
+def digest_of(rules: Rules, parts: Iterable[Records]) -> str:
     """The digest that an export of these canonical records would have."""
-    with sorted_lines(rules, tables) as parts:
-        sums = Sums(rules, parts.version)
-        for lines in parts:
+    with sorted_lines(rules, parts) as text:
+        sums = Sums(rules, text.version)
+        for lines in text:
             sums.add("\n".join(lines) + "\n")
     return sums.digest

@@ -10,23 +10,20 @@ from dataclasses import dataclass
 from itertools import chain
 from typing import IO, Any
 
-import numpy as np
-
 from pentodb.errors import InputError
 from pentodb.exchange.export_text import Sums, sorted_lines
 from pentodb.exchange.npz import write_npz
 from pentodb.files import AnyPath, writing
-from pentodb.game.arrays.lookups import NO_MOVE
-from pentodb.native.arguments import Matrix
+from pentodb.game.arrays.rules import array_rules
 from pentodb.progress import Progress, reporting
-from pentodb.records.arrays import MOVE, OPEN, VALUE, WON, after_moves
-from pentodb.records.deduction import settle_endings
+from pentodb.records.arrays import WON, Records
+from pentodb.records.deduction import (
+    settle_endings,
+)
 from pentodb.results import Result
 from pentodb.rules import Position
-from pentodb.store.bulk_store import BulkStore
 from pentodb.store.lmdb.bulk import Bulk, distinct
 from pentodb.store.shipped.book import LAST_PLY
-from pentodb.store.shipped.book_arrays import book_table
 from pentodb.store.store import Store
 
 STDOUT = "-"
@@ -50,33 +47,34 @@ def export_to(
     book: bool = False,
 ) -> ExportReport:
     chosen = _book_records(store, proof) if book else _own_records(store, proof)
-    tables = reporting(chosen, progress, "Positions read")
+    parts = reporting(chosen, progress, "Positions read")
     if (file := os.fspath(file)).lower().endswith(".npz"):
         with writing(file) as raw:
-            return ExportReport(store.rules.board, *write_npz(raw, store.rules, tables))
-    with _writing(file) as text, sorted_lines(store.rules, tables) as parts:
-        sums = Sums(store.rules, parts.version)
+            return ExportReport(store.rules.board, *write_npz(raw, store.rules, parts))
+    with _writing(file) as text, sorted_lines(store.rules, parts) as in_order:
+        sums = Sums(store.rules, in_order.version)
         text.write(sums.header)
-        for lines in reporting(parts, progress, "Positions written"):
+        for lines in reporting(in_order, progress, "Positions written"):
             text.write(sums.add("\n".join(lines) + "\n"))
         text.writelines(f"# {name} {value}\n" for name, value in sums.footer().items())
     return ExportReport(store.rules.board, sums.positions, sums.digest)
 
 
-def _own_records(store: Store, proof: Position | None) -> Iterable[Matrix]:
+def _own_records(store: Store, proof: Position | None) -> Iterable[Records]:
     store.require()
     if proof is not None:
         return _proof_records(store, proof)
-    return Bulk(database).tables() if (database := store.database) else ()
+    store.warn_of_splits('export "$split.tsv" --db "$split"')
+    return Bulk(database).records() if (database := store.database) else ()
 
 
-def _book_records(store: Store, proof: Position | None) -> Iterable[Matrix]:
+def _book_records(store: Store, proof: Position | None) -> Iterable[Records]:
     if proof is not None:
         raise InputError("give --book or --proof, not both; a proof draws on the book anyway")
     if store.book is None:
         flags = " ".join(store.rules.flags)
         raise InputError(f"no book is in use: there is none for `{flags}`, or it is ignored")
-    return map(book_table(store.book).table, range(LAST_PLY + 1))  # what its digest covers
+    return map(store.book.arrays.records, range(LAST_PLY + 1))  # what its digest covers
 
 
 @contextmanager
@@ -93,21 +91,24 @@ def _writing(file: str) -> Iterator[IO[str]]:
         yield stack.enter_context(io.TextIOWrapper(raw, encoding="utf-8", newline="\n"))
 
 
-def _proof_records(store: Store, position: Position) -> Iterator[Matrix]:
+def _proof_records(store: Store, position: Position) -> Iterator[Records]:
     """The known positions below one: after a win's move, and after every move of any other."""
-    stored = BulkStore(store)
-    arrays = stored.arrays
-    level = stored.find(arrays.rows([position.canonical().state]))
-    settle_endings(arrays, level)
-    if level[0, VALUE] == OPEN:
+    arrays = array_rules(store.rules)
+    settle_endings(level := store.find(arrays.rows([position.canonical().state])))
+    if not level.is_known[0]:
         raise InputError(f"there is no stored proof yet; run `pentodb solve {position}` first")
-    while len(level):
+    is_stored = position.ply or position.is_over() or (store.database and store.database.get(0))
+    if not (is_stored or any(store.records(1))):
+        raise InputError(
+            "the value is known, but its proof is not stored; "
+            "run `pentodb solve start --no-book` first"
+        )
+    while level:
         yield level
-        wins = level[(level[:, VALUE] == WON) & (level[:, MOVE] != NO_MOVE)]
-        others = level[level[:, VALUE] != WON]
-        children = (arrays.children(others[at : at + 1000]) for at in range(0, len(others), 1000))
+        wins = level[(level.value == WON) & level.has_move]
+        others = level[level.value != WON].chunks(1000)
         below = []
-        for states in chain([after_moves(arrays, wins)], children):
+        for states in chain([wins.after_moves()], (arrays.children(o.states)[0] for o in others)):
             arrays.canonicalize(states)
-            below.append((found := stored.find(states))[found[:, VALUE] != OPEN])
-        level = distinct(arrays, np.concatenate(below))[1]
+            below.append((found := store.find(states))[found.is_known])
+        level = distinct(Records.joined(below))[1]

@@ -1,6 +1,7 @@
 """Taking values in, from text or from another database."""
 
 import os
+import shlex
 from collections.abc import Iterable, Iterator
 from contextlib import closing
 from dataclasses import dataclass
@@ -11,14 +12,13 @@ from pentodb.exchange.export_reader import ExportReader
 from pentodb.exchange.export_text import games_of
 from pentodb.exchange.spool import Spool
 from pentodb.files import AnyPath
-from pentodb.game.arrays.rules import array_rules
-from pentodb.native.arguments import Matrix
 from pentodb.progress import Progress, reporting
+from pentodb.records.arrays import Records
 from pentodb.results import Result
 from pentodb.store.lmdb.bulk import Bulk
 from pentodb.store.lmdb.database import Database
 from pentodb.store.lmdb.folder import LABEL
-from pentodb.store.store import Store
+from pentodb.store.store import SPLITS_FOLDER, Store
 from pentodb.text_input import STDIN, display_name
 
 
@@ -39,7 +39,7 @@ def import_from(store: Store, file: AnyPath, progress: Progress) -> ImportReport
         raise InputError(f"{file} is for NumPy to read; `import` takes an export as text")
     reader = ExportReader(file)
     store.adopt_rules(reader.rules, display_name(file))
-    return _take_in(store, reader.tables(), display_name(file), progress)
+    return _take_in(store, reader.records(), display_name(file), progress)
 
 
 def merge(store: Store, db: AnyPath, progress: Progress) -> ImportReport:
@@ -49,25 +49,28 @@ def merge(store: Store, db: AnyPath, progress: Progress) -> ImportReport:
             raise InputError(f"the database {other.path} does not exist")
         name = f"the database {other.path}"
         store.adopt_rules(other.rules, name)
-        return _take_in(store, _checked_records(database), name, progress)
+        report = _take_in(store, _checked_records(database), name, progress)
+        inner = shlex.quote(str(store.path / SPLITS_FOLDER))
+        other.warn_of_splits(f'merge "$split" --db {inner}/"${{split##*/}}"')
+        return report
 
 
-def _checked_records(database: Database) -> Iterator[Matrix]:
-    for table in Bulk(database).tables():
-        games_of(array_rules(database.rules), table)
-        yield table
+def _checked_records(database: Database) -> Iterator[Records]:
+    for records in Bulk(database).records():
+        games_of(records)
+        yield records
 
 
 def _take_in(
-    store: Store, tables: Iterable[Matrix], source: str, progress: Progress
+    store: Store, parts: Iterable[Records], source: str, progress: Progress
 ) -> ImportReport:
     """Reads and checks everything before it writes, so that other writers wait only briefly."""
     if store.database:
         store.database.check_writable()
     with Spool() as spool:
         claims = Claims(store, spool)
-        for table in reporting(tables, progress, "Positions read"):
-            claims.add(table)
+        for records in reporting(parts, progress, "Positions read"):
+            claims.add(records)
         total = claims.count
         for _ in reporting(claims.compare(), progress, "Positions compared", total):
             pass

@@ -11,32 +11,30 @@ import numpy as np
 
 from pentodb.exchange.export_text import digest_of
 from pentodb.game.arrays.batches import as_batch
-from pentodb.native.arguments import Matrix
-from pentodb.records.arrays import MOVE, VALUE, make_table
-from pentodb.records.counting import lengths_of
+from pentodb.records.arrays import Records
 from pentodb.rules import Rules
 
 
-def _columns(rules: Rules, table: Matrix) -> dict[str, np.ndarray]:
+def _columns(rules: Rules, records: Records) -> dict[str, np.ndarray]:
     return {
-        "positions": as_batch(table, rules),
-        "values": table[:, VALUE].astype(np.int8),
-        "moves": table[:, MOVE].astype(np.int32),
-        "plies_left": lengths_of(table).astype(np.int8),
+        "positions": as_batch(records.states, rules),
+        "values": records.value.astype(np.int8),
+        "moves": records.move.astype(np.int32),
+        "plies_left": records.length.astype(np.int8),
     }
 
 
-def write_npz(file: BinaryIO, rules: Rules, tables: Iterable[Matrix]) -> tuple[int, str]:
+def write_npz(file: BinaryIO, rules: Rules, parts: Iterable[Records]) -> tuple[int, str]:
     """Returns the number of positions, and their digest."""
-    empty = _columns(rules, make_table(np.zeros((0, rules.words), np.int64)))
+    empty = _columns(rules, Records.listed(rules))
     with ExitStack() as stack:
         spools = {name: stack.enter_context(tempfile.TemporaryFile()) for name in empty}
 
-        def kept() -> Iterator[Matrix]:
-            for table in tables:
-                for name, column in _columns(rules, table).items():
+        def kept() -> Iterator[Records]:
+            for records in parts:
+                for name, column in _columns(rules, records).items():
                     spools[name].write(column.tobytes())
-                yield table
+                yield records
 
         digest, count = digest_of(rules, kept()), spools["values"].tell()
         archive = stack.enter_context(zipfile.ZipFile(file, "w"))

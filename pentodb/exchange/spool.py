@@ -7,7 +7,7 @@ from typing import Self
 import numpy as np
 
 from pentodb.errors import DatabaseError
-from pentodb.native.arguments import Matrix
+from pentodb.game.arrays.rules import Numbers
 from pentodb.store.lmdb.array_codec import Keys, key_order
 
 RUN_LENGTH = 500_000
@@ -21,7 +21,7 @@ class Spool:
         self._file = tempfile.TemporaryFile(buffering=0)  # noqa: SIM115
         self._runs: list[tuple[int, int]] = []  # each one's offset and length
         self._fences: list[Keys] = []
-        self._held: list[tuple[Keys, Matrix]] = []
+        self._held: list[tuple[Keys, Numbers]] = []
         self.count = 0
 
     def __enter__(self) -> Self:
@@ -30,13 +30,13 @@ class Spool:
     def __exit__(self, *exception: object) -> None:
         self._file.close()
 
-    def add(self, keys: Keys, table: Matrix) -> None:
-        self._held.append((keys, table))
+    def add(self, keys: Keys, rows: Numbers) -> None:
+        self._held.append((keys, rows))
         self.count += len(keys)
         if sum(len(keys) for keys, _ in self._held) >= RUN_LENGTH:
             self._write_run()
 
-    def __iter__(self) -> Iterator[tuple[Keys, Matrix]]:
+    def __iter__(self) -> Iterator[tuple[Keys, Numbers]]:
         """In order, and in parts. Equal keys come in one part, in the order they were added."""
         if not self._runs:
             if self.count:
@@ -56,12 +56,12 @@ class Spool:
     def _write_run(self) -> None:
         if not sum(len(keys) for keys, _ in self._held):
             return
-        keys, table = _sorted(self._held)
-        self._held, self._key_kind, self._width = [], keys.dtype, table.shape[1]
+        keys, rows = _sorted(self._held)
+        self._held, self._key_kind, self._width = [], keys.dtype, rows.shape[1]
         self._runs.append((self._file.seek(0, 2), len(keys)))
         self._fences.append(keys[:: max(1, RUN_LENGTH // _FENCES_A_RUN)].copy())
         try:
-            for array in (table, keys):
+            for array in (rows, keys):
                 unwritten = array.view(np.uint8).reshape(-1).data
                 while unwritten:
                     unwritten = unwritten[self._file.write(unwritten) :]
@@ -71,13 +71,13 @@ class Spool:
                 "set TMPDIR to a folder with more room"
             ) from None
 
-    def _read(self, offset: int, length: int) -> tuple[Keys, Matrix]:
+    def _read(self, offset: int, length: int) -> tuple[Keys, Numbers]:
         """Mapped anew each time, so that the pages that have been read are let go."""
-        table = np.memmap(self._file, np.int64, "r", offset, (length, self._width))
-        return np.memmap(self._file, self._key_kind, "r", offset + table.nbytes, length), table
+        rows = np.memmap(self._file, np.int64, "r", offset, (length, self._width))
+        return np.memmap(self._file, self._key_kind, "r", offset + rows.nbytes, length), rows
 
 
-def _sorted(parts: list[tuple[Keys, Matrix]]) -> tuple[Keys, Matrix]:
+def _sorted(parts: list[tuple[Keys, Numbers]]) -> tuple[Keys, Numbers]:
     keys = np.concatenate([keys for keys, _ in parts])
     order = key_order(keys)
-    return keys[order], np.concatenate([table for _, table in parts]).take(order, axis=0)
+    return keys[order], np.concatenate([rows for _, rows in parts]).take(order, axis=0)

@@ -15,7 +15,7 @@ from pentodb.solve.kernel import kernel_for
 from pentodb.solve.lookup import NOTHING, child_values, find, make_answer, move_value
 from pentodb.solve.solver import Solver
 from pentodb.solve.time_limit import briefly, within
-from pentodb.store.store import Known, value_of
+from pentodb.store.sources import Known, value_of
 
 # With more cells, valuing every move of the first two plies takes from minutes to hours.
 _SMALL_BOARD = 42

@@ -1,90 +1,170 @@
-"""Many records as one table: each row is a state's words, and then the fields of a `Record`.
+"""Many records in one array."""
 
-Values are the numbers of `CODES`, and moves are numbers among the placements.
-"""
-
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator, Sequence
 
 import numpy as np
 
+from pentodb.errors import ConflictError
 from pentodb.game.arrays.lookups import NO_MOVE
-from pentodb.game.arrays.rules import ArrayRules
-from pentodb.game.value import CODES, Value
-from pentodb.native.arguments import Column, Matrix
+from pentodb.game.arrays.rules import ArrayRules, Flags, Numbers, array_rules, plies_of
+from pentodb.game.value import CODES, DRAW, LOSS, UNKNOWN, WIN
 from pentodb.records.record import UNBOUNDED, Origin, Record
+from pentodb.rules import Rules
 
 FIELDS = 6
-VALUE, MOVE, ORIGIN, NODES, LEAST, MOST = range(-FIELDS, 0)
-WON, LOST, DRAWN, OPEN = (
-    CODES[value] for value in (Value.WIN, Value.LOSS, Value.DRAW, Value.UNKNOWN)
-)
+VALUE, MOVE, ORIGIN, NODES, LEAST, MOST = range(-FIELDS, 0)  # for compiled code
+WON, LOST, DRAWN, OPEN = (CODES[value] for value in (WIN, LOSS, DRAW, UNKNOWN))
 VALUES = {code: value for value, code in CODES.items()}
+NO_LENGTH = -1
+
+Rows = Numbers | Flags | slice | list[int]
 
 
-def make_table(
-    states: Matrix,
-    values: Column | int = OPEN,
-    moves: Column | int = NO_MOVE,
-    origin: Column | int = Origin.SEARCH,
-) -> Matrix:
-    table = np.empty((len(states), states.shape[1] + FIELDS), np.int64)
-    table[:, :VALUE], table[:, NODES:] = states, (0, 0, UNBOUNDED)
-    table[:, VALUE], table[:, MOVE], table[:, ORIGIN] = values, moves, origin
-    return table
+class _Column:
+    def __init__(self, index: int) -> None:
+        self._index = index
+
+    def __get__(self, records: "Records", owner: object = None) -> Numbers:
+        return records.matrix[:, self._index]
+
+    def __set__(self, records: "Records", numbers: Numbers | int) -> None:
+        records.matrix[:, self._index] = numbers
 
 
-def as_table(arrays: ArrayRules, records: Iterable[Record]) -> Matrix:
-    listed, index = list(records), arrays.rules.placement_index
-    table = make_table(arrays.rows(record.state for record in listed))
-    for row, (_, value, move, *rest) in zip(table, listed, strict=True):
-        row[VALUE:] = CODES[value], index[move] if move else NO_MOVE, *rest
-    return table
+class Records:
+    """The fields of `Record` as columns. Rows are chosen as in NumPy, so only a slice is a view.
 
+    A value is WON, LOST, DRAWN, or OPEN if it is not known. A move is its number, or NO_MOVE.
+    """
 
-def as_records(arrays: ArrayRules, table: Matrix) -> list[Record]:
-    moves, origins = (*arrays.rules.placements, None), tuple(Origin)
-    rows = zip(arrays.states(table), table[:, VALUE:].tolist(), strict=True)
-    return [
-        Record(state, VALUES[value], moves[move], origins[origin], nodes, least, most)
-        for state, (value, move, origin, nodes, least, most) in rows
-    ]
+    __slots__ = "rules", "matrix"
+    value, move, origin = _Column(VALUE), _Column(MOVE), _Column(ORIGIN)
+    nodes, least, most = _Column(NODES), _Column(LEAST), _Column(MOST)
 
+    def __init__(self, rules: Rules, matrix: Numbers) -> None:
+        self.rules, self.matrix = rules, matrix
 
-def canonicalize(arrays: ArrayRules, table: Matrix) -> Column:
-    """Turns states and moves, in place. Returns the turns."""
-    turn_moves(arrays, table, turns := arrays.canonicalize(table))
-    return turns
+    @staticmethod
+    def of(
+        rules: Rules,
+        states: Numbers,
+        value: Numbers | int = OPEN,
+        move: Numbers | int = NO_MOVE,
+        origin: Numbers | int = Origin.SEARCH,
+    ) -> "Records":
+        matrix = np.empty((len(states), rules.words + FIELDS), np.int64)
+        matrix[:, :VALUE], matrix[:, NODES:] = states, (0, 0, UNBOUNDED)
+        matrix[:, VALUE], matrix[:, MOVE], matrix[:, ORIGIN] = value, move, origin
+        return Records(rules, matrix)
 
+    @staticmethod
+    def listed(rules: Rules, records: Sequence[Record] = ()) -> "Records":
+        made = Records.of(rules, array_rules(rules).rows(record.state for record in records))
+        for row, (_, value, move, *rest) in zip(made.matrix, records, strict=True):
+            row[VALUE:] = CODES[value], rules.placement_index[move] if move else NO_MOVE, *rest
+        return made
 
-def turn_moves(arrays: ArrayRules, table: Matrix, turns: Column) -> None:
-    moving = np.flatnonzero(table[:, MOVE] != NO_MOVE)
-    table[moving, MOVE] = arrays.lookups.turned_moves[turns[moving], table[moving, MOVE]]
+    @staticmethod
+    def joined(parts: Iterable["Records"]) -> "Records":
+        """There must be a part."""
+        parts = list(parts)
+        return Records(parts[0].rules, np.concatenate([part.matrix for part in parts]))
 
+    def __len__(self) -> int:
+        return len(self.matrix)
 
-def after_moves(arrays: ArrayRules, table: Matrix) -> Matrix:
-    """The state that each record's move leads to. Each must have one."""
-    return table[:, :VALUE] | arrays.lookups.placements[table[:, MOVE]]
+    def __getitem__(self, rows: Rows) -> "Records":
+        return Records(self.rules, self.matrix[rows])
 
+    def __setitem__(self, rows: Rows, records: "Records") -> None:
+        self.matrix[rows] = records.matrix
 
-def contradictions(one: Matrix, other: Matrix) -> Column:
-    """The rows at which two tables of the same states cannot both be true."""
-    bounds = np.maximum(one[:, LEAST], other[:, LEAST]), np.minimum(one[:, MOST], other[:, MOST])
-    differ = (one[:, VALUE] != other[:, VALUE]) | (bounds[0] > bounds[1])
-    return np.flatnonzero(differ & (one[:, VALUE] != OPEN) & (other[:, VALUE] != OPEN))
+    def __iter__(self) -> Iterator[Record]:
+        moves, origins = self.rules.placements, tuple(Origin)
+        rows = zip(self.arrays.states(self.matrix), self.matrix[:, VALUE:].tolist(), strict=True)
+        for state, (value, number, origin, *rest) in rows:
+            move = None if number == NO_MOVE else moves[number]
+            yield Record(state, VALUES[value], move, origins[origin], *rest)
 
+    def at(self, row: int | np.integer = 0) -> Record:
+        return next(iter(self[[int(row)]]))
 
-def tighten(table: Matrix, other: Matrix) -> Column:
-    """Adds to each record what the other table, which agrees, knows. Returns the changed rows."""
-    sooner, later = other[:, MOST] < table[:, MOST], other[:, LEAST] > table[:, LEAST]
-    fresh = (table[:, VALUE] == OPEN) & (other[:, VALUE] != OPEN)
-    if len(rows := np.flatnonzero((sooner | later) & ~fresh)):
-        table[rows, NODES] += other[rows, NODES]
-        table[rows, LEAST] = np.maximum(table[rows, LEAST], other[rows, LEAST])
-        for column in (MOVE, MOST):
-            table[sooner, column] = other[sooner, column]
-    np.copyto(table, other, where=fresh[:, None])
-    return np.flatnonzero(sooner | later | fresh)
+    def copy(self) -> "Records":
+        return Records(self.rules, self.matrix.copy())
 
+    def chunks(self, size: int) -> Iterator["Records"]:
+        return (self[start : start + size] for start in range(0, len(self), size))
 
-def describe(arrays: ArrayRules, row: Column) -> str:
-    return arrays.rules.describe(arrays.states(row[None])[0])  # type: ignore[attr-defined]
+    @property
+    def arrays(self) -> ArrayRules:
+        return array_rules(self.rules)
+
+    @property
+    def states(self) -> Numbers:
+        return self.matrix[:, :VALUE]
+
+    @property
+    def ply(self) -> Numbers:
+        return plies_of(self.matrix)
+
+    @property
+    def is_known(self) -> Flags:
+        return self.value != OPEN
+
+    @property
+    def has_move(self) -> Flags:
+        return self.move != NO_MOVE
+
+    @property
+    def is_exact(self) -> Flags:
+        """Whether the length is known. A draw has none to find."""
+        return (self.least == self.most) | (self.value == DRAWN)
+
+    @property
+    def length(self) -> Numbers:
+        """Each one's `plies_left`, or NO_LENGTH for a draw and for one that is only bounded."""
+        return np.where((self.least == self.most) & (self.value != DRAWN), self.most, NO_LENGTH)
+
+    def has_bounds(self) -> bool:
+        return bool(self.least.any() or (self.most != UNBOUNDED).any())
+
+    def canonicalize(self) -> None:
+        """Turns states and moves, in place."""
+        self.turn_moves(self.arrays.canonicalize(self.matrix))
+
+    def turn_moves(self, turns: Numbers) -> None:
+        rows = np.flatnonzero(self.has_move)
+        self.move[rows] = self.arrays.lookups.turned_moves[turns[rows], self.move[rows]]
+
+    def after_moves(self) -> Numbers:
+        """The state that each move leads to. Each record must have one."""
+        return self.states | self.arrays.lookups.placements[self.move]
+
+    def with_illegal_moves(self) -> "Records":
+        moving = self[self.has_move]
+        return moving[~self.arrays.are_legal(moving.states, moving.move)]
+
+    def contradictions(self, other: "Records") -> Numbers:
+        """The rows at which records of the same states cannot both be true."""
+        cross = np.maximum(self.least, other.least) > np.minimum(self.most, other.most)
+        differ = (self.value != other.value) | cross
+        return np.flatnonzero(differ & self.is_known & other.is_known)
+
+    def refuse_conflicts(self, held: "Records", holder: str) -> None:
+        for row in self.contradictions(held)[:1]:
+            new, old = self.at(row), held.at(row)
+            raise ConflictError(
+                f"{self.rules.describe(new.state)} is given as {new.say()}, but {holder} has it as "
+                f"{old.say()}; check the database with `pentodb verify --level proof`"
+            )
+
+    def tighten(self, other: "Records") -> Numbers:
+        """Adds what other records of the same states, which agree, know. Returns changed rows."""
+        sooner, later = other.most < self.most, other.least > self.least
+        fresh = ~self.is_known & other.is_known
+        if len(rows := np.flatnonzero((sooner | later) & ~fresh)):
+            self.nodes[rows] += other.nodes[rows]
+            self.least[rows] = np.maximum(self.least[rows], other.least[rows])
+            self.move[sooner], self.most[sooner] = other.move[sooner], other.most[sooner]
+        np.copyto(self.matrix, other.matrix, where=fresh[:, None])
+        return np.flatnonzero(sooner | later | fresh)

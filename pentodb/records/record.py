@@ -31,3 +31,10 @@ class Record(NamedTuple):
     nodes: int = 0
     least: int = 0
     most: int = UNBOUNDED
+
+    def say(self) -> str:
+        """Such as "a win in 3 to 7 plies"."""
+        if self.most == UNBOUNDED:
+            return f"a {self.value}" + f" in {self.least} plies or more" * bool(self.least)
+        span = self.most if self.least == self.most else f"{self.least} to {self.most}"
+        return f"a {self.value} in {span} plies"

@@ -5,24 +5,16 @@ import time
 import numpy as np
 
 from pentodb.game.arrays.lookups import NO_MOVE
-from pentodb.game.arrays.rules import plies_of
-from pentodb.native.arguments import Matrix
-from pentodb.records.arrays import (
-    LOST,
-    MOVE,
-    NODES,
-    VALUE,
-    WON,
-    canonicalize,
-    make_table,
-    tighten,
-    turn_moves,
+from pentodb.game.arrays.rules import Numbers, array_rules
+from pentodb.records.arrays import LOST, WON, Records
+from pentodb.records.deduction import (
+    behind_moves,
+    parents_of_losses,
+    settle_endings,
 )
-from pentodb.records.deduction import behind_moves, parents_of_losses, settle_endings
 from pentodb.stop import Stop
-from pentodb.store.bulk_store import BulkStore
 from pentodb.store.lmdb.array_codec import Keys, array_codec
-from pentodb.store.lmdb.bulk import distinct, refuse_conflicts
+from pentodb.store.lmdb.bulk import distinct
 from pentodb.store.store import Store
 
 COMMIT_SECONDS = 0.5
@@ -37,50 +29,50 @@ class WriteBuffer:
     """
 
     def __init__(self, store: Store, *, retrograde_to: int, save: bool = True) -> None:
-        self.stored = BulkStore(store)
-        self.rules, self.arrays = store.rules, self.stored.arrays
+        self.stored = store
+        self.rules, self.arrays = store.rules, array_rules(store.rules)
         self.saves = save
         self._retrograde_to = retrograde_to
-        self._pending: list[Matrix] = []
-        self._keys: Keys | None = None  # of the one pending table, once they have been merged
+        self._pending: list[Records] = []
+        self._keys: Keys | None = None  # of the one pending records, once they have been merged
         self._committed_at = time.monotonic()
 
-    def find(self, states: Matrix) -> Matrix:
+    def find(self, states: Numbers) -> Records:
         """A record for each state, in its own orientation and with no effort. It may be OPEN."""
-        canonical = states[:, : self.arrays.words].copy()
+        canonical = states.copy()
         turns = self.arrays.canonicalize(canonical)
         found = self.stored.find(canonical)
         if self._pending:
             if self._keys is None:
-                self._keys, merged = distinct(self.arrays, self._all_pending())
+                self._keys, merged = distinct(self._all_pending())
                 self._pending = [merged]
             keys = array_codec(self.rules).keys(canonical)
             at = np.minimum(np.searchsorted(self._keys, keys), len(self._keys) - 1)
             rows = np.flatnonzero(self._keys[at] == keys)
             part, waiting = found[rows], self._pending[0][at[rows]]
-            refuse_conflicts(self.arrays, waiting, part, "the database")
-            tighten(part, waiting)
+            waiting.refuse_conflicts(part, "the database")
+            part.tighten(waiting)
             found[rows] = part
-        found[:, :VALUE], found[:, NODES] = states[:, : self.arrays.words], 0
-        turn_moves(self.arrays, found, np.array(self.rules.symmetry.inverses)[turns])
-        settle_endings(self.arrays, found)
+        found.states[:], found.nodes = states, 0
+        found.turn_moves(np.array(self.rules.symmetry.inverses)[turns])
+        settle_endings(found)
         return found
 
-    def add(self, table: Matrix) -> Matrix:
+    def add(self, records: Records) -> Records:
         """Enters records, and what follows from them, which it returns in canonical form."""
-        table = table.copy()
-        table[table[:, VALUE] == LOST, MOVE] = NO_MOVE
+        records = records.copy()
+        records.move[records.value == LOST] = NO_MOVE
         # A draw is not stored without a move of its own.
-        proved = np.concatenate([table, behind_moves(self.arrays, table[table[:, VALUE] == WON])])
-        early = proved[plies_of(proved) <= self._retrograde_to]
-        entered = np.concatenate([proved, parents_of_losses(self.arrays, early)])
-        canonicalize(self.arrays, entered)
+        proved = Records.joined([records, behind_moves(records[records.value == WON])])
+        early = proved[proved.ply <= self._retrograde_to]
+        entered = Records.joined([proved, parents_of_losses(early)])
+        entered.canonicalize()
         if len(entered):
             self._pending.append(entered)
             self._keys = None
-        return entered[len(table) :]
+        return entered[len(records) :]
 
-    def commit(self, stop: Stop | None = None) -> Matrix:
+    def commit(self, stop: Stop | None = None) -> Records:
         """Stores all that waits, in one transaction. Returns the records that were new."""
 
         def while_waiting() -> None:
@@ -88,17 +80,17 @@ class WriteBuffer:
             if stop:
                 stop.check()
 
-        new = make_table(self.arrays.rows([]))
+        new = Records.listed(self.rules)
         if self.saves and self._pending:
             new = self.stored.add(self._all_pending(), while_waiting)
             self._pending = []
         self._committed_at = time.monotonic()
         return new
 
-    def _all_pending(self) -> Matrix:
-        """Those that were searched for come first, so as not to give way to the same, deduced."""
-        table = np.concatenate(self._pending)
-        return table[np.argsort(table[:, NODES] == 0, kind="stable")]
+    def _all_pending(self) -> Records:
+        """Searched records come first: of two for one state, the first is kept, with its effort."""
+        records = Records.joined(self._pending)
+        return records[np.argsort(records.nodes == 0, kind="stable")]
 
     def is_commit_due(self) -> bool:
         waited = time.monotonic() - self._committed_at

@@ -1,20 +1,21 @@
-"""The compiled search behind a face that takes and gives records."""
+"""Runs the compiled search on records, in this thread or as a worker's job."""
 
 import threading
+import time
 from functools import lru_cache
+from typing import Any, NamedTuple
 
 import numpy as np
 
 from pentodb.game.arrays.lookups import NO_MOVE
-from pentodb.game.arrays.rules import array_rules, plies_of
+from pentodb.game.arrays.rules import Numbers, array_rules
 from pentodb.game.bits import ply_of
 from pentodb.game.game import RULES_KEPT
 from pentodb.kernel.workspace import Workspace
-from pentodb.native.arguments import ByteMatrix, Column, Matrix
-from pentodb.records.arrays import DRAWN, LEAST, LOST, MOVE, NODES, OPEN, ORIGIN, VALUE, WON
+from pentodb.native.arguments import ByteMatrix
+from pentodb.records.arrays import DRAWN, LOST, WON, Records
 from pentodb.records.deduction import (
     bound_by_the_rules,
-    is_exact,
     learn_from_horizon,
     may_end_within,
     settle_endings,
@@ -48,7 +49,7 @@ class Kernel:
 
     def answer(
         self,
-        table: Matrix,
+        records: Records,
         stop: Stop | None = None,
         within: int | None = None,
         weights: ByteMatrix | None = None,
@@ -58,79 +59,83 @@ class Kernel:
         `weights` are as in `Workspace.search`. If they bar moves, so does the answer. A loss is
         left with a move that outlasts the plies, if one does.
         """
-        if len(rows := np.flatnonzero(table[:, VALUE] == OPEN)):
-            table[rows] = self._value(table[rows], stop, None if weights is None else weights[rows])
+        if len(rows := np.flatnonzero(~records.is_known)):
+            records[rows] = self._value(
+                records[rows], stop, None if weights is None else weights[rows]
+            )
         while within is not None:
-            bound_by_the_rules(self._arrays, table)
-            plies = table[:, LEAST] if within == EXACTLY else np.full(len(table), within)
-            asked = ~is_exact(table) & may_end_within(self._arrays, table, plies)
+            bound_by_the_rules(records)
+            plies = records.least if within == EXACTLY else np.full(len(records), within)
+            asked = ~records.is_exact & may_end_within(records, plies)
             if not len(rows := np.flatnonzero(asked)):
                 break
-            part = table[rows]
+            part = records[rows]
             some = self._known_moves_first(part) if weights is None else weights[rows]
-            horizons = plies_of(part) + plies[rows] + 1
-            moves, nodes = self.workspace(True).search(part, stop, horizons, some)
+            horizons = part.ply + plies[rows] + 1
+            moves, nodes = self.workspace(True).search(part.matrix, stop, horizons, some)
             learn_from_horizon(part, plies[rows], moves)
-            part[:, NODES] += nodes
-            table[rows] = part
+            part.nodes += nodes
+            records[rows] = part
 
-    def _value(self, table: Matrix, stop: Stop | None, weights: ByteMatrix | None) -> Matrix:
-        table[:, ORIGIN] = Origin.SEARCH
+    def _value(self, records: Records, stop: Stop | None, weights: ByteMatrix | None) -> Records:
+        records.origin = Origin.SEARCH
         if self._can_draw:
-            self._value_with_draws(table, stop, weights)
+            self._value_with_draws(records, stop, weights)
         else:
-            self._search(table, np.arange(len(table)), stop, weights, None)
+            self._search(records, np.arange(len(records)), stop, weights, None)
         if self.rules.misere or self.rules.draws:
-            settle_endings(self._arrays, table, np.flatnonzero(table[:, MOVE] == NO_MOVE))
-        return table
+            settle_endings(records, np.flatnonzero(~records.has_move))
+        return records
 
     def _value_with_draws(
-        self, table: Matrix, stop: Stop | None, weights: ByteMatrix | None
+        self, records: Records, stop: Stop | None, weights: ByteMatrix | None
     ) -> None:
         """A plain search credits the game of all the pieces to one player, and a search that ends
         a ply sooner credits it to the other. Whoever wins the search that is against him wins."""
-        plies, horizon = plies_of(table), len(self.rules.pieces) - 1
+        plies, horizon = records.ply, len(self.rules.pieces) - 1
         wins_early = np.where(((horizon - plies) % 2 == 0) != self.rules.misere, WON, LOST)
-        drawn, saving_moves = np.ones(len(table), np.bool_), np.full(len(table), NO_MOVE)
+        drawn, saving_moves = np.ones(len(records), np.bool_), np.full(len(records), NO_MOVE)
         for early in (True, False) if self._early_wins_lead >= 0 else (False, True):
             rows = np.flatnonzero(drawn & (plies < horizon) if early else drawn)
-            self._search(table, rows, stop, weights, np.full(len(rows), horizon) if early else None)
-            saving_moves[rows] = np.maximum(saving_moves[rows], table[rows, MOVE])
-            drawn[rows] = (table[rows, VALUE] == wins_early[rows]) != early
-        table[drawn, VALUE], table[drawn, MOVE] = DRAWN, saving_moves[drawn]
-        self._finish_forced_draws(table, np.flatnonzero(drawn & (table[:, MOVE] == NO_MOVE)))
+            self._search(
+                records, rows, stop, weights, np.full(len(rows), horizon) if early else None
+            )
+            saving_moves[rows] = np.maximum(saving_moves[rows], records.move[rows])
+            drawn[rows] = (records.value[rows] == wins_early[rows]) != early
+        records.value[drawn], records.move[drawn] = DRAWN, saving_moves[drawn]
+        self._finish_forced_draws(records, np.flatnonzero(drawn & (~records.has_move)))
         # The search that would lately have spared the most goes first next time.
-        spared = table[:, NODES] @ (table[:, VALUE] * wins_early)
+        spared = float(records.nodes @ (records.value * wins_early))
         self._early_wins_lead = _MEMORY * self._early_wins_lead + spared
 
     def _search(
         self,
-        table: Matrix,
-        rows: Column,
+        records: Records,
+        rows: Numbers,
         stop: Stop | None,
         weights: ByteMatrix | None,
-        horizons: Column | None,
+        horizons: Numbers | None,
     ) -> None:
         workspace, some = (
             self.workspace(horizons is not None),
             None if weights is None else weights[rows],
         )
-        moves, nodes = workspace.search(table[rows], stop, horizons, some)
-        table[rows, VALUE], table[rows, MOVE] = np.where(moves == NO_MOVE, LOST, WON), moves
-        table[rows, NODES] += nodes
+        moves, nodes = workspace.search(records.matrix[rows], stop, horizons, some)
+        records.value[rows], records.move[rows] = np.where(moves == NO_MOVE, LOST, WON), moves
+        records.nodes[rows] += nodes
 
-    def _finish_forced_draws(self, table: Matrix, rows: Column) -> None:
+    def _finish_forced_draws(self, records: Records, rows: Numbers) -> None:
         """With one piece left in misère, every move draws, and no search names one."""
-        steps = self._arrays.children(table[rows])
-        table[rows[steps[:, -1]], MOVE] = steps[:, -2]
+        children = self._arrays.children(records.states[rows])
+        records.move[rows[children.rows]] = children.moves
 
-    def _known_moves_first(self, table: Matrix) -> ByteMatrix:
-        weights = np.ones((len(table), len(self.rules.placements)), np.uint8)
-        rows = np.flatnonzero(table[:, VALUE] == WON)
-        weights[rows, table[rows, MOVE]] = _KNOWN_TO_WIN
+    def _known_moves_first(self, records: Records) -> ByteMatrix:
+        weights = np.ones((len(records), len(self.rules.placements)), np.uint8)
+        rows = np.flatnonzero(records.value == WON)
+        weights[rows, records.move[rows]] = _KNOWN_TO_WIN
         return weights
 
-    def rank(self, state: int) -> Column:
+    def rank(self, state: int) -> Numbers:
         """The legal moves, most promising first."""
         workspace = self.workspace()
         moves = workspace.enter(self._arrays.rows([state]))
@@ -156,3 +161,26 @@ def kernel_for(rules: Rules) -> Kernel:
     if not hasattr(_local, "kernel_for"):
         _local.kernel_for = lru_cache(RULES_KEPT)(Kernel)
     return _local.kernel_for(rules)
+
+
+class SearchBatch(NamedTuple):
+    """The arguments of `Kernel.answer`, and a `tag` that comes back with the result."""
+
+    records: Records
+    within: int | None = None
+    weights: ByteMatrix | None = None
+    tag: Any = None
+
+
+class SearchedBatch(NamedTuple):
+    records: Records
+    tag: Any
+    seconds: float
+
+
+def search(batch: SearchBatch, stop: Stop) -> SearchedBatch:
+    kernel, records = kernel_for(batch.records.rules), batch.records.copy()
+    kernel.prepare(batch.within is not None)
+    started = time.perf_counter()
+    kernel.answer(records, stop, batch.within, batch.weights)
+    return SearchedBatch(records, batch.tag, time.perf_counter() - started)

@@ -2,15 +2,19 @@
 
 from collections.abc import Callable, Iterable
 from dataclasses import replace
+from typing import TYPE_CHECKING
 
 from pentodb.game.bits import ply_of
 from pentodb.game.value import DRAW, LOSS, UNKNOWN, WIN, Value, back_up
 from pentodb.notation.move import Move
-from pentodb.notation.typed import START
 from pentodb.records.record import UNBOUNDED
 from pentodb.rules import PLAYERS, Position, Rules
 from pentodb.solve.answers import Answer, MoveValue
-from pentodb.store.store import Known, Store, value_of
+from pentodb.store.sources import Known, value_of
+from pentodb.store.store import Store
+
+if TYPE_CHECKING:
+    from pentodb.solve.searching import Searching
 
 _LISTING_ORDER = {WIN: 0, DRAW: 1, UNKNOWN: 2, LOSS: 3}
 NOTHING = Known(UNKNOWN, None, "")
@@ -49,8 +53,8 @@ def look_up(store: Store, position: Position, *, moves: bool = False, line: bool
     store.refresh()
     rules, state = position.rules, position.state
     legal_moves = rules.count_legal(state)
-    known = store.get(state) if legal_moves else find(store, state)
-    known, listed = known or from_atlas(store, state), None
+    known = store.for_lookups.get(state) if legal_moves else find(store, state)
+    listed = None
     if moves:
         after = {move: find(store, state | move) for move in rules.legal(state)}
         known = known or _backed_up(after)
@@ -64,23 +68,35 @@ def look_up(store: Store, position: Position, *, moves: bool = False, line: bool
     if known and known.source == "rules" and known.move:
         known = known._replace(source="")
     answer = make_answer(position, known or NOTHING, listed, legal_moves)
-    return replace(answer, line=_stored_line(store, state, known)) if line and known else answer
+    return replace(answer, line=best_play(store, state, known)) if line and known else answer
 
 
-def _stored_line(store: Store, state: int, known: Known) -> tuple[Move, ...] | None:
-    """Best play to the end, if every move of it is known."""
+def best_play(
+    store: Store, state: int, known: Known, search: Callable[[], "Searching"] | None = None
+) -> tuple[Move, ...] | None:
+    """The moves to the end of the game. None if some are not stored, and there is no `search`."""
     if known.plies_left is None:
         return None
     line = []
     for left in reversed(range(known.plies_left)):
-        for move in [known.move] if known.move else store.rules.legal(state):
-            if (after := find(store, state | move)) and after.plies_left == left:
-                break
+        lasting = (
+            move
+            for move in store.rules.legal(state)
+            if (child := find(store, state | move))
+            and child.least >= left
+            and (search or child.plies_left is not None)
+        )
+        move = known.move or next(lasting, None) or (search and search().longest_defence(state))
+        if not move:
+            return None
+        state |= move
+        line.append(store.rules.move_of(move))
+        if (after := find(store, state)) and after.plies_left is not None:
+            known = after
+        elif search:
+            known = search().prove(state)
         else:
             return None
-        known = after
-        line.append(store.rules.move_of(move))
-        state |= move
     return tuple(line)
 
 
@@ -95,13 +111,6 @@ def find(store: Store, state: int) -> Known | None:
     if store.rules.count_legal(state):
         return store.get(state)
     return Known(store.rules.value_at_end(ply_of(state)), None, "rules", 0, 0)
-
-
-def from_atlas(store: Store, state: int, least_seconds: float = 0) -> Known | None:
-    """The shipped value of the empty board, if it cost so much to prove."""
-    if state or not (entry := store.from_atlas()) or entry.cpu_seconds < least_seconds:
-        return None
-    return Known(entry.value, store.rules.parse(entry.move or START).state or None, "book")
 
 
 def child_values(

@@ -4,7 +4,7 @@ plies 0 and 1   each child is proved and recorded as a position of its own
 ply 2 onwards   the kernel's; a costly position on its own has its moves dealt out
 
 A question is a `within`, as in `Kernel.answer`: the value, an end within so many plies, or the
-length. A record here is a table of one row.
+length. A record here is `Records` of one row.
 """
 
 from collections import deque
@@ -15,42 +15,29 @@ from functools import lru_cache
 import numpy as np
 
 from pentodb.game.arrays.lookups import NO_MOVE
-from pentodb.game.arrays.rules import plies_of
+from pentodb.game.arrays.rules import Flags, Numbers, plies_of
 from pentodb.jobs import Runner
-from pentodb.native.arguments import ByteMatrix, Column, Matrix
+from pentodb.native.arguments import ByteMatrix
 from pentodb.progress import Progress
-from pentodb.records.arrays import (
-    LEAST,
-    LOST,
-    MOST,
-    MOVE,
-    NODES,
-    OPEN,
-    ORIGIN,
-    VALUE,
-    WON,
-    describe,
-)
+from pentodb.records.arrays import LOST, OPEN, WON, Records
 from pentodb.records.deduction import (
-    back_up_table,
+    back_up,
     bound_by_the_rules,
-    is_exact,
     learn_from_horizon,
     may_end_within,
 )
 from pentodb.records.record import Origin
-from pentodb.solve.batches import SearchBatch, search
 from pentodb.solve.buffer import WriteBuffer
-from pentodb.solve.kernel import EXACTLY, kernel_for
+from pentodb.solve.kernel import EXACTLY, SearchBatch, kernel_for, search
 
 FIRST_KERNEL_PLY = 2
 COSTLY_FREE_CELLS = 45  # with fewer, a search costs little more than handing it to a thread
 LARGEST_BATCH = 256
 NODES_A_BATCH = 300_000  # a twentieth of a second; a clock would make the search unrepeatable
-MOST_MOVES_PER_HAND = 32
+MOST_MOVES_A_BATCH = 32
 REFUTATIONS_KEPT = 16
 
-Answered = tuple[Column, Matrix]
+Answered = tuple[Numbers, Records]
 """Some rows of those that were asked about, and their records."""
 
 
@@ -69,28 +56,28 @@ class ParallelSearch:
         self._refutations: deque[int] = deque(maxlen=REFUTATIONS_KEPT)
         self._rank = lru_cache(1)(lambda state: kernel_for(self._rules).rank(state))
 
-    def prove(self, state: Matrix, within: int | None = None) -> Matrix:
+    def prove(self, state: Numbers, within: int | None = None) -> Records:
         """Answers a question about one state, with all workers, and enters what it found."""
         self._tick()
-        if (record := self._buffer.find(state))[0, VALUE] == OPEN:
+        if (record := self._buffer.find(state)).value[0] == OPEN:
             self._buffer.add(record := self._expand(record, None))
         while within is not None and self._is_unanswered(record, within)[0]:
-            record = self._expand(record, int(record[0, LEAST]) if within == EXACTLY else within)
+            record = self._expand(record, int(record.least[0]) if within == EXACTLY else within)
             self._buffer.add(record)
-            record[0, NODES] = 0
+            record.nodes[0] = 0
         if within == EXACTLY:
             self._buffer.add(record)  # the rules alone may have settled it
         return record
 
-    def longest_defence(self, record: Matrix) -> int:
+    def longest_defence(self, record: Records) -> int:
         """A move of a loss whose length is known."""
-        plies, record = int(record[0, MOST]) - 2, record.copy()
+        plies, record = int(record.most[0]) - 2, record.copy()
         if plies < 1:
-            return int(self._arrays.children(record)[0, -2])
-        return int(self._expand(record, plies)[0, MOVE])
+            return int(self._arrays.children(record.states).moves[0])
+        return int(self._expand(record, plies).move[0])
 
     def prove_each(
-        self, states: Matrix, within: int | None = None
+        self, states: Numbers, within: int | None = None
     ) -> Generator[Answered, None, None]:
         """Answers a question about states side by side, and yields each when it is entered."""
         deep, costly = plies_of(states) >= FIRST_KERNEL_PLY, self._is_costly(states)
@@ -100,7 +87,7 @@ class ParallelSearch:
 
         nodes, searches = self.nodes, self.searches
 
-        def groups() -> Iterator[Column]:
+        def groups() -> Iterator[Numbers]:
             """Costly states go singly, until their mean cost is known."""
             rest, cheap = np.flatnonzero(deep & costly), np.flatnonzero(deep & ~costly)
             while len(rest):
@@ -114,93 +101,89 @@ class ParallelSearch:
 
         def batches() -> Iterator[SearchBatch]:
             for rows in groups():
-                table = self._buffer.find(states[rows])
-                asked = self._is_unanswered(table, within)
+                records = self._buffer.find(states[rows])
+                asked = self._is_unanswered(records, within)
                 if within == EXACTLY:
-                    self._buffer.add(table[~asked])
-                known.append((rows[~asked], table[~asked]))
+                    self._buffer.add(records[~asked])
+                known.append((rows[~asked], records[~asked]))
                 if asked.any():
-                    weights = self._hopeful_moves(table, within) if costly[rows[0]] else None
-                    yield SearchBatch(self._rules, table[asked], within, weights, rows[asked])
+                    weights = self._hopeful_moves(records, within) if costly[rows[0]] else None
+                    yield SearchBatch(records[asked], within, weights, rows[asked])
 
         with closing(self._runner.run(search, batches(), self._tick)) as run:
             for done in run:
-                self.searches += len(done.table)
-                self.nodes += int(done.table[:, NODES].sum())
-                self._buffer.add(done.table)
-                known.append((done.tag, done.table))
+                self.searches += len(done.records)
+                self.nodes += int(done.records.nodes.sum())
+                self._buffer.add(done.records)
+                known.append((done.tag, done.records))
                 while known:
                     yield known.popleft()
         yield from known
         for rows in np.flatnonzero(~deep)[:, None]:
             yield rows, self.prove(states[rows], within)
 
-    def _is_unanswered(self, table: Matrix, within: int | None) -> Column:
+    def _is_unanswered(self, records: Records, within: int | None) -> Flags:
         """For a question of length, it first gives the records the bounds that the rules imply."""
         if within is None:
-            return table[:, VALUE] == OPEN
-        bound_by_the_rules(self._arrays, table)
-        return (
-            ~is_exact(table) if within == EXACTLY else may_end_within(self._arrays, table, within)
-        )
+            return ~records.is_known
+        bound_by_the_rules(records)
+        return ~records.is_exact if within == EXACTLY else may_end_within(records, within)
 
-    def _is_costly(self, states: Matrix) -> Column:
-        bits = np.bitwise_count(states[:, : self._arrays.words].view(np.uint64)).sum(axis=1)
+    def _is_costly(self, states: Numbers) -> Flags:
+        bits = np.bitwise_count(states.view(np.uint64)).sum(axis=1)
         return self._rules.size - (bits.astype(np.int64) - plies_of(states)) >= COSTLY_FREE_CELLS
 
-    def _hopeful_moves(self, record: Matrix, within: int | None) -> ByteMatrix | None:
+    def _hopeful_moves(self, record: Records, within: int | None) -> ByteMatrix | None:
         """A move known not to win is not tried for a quick win, and known winners go first."""
-        if within is None or record[0, VALUE] != WON:
+        if within is None or record.value[0] != WON:
             return None
-        steps = self._arrays.children(record)
-        values = self._buffer.find(steps)[:, VALUE]
+        children = self._arrays.children(record.states)
+        values = self._buffer.find(children.states).value
         weights = np.zeros((1, len(self._rules.placements)), np.uint8)
-        weights[0, steps[:, -2]] = np.select([values == LOST, values == OPEN], [255, 1])
+        weights[0, children.moves] = np.select([values == LOST, values == OPEN], [255, 1])
         return weights
 
-    def _expand(self, record: Matrix, within: int | None) -> Matrix:
+    def _expand(self, record: Records, within: int | None) -> Records:
         """Answers a question from the children, searching those that leave it open."""
         moves = self._distinct(record, self._candidates(record, within))
-        children = self._buffer.find(record[:, :VALUE] | self._arrays.lookups.placements[moves])
+        children = self._buffer.find(record.states | self._arrays.lookups.placements[moves])
         sooner = None if within is None else within - 1
 
-        def serves(table: Matrix) -> Column:
+        def serves(records: Records) -> Flags:
             """Whether these children give the player to move what the question is about."""
             if sooner is None:
-                return table[:, VALUE] == LOST
-            if record[0, VALUE] == LOST:
-                return table[:, LEAST] > sooner
-            return (table[:, VALUE] == LOST) & (table[:, MOST] <= sooner)
+                return records.value == LOST
+            if record.value[0] == LOST:
+                return records.least > sooner
+            return (records.value == LOST) & (records.most <= sooner)
 
         rows = np.flatnonzero(self._is_unanswered(children, sooner))
         searches, best = not serves(children).any() and len(rows) > 0, None
-        if searches and plies_of(record)[0] >= FIRST_KERNEL_PLY:
+        if searches and record.ply[0] >= FIRST_KERNEL_PLY:
             best = self._deal_moves(record, moves[rows], within)
         elif searches:
             self._prove_children(record, moves, children, rows, sooner, serves)
 
         if within is None:
             if best is not None:  # it stands for all the moves that were dealt
-                children[rows, VALUE] = WON
-                children[moves == best[0, MOVE], VALUE] = -best[0, VALUE]
-            steps = np.stack([moves, np.zeros_like(moves)], axis=1)
-            record = back_up_table(record[:, :VALUE], steps, children)
-            record[0, ORIGIN] = Origin.SEARCH if searches else Origin.RETROGRADE
+                children.value[rows] = WON
+                children.value[moves == best.move[0]] = -best.value[0]
+            record = back_up(record.states, children, moves, np.zeros_like(moves))
+            record.origin[0] = Origin.SEARCH if searches else Origin.RETROGRADE
         else:
-            found = [*moves[serves(children)], NO_MOVE if best is None else best[0, MOVE]]
+            found = [*moves[serves(children)], NO_MOVE if best is None else best.move[0]]
             learn_from_horizon(record := record.copy(), within, np.array(found[:1]))
-        record[0, NODES] = 0 if best is None else best[0, NODES]
+        record.nodes[0] = 0 if best is None else best.nodes[0]
         return record
 
-    def _candidates(self, record: Matrix, within: int | None) -> Column:
-        [ply], [state] = plies_of(record), self._arrays.states(record)
-        if within is None and ply >= FIRST_KERNEL_PLY and not self._is_costly(record)[0]:
-            return self._arrays.children(record)[:, -2]
+    def _candidates(self, record: Records, within: int | None) -> Numbers:
+        [ply], [state] = record.ply, self._arrays.states(record.states)
+        if within is None and ply >= FIRST_KERNEL_PLY and not self._is_costly(record.states)[0]:
+            return self._arrays.children(record.states).moves
         # A reply that is nearly a refutation is also the likeliest to last long.
-        if within is not None and (ply != 1 or record[0, VALUE] == WON):
-            steps = self._arrays.children(record)
-            order = np.lexsort([self._arrays.count_legal(steps), steps[:, -2] != record[0, MOVE]])
-            return steps[order, -2]
+        if within is not None and (ply != 1 or record.value[0] == WON):
+            states, moves, _ = self._arrays.children(record.states)
+            return moves[np.lexsort([self._arrays.count_legal(states), moves != record.move[0]])]
         ranked = self._rank(state)
         if ply != 1:
             return ranked
@@ -208,72 +191,70 @@ class ParallelSearch:
         images = self._arrays.lookups.turned_moves[:, list(self._refutations)].T.ravel()
         return np.concatenate([images[np.isin(images, ranked)], ranked])
 
-    def _distinct(self, record: Matrix, moves: Column) -> Column:
+    def _distinct(self, record: Records, moves: Numbers) -> Numbers:
         """The first of each set of moves that lead to the same position, up to symmetry."""
-        self._arrays.canonicalize(
-            after := record[:, :VALUE] | self._arrays.lookups.placements[moves]
-        )
+        self._arrays.canonicalize(after := record.states | self._arrays.lookups.placements[moves])
         return moves[np.sort(np.unique(after.view(f"V{after[0].nbytes}"), return_index=True)[1])]
 
     def _prove_children(
         self,
-        record: Matrix,
-        moves: Column,
-        children: Matrix,
-        rows: Column,
+        record: Records,
+        moves: Numbers,
+        children: Records,
+        rows: Numbers,
         within: int | None,
-        serves: Callable[[Matrix], Column],
+        serves: Callable[[Records], Flags],
     ) -> None:
         """Fills in those rows of `children`, until one serves."""
-        at_start, count = not plies_of(record)[0], 0
+        at_start, count = not record.ply[0], 0
         if at_start:
-            self._refutations.extendleft(children[children[:, VALUE] == WON, MOVE].tolist())
-        what = f"Replies to {describe(self._arrays, record[0])}"
-        with closing(self.prove_each(children[rows], within)) as answers:
-            for done, table in answers:
-                children[rows[done]] = table
+            self._refutations.extendleft(children.move[children.value == WON].tolist())
+        what = f"Replies to {self._rules.describe(record.at().state)}"
+        with closing(self.prove_each(children.states[rows], within)) as answers:
+            for done, records in answers:
+                children[rows[done]] = records
                 if len(done) and not at_start:
                     self._progress(what, count := count + len(done), len(rows))
-                if len(serving := moves[rows[done[serves(table)]]]):
+                if len(serving := moves[rows[done[serves(records)]]]):
                     self._refutations.extendleft([] if at_start else serving[:1].tolist())
                     return
 
-    def _deal_moves(self, record: Matrix, moves: Column, within: int | None) -> Matrix:
+    def _deal_moves(self, record: Records, moves: Numbers, within: int | None) -> Records:
         """The record as if these were the only moves. Its move is the one that serves, if any."""
-        costly = self._is_costly(record)[0]
+        costly = self._is_costly(record.states)[0]
         asked, best, tried, nodes = record.copy(), record.copy(), 0, 0
-        asked[0, LEAST], best[0, MOVE] = min(asked[0, LEAST], within or 0), NO_MOVE
+        asked.least[0], best.move[0] = min(asked.least[0], within or 0), NO_MOVE
 
         def batches() -> Iterator[SearchBatch]:
-            for hand in _hands(moves.tolist(), self._runner.workers if costly else 1):
+            for some in _portions(moves.tolist(), self._runner.workers if costly else 1):
                 weights = np.zeros((1, len(self._rules.placements)), np.uint8)
-                weights[0, hand] = 1
-                yield SearchBatch(self._rules, asked, within, weights, len(hand))
+                weights[0, some] = 1
+                yield SearchBatch(asked, within, weights, len(some))
 
         with closing(self._runner.run(search, batches(), self._tick)) as run:
             for done in run:
                 self.searches += 1
-                [found], tried = done.table, tried + done.tag
-                nodes += found[NODES]
-                served = found[VALUE] == WON
+                found, tried = done.records, tried + done.tag
+                nodes += found.nodes[0]
+                served = found.value[0] == WON
                 if within is not None:
-                    served = served == (found[MOST] <= within)
-                if served or (within is None and found[VALUE] > best[0, VALUE]):
-                    best = done.table
+                    served = served == (found.most[0] <= within)
+                if served or (within is None and found.value[0] > best.value[0]):
+                    best = done.records
                 if served:
                     break
                 if costly:
                     self._progress("Moves tried", tried, len(moves))
         self.nodes += int(nodes)
-        best[0, NODES] = nodes
+        best.nodes[0] = nodes
         return best
 
 
-def _hands(moves: list[int], workers: int) -> Iterator[list[int]]:
-    """Small hands first, where the winner is likely, and last, so that workers end together."""
+def _portions(moves: list[int], workers: int) -> Iterator[list[int]]:
+    """Small at first, where the winner is likely, and at last, so that workers end together."""
     dealt = 0
     while dealt < len(moves):
         share = min(dealt, len(moves) - dealt) // (2 * max(workers, 1))
-        size = len(moves) if workers == 1 else min(1 + share, MOST_MOVES_PER_HAND)
+        size = len(moves) if workers == 1 else min(1 + share, MOST_MOVES_A_BATCH)
         yield moves[dealt : dealt + size]
         dealt += size

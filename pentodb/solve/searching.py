@@ -1,4 +1,4 @@
-"""One spell of searching for the solver: workers, a write buffer, and states in and out."""
+"""The workers and the write buffer that the solver uses while it searches."""
 
 from collections.abc import Generator
 from contextlib import closing
@@ -6,15 +6,17 @@ from typing import Self
 
 import numpy as np
 
+from pentodb.game.arrays.rules import Numbers
+from pentodb.game.value import LOSS
 from pentodb.jobs import open_runner
-from pentodb.native.arguments import Matrix
 from pentodb.progress import Progress
-from pentodb.records.arrays import LOST, VALUE, VALUES, make_table, turn_moves
+from pentodb.records.arrays import Records
 from pentodb.solve.buffer import WriteBuffer
 from pentodb.solve.kernel import EXACTLY, kernel_for
 from pentodb.solve.parallel import ParallelSearch
 from pentodb.stop import Stop
-from pentodb.store.store import Known, Store
+from pentodb.store.sources import Known
+from pentodb.store.store import Store
 
 RETROGRADE_TO = 3  # so that every value at plies 0 to 2 that follows from a loss is kept
 
@@ -38,7 +40,7 @@ class Searching:
         self._progress = progress
         self._stop, self._within = stop, EXACTLY if length else None
         self._buffer = WriteBuffer(store, retrograde_to=RETROGRADE_TO, save=save)
-        self._arrays, self._moves = self._buffer.arrays, (*store.rules.placements, None)
+        self._arrays = self._buffer.arrays
         self._runner = open_runner(workers, scheduler)
         self._search = ParallelSearch(self._buffer, self._runner, self._tick, progress)
 
@@ -68,30 +70,28 @@ class Searching:
             classes.setdefault(canonical, []).append(number)
         members = list(classes.values())
         with closing(self._search.prove_each(self._arrays.rows(classes), self._within)) as answers:
-            for done, table in answers:
+            for done, records in answers:
                 groups = [members[row] for row in done.tolist()]
                 numbers = [number for group in groups for number in group]
-                table = table.repeat(list(map(len, groups)), axis=0)
-                turn_moves(self._arrays, table, turns[numbers])
-                yield from zip((states[n] for n in numbers), self._known(table), strict=True)
+                records = records[np.arange(len(done)).repeat(list(map(len, groups)))]
+                records.turn_moves(turns[numbers])
+                yield from zip((states[n] for n in numbers), self._known(records), strict=True)
 
-    def prove_table(self, states: Matrix) -> Matrix:
+    def prove_array(self, states: Numbers) -> Records:
         """The records of canonical states, of which repeats are searched once."""
         classes, numbers = np.unique(states, axis=0, return_inverse=True)
-        found, count = make_table(classes), 0
+        found, count = Records.of(self._buffer.rules, classes), 0
         with closing(self._search.prove_each(classes, self._within)) as answers:
-            for done, table in answers:
-                found[done] = table
+            for done, records in answers:
+                found[done] = records
                 if self._progress:
                     self._progress("Positions searched", count := count + len(done), len(classes))
         return found[numbers.ravel()]
 
-    def _known(self, table: Matrix) -> list[Known]:
+    def _known(self, records: Records) -> list[Known]:
         return [
-            Known(
-                VALUES[value], None if value == LOST else self._moves[move], "search", least, most
-            )
-            for value, move, _, _, least, most in table[:, VALUE:].tolist()
+            Known(value, None if value is LOSS else move, "search", least, most)
+            for _, value, move, _, _, least, most in records
         ]
 
     def _tick(self) -> None:

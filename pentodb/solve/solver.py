@@ -14,16 +14,16 @@ from pentodb.game.value import Value
 from pentodb.progress import Progress
 from pentodb.rules import Position
 from pentodb.solve.answers import Answer
-from pentodb.solve.lookup import find, from_atlas, make_answer
+from pentodb.solve.lookup import best_play, find, make_answer
 from pentodb.stop import Stop
-from pentodb.store.store import Known, Store
+from pentodb.store.sources import Known
+from pentodb.store.store import Store
 
 if TYPE_CHECKING:
     from pentodb.solve.searching import Searching
 
 READ_AHEAD = 4096
 ANSWER_SECONDS = 0.2
-COSTLY_SECONDS = 10  # a cheaper entry of the atlas is proved again, which stores its proof
 
 Proved = tuple[int, Known]
 """A state, with what is now known of it."""
@@ -101,31 +101,15 @@ class Solver:
 
     def _answer(self, position: Position, known: Known) -> Answer:
         answer = make_answer(position, known)
-        if not self.length or known.plies_left is None:
+        if not self.length:
             return answer
-        line = self._best_play(position.state, known)
-        return replace(answer, line=tuple(map(position.rules.move_of, line)))
-
-    def _best_play(self, state: int, known: Known) -> list[int]:
-        """From a position whose length is known. It searches only for what is not stored."""
-        line: list[int] = []
         with ExitStack() as stack:
             searching = cache(lambda: stack.enter_context(self.searching()))
-            for left in reversed(range(known.most)):
-                lasting = (
-                    move
-                    for move in self.store.rules.legal(state)
-                    if (after := find(self.store, state | move)) and after.least >= left
-                )
-                move = known.move or next(lasting, None) or searching().longest_defence(state)
-                line.append(move)
-                state |= move
-                known = self._find(state) or searching().prove(state)
-        return line
+            return replace(answer, line=best_play(self.store, position.state, known, searching))
 
     def _find(self, state: int) -> Known | None:
         """What is known, if that is all that is asked."""
-        known = find(self.store, state) or from_atlas(self.store, state, COSTLY_SECONDS)
+        known = find(self.store, state)
         if known and self.length and known.least != known.most and known.value is not Value.DRAW:
             return None
         return known

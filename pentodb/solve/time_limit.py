@@ -1,49 +1,25 @@
 """Solving for a limited time, after which the answers are whatever is known."""
 
-import time
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager, suppress
 from dataclasses import replace
 from itertools import tee
 
-from pentodb.errors import DatabaseError, InputError, Stopped
+from pentodb.errors import DatabaseError
 from pentodb.rules import Position
 from pentodb.solve.answers import Answer
 from pentodb.solve.lookup import look_up
 from pentodb.solve.solver import Solver
-from pentodb.stop import Stop
+from pentodb.stop import Deadline, OutOfTime
 
 BRIEF_SECONDS = 1.5
-
-
-class _OutOfTime(Stopped):
-    pass
-
-
-class _Deadline(Stop):
-    """Its clock starts at the first check, which comes once the search is compiled."""
-
-    def __init__(self, seconds: float, stop: Stop | None) -> None:
-        if not seconds > 0:
-            raise InputError(f"the time limit must be more than 0 seconds, not {seconds}")
-        super().__init__()
-        self._seconds, self._stop = seconds, stop
-        self._end: float | None = None
-
-    def check(self) -> None:
-        if self._stop:
-            self._stop.check()
-        if self._end is None:
-            self._end = time.monotonic() + self._seconds
-        elif time.monotonic() > self._end:
-            raise _OutOfTime("the time ran out")
 
 
 @contextmanager
 def within(solver: Solver, seconds: float | None) -> Iterator[Solver]:
     """The block ends when the searches of the solver that it gets have taken so long in all."""
-    with suppress(_OutOfTime):
-        yield solver if seconds is None else replace(solver, stop=_Deadline(seconds, solver.stop))
+    with suppress(OutOfTime):
+        yield solver if seconds is None else replace(solver, stop=Deadline(seconds, solver.stop))
 
 
 @contextmanager

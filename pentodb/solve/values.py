@@ -8,14 +8,12 @@ from numpy.typing import NDArray
 
 from pentodb.errors import InputError
 from pentodb.game.arrays.batches import Batch, as_batch, games_of, rows_of
-from pentodb.game.value import CODES
-from pentodb.native.arguments import Column, Matrix
-from pentodb.records.arrays import MOST, OPEN, VALUE
-from pentodb.records.counting import lengths_of
-from pentodb.records.deduction import is_exact, settle_endings
-from pentodb.solve.lookup import from_atlas
+from pentodb.game.arrays.rules import Numbers, array_rules
+from pentodb.records.arrays import Records
+from pentodb.records.deduction import (
+    settle_endings,
+)
 from pentodb.solve.solver import Solver
-from pentodb.store.bulk_store import BulkStore
 from pentodb.store.store import Store
 
 Codes = NDArray[np.int8]
@@ -24,37 +22,32 @@ _ROWS_AT_ONCE = 1 << 20
 
 
 def values(solver: Solver, batch: Batch, search: bool) -> Codes:
-    return _joined(table[:, VALUE] for table in _look_up(solver, batch, search))
+    return _joined(records.value for records in _look_up(solver, batch, search))
 
 
 def lengths(solver: Solver, batch: Batch, search: bool) -> Codes:
-    return _joined(map(lengths_of, _look_up(replace(solver, length=True), batch, search)))
+    return _joined(part.length for part in _look_up(replace(solver, length=True), batch, search))
 
 
-def _joined(parts: Iterable[Column]) -> Codes:
+def _joined(parts: Iterable[Numbers]) -> Codes:
     return np.concatenate([np.zeros(0, np.int8), *(part.astype(np.int8) for part in parts)])
 
 
-def _look_up(solver: Solver, batch: Batch, search: bool) -> Iterator[Matrix]:
-    rules, stored = solver.store.rules, BulkStore(solver.store)
-    rows = rows_of(batch, rules)
+def _look_up(solver: Solver, batch: Batch, search: bool) -> Iterator[Records]:
+    store, arrays = solver.store, array_rules(solver.store.rules)
+    rows = rows_of(batch, store.rules)
     for start in range(0, len(rows), _ROWS_AT_ONCE):
-        stored.arrays.canonicalize(states := rows[start : start + _ROWS_AT_ONCE])
-        table = stored.find(states)
-        missing = np.flatnonzero(table[:, VALUE] == OPEN)
-        empty = missing[~states[missing].any(axis=1)]
-        if len(empty) and not search and (known := from_atlas(solver.store, 0)):
-            table[empty, VALUE] = CODES[known.value]
-        games_of(states[missing], rules, start + missing)  # what is stored is a position
-        settle_endings(stored.arrays, table, missing)
+        arrays.canonicalize(states := rows[start : start + _ROWS_AT_ONCE])
+        records = (store.for_searches if search else store.for_lookups).find(states)
+        missing = np.flatnonzero(~records.is_known)
+        games_of(states[missing], store.rules, start + missing)  # raises if a row is no position
+        settle_endings(records, missing)
         if solver.length:
-            table[stored.arrays.count_legal(table) == 0, MOST] = 0
-        if search:
-            asked = np.flatnonzero(~is_exact(table) if solver.length else table[:, VALUE] == OPEN)
-            if len(asked):
-                with solver.searching() as searching:
-                    table[asked] = searching.prove_table(states[asked])
-        yield table
+            records.most[arrays.count_legal(states) == 0] = 0
+        if search and (asked := ~records.is_exact if solver.length else ~records.is_known).any():
+            with solver.searching() as searching:
+                records[asked] = searching.prove_array(states[asked])
+        yield records
 
 
 def arrays(store: Store, ply: int | None) -> Iterator[tuple[Batch, Codes]]:
@@ -62,8 +55,8 @@ def arrays(store: Store, ply: int | None) -> Iterator[tuple[Batch, Codes]]:
     if ply is not None and not 0 <= ply <= store.rules.longest_game:
         raise InputError(f"the ply must be from 0 to {store.rules.longest_game}, not {ply}")
     return (
-        (as_batch(table, store.rules), table[:, VALUE].astype(np.int8))
+        (as_batch(records.states, store.rules), records.value.astype(np.int8))
         for each in (range(store.rules.longest_game + 1) if ply is None else [ply])
-        for table in BulkStore(store).tables(each)
-        if len(table)
+        for records in store.records(each)
+        if records
     )

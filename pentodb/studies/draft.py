@@ -16,7 +16,6 @@ from pentodb.solve.lookup import look_up
 from pentodb.solve.solver import Solver
 
 MOST_PIECES = 14
-SPLITS_FOLDER = "draft"
 _WORST_FIRST = LOSS, DRAW, WIN
 
 Hand = frozenset[str]
@@ -71,13 +70,11 @@ def _draft(solver: Solver, names: list[str]) -> Iterator[Split | Picking]:
 
 
 def _solve_split(solver: Solver, rules: Rules, progress: tuple[int, int]) -> Answer:
-    """Each split has other rules, and so a database of its own, inside that of the draft."""
-
     def report(*_: object) -> None:
         if solver.progress:
             solver.progress("Splits", *progress)
 
-    with closing(solver.store.beneath(SPLITS_FOLDER, rules.arguments["hands"], rules)) as store:
+    with closing(solver.store.of_split(rules)) as store:
         if (answer := look_up(store, rules.start)).value is not UNKNOWN:
             return answer
         if solver.store.database is None:

@@ -10,12 +10,12 @@ from itertools import compress
 from pentodb.build.classes import count_classes, is_countable
 from pentodb.game.value import DRAW, LOSS, UNKNOWN, WIN, Value, back_up
 from pentodb.notation.move import Move
-from pentodb.records.arrays import VALUE, VALUES, WON
+from pentodb.records.arrays import WON
 from pentodb.results import Result
 from pentodb.rules import Rules
 from pentodb.solve.lookup import child_values, find, move_value
-from pentodb.store.bulk_store import BulkStore
-from pentodb.store.store import Known, Store
+from pentodb.store.sources import Known
+from pentodb.store.store import Store
 
 
 @dataclass(frozen=True)
@@ -42,16 +42,12 @@ class _Pairs:
         self._rules, self._openings = store.rules, openings
         self.after: defaultdict[int, dict[int, Value]] = defaultdict(dict)
         """By opening and reply. If `complete`, the pairs that are left out are won."""
-        stored = BulkStore(store)
-        tables = list(stored.tables(2))
-        count = sum(map(len, tables))
+        parts = list(store.records(2))
+        count = sum(map(len, parts))
         self.complete = is_countable(store.rules, 2) and count == count_classes(store.rules, 2)
-        for table in tables:
-            part = table[table[:, VALUE] != WON] if self.complete else table
-            for state, code in zip(
-                stored.arrays.states(part), part[:, VALUE].tolist(), strict=True
-            ):
-                self.enter(state, VALUES[code])
+        for records in parts:
+            for record in records[records.value != WON] if self.complete else records:
+                self.enter(record.state, record.value)
         if not self.complete:
             for opening, reply in _endings(store.rules, openings):
                 self.after[opening][reply] = store.rules.value_at_end(2)

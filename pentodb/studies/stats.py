@@ -70,6 +70,7 @@ class Stats(Result):
 
 def gather_stats(store: Store) -> Stats:
     store.require()
+    store.warn_of_splits('stats --db "$split"')
     database, book = store.database, store.book
     tally = database.tally() if database else Tally()
     origins = [origin.name.lower() for origin in Origin]

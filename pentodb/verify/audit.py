@@ -6,14 +6,12 @@ from collections.abc import Iterable, Iterator
 import numpy as np
 
 from pentodb.errors import PentodbError
+from pentodb.game.arrays.rules import Numbers
 from pentodb.game.value import DRAW, LOSS, WIN, Value
 from pentodb.jobs import Runner, open_runner
-from pentodb.native.arguments import Column, Matrix
 from pentodb.progress import Progress
-from pentodb.records.arrays import LEAST, OPEN, VALUE
-from pentodb.records.record import UNBOUNDED
+from pentodb.records.arrays import OPEN, Records
 from pentodb.rules import Rules
-from pentodb.store.shipped.book_arrays import book_table
 from pentodb.verify.checks import Logic, check_records
 from pentodb.verify.evidence import Evidence
 from pentodb.verify.findings import Findings
@@ -22,7 +20,7 @@ from pentodb.verify.proof.prover import Proof
 from pentodb.verify.proof.scratch import open_scratch
 from pentodb.verify.proof.settling import Totals
 from pentodb.verify.proof.support import records_below
-from pentodb.verify.scans import in_chunks, scan_book, scan_database
+from pentodb.verify.scans import CHUNK, scan_book, scan_database
 from pentodb.verify.scope import Scope
 from pentodb.verify.scores import Scores
 from pentodb.verify.solver.rules import game_of, own_rules, ply
@@ -36,9 +34,9 @@ class Audit:
         self._scope, self._progress = scope, progress
         self._scores = Scores(self.rules, scope.length)
         self.findings = Findings(rules)
-        self.evidence = Evidence(self.findings)
+        self.evidence = Evidence(rules, self.findings)
         self._logic = Logic(self.rules, self.evidence, self.findings)
-        self._root: Matrix | None = None
+        self._root: Numbers | None = None
         if scope.position is not None:
             self._root = self.rules.canonical(self.rules.rows([scope.position.state]))
         self.totals = Totals()
@@ -70,51 +68,51 @@ class Audit:
 
     def _check_scope(self, proof: Proof | None) -> None:
         book, database, sample = self.evidence.book, self.evidence.database, self._scope.sample
-        tables: Iterable[Matrix] = ()
+        parts: Iterable[Records] = ()
         if self._root is not None:
-            tables = records_below(
+            parts = records_below(
                 self._root, self.rules, self._scores, self.evidence, self.findings, self._tick
             )
         elif self._scope.book and book:
-            tables = scan_book(book, self.findings)
+            parts = scan_book(book, self.findings)
         elif database:
-            tables = scan_database(database, self.findings)
-        self._check(tables if sample is None else self._draw(tables, sample), proof)
+            parts = scan_database(database, self.findings)
+        self._check(parts if sample is None else self._draw(parts, sample), proof)
         if self._scope.checks_logic and self._root is None and not sample and book and database:
-            self._logic.check_parents(book_table(book).table())
+            self._logic.check_parents(book.arrays.records())
 
-    def _check(self, tables: Iterable[Matrix], proof: Proof | None) -> None:
-        for table in tables:
-            self.records += len(table)
-            self.has_bounds |= bool((table[:, LEAST:] != (0, UNBOUNDED)).any())
-            sound = check_records(self.rules, table, self.findings)
+    def _check(self, parts: Iterable[Records], proof: Proof | None) -> None:
+        for records in parts:
+            self.records += len(records)
+            self.has_bounds |= records.has_bounds()
+            sound = check_records(self.rules, records, self.findings)
             if self._scope.checks_logic:
                 sound = self._logic.check(sound)
             if proof:
-                proof.ledger.take(table)
+                proof.ledger.take(records)
                 proof.add(sound, self._tick)
             self._tick()
 
-    def _draw(self, tables: Iterable[Matrix], count: int) -> Iterator[Matrix]:
+    def _draw(self, parts: Iterable[Records], count: int) -> Iterator[Records]:
         """A uniform sample of the records."""
         chance = random.Random(self._scope.seed)
-        drawn: list[Column] = []
-        for table in tables:
+        drawn: list[Numbers] = []
+        for records in parts:
             self._progress("Drawing a sample", self.population, None)
-            for row in range(len(table)):
+            for row in range(len(records)):
                 self.population += 1
                 if len(drawn) < count:
-                    drawn.append(table[row].copy())
+                    drawn.append(records.matrix[row].copy())
                 elif (place := chance.randrange(self.population)) < count:
-                    drawn[place] = table[row].copy()
-        yield from in_chunks(np.array(drawn))
+                    drawn[place] = records.matrix[row].copy()
+        yield from Records(self.findings.rules, np.array(drawn)).chunks(CHUNK)
 
     def _finish(self, proof: Proof, runner: Runner) -> set[Goal]:
         """Also checks what is leaned on elsewhere: the book, or what a build has just added."""
         self._check(proof.ledger.collect(self.evidence, self.findings), proof)
         return proof.search(runner, self._progress)
 
-    def _prove_root(self, root: Matrix, proof: Proof, runner: Runner) -> None:
+    def _prove_root(self, root: Numbers, proof: Proof, runner: Runner) -> None:
         record, [state] = self.evidence.find(root), self.rules.states(root)
         proof.ledger.lean_on(record)
         self._finish(proof, runner)
@@ -129,7 +127,7 @@ class Audit:
                 proof.add_goals([Goal(state, False, bar)], lambda: None)
             return bool(self._finish(proof, runner)) or is_shown
 
-        if record[0, VALUE] == OPEN:
+        if record.value[0] == OPEN:
             low, high = self._scores.narrow(beats, ply(state))
         if not self.findings.faults:
             self.value = WIN if low > 0 else LOSS if high < 0 else DRAW

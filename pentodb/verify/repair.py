@@ -1,11 +1,11 @@
 """Removes each suspect, and the positions above it, as their values may have been backed up."""
 
-from pentodb.native.arguments import Matrix
-from pentodb.records.arrays import OPEN, VALUE
+import numpy as np
+
+from pentodb.game.arrays.rules import Numbers
 from pentodb.store.lmdb.bulk import Bulk
 from pentodb.store.lmdb.database import Database
 from pentodb.verify.findings import Findings
-from pentodb.verify.scans import in_chunks
 from pentodb.verify.solver.rules import OwnRules
 
 MOST_UNSTORED = 10_000
@@ -17,13 +17,13 @@ def repair(rules: OwnRules, database: Database, findings: Findings) -> int:
     """Returns how many entries it removed."""
     bulk, doomed = Bulk(database), set(findings.suspects)
     suspects = rules.rows(doomed)
-    layer: Matrix = suspects[rules.are_reachable(suspects)[0]]
+    layer: Numbers = suspects[rules.are_reachable(suspects)[0]]
     while len(layer):
         above: set[int] = set()
-        for some in in_chunks(layer, 100):
+        for some in np.array_split(layer, 1 + len(layer) // 100):
             parents = rules.distinct(rules.parents(some)[1])
             if len(above) + len(parents) > MOST_UNSTORED:
-                parents = parents[bulk.find(parents, [])[:, VALUE] != OPEN]
+                parents = parents[bulk.find(parents, []).is_known]
             above |= set(rules.states(parents)) - doomed
         doomed |= above
         layer = rules.rows(above)

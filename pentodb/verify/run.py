@@ -41,6 +41,7 @@ def _audit(store: Store, scope: Scope, workers: int | None, progress: Progress) 
             raise InputError(f"no book is in use for `{' '.join(store.rules.flags)}`")
         if not scope.book:
             store.require()
+            store.warn_of_splits(f'verify --level {scope.level} --db "$split"')
             evidence.database = store.database
         audit.run(workers)
         finished = True

@@ -12,8 +12,8 @@ from typing import Any
 
 import numpy as np
 
-from pentodb.native.arguments import Column, Matrix
-from pentodb.records.arrays import DRAWN, LEAST, LOST, MOST, OPEN, VALUE, WON
+from pentodb.game.arrays.rules import Numbers
+from pentodb.records.arrays import DRAWN, LOST, OPEN, WON, Records
 from pentodb.verify.solver.rules import OwnRules, plies
 
 ANY = 1000
@@ -29,10 +29,10 @@ class Scores:
         self.can_draw = game.draws and rules.longest_game == len(game.shapes)
         self._last = rules.longest_game - self.can_draw  # the last ply at which somebody can win
 
-    def of(self, table: Matrix) -> tuple[Column, Column]:
+    def of(self, records: Records) -> tuple[Numbers, Numbers]:
         """Each record's `low` and `high`. If no game could bear it out, `low` is the greater."""
-        ply, values = plies(table), table[:, VALUE]
-        least, most = (table[:, LEAST], table[:, MOST]) if self.lengths else (0, ANY)
+        ply, values = plies(records.states), records.value
+        least, most = (records.least, records.most) if self.lengths else (0, ANY)
         wins = values == WON
         best = self._last + 1 - self._last_end(ply + least + 1, ply, wins)
         worst = self._last + 1 - self._last_end(np.minimum(ply + most, self._last), ply, wins)

@@ -12,17 +12,17 @@ from pentodb.game.bits import ply_of
 from pentodb.records.record import Origin
 from pentodb.rules import Rules
 from pentodb.solve import buffer
-from pentodb.solve.batches import search as real_search
+from pentodb.solve.kernel import search as real_search
 from pentodb.store.lmdb.bulk import Bulk
 from pentodb.store.shipped import book
 from pentodb.store.store import Store
 from tests.support.databases import (
     add,
+    as_array,
     assert_sound,
     opened,
     record_of,
     records_of,
-    table_of,
     values,
     write_book,
 )
@@ -97,7 +97,7 @@ def test_a_loss_settles_its_parents_at_once(tmp_path):
         steps = buffer.WriteBuffer(store, retrograde_to=12)
         for state in sorted(classes_after(rules, 0, 1))[:5]:
             record = record_of(state, winning_move(state, rules), Origin.SEARCH)
-            steps.add(table_of(rules, [record]))
+            steps.add(as_array(rules, [record]))
         assert len(steps.commit()) >= 10
         for state, won in values(store).items():
             assert won or all(store.get(state ^ m).move for m in rules.last_moves(state))

@@ -5,7 +5,8 @@ from pentodb import Pentodb
 from pentodb.errors import InputError, Stopped
 from pentodb.game.arrays.lookups import as_states
 from pentodb.records.record import Origin
-from pentodb.solve import batches, parallel
+from pentodb.solve import parallel
+from pentodb.solve.kernel import search as search_batch
 from pentodb.solve.solver import Solver
 from pentodb.stop import Stop
 from tests.support.databases import add, assert_sound, opened, record_of, records_of, values
@@ -20,7 +21,7 @@ def searched(monkeypatch):
 
     def search(task, stop):
         seen.append(task)
-        return batches.search(task, stop)
+        return search_batch(task, stop)
 
     monkeypatch.setattr(parallel, "search", search)
     return seen

@@ -5,9 +5,8 @@ from collections import Counter
 import pytest
 
 from pentodb import CorruptionError, Pentodb, Rules, Value
-from pentodb.solve.solver import COSTLY_SECONDS
 from pentodb.store.shipped import atlas
-from pentodb.store.shipped.atlas import ATLAS, Entry, read_atlas, write_atlas
+from pentodb.store.shipped.atlas import ATLAS, COSTLY_SECONDS, Entry, read_atlas, write_atlas
 from tests.support.known import KNOWN
 from tools.atlas_pages import pages
 

@@ -14,7 +14,7 @@ from pentodb.rules import Rules
 from pentodb.store.lmdb import database, environment
 from pentodb.store.lmdb.array_codec import array_codec, as_bytes
 from pentodb.store.lmdb.bulk import Bulk
-from pentodb.store.store import Known
+from pentodb.store.sources import Known
 from tests.support.databases import (
     add,
     falsified,

@@ -9,13 +9,11 @@ from pentodb import Pentodb, Rules, Value
 from pentodb.exchange import book_writing
 from pentodb.game.arrays.rules import array_rules
 from pentodb.game.bits import ply_of
-from pentodb.records.arrays import as_records, as_table, canonicalize, make_table
+from pentodb.records.arrays import Records
 from pentodb.records.record import Origin, Record
-from pentodb.store.bulk_store import BulkStore
 from pentodb.store.lmdb.bulk import Bulk
 from pentodb.store.lmdb.encoding import Codec
 from pentodb.store.shipped.book import Book
-from pentodb.store.shipped.book_arrays import book_table
 from pentodb.store.store import Store
 from tests.support.games import SMALL, classes, is_won, winning_move
 
@@ -25,22 +23,20 @@ def record_of(state, move, origin, nodes=0):
     return Record(state, Value.WIN if move else Value.LOSS, move, origin, nodes)
 
 
-def table_of(rules, listed):
-    return as_table(array_rules(rules), listed)
+def as_array(rules, listed):
+    return Records.listed(rules, list(listed))
 
 
 def add(store, listed):
     """Stores records of any orientation. Returns the new ones, in canonical form and in order."""
-    canonicalize(array_rules(store.rules), table := table_of(store.rules, listed))
-    return sorted(as_records(array_rules(store.rules), BulkStore(store).add(table)))
+    (records := as_array(store.rules, listed)).canonicalize()
+    return sorted(store.add(records))
 
 
 def records_of(holder, ply=None):
     """Of a database or a book."""
-    tables = (
-        [book_table(holder).table(ply)] if isinstance(holder, Book) else Bulk(holder).tables(ply)
-    )
-    return [record for table in tables for record in as_records(array_rules(holder.rules), table)]
+    parts = [holder.arrays.records(ply)] if isinstance(holder, Book) else Bulk(holder).records(ply)
+    return [record for part in parts for record in part]
 
 
 def problems_of(database):
@@ -48,7 +44,7 @@ def problems_of(database):
 
 
 def write_book(path, rules, listed):
-    return book_writing.write_book(path, rules, table_of(rules, listed))
+    return book_writing.write_book(path, as_array(rules, listed))
 
 
 def key_of(state):
@@ -61,8 +57,8 @@ def search(kernel, state, stop=None, moves=None, within=None):
     if moves is not None:
         weights = np.zeros((1, len(kernel.rules.placements)), np.uint8)
         weights[0, [kernel.rules.placement_index[move] for move in moves]] = 1
-    kernel.answer(table := make_table(arrays.rows([state])), stop, within, weights)
-    return as_records(arrays, table)[0]
+    kernel.answer(records := Records.of(kernel.rules, arrays.rows([state])), stop, within, weights)
+    return list(records)[0]
 
 
 def true_records(*plies):
@@ -112,7 +108,7 @@ def plant(path, *records):
     """Stores the records as they are, well-formed, in place of any for the same states."""
     with opened(path) as store:
         Bulk(store.database).remove([record.state for record in records])
-        Bulk(store.database).add(table_of(store.rules, records))
+        Bulk(store.database).add(as_array(store.rules, records))
 
 
 def edit_raw(path, edit):

@@ -13,7 +13,7 @@ from contextlib import closing
 from pentodb.build.builder import build
 from pentodb.build.open_pairs import OpenPairs
 from pentodb.game.arrays.rules import array_rules
-from pentodb.records.arrays import make_table
+from pentodb.records.arrays import Records
 from pentodb.rules import Rules
 from pentodb.solve.kernel import kernel_for
 from pentodb.store.store import Store
@@ -69,8 +69,8 @@ def _replay(step: int) -> tuple[Cost, Cost]:
             plain.append(time.process_time() - started)
             if state in waiting:
                 started = time.process_time()
-                table = make_table(arrays.rows([state]))
-                kernel.answer(table, weights=open_pairs.weights(table))
+                pair = Records.of(kernel.rules, arrays.rows([state]))
+                kernel.answer(pair, weights=open_pairs.weights(pair.states))
                 helped.append(time.process_time() - started)
         if state in waiting:
             lost = state | move

@@ -47,7 +47,7 @@ def count_legal(lookups: Lookups, rows: Matrix, legal: Column, counts: Column) -
 
 
 @entry
-def children(lookups: Lookups, rows: Matrix, legal: Column, found: Matrix) -> int:
+def children(lookups: Lookups, rows: Matrix, legal: Column, found: Matrix, links: Matrix) -> int:
     count = 0
     for row in range(len(rows)):
         write_legal(lookups, row_of(rows, row), row_of(legal, 0))
@@ -57,14 +57,14 @@ def children(lookups: Lookups, rows: Matrix, legal: Column, found: Matrix) -> in
                 move, child = 64 * column + lowest_bit(rest), row_of(found, count)
                 copy(row_of(rows, row), child)
                 toggle(child, row_of(lookups.placements, move))
-                child[WORDS], child[WORDS + 1] = move, row
+                links[0, count], links[1, count] = move, row
                 count += 1
                 rest = without_lowest(rest)
     return count
 
 
 @entry
-def parents(lookups: Lookups, rows: Matrix, met_in: Column, found: Matrix) -> int:
+def parents(lookups: Lookups, rows: Matrix, met_in: Column, found: Matrix, links: Matrix) -> int:
     """Counts them all, and writes those that fit."""
     walk, count = scratch(WALK), 0
     for row in range(len(rows)):
@@ -80,7 +80,7 @@ def parents(lookups: Lookups, rows: Matrix, met_in: Column, found: Matrix) -> in
                         parent = row_of(found, count)
                         copy(state, parent)
                         toggle(parent, row_of(lookups.placements, move))
-                        parent[WORDS], parent[WORDS + 1] = move, row
+                        links[0, count], links[1, count] = move, row
                     count += 1
     return count
 

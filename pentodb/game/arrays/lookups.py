@@ -1,6 +1,6 @@
 """The rules as arrays, for compiled code.
 
-A state is a row of int64 words, the lowest first: see game/bits.py. Compiled code takes any table
+A state is a row of int64 words, the lowest first: see game/bits.py. Compiled code takes any matrix
 whose rows begin with a state. A move is its number among the placements.
 """
 
@@ -16,7 +16,6 @@ from pentodb.native.arguments import Column, Matrix
 TURNS = 8  # a board with fewer symmetries repeats them
 PIECES_WORD = 1
 NO_MOVE = -1
-MOVE, SOURCE = -2, -1  # the last columns of a table of children or parents
 
 
 class Lookups(NamedTuple):
@@ -74,10 +73,10 @@ def _turned_bytes(rules: Game) -> Matrix:
     words, symmetry = rules.words, rules.symmetry
     images = (symmetry.images(1 << bit) * (TURNS // symmetry.count) for bit in range(64 * words))
     of_bits = as_rows(chain.from_iterable(images), words).reshape(8 * words, 8, 1, TURNS * words)
-    table = np.zeros((8 * words, 256, TURNS * words), np.int64)
+    turned = np.zeros((8 * words, 256, TURNS * words), np.int64)
     for bit in range(8):
-        table[:, 1 << bit : 2 << bit] = table[:, : 1 << bit] | of_bits[:, bit]
-    return table.reshape(-1, TURNS * words)
+        turned[:, 1 << bit : 2 << bit] = turned[:, : 1 << bit] | of_bits[:, bit]
+    return turned.reshape(-1, TURNS * words)
 
 
 def _turned_moves(placements: Matrix, bits: Matrix, turned_bytes: Matrix) -> Matrix:

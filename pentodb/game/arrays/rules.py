@@ -1,21 +1,34 @@
-"""`Rules`, for tables whose rows begin with a state."""
+"""The rules for many states at once. A state is a row of a matrix; a move, its number."""
 
 from collections.abc import Iterable
 from functools import lru_cache
+from typing import NamedTuple
 
 import numpy as np
+from numpy.typing import NDArray
 
 from pentodb.game.arrays.lookups import PIECES_WORD, as_rows, as_states, make_lookups
 from pentodb.game.game import RULES_KEPT, Game
-from pentodb.native.arguments import Column, Matrix, Packed
+from pentodb.native.arguments import Packed
 from pentodb.native.library import Library, load
+
+Numbers = NDArray[np.int64]
+Flags = NDArray[np.bool_]
+
+
+class Relatives(NamedTuple):
+    """Children or parents: each state, the move between the two, and the row that it is of."""
+
+    states: Numbers
+    moves: Numbers
+    rows: Numbers
 
 
 class Unreachable(Exception):
     """No game reaches the state of the row that is its argument."""
 
 
-def plies_of(rows: Matrix) -> Column:
+def plies_of(rows: Numbers) -> Numbers:
     return np.bitwise_count(rows[:, PIECES_WORD].view(np.uint64)).astype(np.int64)
 
 
@@ -29,70 +42,79 @@ class ArrayRules:
     def _code(self) -> Library:
         return load("pentodb.game.arrays.compiled_rules", words=self.words)
 
-    def rows(self, states: Iterable[int]) -> Matrix:
+    def rows(self, states: Iterable[int]) -> Numbers:
         return as_rows(states, self.words)
 
-    def states(self, rows: Matrix) -> list[int]:
+    def states(self, rows: Numbers) -> list[int]:
         return as_states(rows, self.words)
 
-    def canonicalize(self, rows: Matrix) -> Column:
+    def canonicalize(self, rows: Numbers) -> Numbers:
         """Turns each state to its least image, in place. Returns the turns."""
         self._code.canonicalize(self.packed, rows, turns := _column(rows))
         return turns
 
-    def count_legal(self, rows: Matrix) -> Column:
-        self._code.count_legal(self.packed, rows, self._legal_set(), counts := _column(rows))
+    def count_legal(self, rows: Numbers) -> Numbers:
+        self._code.count_legal(
+            self.packed, _whole(rows), self._legal_set(), counts := _column(rows)
+        )
         return counts
 
-    def are_legal(self, rows: Matrix, moves: Column) -> Column:
+    def are_legal(self, rows: Numbers, moves: Numbers) -> Flags:
         placed = self.lookups.placements[moves]
         fits = ~(rows[:, : self.words] & placed).any(axis=1)
         if hand := self.lookups.first_hand:
             fits &= (placed[:, PIECES_WORD] & hand == 0) == (plies_of(rows) % 2 == 1)
         return fits
 
-    def count_cuts(self, rows: Matrix) -> tuple[Column, int]:
+    def count_cuts(self, rows: Numbers) -> tuple[Numbers, int]:
         """Also the steps that it took for all the rows."""
-        steps = self._code.count_cuts(self.packed, rows, counts := _column(rows))
+        steps = self._code.count_cuts(self.packed, _whole(rows), counts := _column(rows))
         return counts, steps
 
-    def count_images(self, rows: Matrix) -> Column:
-        self._code.count_images(self.packed, rows, counts := _column(rows))
+    def count_images(self, rows: Numbers) -> Numbers:
+        self._code.count_images(self.packed, _whole(rows), counts := _column(rows))
         return counts
 
-    def children(self, rows: Matrix) -> Matrix:
-        """For each legal move, in order: the state after it, the MOVE, and the SOURCE row."""
-        found = np.empty((self.count_legal(rows).sum(), self.words + 2), np.int64)
-        self._code.children(self.packed, rows, self._legal_set(), found)
-        return found
+    def children(self, rows: Numbers) -> Relatives:
+        """One for each legal move, in order."""
+        count = self.count_legal(rows := _whole(rows)).sum()
+        found, links = np.empty((count, self.words), np.int64), np.empty((2, count), np.int64)
+        self._code.children(self.packed, rows, self._legal_set(), found, links)
+        return Relatives(found, *links)
 
-    def parents(self, rows: Matrix) -> Matrix:
-        """For each move that can have been the last: the state before, the MOVE and the SOURCE."""
-        room = 5 * len(rows)
+    def parents(self, rows: Numbers) -> Relatives:
+        """One for each move that can have been the last."""
+        count = 5 * len(rows)
         while True:
-            found = np.empty((room, self.words + 2), np.int64)
+            found, links = np.empty((count, self.words), np.int64), np.empty((2, count), np.int64)
             met_in = np.full(len(self.lookups.placements), -1)
-            if (room := self._code.parents(self.packed, rows, met_in, found)) <= len(found):
-                return found[:room]
+            count = self._code.parents(self.packed, _whole(rows), met_in, found, links)
+            if count <= len(found):
+                return Relatives(found[:count], *links[:, :count])
 
-    def games(self, rows: Matrix) -> Matrix:
-        """The moves of `Rules.position_of`, then NO_MOVE. Raises Unreachable."""
+    def games(self, rows: Numbers) -> Numbers:
+        """The moves of `Game.game_to`, then NO_MOVE. Raises Unreachable."""
         games = np.empty((len(rows), plies_of(rows).max(initial=0)), np.int64)
-        if (row := self._code.first_games(self.packed, rows, games)) >= 0:
+        if (row := self._code.first_games(self.packed, _whole(rows), games)) >= 0:
             raise Unreachable(row)
         return games
 
-    def play_at_random(self, rows: Matrix, chance: "np.random.Generator") -> Column:
+    def play_at_random(self, rows: Numbers, chance: "np.random.Generator") -> Numbers:
         """Makes one move in each row, in place. Returns how many there were to choose from."""
         chances, counts = chance.integers(1 << 62, size=len(rows)), _column(rows)
         self._code.play_at_random(self.packed, rows, chances, self._legal_set(), counts)
         return counts
 
-    def _legal_set(self) -> Column:
+    def _legal_set(self) -> Numbers:
         return np.empty(self.lookups.needing.shape[1], np.int64)
 
 
-def _column(rows: Matrix) -> Column:
+def _whole(rows: Numbers) -> Numbers:
+    """Compiled code cannot read a view of some columns."""
+    return np.ascontiguousarray(rows)
+
+
+def _column(rows: Numbers) -> Numbers:
     return np.empty(len(rows), np.int64)
 
 

@@ -1,4 +1,4 @@
-"""`Codec`, for whole tables of records."""
+"""`Codec`, for arrays of records."""
 
 from collections.abc import Sequence
 from functools import lru_cache
@@ -7,10 +7,11 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
+from pentodb.game.arrays.rules import Numbers
 from pentodb.game.game import RULES_KEPT
-from pentodb.native.arguments import ByteMatrix, Column, Matrix
+from pentodb.native.arguments import ByteMatrix
 from pentodb.native.library import Library, load
-from pentodb.records.arrays import make_table
+from pentodb.records.arrays import Records
 from pentodb.rules import Rules
 from pentodb.store.lmdb.encoding import Codec
 
@@ -28,7 +29,7 @@ def _octets(keys: Keys) -> ByteMatrix:
     return keys.view(np.uint8).reshape(len(keys), keys.itemsize)
 
 
-def key_order(keys: Keys) -> Column:
+def key_order(keys: Keys) -> Numbers:
     """A stable order. Sorting numbers is much faster, and leaves the second sort little to do."""
     bits = len(keys).bit_length()
     heads = np.ascontiguousarray(_octets(keys)[:, :8]).view(">u8")[:, 0].astype(np.uint64)
@@ -44,7 +45,7 @@ def firsts(keys: NDArray) -> NDArray[np.bool_]:
 
 class ArrayCodec:
     def __init__(self, rules: Rules) -> None:
-        self._codec, self._words, self._moves = Codec(rules), rules.words, len(rules.placements)
+        self._rules, self._codec, self._words = rules, Codec(rules), rules.words
         self._kind: Any = f"S{self._codec.key_bytes}"
 
     @property
@@ -55,8 +56,9 @@ class ArrayCodec:
             state_bytes=self._codec.state_bytes,
         )
 
-    def keys(self, rows: Matrix) -> Keys:
-        self._code.write_keys(rows, _octets(keys := np.empty(len(rows), self._kind)))
+    def keys(self, states: Numbers) -> Keys:
+        keys = np.empty(len(states), self._kind)
+        self._code.write_keys(np.ascontiguousarray(states), _octets(keys))
         return keys
 
     def join_keys(self, keys: Sequence[bytes]) -> Keys:
@@ -66,26 +68,28 @@ class ArrayCodec:
             keys = [key if len(key) == size else bytes(size) for key in keys]
         return np.frombuffer(b"".join(keys), self._kind)
 
-    def encode(self, keys: Keys, table: Matrix) -> tuple[list[bytes], bool]:
+    def encode(self, keys: Keys, records: Records) -> tuple[list[bytes], bool]:
         """The values, and whether any needs format 2."""
         values, ends = np.empty(len(keys) * _LONGEST_VALUE, np.uint8), np.empty(len(keys), np.int64)
-        long = self._code.encode(table, _octets(keys), self._codec.seed, values, ends)
+        long = self._code.encode(records.matrix, _octets(keys), self._codec.seed, values, ends)
         data, bounds = values.tobytes(), [0, *ends.tolist()]
         return [data[start:end] for start, end in zip(bounds, bounds[1:], strict=False)], long > 0
 
     def decode(
-        self, keys: Keys, values: Sequence[bytes], table: Matrix | None = None
-    ) -> tuple[Matrix, Column]:
+        self, keys: Keys, values: Sequence[bytes], states: Numbers | None = None
+    ) -> tuple[Records, Numbers]:
         """The records, and the rows of those that are damaged. An empty value is no record.
 
-        Rows without a record are OPEN, or stay as they are in a `table` that is given.
+        A row without a record is OPEN, and has its state only if `states` are given.
         """
-        if table is None:
-            table = make_table(np.zeros((len(keys), self._words), np.int64))
+        if states is None:
+            states = np.zeros((len(keys), self._words), np.int64)
+        records, moves = Records.of(self._rules, states), len(self._rules.placements)
         sizes = np.fromiter(map(len, values), np.int64, len(values))
         data, sound = np.frombuffer(b"".join(values), np.uint8), np.zeros(len(keys), np.uint8)
-        self._code.decode(_octets(keys), data, sizes, self._codec.seed, self._moves, table, sound)
-        return table, np.flatnonzero((sizes > 0) > sound)
+        seed = self._codec.seed
+        self._code.decode(_octets(keys), data, sizes, seed, moves, records.matrix, sound)
+        return records, np.flatnonzero((sizes > 0) > sound)
 
 
 array_codec = lru_cache(RULES_KEPT)(ArrayCodec)

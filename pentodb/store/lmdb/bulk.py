@@ -1,24 +1,16 @@
-"""Reads and writes whole tables of a database's records. States are canonical."""
+"""Reads and writes a database's records many at a time. States are canonical."""
 
 from collections.abc import Callable, Iterable, Iterator
 from typing import NamedTuple
 
 import numpy as np
 
-from pentodb.errors import ConflictError, CorruptionError
-from pentodb.game.arrays.rules import ArrayRules, array_rules
-from pentodb.native.arguments import Matrix
+from pentodb.errors import CorruptionError
+from pentodb.game.arrays.rules import Numbers
 from pentodb.records.arrays import (
-    OPEN,
-    VALUE,
-    as_records,
-    contradictions,
-    describe,
-    make_table,
-    tighten,
+    Records,
 )
 from pentodb.records.counting import count
-from pentodb.records.record import UNBOUNDED, Record
 from pentodb.records.tally import Tally
 from pentodb.store.lmdb.array_codec import Keys, array_codec, as_bytes, firsts, key_order
 from pentodb.store.lmdb.database import NOTE, TALLY, Database
@@ -43,33 +35,17 @@ class Problem(NamedTuple):
     problem: str
 
 
-def say(record: Record) -> str:
-    """Such as "a win in 3 to 7 plies"."""
-    if record.most == UNBOUNDED:
-        return f"a {record.value}" + f" in {record.least} plies or more" * bool(record.least)
-    span = record.most if record.least == record.most else f"{record.least} to {record.most}"
-    return f"a {record.value} in {span} plies"
-
-
-def refuse_conflicts(arrays: ArrayRules, given: Matrix, held: Matrix, holder: str) -> None:
-    if len(rows := contradictions(given, held)[:1]):
-        [new], [old] = as_records(arrays, given[rows]), as_records(arrays, held[rows])
-        raise ConflictError(
-            f"{describe(arrays, given[rows[0]])} is given as {say(new)}, but {holder} has it as "
-            f"{say(old)}; check the database with `pentodb verify --level proof`"
-        )
-
-
-def distinct(arrays: ArrayRules, table: Matrix) -> tuple[Keys, Matrix]:
+def distinct(records: Records) -> tuple[Keys, Records]:
     """One record for each state, in the order of their keys. The first stays, and is tightened."""
-    keys = array_codec(arrays.rules).keys(table)
+    keys = array_codec(records.rules).keys(records.matrix)
     order = key_order(keys)
-    keys, table = keys[order], table[order]
+    keys, records = keys[order], records[order]
     is_first = firsts(keys)
-    kept, repeats, owners = table[is_first], table[~is_first], (np.cumsum(is_first) - 1)[~is_first]
+    kept, repeats = records[is_first], records[~is_first]
+    owners = (np.cumsum(is_first) - 1)[~is_first]
     while len(repeats):
-        refuse_conflicts(arrays, repeats, merged := kept[owners], "another record")
-        news = tighten(merged, repeats)
+        repeats.refuse_conflicts(merged := kept[owners], "another record")
+        news = merged.tighten(repeats)
         turn = news[firsts(owners[news])]
         kept[owners[turn]] = merged[turn]
         rest = np.setdiff1d(news, turn, assume_unique=True)
@@ -80,18 +56,18 @@ def distinct(arrays: ArrayRules, table: Matrix) -> tuple[Keys, Matrix]:
 class Bulk:
     def __init__(self, database: Database) -> None:
         self._database, self._environment = database, database.environment
-        self._arrays, self._codec = array_rules(database.rules), array_codec(database.rules)
+        self._codec = array_codec(database.rules)
 
-    def find(self, states: Matrix, problems: list[Problem] | None = None) -> Matrix:
+    def find(self, states: Numbers, problems: list[Problem] | None = None) -> Records:
         """A row for each state, OPEN if it is not stored. Damage is an error, or in `problems`."""
         keys = self._codec.keys(states)
         order = key_order(keys)
-        found = make_table(states[:, : self._arrays.words])
+        found = Records.of(self._database.rules, states)
         for start in range(0, len(order), _CHUNK):
             rows = order[start : start + _CHUNK]
             listed = as_bytes(some := keys[rows])
             values = self._environment.read(lambda t, k=listed: t.get_many(k, problems is None))  # type: ignore[misc]
-            found[rows] = self._decode(some, listed, values, problems, found[rows])
+            found[rows] = self._decode(some, listed, values, problems, states[rows])
         return found
 
     def _decode(
@@ -100,9 +76,9 @@ class Bulk:
         listed: list[bytes],
         values: list[bytes],
         problems: list[Problem] | None,
-        table: Matrix | None = None,
-    ) -> Matrix:
-        table, bad = self._codec.decode(keys, values, table)
+        states: Numbers | None = None,
+    ) -> Records:
+        records, bad = self._codec.decode(keys, values, states)
         for key, value in ((listed[row], values[row]) for row in bad.tolist()):
             if problems is None:
                 raise damaged(
@@ -110,7 +86,7 @@ class Bulk:
                     f"the record under {key[:20].hex()}: {self._inspect(key, value).problem}",
                 )
             problems.append(self._inspect(key, value))
-        return table
+        return records
 
     def _inspect(self, key: bytes, value: bytes) -> Problem:
         codec, state = self._database.codec, int.from_bytes(key[5:])
@@ -121,90 +97,86 @@ class Bulk:
             intact = len(key) == codec.key_bytes and codec.key_of(state) == key
             return Problem(key, state if intact else None, str(error))
 
-    def tables(self, ply: int | None = None) -> Iterator[Matrix]:
+    def records(self, ply: int | None = None) -> Iterator[Records]:
         """Streams the records by ply, then by hash. Others may write meanwhile."""
         expected, found = self._database.tally().positions(ply), 0
         span = (ply_prefix(0), END) if ply is None else (ply_prefix(ply), ply_prefix(ply + 1))
         for keys, values in self._database.entries(*span):
-            table = self._decode(self._codec.join_keys(keys), keys, values, None)
-            if len(table := table[table[:, VALUE] != OPEN]):
-                found += len(table)
-                yield table
+            records = self._decode(self._codec.join_keys(keys), keys, values, None)
+            if len(records := records[records.is_known]):
+                found += len(records)
+                yield records
         if found < min(expected, self._database.tally().positions(ply)):
             raise damaged(self._database.path, f"only {found} of {expected} records can be found")
 
-    def scan(self) -> Iterator[tuple[Matrix, list[Problem]]]:
+    def scan(self) -> Iterator[tuple[Records, list[Problem]]]:
         """Every sound record, and every other entry that is damaged."""
         before, tally, sound = self._database.read_entry(TALLY), Tally(), True
         for keys, values in self._database.entries():
-            table, problems = self._sort_out(keys, values)
-            count(tally, table)
+            records, problems = self._sort_out(keys, values)
+            count(tally, records)
             sound &= not problems
-            yield table, problems
+            yield records, problems
         undisturbed = before == self._database.read_entry(TALLY)
         if sound and undisturbed and before != self._database.codec.seal(TALLY, tally.to_bytes()):
-            yield table[:0], [Problem(TALLY, None, "the stored totals do not match the records")]
+            yield records[:0], [Problem(TALLY, None, "the stored totals do not match the records")]
         self._database.check_pages()
 
-    def _sort_out(self, keys: list[bytes], values: list[bytes]) -> tuple[Matrix, list[Problem]]:
-        table, _ = self._codec.decode(self._codec.join_keys(keys), values)
-        others = (
-            (keys[row], values[row]) for row in np.flatnonzero(table[:, VALUE] == OPEN).tolist()
-        )
+    def _sort_out(self, keys: list[bytes], values: list[bytes]) -> tuple[Records, list[Problem]]:
+        records, _ = self._codec.decode(self._codec.join_keys(keys), values)
+        others = ((keys[row], values[row]) for row in np.flatnonzero(~records.is_known).tolist())
         problems = [
             self._inspect(key, value)
             for key, value in others
             if not (key == TALLY or key.startswith(NOTE))
             or not self._database.codec.is_intact(key, value)
         ]
-        return table[table[:, VALUE] != OPEN], problems
+        return records[records.is_known], problems
 
-    def add(self, table: Matrix, tick: Tick = lambda: None) -> Matrix:
+    def add(self, records: Records, tick: Tick = lambda: None) -> Records:
         """Adds all the records or none. Returns those of states that were not stored before."""
-        keys, table = distinct(self._arrays, table)
-        if not len(table):
-            return table
-        fresh: list[Matrix] = []
+        keys, records = distinct(records)
+        if not len(records):
+            return records
+        fresh: list[Records] = []
 
         def work(transaction: Transaction) -> None:
-            fresh[:] = self._insert(transaction, [(keys, table)])
+            fresh[:] = self._insert(transaction, [(keys, records)])
 
-        self._environment.write(work, len(table) * _BYTES_A_RECORD, tick)
-        return np.concatenate(fresh)
+        self._environment.write(work, len(records) * _BYTES_A_RECORD, tick)
+        return Records.joined(fresh)
 
-    def add_stream(self, tables: Callable[[], Iterable[Matrix]], rows: int, tick: Tick) -> int:
-        """`add` for more than fits in memory. `tables` is called in another thread, maybe twice."""
+    def add_stream(self, read: Callable[[], Iterable[Records]], rows: int, tick: Tick) -> int:
+        """`add` for more than fits in memory. `read` is called in another thread, maybe twice."""
 
         def work(transaction: Transaction) -> int:
-            parts = (distinct(self._arrays, table) for table in tables())
+            parts = (distinct(records) for records in read())
             return sum(map(len, self._insert(transaction, parts)))
 
         room = rows * _BYTES_A_RECORD + self._database.size_on_disk()
         return self._environment.write(work, room, tick)
 
     def _insert(
-        self, transaction: Transaction, parts: Iterable[tuple[Keys, Matrix]]
-    ) -> Iterator[Matrix]:
+        self, transaction: Transaction, parts: Iterable[tuple[Keys, Records]]
+    ) -> Iterator[Records]:
         tally = self._database.read_tally(before := transaction.get(TALLY))
         needs_format_2 = False
-        for keys, table in (
+        for keys, records in (
             (names[at : at + _CHUNK], part[at : at + _CHUNK])
             for names, part in parts
             for at in range(0, len(part), _CHUNK)
         ):
             listed = as_bytes(keys)
-            held = self._decode(
-                keys, listed, transaction.get_many(listed), None, make_table(table[:, :VALUE])
-            )
-            refuse_conflicts(self._arrays, table, held, "the database")
-            was_open, merged = held[:, VALUE] == OPEN, held.copy()
-            changed = tighten(merged, table)
+            held = self._decode(keys, listed, transaction.get_many(listed), None, records.states)
+            records.refuse_conflicts(held, "the database")
+            was_open, merged = ~held.is_known, held.copy()
+            changed = merged.tighten(records)
             count(tally, held[changed[~was_open[changed]]], -1)
             count(tally, merged := merged[changed])
             values, long = self._codec.encode(keys := keys[changed], merged)
             transaction.put_many(as_bytes(keys), values)
             needs_format_2 |= long
-            yield table[was_open]
+            yield records[was_open]
         if needs_format_2:
             upgrade_label(self._database.path)  # before the commit, so that no old pentodb meets it
         if tally != self._database.read_tally(before):

@@ -100,11 +100,11 @@ def write_keys(rows: Matrix, keys: ByteMatrix) -> int:
 
 
 @entry
-def encode(table: Matrix, keys: ByteMatrix, seed: int, values: Bytes, ends: Column) -> int:
+def encode(records: Matrix, keys: ByteMatrix, seed: int, values: Bytes, ends: Column) -> int:
     """Returns how many records needed the long fields."""
     data, end, long = octets(address_of(scratch(_ENTRY_WORDS))), 0, 0
-    for row in range(len(table)):
-        record = row_of(table, row)
+    for row in range(len(records)):
+        record = row_of(records, row)
         value, number = record[_WIDTH + VALUE], record[_WIDTH + MOVE] - NO_MOVE
         origin, least, most = record[_WIDTH + ORIGIN], record[_WIDTH + LEAST], record[_WIDTH + MOST]
         for byte in range(_KEY_BYTES):
@@ -135,13 +135,13 @@ def decode(
     sizes: Column,
     seed: int,
     moves: int,
-    table: Matrix,
+    records: Matrix,
     sound: Bytes,
 ) -> int:
     """Fills in the rows whose values are sound, and marks them. Returns how many there are."""
     data, start, count = octets(address_of(scratch(_ENTRY_WORDS))), 0, 0
     own_key = octets(address_of(scratch(_ENTRY_WORDS)))
-    for row in range(len(table)):
+    for row in range(len(records)):
         size, key, stored = sizes[row] - CHECKSUM_BYTES, row_of(keys, row), row_of(values, start)
         start += sizes[row]
         fields = 6 if size >= 2 and stored[0] & LONG else 2
@@ -160,7 +160,7 @@ def decode(
         intact = _xxh32(data, _KEY_BYTES + size, seed) == _get(stored, size, CHECKSUM_BYTES)
         if not intact or number > moves or origin >= _ORIGINS or value > WON:
             continue
-        record = row_of(table, row)
+        record = row_of(records, row)
         for word in range(WORDS):
             record[word] = 0
         for byte in range(_STATE_BYTES):

@@ -1,4 +1,4 @@
-"""The database: single records, their totals, and notes. `Bulk` moves whole tables."""
+"""The database: single records, their totals, and notes. `Bulk` moves many records at once."""
 
 from bisect import bisect_left
 from collections.abc import Collection, Iterator

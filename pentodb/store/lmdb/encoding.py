@@ -1,4 +1,4 @@
-"""Records as bytes, as docs/format.md describes. `ArrayCodec` does the same for whole tables.
+"""Records as bytes, as docs/format.md describes. `ArrayCodec` does the same for arrays.
 
 key    0x80 + ply (1) | xxh32 of the state (4) | state (10 or more)
 value  fields (2 or 6) | nodes (0 or more) | checksum (4)

@@ -1,4 +1,4 @@
-"""A database's folder and its label, which is read first so that a stranger's files stay shut."""
+"""A database's folder and its label, which is read first so that LMDB opens no other files."""
 
 import json
 import os

@@ -10,12 +10,8 @@ from itertools import count, islice
 from pathlib import Path
 from typing import NamedTuple
 
-import numpy as np
-
 from pentodb.errors import ConflictError
-from pentodb.game.arrays.rules import ArrayRules, array_rules
-from pentodb.native.arguments import Matrix
-from pentodb.records.arrays import OPEN, ORIGIN, VALUE
+from pentodb.records.arrays import Records
 from pentodb.records.record import Origin
 from pentodb.rules import Rules
 from pentodb.store.lmdb.array_codec import array_codec
@@ -72,16 +68,16 @@ def _copy(file: int, new: Database) -> tuple[int, int]:
                 yield from entries
 
     disputed: set[int] = set()
-    strays, bulk, arrays = 0, Bulk(new), array_rules(new.rules)
+    strays, bulk = 0, Bulk(new)
     for in_tree in (True, False):
         entries = read(in_tree)
         while chunk := list(islice(entries, _CHUNK)):
             keys, values = zip(*chunk, strict=True)
-            table = codec.decode(codec.join_keys(keys), values)[0]
-            table = table[table[:, VALUE] != OPEN]
+            records = codec.decode(codec.join_keys(keys), values)[0]
+            records = records[records.is_known]
             if not in_tree:
-                table[:, ORIGIN] = Origin.IMPORT
-            added = _add(bulk, arrays, table, disputed)
+                records.origin = Origin.IMPORT
+            added = _add(bulk, records, disputed)
             strays += 0 if in_tree else added
     if disputed:
         bulk.remove(disputed)
@@ -105,12 +101,12 @@ def _is_in_tree(snapshot: Snapshot | None, number: int, key: bytes) -> bool:
         return False
 
 
-def _add(bulk: Bulk, arrays: ArrayRules, table: Matrix, disputed: set[int]) -> int:
+def _add(bulk: Bulk, records: Records, disputed: set[int]) -> int:
     """Halves the records until those that contradict others stand alone."""
     try:
-        return len(bulk.add(table))
+        return len(bulk.add(records))
     except ConflictError:
-        if len(table) == 1:
-            disputed.update(arrays.states(table))
+        if len(records) == 1:
+            disputed.add(records.at().state)
             return 0
-        return sum(_add(bulk, arrays, half, disputed) for half in np.array_split(table, 2))
+        return sum(_add(bulk, half, disputed) for half in records.chunks(-(-len(records) // 2)))

@@ -4,9 +4,9 @@ Lines of tab-separated fields, and last a checksum of them. See docs/format.md.
 """
 
 from collections.abc import Iterable
-from functools import cache
+from functools import cache, cached_property
 from pathlib import Path
-from typing import NamedTuple
+from typing import TYPE_CHECKING, NamedTuple
 
 from xxhash import xxh3_128_hexdigest
 
@@ -14,8 +14,15 @@ from pentodb.errors import CorruptionError, DatabaseError
 from pentodb.files import replacing
 from pentodb.game.board import CELL, cell_name, cell_point
 from pentodb.game.value import UNKNOWN, Value
+from pentodb.records.record import Origin, Record
+from pentodb.records.tally import Tally
 from pentodb.rules import Rules
 
+if TYPE_CHECKING:
+    from pentodb.game.arrays.rules import Numbers
+    from pentodb.records.arrays import Records
+
+COSTLY_SECONDS = 10
 ATLAS = Path(__file__).with_name("atlas.tsv")
 _CHECKSUM = "# checksum xxh3-128:"
 
@@ -30,16 +37,52 @@ class Entry(NamedTuple):
     checked: str
 
 
-def find_entry(rules: Rules) -> Entry | None:
-    """A rectangle and the same one on its side are one entry."""
-    entries = read_atlas(ATLAS)
-    entry = entries.get(str(rules))
-    if entry is None and not rules.blocked:
-        entry = entries.get(f"{rules.height}x{rules.width}{str(rules).removeprefix(rules.board)}")
-        if entry and entry.move:
-            points = map(cell_point, CELL.findall(entry.move.partition(":")[2]))
-            entry = entry._replace(move="".join(cell_name((y, x)) for x, y in points))
-    return entry if entry and entry.value is not UNKNOWN else None
+class Atlas:
+    """A source of one record, if the atlas has the rules and the proof took `least_seconds`."""
+
+    name = "book"  # to users it is part of the book
+
+    def __init__(self, rules: Rules, least_seconds: float) -> None:
+        self._rules, self._least_seconds = rules, least_seconds
+
+    @cached_property
+    def _start(self) -> Record | None:
+        rules, entries = self._rules, read_atlas(ATLAS)
+        entry = entries.get(str(rules))
+        if entry is None and not rules.blocked:  # it may be listed on its side
+            others = str(rules).removeprefix(rules.board)
+            if entry := entries.get(f"{rules.height}x{rules.width}{others}"):
+                points = map(cell_point, CELL.findall(entry.move.partition(":")[2]))
+                entry = entry._replace(move="".join(cell_name((y, x)) for x, y in points))
+        if not entry or entry.value is UNKNOWN or entry.cpu_seconds < self._least_seconds:
+            return None
+        return Record(0, entry.value, rules.parse(entry.move).state or None, Origin.SEARCH)
+
+    def get(self, state: int) -> Record | None:
+        return None if state else self._start
+
+    def find(self, states: "Numbers") -> "Records | None":
+        from pentodb.records.arrays import Records
+
+        empty = states[:, 1] == 0  # no piece is used
+        if not (empty.any() and self._start):
+            return None
+        found = Records.of(self._rules, states)
+        found[empty] = Records.listed(self._rules, [self._start])
+        return found
+
+    def records(self, ply: int) -> "list[Records]":
+        from pentodb.records.arrays import Records
+
+        return [Records.listed(self._rules, [self._start])] if not ply and self._start else []
+
+    def tally(self) -> Tally:
+        from pentodb.records.counting import count
+
+        tally = Tally()
+        for part in self.records(0):
+            count(tally, part)
+        return tally
 
 
 @cache

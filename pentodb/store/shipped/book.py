@@ -7,6 +7,7 @@ import json
 from bisect import bisect_left
 from functools import cached_property
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 from xxhash import xxh3_128_digest
 
@@ -18,9 +19,14 @@ from pentodb.rules import Rules
 from pentodb.store.lmdb.encoding import Codec
 from pentodb.store.lmdb.folder import identity
 
+if TYPE_CHECKING:
+    from pentodb.game.arrays.rules import Numbers
+    from pentodb.records.arrays import Records
+    from pentodb.store.shipped.book_arrays import BookArrays
+
 FOLDER = Path(__file__).parent
 LAST_PLY = 2
-"""Of those that it holds whole. Past it, there are only lines of best play."""
+"""The last ply that it holds whole. Past it, there are only lines of best play."""
 
 STATE_BITS, STATE_BYTES = 76, 10
 ROW_BYTES = {1: STATE_BYTES + 2, 2: STATE_BYTES + 4}  # by format: 2 adds the bounds on the length
@@ -39,6 +45,8 @@ def _row_key(state: int) -> bytes:
 
 class Book:
     """The whole file is checked before anything is read from it. States are canonical."""
+
+    name = "book"
 
     def __init__(self, path: Path, rules: Rules) -> None:
         try:
@@ -87,9 +95,18 @@ class Book:
         """So that the lines cost the many lookups past them next to nothing."""
         return set(map(self._key_at, self._rows[self._find(_PAST_THE_WHOLE_PLIES) :]))
 
-    @property
-    def rows(self) -> memoryview:
-        return memoryview(self._content)[self._rows.start : self._rows.stop]
+    def find(self, states: "Numbers") -> "Records | None":
+        return self.arrays.find(states)
+
+    def records(self, ply: int) -> "list[Records]":
+        return [self.arrays.records(ply)]
+
+    @cached_property
+    def arrays(self) -> "BookArrays":
+        from pentodb.store.shipped.book_arrays import BookArrays
+
+        rows = memoryview(self._content)[self._rows.start : self._rows.stop]
+        return BookArrays(self.rules, rows, self.format, LAST_PLY)
 
     def _key_at(self, row: int) -> bytes:
         return self._content[row : row + STATE_BYTES]

@@ -9,9 +9,8 @@ from typing import NamedTuple
 
 import numpy as np
 
-from pentodb.game.arrays.lookups import NO_MOVE
-from pentodb.native.arguments import Column, Matrix
-from pentodb.records.arrays import MOVE
+from pentodb.game.arrays.rules import Flags, Numbers
+from pentodb.records.arrays import Records
 from pentodb.verify.evidence import Evidence
 from pentodb.verify.scores import Scores
 from pentodb.verify.solver.rules import OwnRules, plies
@@ -27,43 +26,45 @@ class Goal(NamedTuple):
 
 class Needs(NamedTuple):
     goals: list[Goal]
-    records: Matrix  # for each goal, the record that needs it
-    leaned_on: Matrix  # the records behind moves, where those save a goal
+    records: Records  # for each goal, the record that needs it
+    leaned_on: Records  # the records behind moves, where those save a goal
 
 
 class Children(NamedTuple):
     """One for each class of moves."""
 
-    moves: Column
-    records: Matrix
-    serve: Column  # whether the record shows that the move is as the goal needs
+    moves: Numbers
+    records: Records
+    serve: Flags  # whether the record shows that the move is as the goal needs
 
 
 class Reduction:
     def __init__(self, rules: OwnRules, scores: Scores, evidence: Evidence) -> None:
         self._rules, self._scores, self._evidence = rules, scores, evidence
 
-    def needs(self, table: Matrix) -> Needs:
+    def needs(self, records: Records) -> Needs:
         """Of canonical records, whose moves are legal."""
-        low, high = self._scores.of(table)
-        moving = table[:, MOVE] != NO_MOVE
-        behind = self._evidence.find(self._rules.after(table[moving], table[moving, MOVE]))
+        low, high = self._scores.of(records)
+        moving = records.has_move
+        behind = self._evidence.find(
+            self._rules.after(records.states[moving], records.move[moving])
+        )
         serves = self._scores.of(behind)[1] <= -low[moving]
-        goals, records = [], []
-        for needing, states, beats, bars in [
-            (table, table, False, high),
-            (table[~moving], table[~moving], True, low[~moving] - 1),
-            (table[moving][~serves], behind[~serves], False, -low[moving][~serves]),
+        goals, needers = [], []
+        for needing, asked, beats, bars in [
+            (records, records, False, high),
+            (records[~moving], records[~moving], True, low[~moving] - 1),
+            (records[moving][~serves], behind[~serves], False, -low[moving][~serves]),
         ]:
-            is_plain = (self._scores.plies_to_decide(bars, plies(states)) <= 0) & (
+            is_plain = (self._scores.plies_to_decide(bars, plies(asked.states)) <= 0) & (
                 (bars < 0) == beats
             )
             pairs = zip(
-                self._rules.states(states[~is_plain]), bars[~is_plain].tolist(), strict=True
+                self._rules.states(asked.states[~is_plain]), bars[~is_plain].tolist(), strict=True
             )
             goals += [Goal(state, beats, bar) for state, bar in pairs]
-            records.append(needing[~is_plain])
-        return Needs(goals, np.concatenate(records), behind[serves])
+            needers.append(needing[~is_plain])
+        return Needs(goals, Records.joined(needers), behind[serves])
 
     def children(self, goal: Goal) -> Children:
         moves = self._rules.children(goal.state)

@@ -7,8 +7,8 @@ from collections.abc import Iterator
 
 import numpy as np
 
-from pentodb.native.arguments import Matrix
-from pentodb.records.arrays import OPEN, VALUE
+from pentodb.game.arrays.rules import Numbers
+from pentodb.records.arrays import Records
 from pentodb.verify.evidence import Evidence
 from pentodb.verify.findings import Findings
 from pentodb.verify.proof.scratch import Scratch, as_blobs, from_blobs
@@ -30,13 +30,13 @@ class Ledger:
             ) WITHOUT ROWID"""
         )
 
-    def lean_on(self, table: Matrix) -> None:
-        self._enter("leaned", table[:, :VALUE], *self._scores.of(table))
+    def lean_on(self, records: Records) -> None:
+        self._enter("leaned", records.states, *self._scores.of(records))
 
-    def take(self, table: Matrix) -> None:
-        self._enter("taken", table[:, :VALUE], *self._scores.of(table))
+    def take(self, records: Records) -> None:
+        self._enter("taken", records.states, *self._scores.of(records))
 
-    def _enter(self, side: str, states: Matrix, low: np.ndarray, high: np.ndarray) -> None:
+    def _enter(self, side: str, states: Numbers, low: np.ndarray, high: np.ndarray) -> None:
         self._scratch.executemany(
             f"""INSERT INTO ledger (state, {side}_low, {side}_high) VALUES (?, ?, ?)
             ON CONFLICT DO UPDATE SET
@@ -48,7 +48,7 @@ class Ledger:
     def count_owed(self) -> int:
         return self._scratch.execute(f"SELECT count(*) FROM ledger WHERE {_OWED}").fetchone()[0]
 
-    def collect(self, evidence: Evidence, findings: Findings) -> Iterator[Matrix]:
+    def collect(self, evidence: Evidence, findings: Findings) -> Iterator[Records]:
         """Takes up, and yields, all that is leaned on but not taken, until no more comes."""
         after = b""
         while rows := self._owed(after) or self._owed(b""):
@@ -57,9 +57,9 @@ class Ledger:
             found = evidence.find(states := from_blobs(list(blobs)))
             found_low, found_high = self._scores.of(found)
             gone = (found_low < low) | (high < found_high)
-            findings.add_each(PROOF, states[gone], "it was removed while the check ran")
+            findings.add_each(PROOF, found[gone], "it was removed while the check ran")
             self._enter("taken", states, low, high)
-            yield found[found[:, VALUE] != OPEN]
+            yield found[found.is_known]
 
     def _owed(self, after: bytes) -> list[tuple[bytes, int, int]]:
         return self._scratch.execute(

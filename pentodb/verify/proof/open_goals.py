@@ -5,7 +5,9 @@ from typing import NamedTuple
 
 import numpy as np
 
-from pentodb.native.arguments import Column, Matrix
+from pentodb.records.arrays import Records
+from pentodb.records.record import Record
+from pentodb.rules import Rules
 from pentodb.verify.proof.goals import Goal
 from pentodb.verify.proof.scratch import Scratch, as_blobs, from_blobs
 
@@ -23,7 +25,7 @@ class Item(NamedTuple):
         return 1 if self.moves is None or self.goal.beats else len(self.moves)
 
 
-class Agenda:
+class OpenGoals:
     def __init__(self, scratch: Scratch) -> None:
         self._scratch = scratch
         scratch.executescript(
@@ -45,10 +47,13 @@ class Agenda:
             ),
         )
 
-    def add_needs(self, goals: Sequence[Goal], records: Matrix) -> None:
+    def add_needs(self, goals: Sequence[Goal], records: Records) -> None:
         self._scratch.executemany(
             "INSERT OR IGNORE INTO needs VALUES (?, ?, ?, ?)",
-            ((*_key(goal), blob) for goal, blob in zip(goals, as_blobs(records), strict=True)),
+            (
+                (*_key(goal), blob)
+                for goal, blob in zip(goals, as_blobs(records.matrix), strict=True)
+            ),
         )
 
     def hardest(self) -> Iterator[Item]:
@@ -70,9 +75,9 @@ class Agenda:
             moves = None if blob is None else tuple(np.frombuffer(blob, np.int32).tolist())
             yield Item(Goal(int(state, 16), bool(beats), bar), size, moves)
 
-    def records_needing(self, goal: Goal) -> list[Column]:
+    def records_needing(self, goal: Goal, rules: Rules) -> list[Record]:
         rows = self._scratch.execute(f"SELECT record FROM needs WHERE {_THE_GOAL}", _key(goal))
-        return [from_blobs([blob])[0] for [blob] in rows]
+        return [Records(rules, from_blobs([blob])).at() for [blob] in rows]
 
     def clear(self) -> None:
         self._scratch.executescript("DELETE FROM goals; DELETE FROM needs")

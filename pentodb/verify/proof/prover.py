@@ -10,15 +10,15 @@ from functools import cached_property
 import numpy as np
 
 from pentodb.jobs import Runner
-from pentodb.native.arguments import Column, Matrix
 from pentodb.progress import Progress
-from pentodb.records.arrays import MOVE
+from pentodb.records.arrays import Records
+from pentodb.records.record import Record
 from pentodb.verify.evidence import Evidence
 from pentodb.verify.findings import Findings
 from pentodb.verify.proof.goals import Goal, Reduction
 from pentodb.verify.proof.journal import Journal
 from pentodb.verify.proof.ledger import Ledger
-from pentodb.verify.proof.open_goals import Agenda, Item
+from pentodb.verify.proof.open_goals import Item, OpenGoals
 from pentodb.verify.proof.scratch import Scratch
 from pentodb.verify.proof.settling import Settling, Totals
 from pentodb.verify.report import PROOF
@@ -44,18 +44,18 @@ class Proof:
         self._rules, self._scores, self._findings = rules, scores, findings
         self._scratch, self._totals = scratch, totals
         self._reduction = Reduction(rules, scores, evidence)
-        self._agenda = Agenda(scratch)
+        self._goals = OpenGoals(scratch)
         self.ledger = Ledger(scratch, scores)
 
     @cached_property
     def _journal(self) -> Journal:
         return Journal(self._rules.game, self._scratch)
 
-    def add(self, table: Matrix, tick: Callable[[], None]) -> None:
+    def add(self, records: Records, tick: Callable[[], None]) -> None:
         """Takes on records that have passed the logic level."""
-        needs = self._reduction.needs(table)
+        needs = self._reduction.needs(records)
         self.ledger.lean_on(needs.leaned_on)
-        self._agenda.add_needs(needs.goals, needs.records)
+        self._goals.add_needs(needs.goals, needs.records)
         self.add_goals(list(dict.fromkeys(needs.goals)), tick)
 
     def add_goals(self, goals: list[Goal], tick: Callable[[], None]) -> None:
@@ -65,10 +65,10 @@ class Proof:
         for goal, size in zip(goals, sizes, strict=True):
             if size <= MOST_MOVES_IN_ONE_SEARCH:
                 whole.append(Item(goal, size, None))
-            elif not self._agenda.has(goal):
+            elif not self._goals.has(goal):
                 tick()
                 self._add_in_parts(goal, size)
-        self._agenda.add(whole)
+        self._goals.add(whole)
 
     def _add_in_parts(self, goal: Goal, size: int) -> None:
         moves, records, serve = self._reduction.children(goal)
@@ -76,7 +76,7 @@ class Proof:
         if not (goal.beats and serve.any()):
             # With hands, a game may be over while the other player has room for many moves.
             unsettled = tuple(moves[~serve].tolist()) if len(moves) else None
-            self._agenda.add([Item(goal, size, unsettled)])
+            self._goals.add([Item(goal, size, unsettled)])
 
     def lean_on_a_move(self, state: int, bar: int) -> bool:
         """Whether a stored child shows that the bar is beaten."""
@@ -89,26 +89,26 @@ class Proof:
         unclaimed = set()
 
         def failed(goal: Goal, winner: int | None) -> None:
-            if not (records := self._agenda.records_needing(goal)):
+            if not (records := self._goals.records_needing(goal, self._findings.rules)):
                 unclaimed.add(goal)
             for record in records:
-                self._findings.add_belied(PROOF, record, self._refutation(record, goal, winner))
+                self._findings.add_false(PROOF, record, self._refutation(record, goal, winner))
 
-        if next(self._agenda.hardest(), None):
-            settling = Settling(self._rules.game, self._agenda, self._journal, self._totals, failed)
+        if next(self._goals.hardest(), None):
+            settling = Settling(self._rules.game, self._goals, self._journal, self._totals, failed)
             settling.run(runner, progress)
-            self._agenda.clear()
+            self._goals.clear()
         return unclaimed
 
-    def _refutation(self, record: Column, goal: Goal, winner: int | None) -> str:
-        rules, name = self._rules, self._findings.name_move
+    def _refutation(self, record: Record, goal: Goal, winner: int | None) -> str:
+        rules, name = self._rules, self._findings.rules.move_of
         beating = self._scores.beating(goal.bar, ply(goal.state))
         if winner is None:
             return f"there is no move that {beating}"
-        [state], after = rules.states(record[None]), ""
-        if state != goal.state:
-            state, after = state | rules.moves[record[MOVE]], f"after {name(record[MOVE])}, "
+        state, after = record.state, ""
+        if record.move and state != goal.state:
+            state, after = state | record.move, f"after {name(record.move)}, "
         if winner == OVER:
             return f"{after}the game is over, and the player who cannot move {beating}"
         [child] = rules.states(rules.after(rules.rows([goal.state]), np.array([winner])))
-        return f"{after}{name(rules.children(state)[child])} {beating}"
+        return f"{after}{name(rules.moves[rules.children(state)[child]])} {beating}"

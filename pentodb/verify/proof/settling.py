@@ -11,7 +11,7 @@ from pentodb.jobs.runner import WAIT
 from pentodb.progress import Progress
 from pentodb.verify.proof.goals import Goal
 from pentodb.verify.proof.journal import Fact, Journal
-from pentodb.verify.proof.open_goals import Agenda, Item
+from pentodb.verify.proof.open_goals import Item, OpenGoals
 from pentodb.verify.proof.searches import in_batches, search_batch
 from pentodb.verify.solver.root import own_search
 from pentodb.verify.solver.rules import Game
@@ -29,18 +29,18 @@ class Totals:
 
 
 class Settling:
-    """One pass through the agenda."""
+    """One pass through the goals."""
 
     def __init__(
-        self, game: Game, agenda: Agenda, journal: Journal, totals: Totals, failed: Failed
+        self, game: Game, goals: OpenGoals, journal: Journal, totals: Totals, failed: Failed
     ) -> None:
-        self._game, self._agenda, self._journal = game, agenda, journal
+        self._game, self._goals, self._journal = game, goals, journal
         self._totals, self._failed = totals, failed
         self._open: dict[Goal, set[int] | None] = {}  # with the moves that are not yet refuted
         self._queue: deque[Item] = deque()
         self._all_begun = False
         self._in_parts = 0
-        for item in agenda.hardest():
+        for item in goals.hardest():
             totals.expected += item.claims
             self._in_parts += bool(item.moves) and not item.goal.beats
 
@@ -61,7 +61,7 @@ class Settling:
                     break  # other parts of a goal that has failed may still be running
 
     def _searches(self, runner: Runner, tick: Callable[[], None]) -> Iterator[Item]:
-        items = self._agenda.hardest()
+        items = self._goals.hardest()
         while not self._all_begun or self._open:
             if self._queue:
                 if isinstance(runner, LocalRunner):
@@ -116,5 +116,5 @@ class Settling:
         del self._open[goal]
         if goal.beats != (winner is not None):
             self._failed(goal, winner)
-            for item in list(self._agenda.next_easier(goal)):
+            for item in list(self._goals.next_easier(goal)):
                 self._begin(item, 1)

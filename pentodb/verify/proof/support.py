@@ -2,9 +2,8 @@
 
 from collections.abc import Callable, Iterator
 
-from pentodb.game.arrays.lookups import NO_MOVE
-from pentodb.native.arguments import Matrix
-from pentodb.records.arrays import MOVE, OPEN, VALUE
+from pentodb.game.arrays.rules import Numbers
+from pentodb.records.arrays import OPEN, Records
 from pentodb.verify.evidence import Evidence
 from pentodb.verify.findings import Findings
 from pentodb.verify.proof.goals import Goal, Reduction
@@ -15,13 +14,13 @@ from pentodb.verify.solver.rules import OwnRules
 
 
 def records_below(
-    root: Matrix,
+    root: Numbers,
     rules: OwnRules,
     scores: Scores,
     evidence: Evidence,
     findings: Findings,
     tick: Callable[[], None],
-) -> Iterator[Matrix]:
+) -> Iterator[Records]:
     """The root's own record too.
 
     The walk goes on through one unstored position, as the search of it would use what follows.
@@ -33,16 +32,18 @@ def records_below(
         def lean_on_children(goal: Goal) -> None:
             tick()
             _, records, serve = reduction.children(goal)
-            ledger.lean_on(records[serve][:1] if goal.beats else records[records[:, VALUE] != OPEN])
+            ledger.lean_on(records[serve][:1] if goal.beats else records[records.is_known])
 
         ledger.lean_on(own := evidence.find(root))
-        if own[0, VALUE] == OPEN:
+        if own.value[0] == OPEN:
             lean_on_children(Goal(rules.states(root)[0], False, 0))
-        for table in ledger.collect(evidence, findings):
-            yield table
-            playable = table[:, MOVE] == NO_MOVE
-            playable[~playable] = rules.are_legal(table[~playable], table[~playable, MOVE])
-            needs = reduction.needs(table[playable])
+        for records in ledger.collect(evidence, findings):
+            yield records
+            playable = ~records.has_move
+            playable[~playable] = rules.are_legal(
+                records.states[~playable], records.move[~playable]
+            )
+            needs = reduction.needs(records[playable])
             ledger.lean_on(needs.leaned_on)
             for goal in dict.fromkeys(needs.goals):
                 lean_on_children(goal)

@@ -1,0 +1,69 @@
+"""The database as a source. It may not exist yet, and may be replaced while it is open."""
+
+from __future__ import annotations
+
+import os
+import threading
+from collections.abc import Iterable
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from pentodb.records.record import Record
+from pentodb.records.tally import Tally
+from pentodb.rules import Rules
+from pentodb.store.lmdb.database import Database
+from pentodb.store.lmdb.folder import DATA
+
+if TYPE_CHECKING:
+    from pentodb.game.arrays.rules import Numbers
+    from pentodb.records.arrays import Records
+
+
+class DatabaseSource:
+    name = "database"
+
+    def __init__(self, path: Path, rules: Rules) -> None:
+        self._path, self._rules, self._data_file = path, rules, str(path / DATA)
+        self._lock = threading.RLock()
+        self._opened: Database | None = None
+
+    def current(self) -> Database | None:
+        """The one on disk now: None until someone, perhaps another process, creates it."""
+        if (opened := self._opened) and not opened.is_current():
+            self.close()
+        if self._opened is None and self.exists():
+            with self._lock:
+                self._opened = self._opened or Database(self._path, self._rules)
+        return self._opened
+
+    def exists(self) -> bool:
+        return os.access(self._data_file, os.F_OK)
+
+    def create(self) -> Database:
+        with self._lock:
+            database = self._opened = self.current() or Database.create(self._path, self._rules)
+        database.check_writable()
+        return database
+
+    def close(self) -> None:
+        with self._lock:
+            if self._opened:
+                self._opened.close()
+            self._opened = None
+
+    def get(self, state: int) -> Record | None:
+        database = self._opened or self.current()
+        return database.get(state) if database else None
+
+    def find(self, states: Numbers) -> Records | None:
+        from pentodb.store.lmdb.bulk import Bulk
+
+        return Bulk(database).find(states) if (database := self.current()) else None
+
+    def records(self, ply: int) -> Iterable[Records]:
+        from pentodb.store.lmdb.bulk import Bulk
+
+        return Bulk(database).records(ply) if (database := self.current()) else ()
+
+    def tally(self) -> Tally:
+        return database.tally() if (database := self.current()) else Tally()

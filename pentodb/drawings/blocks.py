@@ -97,10 +97,9 @@ def _is_plain_row(row: str) -> bool:
 def _is_spoilt_row(text: str, near: str) -> bool:
     """A spreadsheet's row with a word in one field must be refused, not passed over."""
     fields = [field for field in map(bare, re.split("[,;]", text)) if field]
-    return (
-        sum(len(field) == 1 and field in near for field in fields) >= max(2, len(fields) - 1)
-        and max(map(len, fields)) > 1
-    )
+    cells = sum(len(field) == 1 and field in near for field in fields)
+    is_error = any(re.fullmatch(r"(?i)nan|-?inf|#?n/a|#\S+[!?]", field) for field in fields)
+    return cells >= max(1 if is_error else 2, len(fields) - 1) and max(map(len, fields)) > 1
 
 
 def _is_text(text: str, above: str, marks: str, below: str) -> bool:

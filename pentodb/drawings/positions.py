@@ -1,6 +1,7 @@
 """Reads a game's board, as `draw` and `tile` print it."""
 
 from collections.abc import Collection, Sequence
+from itertools import pairwise
 from string import ascii_lowercase
 from typing import NamedTuple
 
@@ -17,6 +18,7 @@ class Row(NamedTuple):
     rank: int | None
     marks: list[str]
     in_brackets: list[bool]
+    unknown: list[str]  # the marks that are no piece
 
 
 def read_row(line: str, width: int, pieces: Sequence[Piece]) -> Row | None:
@@ -30,19 +32,21 @@ def read_row(line: str, width: int, pieces: Sequence[Piece]) -> Row | None:
         return None
     marks = [mark.text for mark in found]
     unknown = [mark for mark in marks if mark not in (FREE, HOLE, *names)]
-    if rank and FREE in marks:
-        is_row = all(map(str.isalpha, unknown))
-    else:
-        is_row = not unknown and len(marks) >= (1 if rank else min(width, 5))
+    # Unlike words, rows repeat their marks. So a row is still known when its letters are not.
+    repeats = sum(a == b and (a.isalpha() or a == FREE) for a, b in pairwise(marks))
+    is_plain = rank and FREE in marks and all(map(str.isalpha, unknown))
+    is_row = bool(not unknown or is_plain or (repeats >= 2 and not CELL.search(text)))
+    is_row &= len(marks) >= (1 if rank else min(width, 5))
     in_brackets = [f" {text}".startswith(f"[{mark.text}]", mark.column - 1) for mark in found]
     is_row &= text.count("[") == text.count("]") == sum(in_brackets)
-    return Row(int(rank[1]) if rank else None, marks, in_brackets) if is_row else None
+    return Row(int(rank[1]) if rank else None, marks, in_brackets, unknown) if is_row else None
 
 
 def with_holes_kept(line: str, width: int, pieces: Sequence[Piece], has_holes: bool) -> str:
     """If the line is a whole row of a board, its # are holes, and start no comment."""
     row = read_row(kept := line.replace("#", HOLE), width, pieces)
-    return kept if row and len(row.marks) == width and (row.rank or has_holes) else line
+    is_whole = row and len(row.marks) == width and (row.rank or (has_holes and not row.unknown))
+    return kept if is_whole else line
 
 
 def names_the_files(line: str) -> bool:
@@ -62,6 +66,8 @@ def read_position(
     rows, beside = [row for _, row in read if row], "\n".join(t for t, row in read if not row)
     if not rows or (CELL.search(beside) and not any(map(names_the_files, lines))):
         return None
+    for mark in (mark for row in rows for mark in row.unknown):
+        find_piece(mark, pieces)  # raises the error that names it
     if (widths := sorted({len(row.marks) for row in rows})) != [width] or len(rows) != height:
         across = f"{widths[0]}" + f" to {widths[-1]}" * (len(widths) > 1)
         raise InputError(

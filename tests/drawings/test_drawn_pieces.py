@@ -121,6 +121,7 @@ def test_small_and_hollow_pieces(read):
         ("+--+--+\n|  |  |\n+--+--+\n", "line 1: put a mark in each box"),
         ("two of these x2\n" + "\n".join(SIDE_BY_SIDE), "line 1: cannot tell which"),
         ("#N/A,1,1\n1,1,0\n", "line 1: the field '#N/A'"),
+        ("NaN,0\n1,0\n1,1\n", "line 1: the field 'NaN'"),
         ("x999999999\n##\n", "limit of 1024"),
         ("#" * 300, "line 1: .* limit"),
         ("#\n\n" * 40_000, "limit"),

@@ -55,8 +55,8 @@ def command(
     """Cover a board with the pieces in every way.
 
     BOARD is WxH (default 6x10, or 8x8 with --from), a width, or a file of drawings (- is stdin).
-    Any one mark draws a board; of two, it is the one whose count fits the pieces, by preference
-    '.'. A piece that is drawn with its letter is already placed.
+    In a drawing, '.' is a free cell and '#' is none. Other marks work too: the free one is the one
+    whose count fits the pieces. A piece that is drawn with its letter is already placed.
     """
     if board is None and _stdin_is_redirected():
         click.echo("Note: stdin is not read; to tile a drawing from it, give - as BOARD.", err=True)

@@ -20,7 +20,7 @@ COPIES = re.compile(
 
 @dataclass
 class Block:
-    """Rows with no blank line between them. `labels` is the text above them, and then beside."""
+    """Rows with no blank line between them. `labels` is the text above or beside them."""
 
     rows: list[Line] = field(default_factory=list)
     labels: list[Line] = field(default_factory=list)
@@ -71,13 +71,13 @@ def _without_dividers(lines: Sequence[Line]) -> Sequence[Line]:
 
 
 def _is_prose(word: str) -> bool:
-    """Most of a word's letters differ from the next, as those in a row of pieces do not."""
+    """Whether it looks like a word: three or more different letters, starting as a word does."""
     letters = re.sub(r"[\W\d_]", "", word)
     return len(set(letters.lower())) >= 3 and bool(re.match("[A-Z]?[a-z]{2}", letters))
 
 
 def _without_note(text: str) -> tuple[str, str]:
-    """A row, and the comment or the number of copies after it."""
+    """Splits a line into its row, and the comment or number of copies after it."""
     for gap in _NOTE.finditer(text[:1000]):
         row, note = text[: gap.start()], text[gap.end() :]
         first = note[:40].split()[0]
@@ -95,7 +95,7 @@ def _is_plain_row(row: str) -> bool:
 
 
 def _is_spoilt_row(text: str, near: str) -> bool:
-    """A spreadsheet's row with a word in one field must be refused, not passed over."""
+    """Whether it is a spreadsheet's row with a word in one field. That is an error, not a title."""
     fields = [field for field in map(bare, re.split("[,;]", text)) if field]
     cells = sum(len(field) == 1 and field in near for field in fields)
     is_error = any(re.fullmatch(r"(?i)nan|-?inf|#?n/a|#\S+[!?]", field) for field in fields)
@@ -103,7 +103,7 @@ def _is_spoilt_row(text: str, near: str) -> bool:
 
 
 def _is_text(text: str, above: str, marks: str, below: str) -> bool:
-    """In a row, most letters and digits have their like beside, above or below them."""
+    """Whether it is a title or comment. In a row, most letters touch another of the same."""
     if comment := _COMMENT.match(text):
         words = comment["words"]
         if words is None or (any(map(_is_prose, words.split())) and not marks.startswith(".")):

@@ -15,7 +15,7 @@ MAX_CHARACTERS = 100_000
 MAX_COPIES = 1024
 
 _GAPS = ".-_0·"
-_HOLLOW = "□▢☐◻⬜○░⬛O"  # gaps, if they only ever fill in around other marks
+_HOLLOW = "□▢☐◻⬜○░⬛O"  # these are gaps, unless some piece is drawn with nothing else
 _SOLID = "█▓▒"
 _NAME = re.compile(r"(?i:piece |name: ?)?([A-Z][0-9]{0,2}|[a-z])(?:[- ](?i:piece|[a-z]*omino))?")
 
@@ -67,7 +67,7 @@ def _read(blocks: list[Block]) -> list[_Drawn]:
         _label(drawn, block)
         pieces += drawn
     if sum(piece.copies for piece in pieces) > MAX_COPIES:
-        raise InputError(f"counting copies, has more pieces than the limit of {MAX_COPIES}")
+        raise InputError(f"with their copies, the pieces are past the limit of {MAX_COPIES}")
     return pieces
 
 
@@ -96,14 +96,14 @@ def _with_letters_as_names(blocks: list[Block]) -> list[Block]:
 
 
 def _stands_apart(block: Block) -> bool:
-    """Whether the lone letter on its first line is not joined to its like below."""
+    """Whether the single letter on its first line touches no cell of that letter below."""
     top, below = block.rows[0][1].rstrip(' \t,;"'), block.rows[1][1]
     column = len(top) - 1
     return column == 0 and below[0] != top and not re.match(f'"?{top}', below)
 
 
 def _background(used: list[set[str]]) -> str:
-    """The mark, if any, that stands for no cell beside the usual ones."""
+    """The mark, if any, that this file uses for an empty cell, besides those in `_GAPS`."""
     solid = [marks.difference(_GAPS) for marks in used]
     every = set[str]().union(*solid)
     for mark in _HOLLOW:
@@ -128,7 +128,7 @@ def _pieces_in(marks: list[Mark], gaps: str, step: int) -> list[_Drawn]:
     for first, second in combinations(pieces, 2):
         if first.mark.text.upper() != second.mark.text.upper():
             if not is_puzzle:
-                _check_for_a_slip(*sorted((first, second), key=lambda piece: len(piece.points)))
+                _check_for_a_typo(*sorted((first, second), key=lambda piece: len(piece.points)))
             continue
         are_copies = is_puzzle and len(first.points) == len(second.points) > 2
         if not (are_copies or _are_apart(first.points, second.points, columns)):
@@ -140,7 +140,7 @@ def _pieces_in(marks: list[Mark], gaps: str, step: int) -> list[_Drawn]:
     return sorted(pieces, key=lambda piece: min(piece.points))
 
 
-def _check_for_a_slip(small: _Drawn, large: _Drawn) -> None:
+def _check_for_a_typo(small: _Drawn, large: _Drawn) -> None:
     """A stray mark on a piece must not pass for a second piece."""
     marks = small.mark.text + large.mark.text
     is_odd = len(small.points) == 1 or (marks.isascii() and not marks.isalnum())
@@ -152,7 +152,7 @@ def _check_for_a_slip(small: _Drawn, large: _Drawn) -> None:
 
 
 def _are_apart(first: list[Point], second: list[Point], columns: set[int]) -> bool:
-    """Whether they are surely two pieces, and not one with a slip in it."""
+    """Whether they are surely two pieces, and not one with a typing error."""
     (_, right), (other_left, _) = sorted((min(p)[0], max(p)[0]) for p in (first, second))
     (_, bottom), (top, _) = sorted((p[0][1], max(y for _, y in p)) for p in (first, second))
     between = range(right + 1, other_left)
@@ -185,7 +185,7 @@ def _label(pieces: list[_Drawn], block: Block) -> None:
 
 
 def _own_names(names: Sequence[str], shapes: Sequence[Shape], fewest: int) -> Sequence[str]:
-    """The names, if there are enough, and if no two different pieces share one. Else none."""
+    """The names, if at least `fewest` differ and each shape has its own. Else an empty list."""
     pairs = {(n, Piece(n, shape).orientations) for n, shape in zip(names, shapes, strict=True)}
     is_valid = all(re.fullmatch("[A-Z][0-9]{0,2}", name) for name in names)
     return names if is_valid and len(pairs) == len(set(names)) >= fewest else []

@@ -59,7 +59,7 @@ def sheet_svg(tilings: Sequence[tuple[Sequence[str], Names]]) -> str:
 
 
 def _panel(grid: Sequence[str], names: Names, shapes: _Shapes, colors: dict[str, str]) -> str:
-    """Refers to each piece's orientation by its id, and adds new ones to `shapes`."""
+    """One tiling. Each shape is defined once, in `shapes`, and used by its id."""
     marked: dict[str, list[Point]] = {}
     for y, row in enumerate(grid):
         for x, mark in enumerate(row):
@@ -84,7 +84,7 @@ def _panel(grid: Sequence[str], names: Names, shapes: _Shapes, colors: dict[str,
 
 
 def _define(name: str, shape: Shape, color: str) -> tuple[str, str]:
-    """An id and its element. The id is made from the look, so that sheets on one page agree."""
+    """An id and its element. The id is a hash of it, so two sheets on one page never clash."""
     x, y = middle(shape)
     look = (
         f'<path d="{outline(shape)}" fill="{color}" stroke="{color}" '

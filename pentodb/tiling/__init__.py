@@ -1,1 +1,1 @@
-"""All of the one-player puzzle: drawings, kernels and counting."""
+"""The one-player puzzle: covers a board with pieces in every way. `tilings.tile` starts it."""

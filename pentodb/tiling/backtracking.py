@@ -1,13 +1,13 @@
-"""The tiling search.
+"""The compiled search for tilings.
 
 Cells are numbered line by line, with a wall after each line, and the search always fills the first
 empty one. A *slot* is one orientation of one kind of piece, so copies are never told apart. A node
-holds only a window of cells from the first empty one on, which is one word on most boards.
+holds only a *window*: the cells from the first empty one on, a bit each. Mostly that is one word.
 
-Backtracking would mispredict a branch at nearly every step. So each level of the tree holds a
-batch of nodes, and `_expand` makes the next level's batch in a loop that hardly branches on the
-board: every child is written, and kept only by moving the end of the batch past it. Tilings still
-come in the order of plain backtracking.
+In plain backtracking, the processor guesses an `if` wrongly at nearly every step. So each level of
+the tree holds a batch of nodes, and `_expand` makes the next level's batch with hardly any `if`: it
+writes every child, and keeps one by moving the end of the batch past it. Tilings still come in the
+order of plain backtracking.
 
 If pieces may be left out, a board can be full before the last level. Its node then takes the last
 slot, which covers nothing, at each level that remains.
@@ -87,8 +87,8 @@ def _slide(window: Any, cell: Any, walls: Any) -> Any:
 def _sealed(covered: Any, stride: Any, lone_only: Any) -> Any:
     """Some of the cells of a window's first word that lie in regions of up to three cells.
 
-    Such a region has a middle, none of whose neighbours has a second neighbour. Cells past the
-    word are taken to be open.
+    Such a region has a cell whose free neighbours touch no other free cell. Cells past the word
+    are taken to be free.
     """
     free = ~covered
     up, down = free << 1, ~shift_down(covered, 1)
@@ -164,7 +164,7 @@ def _is_full(lookups: Any, node: Any) -> Any:
 
 @inlined
 def _sift(lookups: Any, parents: Any, trails: Any, windows: Any, count: Any) -> Any:
-    """Keeps the tries that seal off no more cells than can be spared. Returns their number."""
+    """Keeps the placements that wall in no more cells than may stay empty. Returns their number."""
     stride, lone_only, kept = lookups.stride & 63, lookups.lone_only, 0
     for index in range(count):
         windows[index] = _sealed(windows[index], stride, lone_only)
@@ -177,7 +177,7 @@ def _sift(lookups: Any, parents: Any, trails: Any, windows: Any, count: Any) -> 
 
 @compiled
 def _expand(lookups: Any, state: Any, level: Any) -> None:
-    """Tries a batch of placements. After the last piece, a child is only its trail."""
+    """Makes the next level's batch. Of a child at the last level, only TRAIL is needed."""
     spans, parents, children = (
         state.spans,
         row_of(state.nodes, level),
@@ -209,7 +209,7 @@ def _expand(lookups: Any, state: Any, level: Any) -> None:
             if lookups.end:
                 goes_on = _is_full(lookups, child) | (goes_on & (not is_last))
             kept += goes_on
-        # Leaving a cell uncovered moves the node itself on, so that a level is always one piece.
+        # Skipping a cell changes the node itself, so that each level still adds one piece.
         if slot == lookups.skip:
             parent = _at(parents, index * NODE)
             index += 1 - _step(lookups, walls, parent, slot, 1, parent)
@@ -227,7 +227,7 @@ def _image(turn: Any, slots: Any, placement: Any) -> Any:
 def _equal_images(lookups: Any, state: Any, path: Any, pieces: Any, ranks: Any) -> Any:
     """How many images of a tiling equal it, or 0 if the search meets one of them before it.
 
-    Any other choice of image could discard all that a search finds for hours before it keeps one.
+    Keeping the first image means that the first tiling found is never thrown away.
     """
     equal, slots, fixing = 1, len(lookups.slots), state.fixing
     while fixing:
@@ -253,12 +253,12 @@ def _equal_images(lookups: Any, state: Any, path: Any, pieces: Any, ranks: Any) 
 
 @compiled
 def _harvest(lookups: Any, state: Any, room: Any, rows: Any, lists: Any) -> Any:
-    """Counts the tilings at the last level. If it `lists` them too, returns more `rows`."""
+    """Counts the last level's tilings, and if `lists`, adds them to `found`. Returns its rows."""
     spans, pieces, symmetries = state.spans, len(state.spans) - 1, lookups.symmetries
     path, ancestors, ranks = row_of(room.path, 0), row_of(room.path, 1), row_of(room.ranks, 0)
     for leaf in range(spans[pieces, END]):
         equal, level, index = 1, pieces, leaf
-        # The path is that of the leaf before, from their last common ancestor up.
+        # Reads the path backwards, until it joins that of the leaf before.
         while (lists or state.fixing) and level and (leaf == 0 or ancestors[level] != index):
             trail = row_of(state.nodes, level)[index * NODE + TRAIL]
             ancestors[level], index, level = index, trail >> 32, level - 1

@@ -1,9 +1,9 @@
-"""Splits a puzzle by where one piece, the anchor, lies, and so removes most of its symmetry.
+"""Splits a puzzle into branches: one for each place where a chosen piece, the anchor, can lie.
 
-Of the anchor's placements that are images of each other, only one is searched. Tilings from
-different branches are therefore never images of each other. Within a branch they can be, by a
-symmetry that leaves the anchor in place (X on a centre line); then the earliest image is kept.
-Where no piece can be the anchor, there is one branch, which every symmetry leaves in place.
+An *image* is a turned or flipped copy. Of places that are images of each other, only one is
+searched, so tilings from different branches are never images. Within a branch they can be, if a
+symmetry leaves the anchor in place (X on a centre line); the search then keeps the first of them.
+Where no piece can be the anchor, the whole puzzle is one branch.
 """
 
 from collections.abc import Iterator
@@ -60,14 +60,15 @@ def _anchored(puzzle: Puzzle, anchor: int) -> Iterator[Branch]:
 
 
 def _colours_can_match(puzzle: Puzzle) -> bool:
-    """On a chessboard, each piece covers a fixed number more of one colour than of the other."""
+    """Colours the board as for chess. Can the pieces cover just the dark cells that it has?"""
     dark = 1  # a bit for each number of dark cells that the pieces so far can cover
     for kind in puzzle.kinds:
         some = sum((x + y) % 2 for x, y in kind.shapes[0])
         for _ in range(kind.copies):
             dark = dark << some | dark << kind.size - some
     wanted = sum((x + y) % 2 for x, y in puzzle.free)
-    return _has_one_near(dark, wanted, puzzle.spare)
+    # Spare cells may be dark, so up to that many fewer will do.
+    return bool((dark & (2 << wanted) - 1) >> max(wanted - puzzle.spare, 0))
 
 
 def _regions_can_be_filled(puzzle: Puzzle, branch: Branch) -> bool:
@@ -85,7 +86,3 @@ def _regions_can_be_filled(puzzle: Puzzle, branch: Branch) -> bool:
             return False
         left ^= region
     return True
-
-
-def _has_one_near(bits: int, place: int, below: int) -> bool:
-    return bool((bits & (2 << place) - 1) >> max(place - below, 0))

@@ -1,4 +1,4 @@
-"""A search under way. It works in short bursts, and can hand half of its work to another."""
+"""Runs the compiled search in short bursts, between which it can stop or split its work."""
 
 from collections import Counter
 from collections.abc import Sequence
@@ -18,11 +18,11 @@ _MOST_NODE_WORDS = 1 << 17
 
 
 class Branch(NamedTuple):
-    """The tilings that have the pieces `first`."""
+    """A part of a puzzle: the tilings in which the pieces `first` lie where they do here."""
 
     scan: Scan
     first: tuple[Spot, ...]
-    free: int  # the cells that they leave
+    free: int  # a bit for each cell that they leave free
     fixing: int  # as in `State`
 
 
@@ -76,7 +76,7 @@ class Search:
         return Burst(self._tally[DISTINCT], self._tally[TOTAL], self._branch, rows)
 
     def split(self) -> "Search | None":
-        """Gives away the later half of the highest batch that has two nodes left, and all above."""
+        """Moves the later work to a new search, from the middle of the batch nearest the root."""
         spans = self._spans
         for level in range(min(self._tally[LEVEL] + 1, self._levels - 1)):
             if spans[level, END] - spans[level, NEXT] > 1:

@@ -43,7 +43,7 @@ def area_of(kinds: Sequence[Kind]) -> int:
 def read_kinds(
     pieces: AnyPath | Sequence[str] | None, one_sided: bool, leave_out: bool = False
 ) -> list[Kind]:
-    """Pentominoes that are not asked for come too, with no copies: a board may show them placed."""
+    """Also lists the other pentominoes, with no copies, since a board may show them placed."""
     listed = _listed("pentominoes" if pieces is None else pieces)
     if (area := sum(len(piece.shape) for piece in listed)) > MAX_FREE_CELLS and not leave_out:
         raise InputError(f"the pieces cover {area} cells; the limit is {MAX_FREE_CELLS}")
@@ -84,7 +84,7 @@ def _standard_name(shapes: tuple[Shape, ...], one_sided: bool) -> str:
 
 
 def _with_marks(kinds: list[Kind]) -> list[Kind]:
-    """A piece has its letter; F' and 4L have it in lower case; the rest have letters left over."""
+    """The mark of F is F. That of F' or 4F is f. Other pieces get characters that are left."""
     marks = {kind.name: kind.name for kind in kinds if len(kind.name) == 1}
     for kind in kinds:
         letter = kind.name.lstrip(_DIGITS).rstrip("'")

@@ -1,4 +1,4 @@
-"""Draws tilings as grids of marks."""
+"""Draws tilings as rows of text. Copies of a piece that touch get different marks."""
 
 from collections.abc import Iterable
 from dataclasses import dataclass

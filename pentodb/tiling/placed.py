@@ -40,7 +40,7 @@ def are_in_stock(spots: Sequence[Spot], kinds: Sequence[Kind]) -> bool:
 def take_drawn_pieces(
     grid: Grid, cells: dict[str, list[Point]], kinds: Sequence[Kind]
 ) -> tuple[list[Spot], dict[str, str]]:
-    """Removes the pieces from `cells`, which are by mark. Also says why other letters are none."""
+    """Moves the drawn pieces out of `cells`. Also returns the fault of each misdrawn letter."""
     placed: list[Spot] = []
     # First as `tile` prints them, where one mark may show several copies.
     shown = [number for number, kind in enumerate(kinds) if kind.marks[0] in cells]

@@ -1,4 +1,4 @@
-"""One numbering of a puzzle's cells, and the kernel's lookups for it."""
+"""A scan is the order in which the search fills the cells. This makes its lookup arrays."""
 
 from array import array
 from collections import Counter
@@ -63,7 +63,7 @@ def _ease(kind: Kind) -> tuple[int, ...]:
 
 
 def both_scans(puzzle: Puzzle, copies: Sequence[int]) -> tuple["Scan", "Scan"]:
-    """From either end, with lines along the short side, which keeps the frontier short."""
+    """One from each end. Lines run along the short side, so that dead ends show up sooner."""
     by_x, by_y = (
         sum(length**2 for length in Counter(axis).values())
         for axis in zip(*puzzle.free, strict=True)
@@ -73,7 +73,7 @@ def both_scans(puzzle: Puzzle, copies: Sequence[int]) -> tuple["Scan", "Scan"]:
 
 
 class Scan:
-    """Cells in their sorted order after `turn`. `copies` are the pieces that the kernel places."""
+    """Numbers the cells in sorted order after `turn`. `copies` are those to place, by kind."""
 
     def __init__(self, puzzle: Puzzle, turn: Turn, copies: Sequence[int]) -> None:
         self._puzzle, self._turn, self.copies = puzzle, turn, copies
@@ -90,7 +90,7 @@ class Scan:
         return sum(1 << self.numbers[point] for point in points)
 
     def slots_of(self, kind: int) -> list[Slot]:
-        """Those that fit somewhere."""
+        """The slots of that kind that fit somewhere on the board."""
         return _slots(kind, self._puzzle.kinds[kind].shapes, self._turn, self.stride, self.board)
 
     def spot_at(self, cell: int, slot: Slot) -> Spot:
@@ -146,7 +146,7 @@ class Scan:
 
     @cached_property
     def words(self) -> int:
-        """How long a node's sets are. It is a power of two, so that few kernels are compiled."""
+        """The length of a node's sets. Each length is compiled apart, so it is a power of two."""
         reach = max(slot.offsets[-1] for slot in self.slots) + 1
         bits = max(reach, len(self.slots), self.counts.bit_length())
         return 1 << ((bits - 1) // 64).bit_length()
@@ -162,7 +162,7 @@ class Scan:
             stride=self.stride,
             skip=len(self.slots) - 1 if self._puzzle.spare else -1,
             end=self.end if self._puzzle.leaves_out else 0,
-            # The kernel cannot see across lines that are longer than a word.
+            # The test for walled-in cells fails on lines of a word or more. 64 turns it off.
             slack=sizes.count(1) if self.stride < 64 else 64,
             lone_only=-(min(sizes) < 4),
         )
@@ -178,7 +178,7 @@ class Scan:
             yield from (slot.cells, others[slot.kind], field & -field, field)
 
     def _probes(self) -> list[int]:
-        """Bytes that hold every cell which a slot reaches. None lies across two words."""
+        """Where to read bytes of the window, to see every cell that a slot needs."""
         probes: list[int] = []
         for offset in sorted({offset for slot in self.slots for offset in slot.offsets[1:]}):
             if not probes or offset >= probes[-1] + 8:
@@ -199,7 +199,7 @@ class Scan:
 
     @cached_property
     def turns(self) -> memoryview:
-        """As in `State`."""
+        """The array `State.turns`."""
         symmetries, count = self._puzzle.symmetries, len(self.slots)
         numbered = {slot.offsets: n for n, slot in enumerate(self.slots) if slot.kind != _SPARE}
         length = count + self.end + 2
@@ -207,7 +207,7 @@ class Scan:
         for row, symmetry in enumerate(symmetries[1:], 1):
             image = {n: self.numbers[symmetry.points[point]] for point, n in self.numbers.items()}
             turns[row, length - 1] = self._puzzle.inverse(symmetry)
-            turns[row, count - 1] = count - 1  # stays so only if the last slot is no piece
+            turns[row, count - 1] = count - 1  # overwritten below if the last slot is a piece
             for cell, moved in (*image.items(), (self.end, self.end)):
                 turns[row, count + cell] = moved << SLOT_BITS
             for offsets, number in numbered.items():

@@ -1,4 +1,4 @@
-"""Runs a puzzle's branches side by side, in bounded memory, and keeps their order."""
+"""Searches a puzzle's branches on several cores, in bounded memory, and keeps their order."""
 
 from collections import Counter, deque
 from collections.abc import Generator, Iterator
@@ -11,7 +11,7 @@ from pentodb.tiling.branches import branches_of
 from pentodb.tiling.bursts import Branch, Burst, Search
 from pentodb.tiling.puzzle import Puzzle
 
-_MOST_WAITING = 50_000  # placements that one job may find before its turn
+_MOST_WAITING = 50_000  # a job pauses once it holds this many placements that cannot be output yet
 _JOBS_PER_WORKER = 4
 
 
@@ -51,7 +51,7 @@ class Scheduler:
     def bursts(self) -> Generator[Burst, None, None]:
         """In order if they list tilings, else as they come. Some are empty.
 
-        A thread is only ever given one burst to find, so work ends soon after the reader stops.
+        A thread is given one burst at a time, so work ends soon after the reader stops.
         """
         self._branches += branches_of(self._puzzle)
         self._refill()

@@ -1,4 +1,4 @@
-"""One board's tilings, as they are read and counted."""
+"""Gives out one board's tilings one at a time, and counts them."""
 
 import time
 from collections import deque
@@ -25,7 +25,7 @@ class Options(NamedTuple):
 
 
 class Stream:
-    """`distinct` and `total` count what has been taken, and `copies` is for the last one."""
+    """`distinct` and `total` count the tilings taken. `copies` is that of the last `Tiling`."""
 
     def __init__(self, puzzle: Puzzle, options: Options) -> None:
         self.distinct = self.total = self.copies = 0
@@ -110,7 +110,7 @@ class Stream:
 
 
 def time_left(seconds: float) -> str:
-    """Rounded, as befits a guess."""
+    """In words, and rounded, because it is only an estimate."""
     if seconds > 100 * 365 * 86_400:
         return "over a century"
     for unit, length in ("years", 365 * 86_400), ("days", 86_400), ("hours", 3600), ("min", 60):

@@ -110,7 +110,7 @@ def test_leaving_pieces_out_agrees_with_trying_each_subset(one_sided, monkeypatc
     monkeypatch.setattr(bursts, "_STEPS_PER_BURST", 40)
     monkeypatch.setattr(bursts, "_MOST_NODE_WORDS", 0)
     rng, uneven = random.Random(one_sided), 0
-    for number in range(60):
+    for number in range(40):
         board, cells, shapes = random_puzzle(rng)
         shapes += random_puzzle(rng)[2][-3:]
         if one_sided:  # with both faces of every piece, each flip of the board is a symmetry

@@ -34,6 +34,13 @@ def test_counts_the_default_board():
     assert run("--count").stdout == "distinct: 2339\ntotal: 9356\n"
 
 
+def test_leaving_pieces_out_after_a_game_and_on_a_sheet(tmp_path):
+    result = run("5x4", "--leave-out", "--from", "a1b1c1d1e1", "--svg", tmp_path / "sheet.svg")
+    *grids, counts = result.stdout.split("\n\n")
+    assert counts == "distinct: 14\ntotal: 28\n"  # the 28 of 5x3, none of which has an I
+    assert len(ElementTree.parse(tmp_path / "sheet.svg").findall("{*}g")) == len(grids)
+
+
 def test_a_limit_says_that_it_cut_the_counts_short():
     assert "cut short by --limit 1" in run("3", "--limit", 1, "--count").stdout
     assert "cut short" not in run("3", "--limit", 2, "--count").stdout

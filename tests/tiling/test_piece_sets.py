@@ -209,6 +209,13 @@ def test_sets_of_several_words_agree_with_a_plain_search():
     assert Counter(map(cells_of, tilings)) == Counter(all_tilings(cells, shapes_of(pieces), False))
 
 
+def test_leaving_out_among_more_slots_than_a_word_holds():
+    cells, pieces = frozenset(product(range(4), range(3))), "pentominoes,4:LT,3:L"
+    tilings = tile("4x3", pieces=pieces, leave_out=True, symmetric=True)
+    assert Counter(map(cells_of, tilings)) == Counter(full_covers(cells, shapes_of(pieces), False))
+    assert tilings.count().total > 0
+
+
 def test_placed_copies_may_change_places():
     board = "II..II\nii..ii\n"
     assert tile(board, pieces="2:IIIIII").count() == TilingCount(2, 2, True)

@@ -66,6 +66,7 @@ def test_lengths_are_proved_on_request_and_sort_every_list(visit, empty, tmp_pat
     assert misfits(page) == []
 
 
+@pytest.mark.every_browser
 def test_best_play_can_be_stepped_through_and_loses_no_game(visit, empty):
     page = visit(f"{empty}?next={'+'.join(GAME)}")
     expect_idle(page)
@@ -77,14 +78,16 @@ def test_best_play_can_be_stepped_through_and_loses_no_game(visit, empty):
     expect_game(page, GAME[:1], GAME[1:])
 
     page.click("#undo")
-    page.click("#best")
+    expect_idle(page)
+    page.locator("#best").press("Enter")
     expect(page.locator("#best")).to_have_text("Next move")
     line, position = recorded(page), RULES.start
     for ply, move in enumerate(line):
         expect_game(page, line[:ply], line[ply:])
         assert best_play(RULES, position.state)[1] == len(line) - ply
         expect(page.locator("#verdict h1")).to_contain_text(f"First player wins in {3 - ply} pl")
-        page.click("#best")
+        expect(page.locator("#best")).to_be_focused()
+        press(page, "Enter")
         position = position.play(move)
     expect(page.locator("#headline")).to_have_text("First player has won")
     expect(page.locator("#best")).to_be_disabled()

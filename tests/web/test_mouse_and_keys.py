@@ -54,6 +54,39 @@ def test_place_by_clicking_or_by_dragging_from_the_tray(page):
     expect_game(page, ["X:d1c2d2e2d3"])
 
 
+@pytest.mark.every_browser
+def test_letting_go_after_esc_or_beside_the_board_plays_nothing(page):
+    def drag_from_tray(*points):
+        page.hover("#tray [data-piece=X]")
+        page.mouse.down()
+        for point in points:
+            page.mouse.move(*point)
+
+    centre, squares = square(page, "c3"), page.locator("#board .squares").bounding_box()
+    for before_esc in [centre], []:
+        drag_from_tray(*before_esc)
+        press(page, "Escape")
+        page.mouse.move(*square(page, "b3"))
+        page.mouse.up()
+        expect(page.locator("#preview")).to_have_text("Pick a piece")
+
+    for x in squares["x"] - 50, squares["x"] + squares["width"] + 50:
+        beside = x, centre[1]
+        assert page.evaluate("at => document.elementFromPoint(...at).id", beside) == "board"
+        drag_from_tray(centre, beside)
+        page.mouse.up()
+        page.mouse.click(*beside)
+        expect_shown(page, re.compile("^X:"))
+
+    page.mouse.move(*centre)  # a key that changes the piece ends a drag too
+    page.mouse.down()
+    press(page, "l")
+    page.mouse.move(*square(page, "c4"))
+    page.mouse.up()
+    expect_shown(page, re.compile("^L:"))
+    expect_game(page, [])
+
+
 def test_place_by_keyboard(visit, url):
     page = visit(f"{url}?position=a1a2a3a4a5")
     expect_idle(page)

@@ -34,6 +34,14 @@ def playable(page):
     return page.locator("#tray button:enabled b")
 
 
+def expect_hand_in_sight(page, side):
+    hand = page.get_by_role("group", name=f"{side} player's hand")
+    expect(hand.locator("button:enabled").first).to_be_attached()
+    page.evaluate("scrollTo(0, 0)")
+    expect(hand).to_be_in_viewport(ratio=0.99)
+
+
+@pytest.mark.every_browser
 def test_hands_holes_and_misere(visit, tmp_path):
     with serving(tmp_path, HANDS) as explorer:
         with held_back(Pentodb, "query"):  # the page keeps the rules while it waits, too
@@ -47,6 +55,7 @@ def test_hands_holes_and_misere(visit, tmp_path):
             )
             expect(playable(page)).to_have_text(HANDS.hands[0])
             assert middle(page.locator("#board .holes")) == pytest.approx(square(page, "c2"), abs=1)
+            expect_hand_in_sight(page, "First")
             press(page, "o")
             expect(page.locator("#preview")).to_have_text("Pick a piece")
             press(page, "i")
@@ -62,6 +71,7 @@ def test_hands_holes_and_misere(visit, tmp_path):
         expect(playable(page)).to_have_text(
             list(dict.fromkeys(move.piece for move in HANDS.parse(end.moves[0]).legal_moves()))
         )
+        expect_hand_in_sight(page, "Second")
         assert misfits(page) == []
         go_to_tab(page, "Statistics")
         start = page.locator("figure", has_text="Database by length").locator("tbody").first

@@ -19,7 +19,7 @@ from tests.web.driving import (
     square,
 )
 
-X_AT_C3, X_AT_D3 = "X:c2b3c3d3c4", "X:d2c3d3e3d4"
+F_AT_C6, X_AT_D3 = "F:c5b6c6d6b7", "X:d2c3d3e3d4"
 
 
 @pytest.fixture
@@ -33,14 +33,25 @@ def page(visit, standard):
     return opened
 
 
-def test_a_tap_on_a_dot_under_the_piece_aims_there_and_a_second_places(page):
+def has_dot(page, cell):
     dots = map(middle, page.locator("#board .dot").all())
-    assert pytest.approx(square(page, "c3"), abs=1) in dots
-    page.touchscreen.tap(*square(page, "c3"))
-    expect(page.locator("#preview")).to_have_text(re.compile(f"^✓ Wins.*{X_AT_C3}"))
-    expect_game(page, [])
-    page.touchscreen.tap(*square(page, "c4"))
-    expect_game(page, [X_AT_C3])
+    return pytest.approx(square(page, cell), abs=1) in dots
+
+
+def test_a_dot_under_the_piece_is_hidden_and_a_tap_there_places_it(page):
+    page.tap("#tray [data-piece=F]")
+    page.touchscreen.tap(*square(page, "g2"))
+    assert has_dot(page, "d6")
+    page.touchscreen.tap(*square(page, "d6"))
+    expect(page.locator("#preview")).to_have_text(re.compile("^✓ Wins.*F:d5c6d6e6c7"))
+
+    page.touchscreen.tap(*square(page, "g2"))
+    page.touchscreen.tap(*square(page, "c6"))
+    expect_shown(page, F_AT_C6)
+    assert not has_dot(page, "d6")
+    for _ in range(2):
+        page.touchscreen.tap(*square(page, "d6"))
+        expect_game(page, [F_AT_C6])
 
 
 def test_a_second_finger_and_a_long_press_play_nothing(page):

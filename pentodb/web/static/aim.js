@@ -3,7 +3,7 @@
 import { enginesTurn, game, onChange, play, played } from "./game.js";
 import { known, movesWith } from "./known.js";
 import {
-  height, holes, isInHandAt, middleOf, moveOf, pieceOf, pieces, placementOf, sameSquare, squaresOf, width,
+  among, height, holes, isInHandAt, middleOf, moveOf, pieceOf, pieces, placementOf, squaresOf, width,
 } from "./pieces.js";
 import { awaitingGame } from "./reading.js";
 import { redraw } from "./redraw.js";
@@ -32,7 +32,7 @@ export function shown() {
 // Until the server has listed the moves, so that play goes on while it is slow or away.
 function seemsToFit(placement) {
   const covered = [...holes, ...played().flatMap((move) => squaresOf(placementOf(move)))];
-  const isFree = ([x, y]) => x < width && y < height && !covered.some((square) => sameSquare(square, [x, y]));
+  const isFree = ([x, y]) => x < width && y < height && !among([x, y], covered);
   return squaresOf(placement).every(isFree);
 }
 
@@ -49,15 +49,16 @@ export function playShown() {
   if (canPlay()) play(shownMove());
 }
 
-// The other squares at which the piece in hand wins as it is now turned.
+// The squares at which the piece in hand wins as it is now turned. Those under a piece that fits
+// are left out, because a tap there places it.
 export function winningSquares() {
   if (!hand || pointedAt || !game.showValues) return [];
-  const except = shownMove();
+  const covered = shownMove() ? squaresOf(shown()) : [];
   return movesWith(hand.piece)
-    .win.filter(({ move }) => move !== except)
-    .map(({ move }) => placementOf(move))
+    .win.map(({ move }) => placementOf(move))
     .filter(({ shape }) => shape === hand.shape)
-    .map(middleOf);
+    .map(middleOf)
+    .filter((square) => !among(square, covered));
 }
 
 export function pointAt(move) {

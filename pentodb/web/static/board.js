@@ -18,8 +18,7 @@ const LONGEST_MOVE = Math.max(
 );
 
 const board = byId("board");
-// The pieces let presses through: one that was redrawn under a finger would take the touch with it.
-const [placed, overlay] = [svg("g", { class: "layer" }), svg("g", { class: "layer" })];
+const [placed, overlay] = [svg("g"), svg("g")];
 
 function drawPlaced() {
   const drawn = played().map((move, index) => {
@@ -71,3 +70,7 @@ board.append(
   placed,
   overlay,
 );
+
+// Only this takes presses. The picture around it has margins, where nothing may be played, and a
+// piece that was redrawn under a finger would take the touch with it.
+export const squares = board.querySelector(".squares");

@@ -24,6 +24,11 @@ export function setText(element, text) {
   if (element.textContent !== text) element.textContent = text;
 }
 
+// Greys a button out while its work runs. Disabling it would take the keyboard's focus away.
+export function showBusy(button, busy) {
+  button.ariaDisabled = busy ? "true" : null;
+}
+
 const keptChildren = new WeakMap();
 
 // Like show, from pairs of a key and a function that makes the child. One whose key stays is left

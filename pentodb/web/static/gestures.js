@@ -3,29 +3,27 @@
 import {
   aimAt, choose, heldPiece, passOver, playShown, reshape, settle, settledSquare, shown, winningSquares,
 } from "./aim.js";
-import { byId } from "./dom.js";
+import { squares } from "./board.js";
 import { focusBoard } from "./focus.js";
-import { middleOf, sameSquare, squaresOf } from "./pieces.js";
+import { among, middleOf, sameSquare, squaresOf } from "./pieces.js";
 import { device, ignoreEchoOf, pixelsBetween } from "./presses.js";
+import { onDraw } from "./redraw.js";
 
 const DRIFT_PX = 10; // a press that moves less is a click or a tap, and not a drag
 const LONG_PRESS_MS = 500;
 const REST_MS = 200;
 
-const board = byId("board");
-
 // The press under way: its `start` event, the `grip` from the pointer's square to the piece's middle,
-// and what it does `onTap` or `onDrop`.
+// the piece that it has `held`, and what it does `onTap` or `onDrop`.
 let press = null;
 let trail = []; // the squares that the mouse has crossed since it came onto the board
 let resting = null;
 
 const isMouse = (event) => event.pointerType === "mouse";
 const isPressed = (event) => press?.start.pointerId === event.pointerId;
-const among = (square, squares) => squares.some((other) => sameSquare(square, other));
 
 function squareAt({ clientX, clientY }) {
-  const { x, y } = new DOMPoint(clientX, clientY).matrixTransform(board.getScreenCTM().inverse());
+  const { x, y } = new DOMPoint(clientX, clientY).matrixTransform(squares.getScreenCTM().inverse());
   return [Math.floor(x), Math.floor(y)];
 }
 
@@ -80,37 +78,42 @@ function pressByFinger(square) {
 
 export function dragFromTray(piece, event) {
   if (!isMouse(event) || event.button !== 0 || event.currentTarget.disabled) return;
-  press = { start: event, piece, grip: [0, 0], onDrop: place };
+  press = { start: event, fromTray: piece, grip: [0, 0], onDrop: place };
 }
 
 function drag(event) {
   press.dragged ||= pixelsBetween(event, press.start) > DRIFT_PX;
   if (!press.dragged) return;
-  if (press.piece && press.piece !== heldPiece()) {
-    choose(press.piece);
+  if (!press.held) {
+    if (press.fromTray !== heldPiece()) choose(press.fromTray);
+    press.held = press.fromTray;
     focusBoard();
   }
   const [x, y] = squareAt(event);
   aimAt([x + press.grip[0], y + press.grip[1]]);
 }
 
-board.addEventListener("pointerdown", (event) => {
+squares.addEventListener("pointerdown", (event) => {
   if (!heldPiece() || !event.isPrimary || event.button !== 0 || event.ctrlKey) return;
   const begun = (isMouse(event) ? pressByMouse : pressByFinger)(squareAt(event));
-  press = begun && { start: event, ...begun };
+  press = begun && { start: event, held: heldPiece(), ...begun };
 });
-board.addEventListener("pointermove", (event) => {
+squares.addEventListener("pointermove", (event) => {
   if (isPressed(event)) drag(event);
   else if (isMouse(event)) hover(squareAt(event));
 });
-board.addEventListener("pointerleave", leave);
-board.addEventListener("contextmenu", (event) => {
+squares.addEventListener("pointerleave", leave);
+squares.addEventListener("contextmenu", (event) => {
   if (!heldPiece()) return;
   event.preventDefault();
   if (device !== "mouse") return; // a long press asks for the menu too
   settle();
   reshape(event.shiftKey ? "flipped" : "turned");
 });
+
+// Letting go plays nothing after Esc, or once the piece has left the hand in any other way.
+addEventListener("keydown", ({ key }) => key === "Escape" && (press = null));
+onDraw(() => press?.held && press.held !== heldPiece() && (press = null));
 
 // A second finger, anywhere, leaves the first free to drag but not to play.
 addEventListener("pointerdown", (event) => press && !isPressed(event) && (press.onTap = press.onDrop = null));
@@ -120,5 +123,5 @@ addEventListener("pointerup", (event) => {
   const { dragged, onTap, onDrop } = press;
   press = null;
   if (!dragged) onTap?.(event);
-  else if (board.contains(event.target)) onDrop?.(event);
+  else if (event.target === squares) onDrop?.(event);
 });

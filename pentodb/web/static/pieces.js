@@ -20,6 +20,7 @@ export const fileName = (x) => String.fromCharCode(97 + x);
 export const squaresOf = ({ shape, x, y }) => shape.squares.map(([dx, dy]) => [x + dx, y + dy]);
 export const middleOf = ({ shape, x, y }) => [x + shape.middle[0], y + shape.middle[1]];
 export const sameSquare = (a, b) => a[0] === b[0] && a[1] === b[1];
+export const among = (square, squares) => squares.some((other) => sameSquare(square, other));
 
 const squaresNamed = (cells) =>
   [...cells.matchAll(/([a-z])(\d+)/g)].map(([, file, rank]) => [file.charCodeAt(0) - 97, height - rank]);
@@ -32,9 +33,7 @@ export function placementOf(move) {
   const x = Math.min(...squares.map((square) => square[0]));
   const y = Math.min(...squares.map((square) => square[1]));
   const piece = pieceOf(move);
-  const shape = piece.shapes.find((shape) =>
-    squaresOf({ shape, x, y }).every((own) => squares.some((square) => sameSquare(square, own))),
-  );
+  const shape = piece.shapes.find((shape) => squaresOf({ shape, x, y }).every((own) => among(own, squares)));
   return { piece, shape, x, y };
 }
 

@@ -59,6 +59,22 @@ def typed_moves(text: str, pieces: Sequence[Piece]) -> Iterator[Written]:
         raise InputError(f"{shown!r} holds no move; the empty board is {START!r}")
 
 
+def stray_numbers(text: str, pieces: Sequence[Piece], plies: int) -> list[str]:
+    """Each run of numbers that `typed_moves` skips, though they number none of `plies` moves."""
+    pattern = _token_pattern(tuple(piece.name for piece in pieces))
+    runs: list[list[str]] = [[]]
+    for word in WORD_BREAK.split(text)[::2]:
+        for kind, token in _tokens(word, pattern) or ():
+            run = runs[-1]
+            if kind == "number":
+                run.append(token)
+            elif kind != "filler" and run:
+                if not run[-1].isdigit() or int(run[-1]) <= plies:  # it numbers this move
+                    run.pop()
+                runs.append([])
+    return [" ".join(run) for run in runs if run]
+
+
 @cache
 def _token_pattern(names: tuple[str, ...]) -> re.Pattern[str]:
     """A name of several characters needs its colon, lest it be taken for a cell or a number."""

@@ -11,6 +11,7 @@ from hypothesis import strategies as st
 from pentodb import InputError, Pentodb, Rules, draw, read_game, read_positions, tile
 from pentodb.game.pieces import PENTOMINOES, Piece
 from pentodb.notation.games import read_placements
+from pentodb.notation.left_out import left_out
 from tests.support.commands import cli, cli_json, refusal
 from tests.support.games import GAME, SQUARE, random_position, random_rules
 from tests.support.variants import EVERYTHING, VARIANTS
@@ -19,6 +20,7 @@ pytestmark = pytest.mark.usefixtures("isolated")
 
 RULES = Rules()
 N, LONG = "N:d4e4f4c5d5", "I:a1a2a3a4a5"
+X, L = "X:g6f7g7h7g8", "L:e1f1g1h1h2"
 PAGE = "http://127.0.0.1:8000/"
 SEEDED = settings(derandomize=True, deadline=None, max_examples=100)
 BOARDS = st.sampled_from(["8x8", "5x5", "5x7", "21x3", "26x2", "2x26", "1x64", "5x1", "1x1"])
@@ -30,6 +32,10 @@ UNUSUAL = [
     *VARIANTS,
 ]
 ANY_RULES = st.one_of(BOARDS.map(Rules), st.integers().map(random_rules), st.sampled_from(UNUSUAL))
+
+
+def warning(text, rules=RULES):
+    return left_out(rules, text, rules.parse(text).moves)
 
 
 def addresses(game):
@@ -55,12 +61,13 @@ def test_games_addresses_and_drawn_boards_are_read_back(tmp_path_factory, rules,
     typed = [" ".join(cells), "\n".join(cells), str(game).lower()]
     for text in [str(game), f"{game}\n\n{draw(game)}", *typed, *addresses(game)]:
         read = rules.parse(text)
-        assert read.moves == game.moves and read.in_order
+        assert read.moves == game.moves and read.in_order and not warning(text, rules)
     for mark in [None, *game.moves[-1:], *game.legal_moves()[:1]]:
         for color in (False, True):
             read = rules.parse(draw(game, mark, color=color))
             assert read == game and set(read.moves) == set(game.moves)
             assert read.moves == game.moves or not read.in_order
+            assert not warning(draw(game, mark, color=color), rules)
             assert mark not in game.moves or read.moves[-1] == mark
             file.write_text(draw(game, mark, color=color))
             assert [read_game(file, rules), *read_positions(file, rules)] == [game, game]
@@ -120,7 +127,34 @@ def test_a_tiling_is_a_position_and_tile_starts_from_any_game():
     ],
 )
 def test_separators_marks_comments_and_conways_letters(text):
+    assert str(RULES.parse(text)) == f"{N} {LONG}" and not warning(text)
+
+
+@pytest.mark.parametrize(
+    ("text", "parts"),
+    [
+        (f"{N} {LONG} 41 32 42 33 34", ["41 32 42 33 34"]),
+        (f"1 {N}\n41,32,42,33,34\n2 {LONG}", ["41 32 42 33 34"]),
+        (f"{N} 41 {LONG}", ["41"]),
+        (f"{N} {LONG} #3 {X} #4 {L}", [f"#3 {X} #4 {L}"]),
+        (f"{N}? # or {X}\n{LONG}", [f"# or {X}"]),
+        (f"{PAGE}?position={N}+{LONG}&next={X}+{L}&review=on", [f"next={X}+{L}"]),
+        (f"{PAGE}?position={N}%20{LONG}&next={X}%20{L}", [f"next={X}+{L}"]),
+        (f"{N} {LONG}\nBest play: {X}", [f"Best play: {X}"]),
+        (f"{X}\nThe game: {N} {LONG}", [X]),
+        (f"{N} {LONG} # as in mp3 or game z26; d4 was the key", []),
+        (
+            f"1\n{N}\n✗ Mistake\nPunished by \n{X}\n\n1,828 moves would have won, such as {L}\n"
+            f"2 {LONG} ✓ Slower It still wins in 9 plies, but this wins in 7 plies: {X}\n"
+            "1 move threw away a win. 1 win was slower than need be.",
+            [],
+        ),
+    ],
+    ids=lambda value: str(value)[-20:],
+)
+def test_what_may_have_been_meant_as_moves_is_not_left_out_silently(text, parts):
     assert str(RULES.parse(text)) == f"{N} {LONG}"
+    assert re.findall("“(.*?)”", warning(text)) == parts
 
 
 @SEEDED

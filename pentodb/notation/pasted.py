@@ -20,7 +20,8 @@ _ADDRESS_OR_COMMENT = (
 _REVIEW = (
     r"[✓✗=?]\s*(Wins|Draws|Loses|Unknown|Mistake|Slower)"
     r"|(Punished by|Held to a draw by|The only winning move was|The (win|draw) was kept by"
-    r"|[0-9,]{1,9} moves would have won, such as|It still wins[\w ]*, but this wins[\w ]*:)\s*\S+"
+    r"|[0-9,]{1,9} moves would have won, such as|It still wins[\w ]*, but this wins[\w ]*:)"
+    r"\s*\w+:\w+"
     r"|(No|[0-9]{1,3}) moves? threw away a win( or a draw)?\."
     r"|[0-9]{1,3} wins? (was|were) slower than need be\."
     r"|[0-9]{1,3} moves? (is|are) too far from the end to judge\. Of the rest:"

@@ -3,6 +3,7 @@
 import asyncio
 import mimetypes
 from collections.abc import Callable
+from functools import partial
 from pathlib import Path
 from urllib.parse import quote
 
@@ -15,10 +16,11 @@ from starlette.responses import JSONResponse, Response
 from starlette.routing import Mount, Route
 from starlette.staticfiles import StaticFiles
 
-from pentodb import InputError, Level, PentodbError, Position, Stop, piece_looks
+from pentodb import InputError, Level, Opening, PentodbError, Position, Stop, piece_looks
 from pentodb.web.effort import search_effort
 from pentodb.web.guards import Guards
 from pentodb.web.limits import Limits, Refusal
+from pentodb.web.refutations import with_lengths
 from pentodb.web.searches import Json, Searches
 from pentodb.web.served import Served
 
@@ -101,8 +103,9 @@ class _Api:
         return JSONResponse({"effort": search_effort(self._position(request, "position"))})
 
     def openings(self, request: Request) -> Response:
-        _allow_only(request)
-        return JSONResponse([opening.to_dict() for opening in self._served.openings()])
+        _allow_only(request, "length")
+        describe = partial(with_lengths, self._db) if _flag(request, "length") else Opening.to_dict
+        return JSONResponse([describe(opening) for opening in self._served.openings()])
 
     def stats(self, request: Request) -> Response:
         _allow_only(request)

@@ -61,6 +61,16 @@ def go_to_tab(page, name):
     page.locator("nav").get_by_text(name).click()
 
 
+def paste(page, text):
+    page.fill("#pasted", text)
+    page.click("#paste button")
+
+
+def travel(page, direction):
+    """Back or Forward, without waiting for it as Playwright would."""
+    page.evaluate("direction => history.go(direction)", direction)
+
+
 def come_back_to(page):
     """As from another window. A driven page never loses the focus by itself."""
     page.evaluate("dispatchEvent(new Event('focus'))")

@@ -14,7 +14,7 @@ from pentodb.web import app, server
 from pentodb.web.effort import search_effort
 from pentodb.web.guards import is_our_host
 from pentodb.web.limits import Limits
-from tests.support.commands import run
+from tests.support.commands import cli, run
 from tests.support.games import GAME, random_position, state_of, wins
 from tests.support.known import DOCS
 from tests.support.servers import PATIENCE, EndlessAnalysis, held_back, serving
@@ -25,7 +25,15 @@ BROWSER = {"User-Agent": "Mozilla/5.0 (X11; Linux x86_64)", "Accept-Language": "
 
 
 def client_of(url):
-    return httpx.Client(base_url=url, timeout=PATIENCE, trust_env=False)
+    # Plain HTTP needs no certificates, and loading them costs more than most tests.
+    return httpx.Client(base_url=url, timeout=PATIENCE, trust_env=False, verify=False)
+
+
+@pytest.fixture(scope="module")
+def shared(url):
+    """For the tests that need no database of their own."""
+    with client_of(url) as connected:
+        yield connected
 
 
 @pytest.fixture
@@ -76,10 +84,10 @@ def test_a_stream_gives_each_value_and_then_the_answer(client):
 @pytest.mark.parametrize(
     "position", ["a1a2a3a4", "<b>hello</b>", "N:a1a2a3a4a5", "f1f2f3f4f5", "\0"]
 )
-def test_a_bad_position_gets_the_command_lines_message(client, tmp_path, position):
-    message = run(tmp_path, "query", position).stderr.removeprefix("Error: ").strip()
+def test_a_bad_position_gets_the_command_lines_message(shared, solved, position):
+    message = cli("query", position, "--db", solved).stderr.removeprefix("Error: ").strip()
     for route in ("query", "solve", "analyze", "move", "review"):
-        response = client.get(
+        response = shared.get(
             f"/api/{route}", params={"game" if route == "review" else "position": position}
         )
         assert (response.status_code, response.json()) == (400, {"error": message})
@@ -89,8 +97,8 @@ def test_a_bad_position_gets_the_command_lines_message(client, tmp_path, positio
     ("path", "options", "status", "message"),
     [
         ("/api/query?positon=start", {}, 400, "no parameter 'positon'"),
-        ("/api/openings?piece=X", {}, 400, "no parameter 'piece'; this route takes none"),
-        ("/api/stats?ply=2", {}, 400, "no parameter 'ply'"),
+        ("/api/openings?piece=X", {}, 400, "no parameter 'piece'; there are: length"),
+        ("/api/stats?ply=2", {}, 400, "no parameter 'ply'; this route takes none"),
         ("/api/solve?pieces=pieces.txt", {}, 400, "no parameter 'pieces'"),
         ("/api/effort?board=9x9", {}, 400, "no parameter 'board'"),
         ("/api/query?moves=maybe", {}, 400, "true or false"),
@@ -103,13 +111,13 @@ def test_a_bad_position_gets_the_command_lines_message(client, tmp_path, positio
     ],
     ids=lambda value: str(value)[:24],
 )
-def test_refusals_say_why(client, path, options, status, message):
-    response = client.request("GET", path, **options)
+def test_refusals_say_why(shared, path, options, status, message):
+    response = shared.request("GET", path, **options)
     assert response.status_code == status and message in response.json()["error"]
 
 
-def test_without_fetch_metadata_only_programs_and_our_own_page_may_search(client):
-    ours, other = str(client.base_url), "http://elsewhere.example"
+def test_without_fetch_metadata_only_programs_and_our_own_page_may_search(shared):
+    ours, other = str(shared.base_url), "http://elsewhere.example"
     for headers, lookup, search in [
         ({}, 200, 200),
         ({"User-Agent": "Mozilla/5.0 (Windows NT 10.0) PowerShell/7.4"}, 200, 200),
@@ -123,7 +131,7 @@ def test_without_fetch_metadata_only_programs_and_our_own_page_may_search(client
         (BROWSER | {"Origin": "null"}, 403, 403),
     ]:
         statuses = [
-            client.get(f"/api/{route}", headers=headers).status_code for route in ("query", "solve")
+            shared.get(f"/api/{route}", headers=headers).status_code for route in ("query", "solve")
         ]
         assert statuses == [lookup, search], headers
 
@@ -264,8 +272,8 @@ def test_a_long_list_is_not_made_for_a_client_that_has_left(client, monkeypatch)
     assert plies == [0, 3]
 
 
-def test_the_page_may_load_nothing_from_elsewhere(client):
-    assert "default-src 'self'" in client.get("/").headers["content-security-policy"]
+def test_the_page_may_load_nothing_from_elsewhere(shared):
+    assert "default-src 'self'" in shared.get("/").headers["content-security-policy"]
 
 
 def test_a_port_in_use_is_a_clear_error(tmp_path):

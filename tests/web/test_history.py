@@ -6,17 +6,27 @@ import pytest
 from playwright.sync_api import expect
 
 from pentodb import Pentodb
-from tests.support.games import state_of, wins
+from tests.support.games import SQUARE, state_of, wins
 from tests.support.servers import held_back
-from tests.web.driving import MOVES, expect_game, expect_idle, go_to_tab, play_the_engine
+from tests.web.driving import (
+    MOVES,
+    expect_game,
+    expect_idle,
+    expect_shown,
+    go_to_tab,
+    paste,
+    play_the_engine,
+    press,
+    travel,
+)
 
 ADDRESS = f"?position={'+'.join(MOVES)}"
 TWO_MISTAKES = "2 moves threw away a win."
-
-
-def travel(page, direction):
-    """Back or Forward, without waiting for it as Playwright would."""
-    page.evaluate("direction => history.go(direction)", direction)
+COPY_THE_REVIEW = """() => {
+  const [list, summary] = ["record", "review-line"].map((id) => document.getElementById(id));
+  getSelection().setBaseAndExtent(list, 0, summary, summary.childNodes.length);
+  return String(getSelection());
+}"""
 
 
 @pytest.mark.every_browser
@@ -77,8 +87,7 @@ def test_a_slow_address_outlasts_a_tab_and_a_slow_paste_gives_way(visit, url):
     expect_game(page, MOVES)
 
     with held_back(Pentodb, "query", lambda position: position.ply == 1) as asked:
-        page.fill("#pasted", "c1c2c3c4c5")
-        page.click("#paste button")
+        paste(page, "c1c2c3c4c5")
         asked()
         page.click("#undo")
     page.click("#review")
@@ -89,8 +98,7 @@ def test_a_slow_address_outlasts_a_tab_and_a_slow_paste_gives_way(visit, url):
 def test_a_blank_paste_keeps_the_game_and_back_undoes_new(visit, url):
     page = visit(url + ADDRESS)
     expect_game(page, MOVES)
-    page.fill("#pasted", " \n ")
-    page.click("#paste button")
+    paste(page, " \n ")
     expect(page.locator("#error")).to_contain_text("no move")
     expect_game(page, MOVES)
     page.click("#restart")
@@ -136,6 +144,74 @@ def test_a_game_against_the_engine_keeps_its_result(visit, url, engine, other, r
     page.select_option("#engine", other)
     page.reload()
     expect(verdict).to_contain_text(result)
+
+
+@pytest.mark.every_browser
+def test_back_leaves_the_settings_and_the_review_as_the_user_chose_them(visit, url):
+    page = visit(f"{url}?position={MOVES[0]}&review=on")
+    marks, close = page.locator("#record .badge"), page.locator("#close-review")
+    expect(marks).to_have_count(1)
+    page.click("#undo")
+    page.click("#redo")
+    close.click()
+    travel(page, -1)
+    expect_game(page, [], MOVES[:1])
+    expect(marks).to_have_count(0)
+    travel(page, -1)
+    page.locator("#review").press("Enter")
+    expect(page.locator("#review-summary")).to_contain_text("threw away")
+    expect(page.locator("#review")).to_be_focused()
+
+    page.click("#restart")
+    page.select_option("#level", "easy")  # while the engine is still off
+    page.select_option("#engine", "second")
+    page.uncheck("#show-values")
+    travel(page, -1)
+    settings = f"{url}?position={MOVES[0]}&engine=second&level=easy&values=hidden"
+    expect(page).to_have_url(f"{settings}&review=on")
+    expect(page.locator("#search-button")).to_have_text("Ask engine")
+    expect(page.locator("#explore-view").get_by_text(re.compile("✓|✗|threw"))).to_have_count(0)
+    page.click("#review")  # it may still be asked for
+    expect(marks).to_have_count(1)
+    close.click()
+    expect(page).to_have_url(settings)
+
+
+@pytest.mark.every_browser
+def test_a_review_outlasts_the_engines_reply_and_a_move_played_again_keeps_the_rest(visit, url):
+    page = visit(f"{url}?position={MOVES[0]}&engine=second")
+    expect(page.locator("#verdict")).to_contain_text("Thinking…")
+    page.click("#review")
+    page.clock.run_for(400)
+    expect(page.locator("#record .badge")).to_have_text(["✗ Mistake", re.compile("^✓")])
+
+    game = SQUARE.start.play(MOVES[0]).play(page.locator("#record .punishment").inner_text())
+    while moves := game.legal_moves():
+        game = game.play(moves[0])
+    assert game.ply > 2
+    page = visit(f"{url}?position={'+'.join(game.moves)}&engine=second&review=on")
+    page.locator("#record .punishment").first.click()
+    expect_shown(page, game.moves[1])
+    press(page, "Enter")
+    expect_game(page, game.moves[:2], game.moves[2:])
+
+
+@pytest.mark.every_browser
+def test_what_a_link_or_a_paste_loses_is_said(visit, url):
+    first, second, third = MOVES
+    page = visit(f"{url}?position={first}&next=oops&level=hard")
+    message = page.locator("#error")
+    expect_game(page, [first])
+    expect(message).to_contain_text(re.compile("level=hard.*left out: move 2: cannot read 'oops'"))
+
+    paste(page, " ".join(MOVES))
+    expect(page.locator("#review-summary")).to_have_text(TWO_MISTAKES)
+    copied = page.evaluate(COPY_THE_REVIEW)
+    assert "Punished by" in copied and TWO_MISTAKES in copied
+    page.click("#restart")
+    paste(page, copied)
+    expect_game(page, MOVES)
+    expect(message).to_be_hidden()
 
 
 def test_the_engine_is_to_move_only_when_it_will(visit, url):

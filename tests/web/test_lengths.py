@@ -54,15 +54,21 @@ def test_lengths_are_proved_on_request_and_sort_every_list(visit, empty, tmp_pat
 
     with Pentodb(tmp_path) as pentodb:
         counts = Counter(WORDS[truth[opening.move]] for opening in pentodb.openings())
+        pentodb.build(2, length=True)
+        finished = pentodb.stats().plies[2].lengths[0]
     go_to_tab(page, "Openings")
     in_order = [words for words in WORDS.values() for _ in range(counts[words])]
     expect(page.locator("#gallery .badge")).to_contain_text(in_order)
     assert misfits(page) == []
     go_to_tab(page, "Statistics")
     rows = page.locator("figure", has_text="Openings by length").locator("tr")
-    expect(rows).to_have_text([f"{words}{counts[words]}" for words in WORDS.values()])
+    heading = f"First moves lengths for {counts.total()} of {counts.total()}"
+    expect(rows).to_have_text([heading, *(f"{words}{counts[words]}" for words in WORDS.values())])
     start = page.locator("figure", has_text="Database by length").locator("tbody").first
-    expect(start.locator("tr")).to_have_text(["Ply 0", "Wins in 3 plies1"])
+    expect(start.locator("tr")).to_have_text(["Ply 0 lengths for 1 of 1", "Wins in 3 plies1"])
+    pairs = start.locator("xpath=..").locator("tbody", has_text="Ply 2")
+    expect(pairs.locator("tr").last).to_have_text(f"Game over, lost{finished}")
+    expect(page.locator("#figures")).not_to_contain_text("book")
     assert misfits(page) == []
 
 
@@ -94,6 +100,28 @@ def test_best_play_can_be_stepped_through_and_loses_no_game(visit, empty):
     page.evaluate("history.go(-4)")
     expect_game(page, [], GAME)
     expect(page.locator("#best")).to_have_text("Best play")
+
+
+@pytest.mark.every_browser
+def test_the_books_lengths_add_up(visit, standard):
+    page = visit(f"{standard}?position=N:d4e4f4c5d5&value=loss&piece=I")
+    expect(page.locator("#verdict")).to_contain_text("lengths take minutes")
+    go_to_tab(page, "Openings")
+    card = page.locator("#gallery > li", has_text="I:a3b3c3d3e3")
+    card.locator("summary").click()
+    expect(card.locator(".badge")).to_have_text("✗ Loses in 8 plies")
+    expect(card.locator("details li")).to_have_text(
+        ["Y:g1g2f3g3g48 plies", "P:f4g4h4g5h510 plies", "Y:g1f2g2g3g410 plies"]
+    )
+    expect(card.locator(".ghost")).to_have_attribute("transform", "translate(5 4)")
+
+    go_to_tab(page, "Statistics")
+    pairs = page.locator("figure", has_text="Book by length").locator("tbody", has_text="Ply 2")
+    expect(pairs.locator("tr").first).to_have_text("Ply 2 lengths for 410 of 213,259 (0.2%)")
+    expect(pairs.locator("tr").last).to_have_text("Length unknown212,849")
+    expect(page.locator("#statistics-advice")).to_contain_text("build --ply N --length --db")
+    expect(page.locator("#figures")).to_contain_text("positions in the book")
+    expect(page.locator("figure", has_text="Book by ply")).not_to_contain_text("biased")
 
 
 def test_a_review_tells_a_slower_win_from_a_mistake(visit, empty):

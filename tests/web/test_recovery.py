@@ -8,6 +8,7 @@ import pytest
 from playwright.sync_api import expect
 
 from pentodb import Pentodb
+from pentodb.web.guards import Guards
 from pentodb.web.limits import Limits
 from tests.support.games import SMALL
 from tests.support.servers import PATIENCE, EndlessAnalysis, held_back, serving
@@ -70,6 +71,7 @@ def test_a_server_killed_in_mid_search_may_come_back_with_another_board(visit, t
         expect_idle(page)
 
 
+@pytest.mark.every_browser
 def test_a_server_that_hangs_does_not_leave_the_page_loading(visit, url):
     with held_back(Pentodb, "query") as asked:
         page = visit(f"{url}?position={MOVES[0]}")
@@ -79,6 +81,23 @@ def test_a_server_that_hangs_does_not_leave_the_page_loading(visit, url):
         expect(page).to_have_url(f"{url}?position={MOVES[0]}")
     page.clock.run_for(2000)
     expect_game(page, MOVES[:1])
+
+    setup = re.compile("setup.json")
+    with held_back(Pentodb, "choose_move") as asked:
+        page.select_option("#engine", "second")
+        asked()
+        for _ in range(5):  # a long search is no fault while the server still answers
+            with page.expect_event("requestfinished", lambda sent: setup.search(sent.url)):
+                page.clock.fast_forward(5000)
+        expect(page.locator("#verdict")).to_contain_text("Thinking…")
+        with held_back(Guards, "_check"):  # now nothing answers, as if it were suspended
+            page.clock.fast_forward(21_000)
+            expect(page.locator("#error")).to_contain_text(NO_ANSWER)
+            expect(page.locator("#verdict")).to_contain_text("The engine has not moved")
+    page.clock.run_for(2000)
+    expect(page.locator("#verdict")).to_contain_text("Thinking…")
+    page.clock.run_for(400)
+    expect(page.locator("#record li")).to_have_count(2)
 
 
 def test_a_page_that_could_not_start_says_so(visit, url):

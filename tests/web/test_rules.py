@@ -18,6 +18,7 @@ from tests.web.driving import (
     go_to_tab,
     middle,
     misfits,
+    paste,
     play_the_engine,
     press,
     recorded,
@@ -77,6 +78,13 @@ def test_hands_holes_and_misere(visit, tmp_path):
         start = page.locator("figure", has_text="Database by length").locator("tbody").first
         assert best_play(HANDS, HANDS.parse(end.moves[0]).state) == ("loss", 3)
         expect(start.locator("xpath=..")).to_contain_text(re.compile("Ply 1.*Loses in 3 plies"))
+        plies = page.locator("figure").first.locator("tbody th")
+        expect(plies).to_have_text(["0", "1", "2 biased", "3 biased"])
+
+        page = visit(f"{explorer.url}?piece=O#openings")
+        expect(page.locator("#openings-shown")).to_contain_text("O is the second player's piece")
+        for part in ("#rules", "#openings-summary"):
+            expect(page.locator(part)).to_contain_text("has I, 4L, H07; the second has O, L.")
 
 
 @pytest.mark.every_browser
@@ -126,8 +134,7 @@ def test_draws(visit, tmp_path):
         page.locator("#record button").last.click()
         expect(page.locator("#headline")).to_have_text("The game is drawn")
 
-        page.fill("#pasted", spoilt)
-        page.click("#paste button")
+        paste(page, spoilt)
         expect(page.locator("#review-summary")).to_have_text("2 moves threw away a win or a draw.")
         expect(page.locator("#record .note")).to_contain_text(
             ["Held to a draw by", "The draw was kept by"]

@@ -22,6 +22,7 @@ from tests.web.driving import (
     go_to_tab,
     listed,
     misfits,
+    paste,
 )
 
 
@@ -29,8 +30,7 @@ def test_a_review_explains_a_mistake_and_the_better_move_can_be_placed(visit, ur
     with Pentodb(solved) as pentodb:
         mistake = pentodb.review(GAME).moves[1]
     page = visit(f"{url}?engine=second")
-    page.fill("#pasted", "1. a1,a2,a3,a4,a5\n2. b1 c1 d1 e1 e2\n3. c2,c3,c4,d4,e4")
-    page.click("#paste button")
+    paste(page, "1. a1,a2,a3,a4,a5\n2. b1 c1 d1 e1 e2\n3. c2,c3,c4,d4,e4")
     expect(page.locator("#review-summary")).to_have_text("2 moves threw away a win.")
     expect_game(page, MOVES)
     expect(page.locator("#record .badge")).to_have_text(["✗ Mistake", "✗ Mistake", "✓ Wins"])
@@ -63,26 +63,21 @@ def test_typed_text_goes_to_the_server_unchanged_and_stays_text(visit, url):
     with page.expect_request(re.compile("there")) as sent:
         page.click("#paste button")
     assert parse_qs(urlsplit(sent.value.url).query) == {"position": [text]}
-    page.fill("#pasted", "<i>there")
-    page.click("#paste button")
+    paste(page, "<i>there")
     expect(page.locator("#error")).to_contain_text("cannot read '<i>there'")
-    page.fill("#pasted", "a1" * 5000)
-    page.click("#paste button")
+    paste(page, "a1" * 5000)
     expect(page.locator("#error")).to_contain_text("the limit is 8192")
-    page.fill("#pasted", GAME)
-    page.click("#paste button")
+    paste(page, GAME)
     expect_game(page, MOVES)
     expect(page.locator("#error")).to_be_hidden()
 
 
 def test_a_pasted_address_is_reviewed_and_a_drawn_board_is_not(visit, url):
     page = visit(url)
-    page.fill("#pasted", f"# our game\n{url}?position={'+'.join(MOVES)}&level=easy#explore")
-    page.click("#paste button")
+    paste(page, f"# our game\n{url}?position={'+'.join(MOVES)}&level=easy#explore")
     expect_game(page, MOVES)
     expect(page.locator("#review-summary")).to_contain_text("threw away")
-    page.fill("#pasted", draw(SQUARE.parse(GAME).undo()))
-    page.click("#paste button")
+    paste(page, draw(SQUARE.parse(GAME).undo()))
     expect_game(page, MOVES[:2])
     page.reload()
     expect(page.locator("#review-summary")).to_contain_text("does not show the order")
@@ -105,6 +100,9 @@ def test_the_gallery_and_the_charts_show_the_database(visit, url, solved):
     page = visit(f"{url}#statistics")
     row = page.locator("figure").first.locator("tbody tr").nth(2)
     expect(row.locator("th, td")).to_have_text(["2", "", f"{pairs.wins:,}", f"{pairs.losses:,}"])
+    by_length = page.locator("figure", has_text="Database by length")
+    counts = by_length.locator("tbody", has_text="Ply 2").locator("td:last-child").all_inner_texts()
+    assert sum(int(count.replace(",", "")) for count in counts) == pairs.wins + pairs.losses
     go_to_tab(page, "Openings")
     page.select_option("#opening-value", "loses")
     expect(page.locator("#gallery > li")).to_have_count(len(losing))

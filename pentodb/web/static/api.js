@@ -1,6 +1,8 @@
 // Calls to the server. Whatever goes wrong becomes a Failure, in words for the user.
 
 const LOOKUP_PATIENCE_MS = 30_000;
+const SEARCH_PATIENCE_MS = 20_000;
+const PROBE_MS = 5000;
 
 // The code is the server's, or "unreachable", or "input" where asking again cannot help.
 export class Failure extends Error {
@@ -46,22 +48,56 @@ async function request(route, parameters, signal) {
   return response;
 }
 
-export async function get(route, parameters, signal) {
+async function get(route, parameters, signal) {
   const answer = await (await request(route, parameters, signal)).json().catch(cutOff);
   signal.throwIfAborted();
   return answer;
 }
 
-// For what takes no search, so that a server that hangs counts as one that has stopped.
-export async function lookUp(route, parameters, signal) {
-  const patience = new AbortController();
-  const timer = setTimeout(() => patience.abort(unreachable()), LOOKUP_PATIENCE_MS);
-  return get(route, parameters, AbortSignal.any([signal, patience.signal])).finally(() => clearTimeout(timer));
+// Extends `signal` to abort after `ms` without a call of `restart`. So a server that hangs counts as
+// one that has stopped.
+function patience(signal, ms) {
+  const controller = new AbortController();
+  let timer = null;
+  const end = () => clearTimeout(timer);
+  const restart = () => {
+    end();
+    timer = setTimeout(() => controller.abort(unreachable()), ms);
+  };
+  restart();
+  return { signal: AbortSignal.any([signal, controller.signal]), restart, end };
 }
 
-// Yields a stream's objects, as many at a time as have arrived.
+// A search may rightly be silent for a minute, so meanwhile the server is asked whether it is alive.
+function patienceWhileAlive(signal) {
+  const waiting = patience(signal, SEARCH_PATIENCE_MS);
+  const probes = new AbortController();
+  const probe = () => get("setup.json", {}, probes.signal).then(waiting.restart, () => {});
+  const timer = setInterval(probe, PROBE_MS);
+  const end = () => {
+    clearInterval(timer);
+    probes.abort();
+    waiting.end();
+  };
+  return { signal: waiting.signal, end };
+}
+
+const getWith = ({ signal, end }, route, parameters) => get(route, parameters, signal).finally(end);
+
+export const lookUp = (route, parameters, signal) => getWith(patience(signal, LOOKUP_PATIENCE_MS), route, parameters);
+export const searchFor = (route, parameters, signal) => getWith(patienceWhileAlive(signal), route, parameters);
+
+// Yields a search's objects, as many at a time as have arrived.
 export async function* stream(route, parameters, signal) {
-  const response = await request(route, { ...parameters, stream: true }, signal);
+  const waiting = patienceWhileAlive(signal);
+  try {
+    yield* objectsOf(await request(route, { ...parameters, stream: true }, waiting.signal), waiting.signal);
+  } finally {
+    waiting.end();
+  }
+}
+
+async function* objectsOf(response, signal) {
   const reader = response.body.pipeThrough(new TextDecoderStream()).getReader();
   let rest = "";
   for (;;) {

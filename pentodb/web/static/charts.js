@@ -3,16 +3,24 @@
 import { lookUp } from "./api.js";
 import { byId, html, number, show } from "./dom.js";
 import { pieceOf, pieces, setup } from "./pieces.js";
+import { buildCommand, HANDS } from "./rules.js";
 import { keepFresh } from "./tables.js";
 import { byOutcome, inPlies, SIGNS, VALUES, WORDS } from "./values.js";
 
 const HEADINGS = { win: "Wins", draw: "Draws", loss: "Losses", unknown: "Unknown" };
 const PROVED = VALUES.filter((value) => value !== "unknown");
+const BIASED =
+  "A ply marked biased is not known to be whole, so its shares are no fair sample: an unfinished build adds mostly wins.";
+
+const isWhole = ({ coverage, estimated }) => coverage === 1 && !estimated;
 
 function size(bytes) {
   const power = Math.min(4, Math.floor(Math.log10(bytes || 1) / 3));
   return `${(bytes / 1000 ** power).toFixed(power ? 1 : 0)} ${["bytes", "kB", "MB", "GB", "TB"][power]}`;
 }
+
+// For a part that is neither nothing nor known to be the whole.
+const percent = (share) => (share < 0.001 ? "under 0.1%" : share > 0.999 ? "over 99.9%" : `${(100 * share).toFixed(1)}%`);
 
 const figure = (value, label) =>
   html("div", { class: "card" }, html("b", {}, value), html("span", { class: "quiet" }, label));
@@ -36,7 +44,8 @@ const card = (title, note, table) =>
     table,
   );
 
-// Each row is a label and its counts by value. `scale` turns a row's total into its bar's length.
+// Each row is a label, its counts by value, and whether they are biased.
+// `scale` turns a row's total into its bar's length.
 function chart(title, note, heading, rows, scale) {
   if (!rows.length) return card(title, note);
   const total = (counts) => Object.values(counts).reduce((a, b) => a + b);
@@ -44,11 +53,11 @@ function chart(title, note, heading, rows, scale) {
   const keys = Object.keys(rows[0][1]).map((value) =>
     html("th", {}, html("i", { class: `key ${value}` }), HEADINGS[value]),
   );
-  const drawRow = ([label, counts]) =>
+  const drawRow = ([label, counts, biased]) =>
     html(
       "tr",
-      {},
-      html("th", {}, label),
+      { class: biased ? "biased" : undefined },
+      html("th", {}, label, biased && html("span", { class: "quiet" }, " biased")),
       html("td", {}, bar(counts, scale(total(counts)) / longest)),
       ...Object.values(counts).map((n) => html("td", {}, number(n))),
     );
@@ -57,50 +66,73 @@ function chart(title, note, heading, rows, scale) {
   return card(title, note, table);
 }
 
-// Each group is a heading, if any, and how many there are of each {value, plies_left}.
-function lengthChart(title, note, groups) {
-  const drawGroup = ([heading, counts]) => {
-    const most = Math.max(...counts.map(({ n }) => n));
-    const drawRow = ({ value, plies_left: plies, n }) =>
-      html(
-        "tr",
-        {},
-        html("th", {}, WORDS[value] + inPlies(plies)),
-        html("td", {}, bar({ [value]: n }, n / most)),
-        html("td", {}, number(n)),
-      );
-    const head = heading && html("tr", {}, html("th", { colspan: 3, scope: "rowgroup" }, heading));
-    return html("tbody", {}, head, ...counts.sort(byOutcome).map(drawRow));
-  };
-  const filled = groups.filter(([, counts]) => counts.length);
-  return filled.length > 0 && card(title, note, html("table", { class: "lengths" }, ...filled.map(drawGroup)));
+function lengthLabel({ value, plies_left: plies }) {
+  if (value === "unknown") return "Length unknown";
+  return plies === 0 ? `Game over, ${value === "win" ? "won" : "lost"}` : WORDS[value] + inPlies(plies);
+}
+
+// `counts` are {value, plies_left, n}, for those of `total` positions that are drawn or have a length.
+function lengthGroup(heading, counts, total, coverage = "") {
+  const sum = (entries) => entries.reduce((soFar, { n }) => soFar + n, 0);
+  const decided = total - sum(counts.filter(({ value }) => value === "draw"));
+  const unknown = { value: "unknown", n: total - sum(counts) };
+  const rows = [...counts.toSorted(byOutcome), unknown].filter(({ n }) => n);
+  const most = Math.max(...rows.map(({ n }) => n));
+  const drawRow = (row) =>
+    html(
+      "tr",
+      {},
+      html("th", {}, lengthLabel(row)),
+      html("td", {}, bar({ [row.value]: row.n }, row.n / most)),
+      html("td", {}, number(row.n)),
+    );
+  const measured = decided - unknown.n;
+  const share = measured && unknown.n ? ` (${percent(measured / decided)})` : "";
+  const known = decided && `lengths for ${number(measured)} of ${number(decided)}${share}`;
+  const note = html("span", { class: "quiet" }, ` ${[known, coverage].filter(Boolean).join("; ")}`);
+  const head = html("tr", {}, html("th", { colspan: 3, scope: "rowgroup" }, heading, note));
+  return html("tbody", {}, head, ...rows.map(drawRow));
+}
+
+const lengthChart = (title, note, groups) =>
+  groups.length > 0 && card(title, note, html("table", { class: "lengths" }, ...groups));
+
+// How much of the ply is stored, unless that is all of it.
+function storedShare(entry) {
+  if (isWhole(entry)) return "";
+  if (entry.coverage === null) return "part of the ply is stored";
+  return `${percent(entry.coverage)} of the ply is stored${entry.estimated ? ", by an estimate" : ""}`;
 }
 
 function plyLengths(title, plies) {
   // Who makes the last move wins, or in misère loses.
   const counted = (n, left) => ({ value: left % 2 === +setup.misere ? "loss" : "win", plies_left: left, n });
-  const groups = plies.map(({ ply, lengths }) => [
-    `Ply ${ply}`,
-    lengths.map(counted).filter(({ n, plies_left: left }) => n && left),
-  ]);
-  return lengthChart(title, "The length of best play, where it is known.", groups);
+  const groups = plies.map((entry) => {
+    const { ply, wins, draws, losses, lengths } = entry;
+    const counts = [...lengths.map(counted), { value: "draw", n: draws }];
+    return lengthGroup(`Ply ${ply}`, counts, wins + draws + losses, storedShare(entry));
+  });
+  return lengthChart(title, "The length of best play.", groups);
 }
 
 function openingLengths(openings) {
-  const byLength = Map.groupBy(openings.filter((opening) => opening.plies_left), (opening) => opening.plies_left);
+  const measured = openings.filter(({ value, plies_left: plies }) => plies || value === "draw");
+  const byLength = Map.groupBy(measured, (opening) => opening.plies_left);
   const counts = [...byLength.values()].map((alike) => ({ ...alike[0], n: alike.length }));
-  return lengthChart("Openings by length", "For the first player, the opening included.", [["", counts]]);
+  const groups = openings.length ? [lengthGroup("First moves", counts, openings.length)] : [];
+  return lengthChart("Openings by length", "For the first player, the opening included.", groups);
 }
 
 function plyChart(title, plies) {
-  const rows = plies.map(({ ply, wins, draws, losses }) => [
-    `${ply}`,
-    { win: wins, ...(setup.draws && { draw: draws }), loss: losses },
+  const rows = plies.map((entry) => [
+    `${entry.ply}`,
+    { win: entry.wins, ...(setup.draws && { draw: entry.draws }), loss: entry.losses },
+    !isWhole(entry),
   ]);
   const note = rows.length
     ? "A bar's length is its total on a log scale; its parts are in proportion."
     : "Empty so far. What the explorer proves is stored here.";
-  return chart(title, note, "Ply", rows, (total) => Math.log(1 + total));
+  return chart(title, plies.every(isWhole) ? note : `${note} ${BIASED}`, "Ply", rows, (total) => Math.log(1 + total));
 }
 
 function openingChart(openings) {
@@ -111,8 +143,12 @@ function openingChart(openings) {
     const counts = values.map((value) => [value, own.filter((o) => o.value === value).length]);
     return own.length ? [[letter, Object.fromEntries(counts)]] : [];
   });
-  return chart("Openings by piece", "For the first player.", "Piece", rows, (total) => total);
+  return chart("Openings by piece", `For the first player. ${HANDS}`, "Piece", rows, (total) => total);
 }
+
+byId("statistics-advice").textContent =
+  `To prove lengths, press Lengths in Explore, or run ${buildCommand("--ply N --length")}. ` +
+  "Early in a large game, such as at ply 1 on 8×8, Lengths takes minutes.";
 
 keepFresh("statistics", async (signal) => {
   const [{ positions, bytes, nodes, plies, book }, openings] = await Promise.all(
@@ -123,7 +159,7 @@ keepFresh("statistics", async (signal) => {
     figure(number(positions), "positions in the database"),
     figure(size(bytes), "on disk"),
     figure(number(nodes), "positions searched for them"),
-    figure(number(book?.positions ?? 0), "positions in the book"),
+    book && figure(number(book.positions), "positions in the book"),
   );
   const stored = [
     plyChart("Database by ply", plies),

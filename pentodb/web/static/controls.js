@@ -1,7 +1,7 @@
 // The buttons, settings and paste box around the record.
 
-import { byId, html } from "./dom.js";
-import { game, goTo, plyAfter, startLine, update } from "./game.js";
+import { byId, html, showBusy } from "./dom.js";
+import { game, goTo, plyAfter, reviewShown, startLine, update, withReview } from "./game.js";
 import { setup } from "./pieces.js";
 import { forgetPaste, readPaste } from "./reading.js";
 import { onDraw } from "./redraw.js";
@@ -14,13 +14,14 @@ onDraw(() => {
   byId("undo").disabled = plyAfter(-1) === null;
   byId("redo").disabled = plyAfter(1) === null;
   byId("restart").disabled = !game.line.length && !game.unread;
-  byId("review").disabled = !game.line.length || !game.inOrder || reviewing.running;
+  byId("review").disabled = !game.line.length || !game.inOrder;
+  showBusy(byId("review"), reviewing.running);
+  byId("close-review").hidden = !reviewShown() || !game.line.length;
   const settings = `${game.engine} ${game.level} ${game.showValues}`;
   if (settings === drawnSettings) return;
   drawnSettings = settings;
   byId("engine").value = game.engine;
   byId("level").value = game.level;
-  byId("level").disabled = !game.engine;
   byId("show-values").checked = game.showValues;
 });
 
@@ -28,10 +29,14 @@ byId("level").append(...setup.levels.map((level) => html("option", {}, level)));
 byId("undo").onclick = () => goTo(plyAfter(-1));
 byId("redo").onclick = () => goTo(plyAfter(1));
 byId("restart").onclick = () => startLine([]);
-byId("review").onclick = () => (game.reviewed ? reviewAgain() : update({ reviewed: true }));
-byId("engine").onchange = ({ target }) => update({ engine: target.value, urged: false });
+byId("review").onclick = () => {
+  if (!reviewShown()) update(withReview());
+  else if (!reviewing.running) reviewAgain();
+};
+byId("close-review").onclick = () => update({ reviewed: "" });
+byId("engine").onchange = ({ target }) => update({ engine: target.value, urged: false, paused: false });
 byId("level").onchange = ({ target }) => update({ level: target.value });
-byId("show-values").onchange = ({ target }) => update({ showValues: target.checked });
+byId("show-values").onchange = ({ target }) => update({ showValues: target.checked, reviewed: game.reviewed && "on" });
 byId("pasted").oninput = forgetPaste;
 byId("paste").onsubmit = (event) => {
   event.preventDefault();

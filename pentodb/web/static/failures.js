@@ -1,4 +1,4 @@
-// Says what has failed, and tries it again: when asked, or as soon as that may help.
+// Shows warnings and failures. What failed is tried again when the user asks, or as soon as that may help.
 
 import { loadSetup } from "./api.js";
 import { byId, setText } from "./dom.js";
@@ -9,16 +9,29 @@ const PROBE_MS = 2000;
 
 const dismissed = new WeakSet();
 const probe = new Task();
+const warnings = new Set();
 
 const troubled = () => [...failed].filter((task) => task !== probe);
 const retry = (wanted) => troubled().filter(({ failure }) => wanted(failure.code)).forEach((task) => task.retry());
 
 export const retryLabel = ({ code }) => (code === "time_limit" ? "Go on" : "Try again");
 
+// For what was done, but not wholly as the user asked.
+export function warn(text) {
+  warnings.add(text);
+  redraw();
+}
+
+export function forgetWarnings() {
+  warnings.clear();
+  redraw();
+}
+
 onDraw(() => {
   const failure = troubled().findLast((task) => !dismissed.has(task.failure))?.failure;
-  byId("error").hidden = !failure;
-  setText(byId("error-text"), failure?.message ?? "");
+  byId("error").hidden = !failure && !warnings.size;
+  byId("error").classList.toggle("warning", !failure);
+  setText(byId("error-text"), [failure?.message, ...warnings].filter(Boolean).join(" "));
   byId("retry").hidden = !failure || failure.code === "input";
   if (failure) setText(byId("retry"), retryLabel(failure));
 });
@@ -26,7 +39,7 @@ onDraw(() => {
 byId("retry").onclick = () => retry((code) => code !== "input");
 byId("dismiss").onclick = () => {
   failed.forEach(({ failure }) => dismissed.add(failure));
-  redraw();
+  forgetWarnings();
 };
 
 // The user is back from another window, where they may have repaired the database.

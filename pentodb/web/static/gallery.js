@@ -7,6 +7,7 @@ import { thumbnail } from "./draw.js";
 import { game, update, withLine } from "./game.js";
 import { isInHandAt, pieceOf, pieces, setup } from "./pieces.js";
 import { onDraw, redraw } from "./redraw.js";
+import { buildCommand, HANDS } from "./rules.js";
 import { keepFresh } from "./tables.js";
 import { byOutcome, valueBadge, VALUES, WORDS } from "./values.js";
 
@@ -22,9 +23,12 @@ function link(line, ...children) {
   return stepOnClick(html("a", { href: addressWith(changes) }, ...children), changes);
 }
 
-function refutationList({ move, refutations, unknown_replies }) {
+function refutationList({ move, refutations, refutation_plies: plies, unknown_replies }) {
   const list = html("ul");
-  const item = (reply) => html("li", {}, link([move, reply], html("code", {}, reply)));
+  const item = (reply, index) => {
+    const length = html("span", { class: "quiet" }, plies[index] ? count(plies[index], "ply", "plies") : "? plies");
+    return html("li", {}, link([move, reply], html("code", {}, reply), length));
+  };
   return html(
     "details",
     { ontoggle: () => show(list, ...refutations.map(item)) },
@@ -57,15 +61,33 @@ function summary() {
   if (having("unknown") && effort === "too_large") {
     parts.push(`${count(having("unknown"), "is", "are")} unknown: this game is too large to solve from the start.`);
   } else if (having("unknown")) {
-    const command = `pentodb build --ply 2 ${setup.flags}`.trim();
-    parts.push(`${count(having("unknown"), "is", "are")} unknown: “${command}” values them all.`);
+    parts.push(`${count(having("unknown"), "is", "are")} unknown: ${buildCommand("--ply 2")} values them all.`);
   }
-  if (openings.some(({ refutations }) => refutations.length)) parts.push("A dashed piece is a refutation: a reply that wins.");
-  return parts.join(" ");
+  if (openings.some(({ refutations }) => refutations.length)) {
+    parts.push("A dashed piece is a refutation, or reply that wins: the quickest known. Lengths count the whole game.");
+  }
+  const unmeasured = ({ value, plies_left: plies, refutation_plies: others }) =>
+    (["win", "loss"].includes(value) && !plies) || others.includes(null);
+  if (openings.some(unmeasured)) parts.push("Where one is missing, open the move and press Lengths.");
+  return [...parts, HANDS].join(" ").trim();
+}
+
+function filterNote(shown) {
+  const { openingValue, openingPiece: name } = game;
+  if (shown) return openingValue || name ? `${number(shown)} shown` : "";
+  if (!openings.length) return "No piece fits on the empty board.";
+  const piece = pieces.find(({ letter }) => letter === name);
+  if (piece && !isInHandAt(0, piece)) return `${name} is the second player's piece, so it opens no game.`;
+  if (piece && !openings.some(({ move }) => pieceOf(move) === piece)) return `${name} fits nowhere on this board.`;
+  const having = openingValue === "unknown" ? "is unknown" : `is known to be a ${openingValue}`;
+  return `No opening${name && ` with ${name}`} ${having}.`;
 }
 
 keepFresh("openings", async (signal) => {
-  [openings, { effort }] = await Promise.all(["api/openings", "api/effort"].map((route) => lookUp(route, {}, signal)));
+  [openings, { effort }] = await Promise.all([
+    lookUp("api/openings", { length: true }, signal),
+    lookUp("api/effort", {}, signal),
+  ]);
   openings.sort(
     (a, b) =>
       (a.value === "unknown") - (b.value === "unknown") ||
@@ -90,14 +112,15 @@ onDraw(() => {
   setText(byId("more-openings"), `Show more (${number(shown.length - limit)} left)`);
   byId("more-openings").hidden = shown.length <= limit;
   setText(byId("openings-summary"), summary());
-  setText(byId("openings-shown"), openingValue || openingPiece ? `${number(shown.length)} shown` : "");
+  setText(byId("openings-shown"), filterNote(shown.length));
   byId("opening-value").value = openingValue;
   byId("opening-piece").value = openingPiece;
 });
 
 byId("opening-value").append(...VALUES.map((value) => html("option", { value }, WORDS[value].toLowerCase())));
 byId("opening-piece").append(
-  ...pieces.filter((piece) => isInHandAt(0, piece)).map(({ letter }) => html("option", {}, letter)),
+  // An address may name a piece of the second player's. The menu then shows it, but never offers it.
+  ...pieces.map((piece) => Object.assign(html("option", {}, piece.letter), { hidden: !isInHandAt(0, piece) })),
 );
 byId("more-openings").onclick = () => {
   limit += PAGE;

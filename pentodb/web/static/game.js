@@ -9,11 +9,12 @@ export const game = {
   ply: 0, // how many of them are on the board
   unread: null, // {position, next}: an address's text, until the server has made a line of it
   inOrder: true, // false if the line began as a drawn board, which shows no order
-  reviewed: false,
+  reviewed: "", // "on"; or "anyway" if it was asked for with values hidden, which then does not hide it
   bestFrom: null, // the ply from which the line is proved to be best play
   rival: "", // the side that the engine had when the last move of the line was made
   engine: "", // the side that it has now, if any
   urged: false, // it is to move here, though the line goes on
+  paused: false, // it is not to move here, though the line ends: Back has led to a turn that was not its own
   level: setup.levels[0],
   showValues: true,
   openingValue: "",
@@ -36,31 +37,36 @@ export const sideAt = (ply) => (ply % 2 ? "second" : "first");
 const atEnd = () => game.ply === game.line.length;
 export const onBestLine = () => game.bestFrom !== null && game.ply >= game.bestFrom;
 export const enginesSide = () => game.engine === sideAt(game.ply);
-export const enginesTurn = () => enginesSide() && (game.urged || (atEnd() && !game.unread));
+export const enginesTurn = () => enginesSide() && (game.urged || (atEnd() && !game.unread && !game.paused));
+export const reviewShown = () => game.inOrder && (game.showValues ? Boolean(game.reviewed) : game.reviewed === "anyway");
+export const withReview = () => ({ reviewed: game.showValues ? "on" : "anyway" });
 
 export const withLine = (line, ply = line.length) => ({
   line,
   ply,
   unread: null,
   inOrder: true,
-  reviewed: false,
+  reviewed: "",
   bestFrom: null,
   rival: "",
   urged: false,
+  paused: false,
 });
 
 export const startLine = (line, changes = {}) => update({ ...withLine(line), ...changes }, { step: true });
 
 export function goTo(ply) {
-  if (ply !== null) update({ ply, urged: false }, { step: true });
+  if (ply !== null) update({ ply, urged: false, paused: false }, { step: true });
 }
 
 export function play(move) {
-  if (game.line[game.ply] === move && !game.engine) return goTo(game.ply + 1);
+  if (game.line[game.ply] === move) return goTo(plyAfter(1));
   // A reply joins the move that it answers: going back to between them would only bring another.
   const step = !(enginesTurn() && atEnd());
   const inOrder = game.inOrder || !game.ply;
-  update({ ...withLine([...played(), move]), inOrder, rival: game.engine }, { step });
+  // The user may have asked for a review while the engine thought.
+  const reviewed = enginesTurn() ? game.reviewed : "";
+  update({ ...withLine([...played(), move]), inOrder, reviewed, rival: game.engine }, { step });
 }
 
 // Makes `moves` the ones to redo.

@@ -1,6 +1,6 @@
 // What the server has said of the position on the board, and the engine's reply to it.
 
-import { get, lookUp, stream } from "./api.js";
+import { lookUp, searchFor, stream } from "./api.js";
 import { enginesTurn, followWithBest, game, onChange, play, played } from "./game.js";
 import { pieceOf, positionOf } from "./pieces.js";
 import { awaitingGame } from "./reading.js";
@@ -15,6 +15,7 @@ export const known = {
   answer: null, // null until the server has answered for this position
   moves: new Map(), // each legal move's {move, value, replies, plies_left}
   effort: null, // the server's guess at a search for the unknown ones: "quick", "long" or "too_large"
+  lengthsEffort: null, // the same for the lengths that are unknown
 };
 export const enquiry = new Task();
 
@@ -65,8 +66,9 @@ function acceptMove(entry) {
 async function query(signal) {
   activity = "";
   const answer = await lookUp("api/query", { position, moves: true }, signal);
-  const open = answer.moves.some(({ value }) => value === "unknown");
-  known.effort = open ? (await lookUp("api/effort", { position }, signal)).effort : null;
+  const { unknown, unmeasured } = group(answer.moves);
+  known.lengthsEffort = unmeasured.length ? (await lookUp("api/effort", { position }, signal)).effort : null;
+  known.effort = unknown.length ? known.lengthsEffort : null;
   return answer;
 }
 
@@ -90,7 +92,8 @@ export const moveNow = () => play(guess().move);
 async function think(signal) {
   activity = known.effort === "too_large" ? "guessing" : "thinking";
   const pause = new Promise((resolve) => setTimeout(resolve, ENGINE_PAUSE_MS));
-  const { move } = activity === "guessing" ? guess() : await get("api/move", { position, level: game.level }, signal);
+  const { level } = game;
+  const { move } = activity === "guessing" ? guess() : await searchFor("api/move", { position, level }, signal);
   await pause;
   if (!signal.aborted) play(move);
 }
@@ -108,7 +111,7 @@ export const measure = () => enquiry.run((signal) => analyze(signal, true));
 export const proveBestPlay = () =>
   enquiry.run(async (signal) => {
     activity = "proving";
-    const { line } = await get("api/solve", { position, length: true }, signal);
+    const { line } = await searchFor("api/solve", { position, length: true }, signal);
     if (line) followWithBest(line);
     await arrive(signal);
   });

@@ -11,7 +11,7 @@ import "./record.js";
 import "./rules.js";
 import "./tray.js";
 import "./verdict.js";
-import { followAddress, stepOnClick, VIEWS } from "./address.js";
+import { openAddress, stepOnClick, VIEWS } from "./address.js";
 import { byId } from "./dom.js";
 import { rescueFocus } from "./focus.js";
 import { game } from "./game.js";
@@ -25,4 +25,4 @@ for (const view of VIEWS) {
   });
 }
 onDraw(rescueFocus);
-followAddress();
+openAddress();

@@ -1,7 +1,9 @@
 // Has the server read a game, from the address or a paste. It knows the notation, and words the errors.
 
 import { Failure, lookUp } from "./api.js";
-import { game, onChange, startLine, update, withLine } from "./game.js";
+import { capital } from "./dom.js";
+import { forgetWarnings, warn } from "./failures.js";
+import { game, onChange, startLine, update, withLine, withReview } from "./game.js";
 import { movesOf, positionOf } from "./pieces.js";
 import { Task } from "./tasks.js";
 
@@ -11,8 +13,10 @@ let unread = null;
 
 async function read(text, signal) {
   const answer = await lookUp("api/query", { position: text }, signal);
-  return { line: movesOf(answer.position), inOrder: answer.in_order ?? true };
+  return { line: movesOf(answer.position), inOrder: answer.in_order ?? true, warning: answer.warning };
 }
+
+const passOn = (warning) => warning && warn(`${capital(warning)}.`);
 
 // After an address that makes no sense, the empty board is there to play on.
 export const awaitingGame = () => Boolean(game.unread) && address.failure?.code !== "input";
@@ -21,17 +25,33 @@ export const forgetPaste = () => paste.cancel();
 
 export const readPaste = (text) =>
   paste.run(async (signal) => {
-    const { line, inOrder } = await read(text, signal);
+    const { line, inOrder, warning } = await read(text, signal);
+    forgetWarnings();
+    if (line.length) startLine(line, { engine: "", inOrder, ...(inOrder && withReview()) });
+    passOn(warning);
     if (!line.length) throw new Failure("That holds no move, so the game is as it was.", "input");
-    startLine(line, { engine: "", inOrder, reviewed: inOrder });
   });
+
+// A fault in the moves to redo does not cost the moves before them.
+async function followedBy(moves, next, signal) {
+  try {
+    const { line, warning } = await read(`${positionOf(moves)} ${next}`, signal);
+    passOn(warning);
+    return line;
+  } catch (error) {
+    if (error.code !== "input") throw error;
+    warn(`The address's moves to redo were left out: ${error.message}`);
+    return moves;
+  }
+}
 
 async function readAddress(signal) {
   const { position, next } = game.unread;
   const played = await read(position, signal);
-  const { line } = next ? await read(`${positionOf(played.line)} ${next}`, signal) : played;
+  passOn(played.warning);
+  const line = next ? await followedBy(played.line, next, signal) : played.line;
   const inOrder = game.inOrder && played.inOrder;
-  update({ ...withLine(line, played.line.length), inOrder, reviewed: game.reviewed && line.length > 0 });
+  update({ ...withLine(line, played.line.length), inOrder, reviewed: line.length ? game.reviewed : "" });
 }
 
 onChange(({ step }) => {

@@ -60,7 +60,7 @@ function makeRow(move, index, reviewed) {
 function summary() {
   if (reviewing.running) return "Reviewing, from the last move back…";
   if (!game.line.length) return game.unread ? "" : "No moves yet.";
-  if (game.bestFrom !== null && !review) return `From move ${game.bestFrom + 1} on, this is best play.`;
+  if (game.bestFrom !== null && game.showValues && !review) return `From move ${game.bestFrom + 1} on, this is best play.`;
   if (!game.inOrder) return "A drawn board does not show the order of its moves, so there is no review.";
   if (!review) return "";
   const those = (test) => review.moves.filter(test).length;

@@ -1,7 +1,7 @@
 // The server's review of the line, for as long as the user wants one.
 
 import { stream } from "./api.js";
-import { game, onChange } from "./game.js";
+import { game, onChange, reviewShown } from "./game.js";
 import { positionOf } from "./pieces.js";
 import { redraw } from "./redraw.js";
 import { Task } from "./tasks.js";
@@ -21,7 +21,7 @@ export function reviewAgain() {
 }
 
 onChange(() => {
-  const wanted = game.reviewed && game.inOrder && game.line.length ? positionOf(game.line) : null;
+  const wanted = reviewShown() && game.line.length ? positionOf(game.line) : null;
   if (wanted === subject) return;
   [subject, review] = [wanted, null];
   if (subject) reviewAgain();

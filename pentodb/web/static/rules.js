@@ -14,10 +14,17 @@ function pieceSet() {
   return count(pieces.length, kind, `${kind}es`);
 }
 
+export const HANDS = hands
+  ? `The first player has ${hands[0].join(", ")}; the second has ${hands[1].join(", ")}.`
+  : "";
+
+// In quotation marks, and with the flags that reach this server's database.
+export const buildCommand = (options) => `“${`pentodb build ${options} ${setup.flags}`.trim()}”`;
+
 const { misere, draws } = setup;
 const variations = [
   holes.length > 0 && [count(holes.length, "hole"), "Nothing may cover a hatched square."],
-  hands && ["hands", "Each player places only their own pieces."],
+  hands && ["hands", HANDS],
   draws && ["draws", "If every piece is placed, the game is drawn."],
 ].filter(Boolean);
 const words = [pieceSet(), ...(misere ? ["misère"] : []), ...variations.map(([word]) => word)];

@@ -54,7 +54,8 @@ function progress() {
   }
   const moves = count(known.moves.size, "legal move");
   if (enginesSide() && !enginesTurn()) return [moves, "Ask engine", () => update({ urged: true })];
-  return game.showValues && unmeasured.length ? [moves, "Lengths", measure] : [moves];
+  if (!game.showValues || !unmeasured.length) return [moves];
+  return [known.lengthsEffort === "quick" ? moves : `${moves}; lengths take minutes`, "Lengths", measure];
 }
 
 function verdict() {

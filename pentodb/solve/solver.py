@@ -41,7 +41,7 @@ class Solver:
     scheduler: str | None = None
 
     def solve(self, position: Position) -> Answer:
-        self._create_database()
+        self.store.create_if_named()
         if not (known := self._find(position.state)):
             with self.searching() as searching:
                 known = searching.prove(position.state)
@@ -49,7 +49,7 @@ class Solver:
 
     def solve_many(self, positions: Iterable[Position]) -> Iterator[Answer]:
         """Answers in order, each once it is stored. Those before a bad position still come."""
-        self._create_database()
+        self.store.create_if_named()
         source = iter(positions)
         while True:
             group: list[Position] = []
@@ -121,8 +121,3 @@ class Solver:
         return Searching(
             self.store, self.workers, self.scheduler, self.progress, self.stop, self.length, save
         )
-
-    def _create_database(self) -> None:
-        # One that exists is not opened for writing yet: a read-only database still answers.
-        if self.store.database is None:
-            self.store.create()

@@ -13,6 +13,7 @@ from pentodb.files import AnyPath
 from pentodb.rules import STANDARD, Rules
 from pentodb.store.lmdb.database import Database
 from pentodb.store.lmdb.folder import LABEL, check_rules, default_folder, read_label
+from pentodb.store.lmdb.memory import MEMORY
 from pentodb.store.lmdb.source import DatabaseSource
 from pentodb.store.shipped.atlas import COSTLY_SECONDS, Atlas
 from pentodb.store.shipped.book import Book, book_path
@@ -36,16 +37,23 @@ class Store:
             raise InputError("the database path is empty")
         path = path or os.environ.get("PENTODB_DB")
         self._named = Path(os.path.expanduser(path)).absolute() if path else None
+        if path == str(MEMORY):
+            self._named = MEMORY
         self._asked_rules, self.shipped = rules, book
-        self._settle(rules or (self._named and read_label(self._named)) or STANDARD)
+        self._settle(rules or self._stored_rules(self._named) or STANDARD)
 
     def _settle(self, rules: Rules) -> None:
         path = self._named or default_folder(rules)
-        check_rules(path, read_label(path), rules)
+        check_rules(path, self._stored_rules(path), rules)
         self.rules, self.path, self._database = rules, path, DatabaseSource(path, rules)
         self.openings_seen: tuple[object, list[Any]] = None, []  # for `list_openings` to reuse
         for name in ("book", "for_lookups", "for_searches"):
             vars(self).pop(name, None)
+
+    def _stored_rules(self, path: Path | None) -> Rules | None:
+        if path == MEMORY:  # once it holds anything, it must keep its rules
+            return self.rules if hasattr(self, "rules") and self._database.tally().plies else None
+        return read_label(path) if path else None
 
     def _sources(self, least_seconds: float) -> Sources:
         sources: list[Source | None] = [self._database]
@@ -94,6 +102,11 @@ class Store:
         """The database, made if need be. Raises DatabaseError if it cannot be written."""
         return self._database.create()
 
+    def create_if_named(self) -> None:
+        """The default one waits until there is something to store. A read-only one is left be."""
+        if self._named and self.database is None:
+            self.create()
+
     def close(self) -> None:
         self._database.close()
 
@@ -112,7 +125,7 @@ class Store:
         """Takes on the rules of an export or another database, unless some are already chosen."""
         if rules == self.rules:
             return
-        if self._asked_rules or (self._named and read_label(self._named)):
+        if self._asked_rules or self._stored_rules(self._named):
             raise InputError(f"{source} is for {rules.instead_of(self.rules)}")
         self.close()
         self._settle(rules)
@@ -120,7 +133,7 @@ class Store:
     def of_split(self, rules: Rules) -> Store:
         """Each split of a draft has other rules, and so a database of its own inside this one."""
         path = self.path / SPLITS_FOLDER / rules.arguments["hands"]
-        return Store(path, rules, book=self.shipped)
+        return Store(str(MEMORY) if self.path == MEMORY else path, rules, book=self.shipped)
 
     def warn_of_splits(self, command: str) -> None:
         """Says that a command leaves them out. `command` covers the one in the folder "$split"."""

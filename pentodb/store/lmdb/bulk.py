@@ -17,7 +17,6 @@ from pentodb.store.lmdb.database import NOTE, TALLY, Database
 from pentodb.store.lmdb.encoding import ply_prefix
 from pentodb.store.lmdb.environment import Transaction
 from pentodb.store.lmdb.failures import damaged
-from pentodb.store.lmdb.folder import upgrade_label
 from pentodb.store.lmdb.pages import END
 
 Tick = Callable[[], None]
@@ -178,7 +177,7 @@ class Bulk:
             needs_format_2 |= long
             yield records[was_open]
         if needs_format_2:
-            upgrade_label(self._database.path)  # before the commit, so that no old pentodb meets it
+            self._database.upgrade()
         if tally != self._database.read_tally(before):
             self._database.write_tally(transaction, tally)
 

@@ -1,7 +1,7 @@
 """The database: single records, their totals, and notes. `Bulk` moves many records at once."""
 
-from bisect import bisect_left
 from collections.abc import Collection, Iterator
+from operator import methodcaller
 from pathlib import Path
 
 from pentodb.errors import CorruptionError, DatabaseError
@@ -11,7 +11,7 @@ from pentodb.rules import Rules
 from pentodb.store.lmdb.encoding import Codec
 from pentodb.store.lmdb.environment import Transaction, create_data_file, open_environment
 from pentodb.store.lmdb.failures import damaged
-from pentodb.store.lmdb.folder import DATA, check_rules, read_label, write_label
+from pentodb.store.lmdb.folder import DATA, check_rules, read_label, upgrade_label, write_label
 from pentodb.store.lmdb.pages import END
 
 TALLY = b"tally"
@@ -66,6 +66,10 @@ class Database:
     def check_writable(self) -> None:
         self.environment.check_writable()
 
+    def upgrade(self) -> None:
+        """Call it before a commit that needs the newer format, so that no old pentodb meets one."""
+        upgrade_label(self.path)
+
     def size_on_disk(self) -> int:
         return (self.path / DATA).stat().st_size
 
@@ -78,24 +82,9 @@ class Database:
         self, start: bytes = b"", end: bytes = END, within: Transaction | None = None
     ) -> Iterator[tuple[list[bytes], list[bytes]]]:
         """Keys and values, in chunks: a long transaction would make a busy writer's file swell."""
-
-        def read_chunk(transaction: Transaction) -> tuple[list[bytes], list[bytes], bytes]:
-            keys: list[bytes] = []
-            values: list[bytes] = []
-            reached = start
-            while reached < end and len(keys) < _CHUNK:
-                leaf = transaction.snapshot().leaf(reached)
-                wanted = slice(bisect_left(leaf.keys, reached), bisect_left(leaf.keys, end))
-                keys += leaf.keys[wanted]
-                values += leaf.values[wanted]
-                reached = leaf.high
-            return keys, values, reached
-
         while start < end:
-            if within:
-                keys, values, start = read_chunk(within)
-            else:
-                keys, values, start = self.environment.read(read_chunk)
+            read = methodcaller("chunk", start, end, _CHUNK)
+            keys, values, start = read(within) if within else self.environment.read(read)
             yield keys, values
 
     def read_entry(self, key: bytes) -> bytes:

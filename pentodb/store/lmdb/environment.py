@@ -81,6 +81,18 @@ class Transaction:
                 raise Damage("has lost entries where this one would be")
         return list(map(self._raw.get, keys, repeat(b"")))
 
+    def chunk(self, start: bytes, end: bytes, size: int) -> tuple[list[bytes], list[bytes], bytes]:
+        """About `size` keys from `start` and before `end`, their values, and where to go on."""
+        keys: list[bytes] = []
+        values: list[bytes] = []
+        while start < end and len(keys) < size:
+            leaf = self.snapshot().leaf(start)
+            wanted = slice(bisect_left(leaf.keys, start), bisect_left(leaf.keys, end))
+            keys += leaf.keys[wanted]
+            values += leaf.values[wanted]
+            start = leaf.high
+        return keys, values, start
+
     def put_many(self, keys: Sequence[bytes], values: Sequence[bytes]) -> None:
         self._admit(keys)
         self._raw.cursor().putmulti(zip(keys, values, strict=True))

@@ -13,6 +13,7 @@ from pentodb.records.tally import Tally
 from pentodb.rules import Rules
 from pentodb.store.lmdb.database import Database
 from pentodb.store.lmdb.folder import DATA
+from pentodb.store.lmdb.memory import MEMORY, MemoryDatabase
 
 if TYPE_CHECKING:
     from pentodb.game.arrays.rules import Numbers
@@ -25,7 +26,7 @@ class DatabaseSource:
     def __init__(self, path: Path, rules: Rules) -> None:
         self._path, self._rules, self._data_file = path, rules, str(path / DATA)
         self._lock = threading.RLock()
-        self._opened: Database | None = None
+        self._opened: Database | None = MemoryDatabase(rules) if path == MEMORY else None
 
     def current(self) -> Database | None:
         """The one on disk now: None until someone, perhaps another process, creates it."""
@@ -37,7 +38,7 @@ class DatabaseSource:
         return self._opened
 
     def exists(self) -> bool:
-        return os.access(self._data_file, os.F_OK)
+        return self._path == MEMORY or os.access(self._data_file, os.F_OK)
 
     def create(self) -> Database:
         with self._lock:
@@ -47,9 +48,9 @@ class DatabaseSource:
 
     def close(self) -> None:
         with self._lock:
-            if self._opened:
+            if self._opened and self._path != MEMORY:
                 self._opened.close()
-            self._opened = None
+                self._opened = None
 
     def get(self, state: int) -> Record | None:
         database = self._opened or self.current()

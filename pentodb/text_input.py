@@ -10,6 +10,7 @@ from pentodb.errors import InputError
 
 STDIN = "-"
 MAX_LINE = 100_000
+_XZ_MAGIC = b"\xfd"  # no UTF-8 text begins with it
 
 
 def display_name(file: str) -> str:
@@ -22,21 +23,27 @@ def at_line(file: str, number: int, problem: object) -> InputError:
 
 @contextmanager
 def _open_text(file: str) -> Iterator[TextIO]:
-    """A UTF-8 file, a gzipped one (by its suffix), or stdin."""
+    """A UTF-8 file, one compressed as its suffix says (.gz or .xz), or stdin."""
     import gzip
+    import lzma
     import zlib
 
     name = display_name(file)
     try:
         with ExitStack() as stack:
             opener: Any = gzip.open if file.lower().endswith(".gz") else open
-            raw = sys.stdin.buffer if file == STDIN else stack.enter_context(opener(file, "rb"))
+            raw: Any = (
+                sys.stdin.buffer if file == STDIN else stack.enter_context(opener(file, "rb"))
+            )
+            # An earlier release wrote plain text under such a name, which must still be read.
+            if file.lower().endswith(".xz") and raw.peek(1).startswith(_XZ_MAGIC):
+                raw = stack.enter_context(lzma.open(raw))
             text = io.TextIOWrapper(raw, encoding="utf-8-sig")
             stack.callback(text.detach)
             yield text
     except UnicodeDecodeError:
         raise InputError(f"{name} is not UTF-8 text; save it as UTF-8") from None
-    except (EOFError, zlib.error) as error:
+    except (EOFError, zlib.error, lzma.LZMAError) as error:
         raise InputError(f"{name} is cut off or damaged: {error}") from None
     except OSError as error:
         raise InputError(f"cannot read {name}: {error.strerror or error}") from None

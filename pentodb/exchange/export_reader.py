@@ -64,7 +64,7 @@ class ExportReader:
     def records(self) -> Iterator[Records]:
         while part := list(islice(self._lines, _LINES_AT_ONCE)):
             part = [row for row in part if "#" not in row[1] or not self._is_comment(row[1])]
-            text = "".join([line for _, line in part])
+            text = "".join([line for _, line in part]).replace(",", "\t")
             if (records := self._read_clean(text)) is None:
                 text = "".join([self._clean(*row, row is part[-1]) for row in part])
                 records = self._read_clean(text)

@@ -2,12 +2,16 @@
 
 import gzip
 import io
+import logging
+import lzma
 import os
+import re
 import sys
 from collections.abc import Iterable, Iterator
 from contextlib import ExitStack, contextmanager
 from dataclasses import dataclass
 from itertools import chain
+from pathlib import PurePath
 from typing import IO, Any
 
 from pentodb.errors import InputError
@@ -27,6 +31,11 @@ from pentodb.store.shipped.book import LAST_PLY
 from pentodb.store.store import Store
 
 STDOUT = "-"
+_OTHER_FORMATS = re.findall(
+    r"\S+",
+    ".7z .br .bz2 .lz .lz4 .lzma .rar .tar .tgz .z .zip .zst .zstd .arrow .avro .db .feather .h5 "
+    ".hdf5 .json .jsonl .mat .mdb .npy .ods .orc .parquet .pickle .pkl .sqlite .xls .xlsx .xml",
+)
 
 
 @dataclass(frozen=True)
@@ -51,11 +60,21 @@ def export_to(
     if (file := os.fspath(file)).lower().endswith(".npz"):
         with writing(file) as raw:
             return ExportReport(store.rules.board, *write_npz(raw, store.rules, parts))
+    suffixes = PurePath(file.lower()).suffixes
+    kind = "".join([suffix for suffix in suffixes if suffix not in (".gz", ".xz")][-1:])
+    separator = "," if kind == ".csv" else "\t"
+    if kind in _OTHER_FORMATS:
+        logging.getLogger("pentodb").warning(
+            "Warning: %s is tab-separated text, not %s; pentodb writes .tsv, .csv and .npz, and "
+            "compresses to .gz and .xz.",
+            file,
+            kind,
+        )
     with _writing(file) as text, sorted_lines(store.rules, parts) as in_order:
         sums = Sums(store.rules, in_order.version)
         text.write(sums.header)
         for lines in reporting(in_order, progress, "Positions written"):
-            text.write(sums.add("\n".join(lines) + "\n"))
+            text.write(sums.add("\n".join(lines) + "\n").replace("\t", separator))
         text.writelines(f"# {name} {value}\n" for name, value in sums.footer().items())
     return ExportReport(store.rules.board, sums.positions, sums.digest)
 
@@ -88,6 +107,8 @@ def _writing(file: str) -> Iterator[IO[str]]:
         if file.lower().endswith(".gz"):
             # Without a name and a time, the same records give the same bytes.
             raw = stack.enter_context(gzip.GzipFile("", "wb", 6, raw, mtime=0))
+        elif file.lower().endswith(".xz"):
+            raw = stack.enter_context(lzma.LZMAFile(raw, "wb", preset=2))
         yield stack.enter_context(io.TextIOWrapper(raw, encoding="utf-8", newline="\n"))
 
 

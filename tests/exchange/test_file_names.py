@@ -1,0 +1,58 @@
+"""A file is what its name says."""
+
+import csv
+import gzip
+import lzma
+from pathlib import Path
+
+import pytest
+
+from pentodb import InputError, Pentodb
+from tests.support.games import SMALL
+
+
+@pytest.fixture
+def db(isolated):
+    with Pentodb("db", rules=SMALL) as db:
+        db.build(1, length=True)
+        db.export_to("plain.tsv")
+        yield db
+
+
+@pytest.mark.parametrize(
+    ("name", "opener", "separator"),
+    [("a.csv", open, ","), ("a.xz", lzma.open, "\t"), ("A.CSV.GZ", gzip.open, ",")],
+)
+def test_an_export_is_written_and_read_as_its_name_says(db, name, opener, separator):
+    report = db.export_to(name)
+    with opener(name, "rt") as text, open("plain.tsv") as plain:
+        assert list(csv.reader(text, delimiter=separator)) == list(
+            csv.reader(plain, delimiter="\t")
+        )
+    assert Pentodb("copy").import_from(name).added == report.positions
+    assert len(list(db.read_positions(name))) == report.positions
+
+
+@pytest.mark.parametrize("name", ["a.csv", "a.xz", "a.zst", "a.parquet"])
+def test_the_plain_text_that_a_release_wrote_under_such_a_name_imports(db, name):
+    Path("plain.tsv").rename(name)
+    assert Pentodb("copy").import_from(name).added == db.stats().positions
+
+
+@pytest.mark.parametrize(("name", "warns"), [("a.zst", 1), ("a.parquet", 1), ("v1.2.txt", 0)])
+def test_another_format_gets_a_warning(db, caplog, name, warns):
+    db.export_to(name)
+    assert ("is tab-separated text" in caplog.text) == warns
+
+
+def test_a_cut_off_xz_file_is_refused(db):
+    db.export_to("a.xz")
+    Path("a.xz").write_bytes(Path("a.xz").read_bytes()[:-40])
+    with pytest.raises(InputError, match="cut off"):
+        Pentodb("copy").import_from("a.xz")
+
+
+def test_a_merge_keeps_the_count_of_positions_searched(db):
+    with Pentodb("copy") as copy:
+        copy.merge("db"), copy.merge("db")
+        assert copy.stats().nodes == db.stats().nodes > 0

@@ -1,6 +1,7 @@
 """Waiting for LMDB's write lock, which no signal can interrupt, in a thread of its own."""
 
 import logging
+import sys
 import threading
 from collections.abc import Callable
 from typing import Any, TypeVar
@@ -30,6 +31,12 @@ class Turn:
             raise Abandoned
 
 
+def _waiting_message(name: object) -> str:
+    """On macOS, LMDB locks with a semaphore, which a killed process does not give back."""
+    on_macos = " If one was killed, its lock stays until every process has closed the database."
+    return f"Waiting for another writer of {name}.{on_macos * (sys.platform == 'darwin')}"
+
+
 def take_turn(write: Callable[[Turn], Result], name: object, tick: Callable[[], None]) -> Result:
     """The result of `write`. Ctrl-C, or an error from `tick`, ends it at its next check."""
     turn, ended = Turn(), threading.Event()
@@ -49,7 +56,7 @@ def take_turn(write: Callable[[Turn], Result], name: object, tick: Callable[[], 
             ticks += 1
             if not turn.begun:
                 if ticks == round(QUIET_SECONDS / _TICK_SECONDS):
-                    logging.getLogger("pentodb").warning("Waiting for another writer of %s.", name)
+                    logging.getLogger("pentodb").warning(_waiting_message(name))
                 tick()
     except BaseException:
         turn.abandoned = True

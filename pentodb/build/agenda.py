@@ -87,9 +87,9 @@ class Agenda:
 
     def deduced(self, records: Records) -> Numbers:
         """Takes what retrograde steps have settled off the chunk in hand. Returns those states."""
+        if not self._waiting.any():
+            return records.states[:0]
         keys = self._codec.keys(records.states[records.ply == self._ply])
-        if not len(self._keys):
-            return self._states
         rows = np.minimum(np.searchsorted(self._keys, keys), len(self._keys) - 1)
         rows = np.unique(rows[(self._keys[rows] == keys) & self._waiting[rows]])
         self._waiting[rows] = False
@@ -99,6 +99,8 @@ class Agenda:
 
     def committed(self, new: Records, settled: bool) -> None:
         """Notes where to resume. If the `new` records are `settled`, counts those still ahead."""
+        if settled:
+            self.deduced(new)
         if settled and self._end < self._frontier.blocks:
             ours = (new.ply == self._ply) & (new.origin == Origin.RETROGRADE)
             places = self._frontier.places_of(new.states[ours])

@@ -13,6 +13,7 @@ from pentodb.build.backing_up import decide
 from pentodb.build.classes import counted_classes, note_classes
 from pentodb.build.frontier import Frontier
 from pentodb.build.open_pairs import OpenPairs
+from pentodb.build.recheck import recheck_imported_lengths
 from pentodb.errors import InputError
 from pentodb.game.arrays.rules import Flags, Numbers
 from pentodb.game.value import Value
@@ -73,6 +74,8 @@ def build(
     deadline = Deadline(time_limit)
     with open_runner(workers, scheduler) as runner:
         run = _Build(store, start, ply, runner, progress, length, retrograde)
+        if length:
+            recheck_imported_lengths(store, range(start.ply, start.ply + ply + 1))
         if scheduler is None:
             kernel_for(start.rules).prepare(length)  # before the clock starts
         return run.until(deadline)

@@ -5,7 +5,7 @@ from typing import Any
 
 import click
 
-from pentodb import Answer, Value, save_svg
+from pentodb import Answer, Pentodb, Value, save_svg
 from pentodb.cli import options
 from pentodb.cli.output import answer_line, lacks_length, print_answer
 from pentodb.cli.position_file import check_file_alone, positions_in
@@ -44,6 +44,8 @@ def command(
             source.progress.clear()
             print_answer(asked, answer, source.hints, as_json)
             unknown = is_open(answer)
+            if answer.value is Value.UNKNOWN and not asked.ply:
+                click.echo(_openings_refuted(pentodb), err=True)
             if svg:
                 save_svg(answer.to_svg(), svg)
         else:
@@ -55,3 +57,10 @@ def command(
                 unknown |= is_open(answer)
     if unknown:
         click.echo("The time ran out. Finished work is kept; run it again to go on.", err=True)
+
+
+def _openings_refuted(pentodb: Pentodb) -> str:
+    """Up to symmetry, as the search counts them."""
+    start, moves = pentodb.rules.start, pentodb.query(moves=True).moves or ()
+    values = {start.play(entry.move).canonical(): entry.value for entry in moves}
+    return f"Openings refuted: {list(values.values()).count(Value.LOSS):,} of {len(values):,}."

@@ -20,7 +20,7 @@ def write_book(path: Path, records: Records) -> Book:
     """Writes canonical records, one for each state, and reads the result back."""
     rules, records, tally = records.rules, records.copy(), Tally()
     records.nodes = 0
-    version = 2 if records.has_bounds() else 1
+    version = 2 if records.has_bounds.any() else 1
     count(tally, records)
     header = {
         **identity(rules),

@@ -5,12 +5,15 @@ from collections.abc import Iterator
 
 import numpy as np
 
+from pentodb.errors import InputError
 from pentodb.exchange.spool import Spool
 from pentodb.game.arrays.rules import Numbers, array_rules
-from pentodb.records.arrays import LOST, Records
+from pentodb.records.arrays import LOST, WON, Records
 from pentodb.records.deduction import (
+    back_up,
     behind_moves,
     parents_of_losses,
+    possible_lengths,
     settle_endings,
 )
 from pentodb.records.record import Origin
@@ -20,7 +23,8 @@ from pentodb.store.store import Store
 
 # In the spool, a record's origin says which of these it is.
 _GIVEN, _FOLLOWS_FROM_GIVEN, _FOLLOWS_FROM_KNOWN = Origin.IMPORT, -1, -2
-_LOSSES_AT_ONCE = 500
+_IF_LOST = -1  # in place of an implication's nodes: it speaks only of a position that is lost
+_PARENTS_AT_ONCE = 500
 
 
 class Claims:
@@ -39,21 +43,36 @@ class Claims:
 
     def add(self, records: Records) -> None:
         self.count += len(records)
-        records.nodes = 0
+        self._refuse_impossible_lengths(records)
         self._enter(records, _GIVEN)
         self._enter(self._implications(records), _FOLLOWS_FROM_GIVEN)
         plies = records.ply
         for ply in np.unique(plies).tolist():
-            losses = records.states[(plies == ply) & (records.value == LOST)]
             others = records.states[(plies == ply) & (records.value != LOST)]
-            # A known parent's move may lead to one of the others; a known child may be lost.
+            # A known parent's move may lead to one of the others.
             if self._wants_lookups(ply - 1, ply * len(others)):
                 self._enter_known(self._arrays.parents(others).states)
-            if self._wants_lookups(ply + 1, self._arrays.count_legal(losses).sum()):
-                for at in range(0, len(losses), _LOSSES_AT_ONCE):
-                    self._enter_known(
-                        self._arrays.children(losses[at : at + _LOSSES_AT_ONCE]).states
-                    )
+            # A known lost child rules out a loss, and may rule out a slow win.
+            exposed = records[(plies == ply) & ((records.value == LOST) | (records.least > 1))]
+            if self._wants_lookups(ply + 1, self._arrays.count_legal(exposed.states).sum()):
+                for some in exposed.chunks(_PARENTS_AT_ONCE):
+                    self._enter_known(self._arrays.children(some.states).states)
+
+    def _refuse_impossible_lengths(self, records: Records) -> None:
+        """Those that parity or the room left rule out, and losses that no known move bears out."""
+        least, most = possible_lengths(bounded := records[records.has_bounds])
+        for record in bounded[least > most]:
+            raise InputError(
+                f"{records.rules.describe(record.state)} is given as {record.say()}, but no game "
+                "from there can end so. Nothing was added"
+            )
+        has_children = np.isin(bounded.ply + 1, list(+self._held))
+        long_losses = bounded[(bounded.value == LOST) & (least > 2) & has_children]
+        for losses in long_losses.chunks(_PARENTS_AT_ONCE):
+            states, moves, parents = self._arrays.children(losses.states)
+            self._arrays.canonicalize(states)
+            decided = back_up(losses.states, self._store.find(states), moves, parents)
+            self._enter(decided[decided.value == LOST], _FOLLOWS_FROM_KNOWN)
 
     def _wants_lookups(self, ply: int, count: int) -> bool:
         """Once lookups would outnumber a ply's records, all of them are read instead."""
@@ -68,7 +87,12 @@ class Claims:
         self._enter(self._implications(self._store.find(states)), _FOLLOWS_FROM_KNOWN)
 
     def _implications(self, records: Records) -> Records:
-        return Records.joined([behind_moves(records), parents_of_losses(records)])
+        # The loser may choose a won child, so a lost parent lasts longer than it.
+        wins = records[(records.value == WON) & (records.least > 1)]
+        states, _, rows = self._arrays.parents(wins.states)
+        outlasting = Records.of(records.rules, states, LOST)
+        outlasting.least, outlasting.nodes = wins.least[rows] + 1, _IF_LOST
+        return Records.joined([behind_moves(records), parents_of_losses(records), outlasting])
 
     def _enter(self, records: Records, kind: int) -> None:
         records.canonicalize()
@@ -121,6 +145,7 @@ class Claims:
         self, claims: Records, rows: Numbers, against: Records, among_lines: bool
     ) -> Numbers:
         bad = claims[rows].contradictions(against)
+        bad = bad[(claims.nodes[rows[bad]] != _IF_LOST) | (against.value[bad] == LOST)]
         if len(bad) and not self.example:
             first = bad[np.argmax(claims.origin[rows[bad]])]  # a given record says it most plainly
             self.example = self._explain(claims[rows[[first]]], against[[first]], among_lines)

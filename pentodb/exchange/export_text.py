@@ -92,7 +92,7 @@ class SortedLines:
             ranked[:, 0], ranked[:, 1 : 1 + games.shape[1]] = records.ply, ranks[games]
             fields = np.stack([records.value, records.move, records.least, records.most], axis=1)
             spool.add(ranked.view(f"S{ranked[0].nbytes}")[:, 0], fields)
-            if records.has_bounds():
+            if records.has_bounds.any():
                 self.version = 2
 
     def __iter__(self) -> Iterator[list[str]]:

@@ -16,6 +16,7 @@ VALUE, MOVE, ORIGIN, NODES, LEAST, MOST = range(-FIELDS, 0)  # for compiled code
 WON, LOST, DRAWN, OPEN = (CODES[value] for value in (WIN, LOSS, DRAW, UNKNOWN))
 VALUES = {code: value for value, code in CODES.items()}
 NO_LENGTH = -1
+_ADVICE = "check the database with `pentodb verify --level proof"
 
 Rows = Numbers | Flags | slice | list[int]
 
@@ -125,8 +126,9 @@ class Records:
         """Each one's `plies_left`, or NO_LENGTH for a draw and for one that is only bounded."""
         return np.where((self.least == self.most) & (self.value != DRAWN), self.most, NO_LENGTH)
 
-    def has_bounds(self) -> bool:
-        return bool(self.least.any() or (self.most != UNBOUNDED).any())
+    @property
+    def has_bounds(self) -> Flags:
+        return (self.least > 0) | (self.most != UNBOUNDED)
 
     def canonicalize(self) -> None:
         """Turns states and moves, in place."""
@@ -155,8 +157,16 @@ class Records:
             new, old = self.at(row), held.at(row)
             raise ConflictError(
                 f"{self.rules.describe(new.state)} is given as {new.say()}, but {holder} has it as "
-                f"{old.say()}; check the database with `pentodb verify --level proof`"
+                f"{old.say()}; {_ADVICE}{' --length' * (new.value is old.value)}`"
             )
+
+    def false_length(self, fact: str) -> ConflictError:
+        """The error for the first record, whose length the `fact` contradicts."""
+        record = self.at()
+        return ConflictError(
+            f"{self.rules.describe(record.state)} is stored as {record.say()}, but {fact}; "
+            f"{_ADVICE} --length`"
+        )
 
     def tighten(self, other: "Records") -> Numbers:
         """Adds what other records of the same states, which agree, know. Returns changed rows."""

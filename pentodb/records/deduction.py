@@ -17,16 +17,27 @@ def settle_endings(records: Records, rows: Numbers | None = None) -> None:
     records.value[over] = np.array(by_ply)[records[over].ply]
 
 
-def bound_by_the_rules(records: Records) -> None:
-    """No game outlasts its pieces or its cells, and who wins says who moves last."""
+def possible_lengths(records: Records) -> tuple[Numbers, Numbers]:
+    """Each one's least and most, within what the rules allow. They cross for a false record.
+
+    No game outlasts its pieces or its cells, and who wins says who moves last.
+    """
     rules, known = records.rules, records.is_known
     over = records.arrays.count_legal(records.matrix) == 0
     longest = min(rules.longest_game, len(rules.pieces) - rules.draws) - records.ply
     least = np.maximum(records.least, ~over)
     most = np.where(over, 0, np.minimum(records.most, longest))
-    odd, decisive = (records.value == WON) != rules.misere, records.value != DRAWN
-    records.least[decisive] = np.where(known, least + (least % 2 != odd), least)[decisive]
-    records.most[decisive] = np.where(known, most - (most % 2 != odd), UNBOUNDED)[decisive]
+    odd, drawn = (records.value == WON) != rules.misere, records.value == DRAWN
+    least = np.where(known, least + (least % 2 != odd), least)
+    most = np.where(known, most - (most % 2 != odd), UNBOUNDED)
+    return np.where(drawn, records.least, least), np.where(drawn, records.most, most)
+
+
+def bound_by_the_rules(records: Records) -> None:
+    least, most = possible_lengths(records)
+    if impossible := records[least > most]:
+        raise impossible.false_length("no game from there can end so")
+    records.least, records.most = least, most
 
 
 def may_end_within(records: Records, plies: Numbers | int) -> Flags:

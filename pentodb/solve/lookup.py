@@ -1,8 +1,7 @@
 """Answers from what is known, without searching."""
 
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Mapping
 from dataclasses import replace
-from typing import TYPE_CHECKING
 
 from pentodb.game.bits import ply_of
 from pentodb.game.value import DRAW, LOSS, UNKNOWN, WIN, Value, back_up
@@ -12,9 +11,6 @@ from pentodb.rules import PLAYERS, Position, Rules
 from pentodb.solve.answers import Answer, MoveValue
 from pentodb.store.sources import Known, value_of
 from pentodb.store.store import Store
-
-if TYPE_CHECKING:
-    from pentodb.solve.searching import Searching
 
 _LISTING_ORDER = {WIN: 0, DRAW: 1, UNKNOWN: 2, LOSS: 3}
 NOTHING = Known(UNKNOWN, None, "")
@@ -72,31 +68,22 @@ def look_up(store: Store, position: Position, *, moves: bool = False, line: bool
 
 
 def best_play(
-    store: Store, state: int, known: Known, search: Callable[[], "Searching"] | None = None
+    store: Store, state: int, known: Known, hints: Mapping[int, int] | None = None
 ) -> tuple[Move, ...] | None:
-    """The moves to the end of the game. None if some are not stored, and there is no `search`."""
+    """The moves to the end of the game, if all are stored. `hints` has some, by their states."""
     if known.plies_left is None:
         return None
     line = []
     for left in reversed(range(known.plies_left)):
-        lasting = (
-            move
-            for move in store.rules.legal(state)
-            if (child := find(store, state | move))
-            and child.least >= left
-            and (search or child.plies_left is not None)
-        )
-        move = known.move or next(lasting, None) or (search and search().longest_defence(state))
-        if not move:
-            return None
-        state |= move
-        line.append(store.rules.move_of(move))
-        if (after := find(store, state)) and after.plies_left is not None:
-            known = after
-        elif search:
-            known = search().prove(state)
+        best = known.move or (hints or {}).get(state)
+        for move in [best] if best else store.rules.legal(state):
+            if (after := find(store, state | move)) and after.plies_left == left:
+                break
         else:
             return None
+        known = after
+        line.append(store.rules.move_of(move))
+        state |= move
     return tuple(line)
 
 

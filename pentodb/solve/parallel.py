@@ -53,6 +53,7 @@ class ParallelSearch:
         self._rules, self._arrays = buffer.rules, buffer.arrays
         self._buffer, self._runner, self._tick = buffer, runner, tick
         self._progress = progress or (lambda *_: None)
+        self._openings = ""
         self._refutations: deque[int] = deque(maxlen=REFUTATIONS_KEPT)
         self._rank = lru_cache(1)(lambda state: kernel_for(self._rules).rank(state))
 
@@ -61,6 +62,7 @@ class ParallelSearch:
         self._tick()
         if (record := self._buffer.find(state)).value[0] == OPEN:
             self._buffer.add(record := self._expand(record, None))
+            self._openings = self._openings if record.ply[0] else ""
         while within is not None and self._is_unanswered(record, within)[0]:
             record = self._expand(record, int(record.least[0]) if within == EXACTLY else within)
             self._buffer.add(record)
@@ -69,12 +71,28 @@ class ParallelSearch:
             self._buffer.add(record)  # the rules alone may have settled it
         return record
 
-    def longest_defence(self, record: Records) -> int:
-        """A move of a loss whose length is known."""
-        plies, record = int(record.most[0]) - 2, record.copy()
-        if plies < 1:
-            return int(self._arrays.children(record.states).moves[0])
-        return int(self._expand(record, plies).move[0])
+    def prove_array(self, states: Numbers, within: int | None) -> Records:
+        """`prove_each`, with all the answers at the end."""
+        found = Records.of(self._rules, states)
+        with closing(self.prove_each(states, within)) as answers:
+            for rows, records in answers:
+                found[rows] = records
+        return found
+
+    def longest_defences(self, losses: Records) -> Numbers:
+        """For losses of known length, a move that lasts so long; NO_MOVE if the length is false."""
+        moves, costly = np.full(len(losses), NO_MOVE), self._is_costly(losses.states)
+        children = self._arrays.children(losses.states[brief := np.flatnonzero(losses.most <= 2)])
+        moves[brief[children.rows[::-1]]] = children.moves[::-1]  # any will do: take the first
+        for row in np.flatnonzero(costly & (losses.most > 2)).tolist():
+            moves[row] = self._expand(losses[[row]], int(losses.most[row]) - 2).move[0]
+        if len(rows := np.flatnonzero(~costly & (losses.most > 2))):
+            # Asked whether the game ends two plies sooner, the search names a move that outlasts.
+            asked = losses[rows]
+            asked.least, asked.move = asked.most - 2, NO_MOVE
+            [done] = self._runner.run(search, [SearchBatch(asked, EXACTLY)], self._tick)
+            moves[rows] = done.records.move
+        return moves
 
     def prove_each(
         self, states: Numbers, within: int | None = None
@@ -210,14 +228,22 @@ class ParallelSearch:
         if at_start:
             self._refutations.extendleft(children.move[children.value == WON].tolist())
         what = f"Replies to {self._rules.describe(record.at().state)}"
+        self._show_openings(record, children)
         with closing(self.prove_each(children.states[rows], within)) as answers:
             for done, records in answers:
                 children[rows[done]] = records
+                self._show_openings(record, children)
                 if len(done) and not at_start:
-                    self._progress(what, count := count + len(done), len(rows))
+                    self._progress(self._openings + what, count := count + len(done), len(rows))
                 if len(serving := moves[rows[done[serves(records)]]]):
                     self._refutations.extendleft([] if at_start else serving[:1].tolist())
                     return
+
+    def _show_openings(self, record: Records, children: Records) -> None:
+        """From the empty board, the count of replies starts again with each opening."""
+        if not record.ply[0] and not record.is_known[0]:
+            refuted = np.count_nonzero(children.value == WON)
+            self._openings = f"Openings refuted: {refuted:,} of {len(children):,}. "
 
     def _deal_moves(self, record: Records, moves: Numbers, within: int | None) -> Records:
         """The record as if these were the only moves. Its move is the one that serves, if any."""

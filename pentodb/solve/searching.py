@@ -10,7 +10,7 @@ from pentodb.game.arrays.rules import Numbers
 from pentodb.game.value import LOSS
 from pentodb.jobs import open_runner
 from pentodb.progress import Progress
-from pentodb.records.arrays import Records
+from pentodb.records.arrays import LOST, Records
 from pentodb.solve.buffer import WriteBuffer
 from pentodb.solve.kernel import EXACTLY, kernel_for
 from pentodb.solve.parallel import ParallelSearch
@@ -57,9 +57,22 @@ class Searching:
     def prove(self, state: int) -> Known:
         return self._known(self._search.prove(self._arrays.rows([state]), self._within))[0]
 
-    def longest_defence(self, state: int) -> int:
-        record = self._search.prove(self._arrays.rows([state]), EXACTLY)
-        return self._arrays.rules.placements[self._search.longest_defence(record)]
+    def prove_lines(self, states: list[int]) -> dict[int, int]:
+        """Proves and stores best play from each state. Returns the move made in each on the way."""
+        played: dict[int, int] = {}
+        records = self._search.prove_array(self._arrays.rows(states), EXACTLY)
+        while records := records[records.length > 0]:
+            lost = records.value == LOST
+            records.move[lost] = self._search.longest_defences(records[lost])
+            if false := records[~records.has_move]:
+                raise false.false_length("no move lasts so long")
+            after = self._search.prove_array(records.after_moves(), EXACTLY)
+            if false := records[(after.value != -records.value) | (after.most != records.most - 1)]:
+                raise false.false_length("its best move does not bear that out")
+            played.update((record.state, record.move or 0) for record in records)
+            records = after
+        self.commit()
+        return played
 
     def prove_all(self, states: list[int]) -> Generator[tuple[int, Known], None, None]:
         """Searches one state of each class, and turns its move to fit the others."""

@@ -3,10 +3,8 @@
 import time
 from collections import deque
 from collections.abc import Generator, Iterable, Iterator
-from contextlib import ExitStack, closing
+from contextlib import closing
 from dataclasses import dataclass, replace
-from functools import cache
-from itertools import islice
 from typing import TYPE_CHECKING
 
 from pentodb.errors import InputError
@@ -14,8 +12,8 @@ from pentodb.game.value import Value
 from pentodb.progress import Progress
 from pentodb.rules import Position
 from pentodb.solve.answers import Answer
-from pentodb.solve.lookup import best_play, find, make_answer
-from pentodb.stop import Stop
+from pentodb.solve.lookup import best_play, find, look_up, make_answer
+from pentodb.stop import Deadline, OutOfTime, Stop
 from pentodb.store.sources import Known
 from pentodb.store.store import Store
 
@@ -45,23 +43,27 @@ class Solver:
         if not (known := self._find(position.state)):
             with self.searching() as searching:
                 known = searching.prove(position.state)
-        return self._answer(position, known)
+        return self._answers([(position, known)])[0]
 
-    def solve_many(self, positions: Iterable[Position]) -> Iterator[Answer]:
-        """Answers in order, each once it is stored. Those before a bad position still come."""
+    def solve_many(
+        self, positions: Iterable[Position], seconds: float | None = None
+    ) -> Iterator[Answer]:
+        """Answers in order, each once it is stored. Those before a bad position still come.
+
+        After so many `seconds` of search in all, the answers are whatever is known.
+        """
         self.store.create_if_named()
-        source = iter(positions)
-        while True:
-            group: list[Position] = []
+        limited = self if seconds is None else replace(self, stop=Deadline(seconds, self.stop))
+        for group in _in_groups(positions):
+            waiting = deque(group)
             try:
-                for position in islice(source, READ_AHEAD):
-                    group.append(position)
-            except InputError:
-                yield from self._solve_group(group)
-                raise
-            if not group:
-                return
-            yield from self._solve_group(group)
+                for answer in limited._solve_group(group):
+                    waiting.popleft()
+                    yield answer
+            except OutOfTime:
+                if seconds is None:
+                    raise  # the caller's own deadline
+                yield from (look_up(self.store, each, line=self.length) for each in waiting)
 
     def prove_all(self, states: Iterable[int], save: bool = True) -> Generator[Proved, None, None]:
         """Each state once: known ones first, then as they finish."""
@@ -80,9 +82,11 @@ class Solver:
         unknown = [state for state, known in found.items() if not known]
         waiting = deque(group)
 
-        def ready() -> Iterator[Answer]:
+        def ready() -> list[Answer]:
+            answered = []
             while waiting and (known := found[waiting[0].state]):
-                yield self._answer(waiting.popleft(), known)
+                answered.append((waiting.popleft(), known))
+            return self._answers(answered)
 
         yield from ready()
         if unknown:
@@ -99,13 +103,21 @@ class Solver:
                         answered_at = time.monotonic()
             yield from ready()
 
-    def _answer(self, position: Position, known: Known) -> Answer:
-        answer = make_answer(position, known)
+    def _answers(self, found: list[tuple[Position, Known]]) -> list[Answer]:
+        """With their lines, if lengths are asked for. It searches for those that are not stored."""
+        answers = [make_answer(position, known) for position, known in found]
         if not self.length:
-            return answer
-        with ExitStack() as stack:
-            searching = cache(lambda: stack.enter_context(self.searching()))
-            return replace(answer, line=best_play(self.store, position.state, known, searching))
+            return answers
+        measured = {at.state: known for at, known in found if known.plies_left is not None}
+        lines = {
+            state: None if known.source == "search" else best_play(self.store, state, known)
+            for state, known in measured.items()
+        }
+        if lacking := [state for state, line in lines.items() if line is None]:
+            with self.searching() as searching:
+                hints = searching.prove_lines(lacking)
+            lines |= {s: best_play(self.store, s, measured[s], hints) for s in lacking}
+        return [replace(a, line=lines.get(a._position.state)) for a in answers]
 
     def _find(self, state: int) -> Known | None:
         """What is known, if that is all that is asked."""
@@ -121,3 +133,18 @@ class Solver:
         return Searching(
             self.store, self.workers, self.scheduler, self.progress, self.stop, self.length, save
         )
+
+
+def _in_groups(positions: Iterable[Position]) -> Iterator[list[Position]]:
+    """If reading fails, the positions before the failure come first, and then its error."""
+    group: list[Position] = []
+    try:
+        for position in positions:
+            group.append(position)
+            if len(group) == READ_AHEAD:
+                yield group
+                group = []
+    except InputError:
+        yield group
+        raise
+    yield group

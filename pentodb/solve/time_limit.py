@@ -3,7 +3,6 @@
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager, suppress
 from dataclasses import replace
-from itertools import tee
 
 from pentodb.errors import DatabaseError
 from pentodb.rules import Position
@@ -42,10 +41,4 @@ def solve_within(solver: Solver, position: Position, seconds: float) -> Answer:
 def solve_many_within(
     solver: Solver, positions: Iterable[Position], seconds: float
 ) -> Iterator[Answer]:
-    """The limit is for all of them together."""
-    asked, unanswered = tee(positions)
-    with within(solver, seconds) as limited:
-        for answer in limited.solve_many(asked):
-            next(unanswered)
-            yield answer
-    yield from (look_up(solver.store, position, line=solver.length) for position in unanswered)
+    return solver.solve_many(positions, seconds)

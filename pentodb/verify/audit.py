@@ -84,7 +84,7 @@ class Audit:
     def _check(self, parts: Iterable[Records], proof: Proof | None) -> None:
         for records in parts:
             self.records += len(records)
-            self.has_bounds |= records.has_bounds()
+            self.has_bounds |= bool(records.has_bounds.any())
             sound = check_records(self.rules, records, self.findings)
             if self._scope.checks_logic:
                 sound = self._logic.check(sound)

@@ -60,5 +60,5 @@ def test_parents_agree_with_forward_moves():
         forward = {m for m in rules.placements if m & child == m and child ^ m in level}
         assert rules.last_moves(child) == forward
         steps = array_rules(rules).parents(array_rules(rules).rows([child]))
-        assert sorted(rules.placements[move] for move in steps[:, -2]) == sorted(forward)
+        assert sorted(rules.placements[move] for move in steps.moves) == sorted(forward)
     assert any(len(rules.last_moves(child)) > 3 for child in children)

@@ -9,7 +9,6 @@ import pytest
 
 from pentodb import Pentodb, Rules, read_game, read_positions
 from pentodb.records.record import Origin
-from pentodb.solve import time_limit
 from pentodb.store.lmdb.folder import DATA, LABEL, LOCK
 from tests.support.commands import cli, cli_json, refusal
 from tests.support.databases import make_database, record_of, snapshot
@@ -117,7 +116,7 @@ def test_play_ends_as_the_rules_say():
 
 
 def test_a_length_out_of_time_keeps_the_value_and_says_so(monkeypatch):
-    monkeypatch.setattr(time_limit, "time", SimpleNamespace(monotonic=count().__next__))
+    monkeypatch.setattr("pentodb.stop.time", SimpleNamespace(monotonic=count().__next__))
     printed(SQUARE, "solve")
     result = cli("solve", "--length", "--time-limit", "0.5", *SQUARE.flags)
     assert "player wins by playing" in result.stdout and "The time ran out" in result.stderr

@@ -4,13 +4,11 @@ import gzip
 import hashlib
 import json
 import shutil
-from pathlib import Path
 
 import pytest
 
 from pentodb import Pentodb
 from pentodb.exchange import export_reader, spool
-from pentodb.exchange.export_text import Sums
 from pentodb.records.record import Origin
 from pentodb.rules import Rules
 from pentodb.store.lmdb import database, environment
@@ -24,6 +22,7 @@ from tests.support.databases import (
     stored,
     true_records,
 )
+from tests.support.exports import well_summed
 from tests.support.games import SMALL, classes, winning_move
 from tests.support.known import FIXTURES, ROOT
 
@@ -36,14 +35,6 @@ EXPORT = FORMAT_1 / "export.tsv"
 
 def fixture_values():
     return {record.state: record.move for record in true_records(0, 1) + true_records(2)[:40]}
-
-
-def well_summed(*rows, rules=SMALL):
-    sums = Sums(rules, 1)
-    lines = sums.add("".join("\t".join(row) + "\n" for row in rows))
-    Path("in.tsv").write_text(
-        sums.header + lines + "".join(f"# {k} {v}\n" for k, v in sums.footer().items())
-    )
 
 
 def test_format_1_still_reads(tmp_path):

@@ -82,7 +82,7 @@ def test_dealing_moves_out_gives_true_values(tmp_path, monkeypatch, workers):
 @pytest.mark.parametrize("workers", [1, 2, 7])
 @pytest.mark.parametrize("count", [0, 1, 5, 900])
 def test_every_move_is_dealt_once_and_in_order(count, workers):
-    hands = parallel._hands(list(range(count)), workers)
+    hands = parallel._portions(list(range(count)), workers)
     assert [move for hand in hands for move in hand] == list(range(count))
 
 
@@ -109,7 +109,7 @@ def test_children_known_won_and_mirror_images_are_not_searched(tmp_path, searche
         list(Solver(store).prove_all(half))
         searched.clear()
         assert Solver(store).solve(game).value == "loss"
-    states = [canonical(state) for task in searched for state in as_states(task.table, 2)]
+    states = [canonical(state) for task in searched for state in as_states(task.records.states, 2)]
     assert states and len(states) == len(set(states)) and set(states) <= children - set(half)
 
 

@@ -9,10 +9,11 @@ from pentodb.version import VERSION as __version__
 _EXPORTS = {
     "play.analyze": "Analysis",
     "studies.census": "PlyCount",
-    "play.difficulty": "Level",
+    "play.opponent": "Level",
     "studies.draft": "Picking Split",
     "studies.openings": "Opening",
     "play.review": "Review ReviewedMove",
+    "play.mistakes": "PlyMistakes mistakes_by_ply",
     "studies.stats": "Stats",
     "play.strategy": "AnsweredReply",
     "api": "Pentodb",
@@ -22,7 +23,7 @@ _EXPORTS = {
     "exchange.exporting": "ExportReport",
     "exchange.importing": "ImportReport",
     "notation.move": "Move",
-    "position_files": "read_game read_positions",
+    "position_files": "read_game read_games read_positions",
     "rules": "Position Rules",
     "game.value": "Value",
     "render.looks": "piece_looks",
@@ -36,6 +37,9 @@ _EXPORTS = {
 }
 UNKNOWN = -128
 """In an array of values, a position whose value is not known."""
+
+ILLEGAL = -127
+"""In an array of action values, a move that cannot be made."""
 
 _MODULE_OF = {name: module for module, names in _EXPORTS.items() for name in names.split()}
 
@@ -56,10 +60,11 @@ if TYPE_CHECKING:
     from pentodb.game.value import Value
     from pentodb.notation.move import Move
     from pentodb.play.analyze import Analysis
-    from pentodb.play.difficulty import Level
+    from pentodb.play.mistakes import PlyMistakes, mistakes_by_ply
+    from pentodb.play.opponent import Level
     from pentodb.play.review import Review, ReviewedMove
     from pentodb.play.strategy import AnsweredReply
-    from pentodb.position_files import read_game, read_positions
+    from pentodb.position_files import read_game, read_games, read_positions
     from pentodb.render.looks import piece_looks
     from pentodb.render.svg import save_svg
     from pentodb.render.text import draw
@@ -74,7 +79,7 @@ if TYPE_CHECKING:
     from pentodb.verify.report import VerifyReport
     from pentodb.web.server import serve
 else:
-    __all__ = sorted([*_MODULE_OF, "UNKNOWN"])
+    __all__ = sorted([*_MODULE_OF, "ILLEGAL", "UNKNOWN"])
 
     def __getattr__(name: str) -> Any:
         if name not in _MODULE_OF:

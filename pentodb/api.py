@@ -12,12 +12,14 @@ from typing import TYPE_CHECKING
 from pentodb.errors import InputError
 from pentodb.files import AnyPath
 from pentodb.notation.move import Move
+from pentodb.play.clock import Clock
 from pentodb.progress import Progress, stoppable
-from pentodb.rules import Position, Rules
+from pentodb.rules import Position, Rules, each_of
 from pentodb.solve.answers import Answer
 from pentodb.solve.lookup import look_up
 from pentodb.stop import Stop
 from pentodb.store.store import Store
+from pentodb.whole_numbers import whole_number
 
 if TYPE_CHECKING:
     from pentodb.build.builder import BuildReport
@@ -59,6 +61,7 @@ class Pentodb:
         self._store = Store(db, rules if board is None else Rules(board), book=book)
         self._workers = workers
         self._progress = progress
+        self._clock = Clock()
 
     def __enter__(self) -> Pentodb:
         return self
@@ -67,7 +70,10 @@ class Pentodb:
         self.close()
 
     def close(self) -> None:
-        self._store.close()
+        try:
+            self._clock.finish()
+        finally:
+            self._store.close()
 
     @property
     def rules(self) -> Rules:
@@ -83,13 +89,13 @@ class Pentodb:
 
     def prepare(self) -> None:
         """Creates a named database and compiles the search now: a `stop` cannot cancel those."""
-        from pentodb.solve.kernel import kernel_for
+        from pentodb.play.opponent import prepare_to_search
 
         try:
             self.require()
         except InputError:
             self._store.create()
-        kernel_for(self.rules).prepare(length=True)
+        prepare_to_search(self.rules)
 
     def _solver(
         self, stop: Stop | None, length: bool = False, scheduler: str | None = None
@@ -140,7 +146,8 @@ class Pentodb:
         """Solves positions side by side, and yields their answers in order."""
         from pentodb.solve.time_limit import solve_many_within
 
-        solver, asked = self._solver(stop, length, scheduler), map(self.rules.parse, positions)
+        solver = self._solver(stop, length, scheduler)
+        asked = map(self.rules.parse, each_of(positions, "solve_many"))
         if time_limit is None:
             return solver.solve_many(asked)
         return solve_many_within(solver, asked, time_limit)
@@ -164,6 +171,14 @@ class Pentodb:
         from pentodb.solve.values import lengths
 
         return lengths(self._solver(stop), batch, search)
+
+    def action_values(
+        self, batch: Batch, search: bool = False, *, stop: Stop | None = None
+    ) -> Codes:
+        """For each row and action, its value for the player who makes it, or ILLEGAL."""
+        from pentodb.solve.values import action_values
+
+        return action_values(self._solver(stop), batch, search)
 
     def arrays(self, ply: int | None = None) -> Iterator[tuple[Batch, Codes]]:
         """All that is known, or all at one ply, as canonical positions and their values."""
@@ -223,21 +238,47 @@ class Pentodb:
 
         return review(self._solver(stop, length), self.rules.parse(game), so_far, time_limit)
 
+    def review_many(
+        self,
+        games: Iterable[str | Position],
+        *,
+        length: bool = False,
+        time_limit: float | None = None,
+        stop: Stop | None = None,
+    ) -> list[Review]:
+        """Finds the mistakes of many games at once, without counting the moves that would have won.
+
+        It looks for slower wins only with `length`. The `time_limit` is for all games together.
+        """
+        from pentodb.play.review import review_many
+
+        parsed = list(map(self.rules.parse, each_of(games, "review_many")))
+        return review_many(self._solver(stop, length), parsed, time_limit)
+
     def choose_move(
         self,
         position: str | Position = "start",
         *,
         level: str = "perfect",
         seed: int | None = None,
+        time_limit: float | None = None,
         stop: Stop | None = None,
     ) -> Move | None:
         """The engine's move, or None if the game is over. "medium" and "easy" make mistakes.
 
-        "perfect" wins soonest and loses latest, as far as a second or two of search can tell.
+        "perfect" wins soonest and loses latest, as far as a second or two of search can tell. After
+        `time_limit` seconds it returns the best move known by then. Compiling does not count.
         """
         from pentodb.play.opponent import choose_move
 
-        return choose_move(self._solver(stop), self.rules.parse(position), level, seed)
+        solver, asked = self._solver(stop), self.rules.parse(position)
+        return choose_move(solver, self._clock, asked, level, seed, time_limit)
+
+    def run_engine(self, commands: Iterable[str], say: Callable[[str], None]) -> None:
+        """Obeys lines of the Universal Game Interface until `quit`. `say` gets each reply."""
+        from pentodb.play.engine import Engine
+
+        Engine(self._solver(None), self._clock, say).run(commands)
 
     def build(
         self,
@@ -255,7 +296,7 @@ class Pentodb:
         return build(
             self._store,
             self.rules.parse(start),
-            ply,
+            whole_number(ply, "the ply"),
             workers=self._workers,
             length=length,
             time_limit=time_limit,
@@ -281,6 +322,8 @@ class Pentodb:
         """Counts each ply up to `exact`, by default while that is quick, and estimates the rest."""
         from pentodb.studies.census import census
 
+        exact = None if exact is None else whole_number(exact, "the last ply to count exactly")
+        seed = whole_number(seed, "the seed")
         return census(self.rules, exact, seed, stoppable(self._progress, stop))
 
     def draft(
@@ -312,6 +355,8 @@ class Pentodb:
         if level is None:
             is_plain = root is None and sample is None and scheduler is None and not length
             level = "logic" if is_plain else "proof"
+        sample = None if sample is None else whole_number(sample, "the sample")
+        seed = whole_number(seed, "the seed")
         scope = Scope(root, level, sample, seed, book, repair, scheduler, length)
         return verify(self._store, scope, self._workers, stoppable(self._progress, stop))
 

@@ -3,10 +3,10 @@
 from __future__ import annotations
 
 import threading
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass, field
 from functools import cached_property, lru_cache
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Any, SupportsIndex
 from weakref import WeakValueDictionary
 
 from pentodb.errors import InputError
@@ -19,9 +19,11 @@ from pentodb.notation.named import NamedGame
 from pentodb.notation.piece_sets import game_pieces
 from pentodb.notation.rule_text import read_description, read_hand, read_holes
 from pentodb.notation.typed import START
+from pentodb.whole_numbers import whole_number
 
 if TYPE_CHECKING:
     from pentodb.game.arrays.batches import Batch
+    from pentodb.game.arrays.rules import Flags, Numbers
 
 PLAYERS = ("first", "second")
 
@@ -63,15 +65,31 @@ class Rules(NamedGame):
         """The empty board."""
         return Position(self)
 
-    def parse(self, position: str | Position) -> Position:
-        """Reads a game's moves. InputError unless all are legal under these rules."""
+    def parse(
+        self, position: str | Position, *, warn: Callable[[str], None] | None = None
+    ) -> Position:
+        """Reads a game's moves. InputError unless all are legal under these rules.
+
+        `warn` is told of any text that was left out, but may have been meant as moves.
+        """
         if isinstance(position, str):
-            return self.start.followed_by(position)
+            read = self.start.followed_by(position)
+            if warn and position != str(read):
+                from pentodb.notation.left_out import left_out
+
+                if warning := left_out(self, position, read.moves):
+                    warn(warning)
+            return read
         if not isinstance(position, Position):
             raise InputError(f"a position is text or a Position, not {type(position).__name__}")
         if position.rules is not self:
             raise InputError(f"the position is for {position.rules.instead_of(self)}")
         return position
+
+    @cached_property
+    def actions(self) -> tuple[Move, ...]:
+        """Every move. Its index is its action, which is the same in every release."""
+        return tuple(map(self.move_of, self.placements))
 
     # These import what they need when called, so that a lookup never loads NumPy.
 
@@ -79,10 +97,8 @@ class Rules(NamedGame):
         """A NumPy array with a row for each position."""
         from pentodb.game.arrays.batches import pack
 
-        if isinstance(positions, str | Position):
-            raise InputError("`pack` takes a list of positions, not one")
         states = []
-        for number, position in enumerate(positions):
+        for number, position in enumerate(each_of(positions, "pack")):
             try:
                 states.append(self.parse(position).state)
             except InputError as error:
@@ -106,6 +122,27 @@ class Rules(NamedGame):
         from pentodb.game.arrays.batches import planes
 
         return planes(self, batch)
+
+    def masks(self, batch: Batch) -> Flags:
+        """For each row and each action, whether it is legal."""
+        from pentodb.game.arrays.batches import masks
+
+        return masks(self, batch)
+
+    def step(self, batch: Batch, actions: Any) -> Batch:
+        """A new batch, after one action in each row. InputError names a row where it is illegal."""
+        from pentodb.game.arrays.batches import step
+
+        return step(self, batch, actions)
+
+    @cached_property
+    def action_symmetries(self) -> Numbers:
+        """For each turn or flip that keeps the holes in place, the image of each action."""
+        from pentodb.game.arrays.batches import action_symmetries
+
+        images = action_symmetries(self)
+        images.flags.writeable = False
+        return images
 
     # The rest is for the package itself, where positions and moves are the states of bits.py.
 
@@ -169,8 +206,12 @@ class Position:
     def is_over(self) -> bool:
         return not self.count_moves()
 
-    def play(self, move: str) -> Position:
-        """The position after a `Move`, or after one move as text. InputError if it is illegal."""
+    def play(self, move: str | SupportsIndex) -> Position:
+        """The position after a `Move`, an action, or one move as text. InputError if illegal."""
+        if not isinstance(move, str):
+            placements = self.rules.placements
+            action = whole_number(move, "an action", 0, len(placements) - 1)
+            move = self.rules.move_of(placements[action])
         after = self.followed_by(move)
         if (count := after.ply - self.ply) != 1:
             raise InputError(f"type one move, not {count}")
@@ -194,6 +235,17 @@ class Position:
     def followed_by(self, text: str) -> Position:
         state, moves, in_order = read_moves(self.rules, text, self.state, self.moves)
         return Position(self.rules, state, moves, in_order and self.in_order)
+
+
+def each_of(positions: Iterable[str | Position], caller: str) -> Iterator[str | Position]:
+    """InputError unless the caller was given some kind of list."""
+    if isinstance(positions, str | Position):
+        raise InputError(f"`{caller}` takes a list of positions, not one")
+    try:
+        return iter(positions)
+    except TypeError:
+        kind = type(positions).__name__
+        raise InputError(f"`{caller}` takes a list of positions, not {kind}") from None
 
 
 _making = threading.Lock()

@@ -28,12 +28,16 @@ class OutOfTime(Stopped):
     pass
 
 
+def check_time_limit(seconds: float | None) -> None:
+    if seconds is not None and not (hasattr(seconds, "__float__") and seconds > 0):
+        raise InputError(f"the time limit must be more than 0 seconds, not {seconds!r:.40}")
+
+
 class Deadline(Stop):
     """Its clock starts at the first `check`, so compiling does not count. None is no limit."""
 
     def __init__(self, seconds: float | None, stop: Stop | None = None) -> None:
-        if seconds is not None and not seconds > 0:
-            raise InputError(f"the time limit must be more than 0 seconds, not {seconds}")
+        check_time_limit(seconds)
         super().__init__()
         self._seconds, self._stop = seconds or float("inf"), stop
         self._end: float | None = None

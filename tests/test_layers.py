@@ -12,7 +12,7 @@ from pentodb import Rules
 from tests.support.known import DOCS
 
 PACKAGE = Path(pentodb.__file__).parent
-BASE = {"errors", "files", "progress", "results", "stop", "text_input", "version"}
+BASE = {"errors", "files", "progress", "results", "stop", "text_input", "version", "whole_numbers"}
 RULES = BASE | {"game", "drawings", "notation", "rules"}
 RECORDS = RULES | {"native", "records", "store"}
 MAY_IMPORT = {

@@ -30,18 +30,26 @@ _VERBS = {Value.WIN: "wins", Value.DRAW: "draws", Value.LOSS: "loses, as every m
     help="The easier levels make mistakes on purpose.",
 )
 @click.option("--seed", type=int, metavar="N", help="Make the engine's random choices repeatable.")
+@click.option(
+    "--time-limit",
+    type=click.FloatRange(0, min_open=True),
+    metavar="SECONDS",
+    help="The engine moves within this long, even if it has proved nothing.",
+)
 @options.search_options
 def command(
     position: str | None,
     side: str | None,
     level: str,
     seed: int | None,
+    time_limit: float | None,
     source: options.Source,
 ) -> None:
     """Play against the engine, from POSITION (default: start)."""
     with source.open() as pentodb:
         start = pentodb.rules.parse(position or "start")
-        _Game(pentodb, source.progress, side or start.to_move, level, seed, start).run()
+        side = side or start.to_move
+        _Game(pentodb, source.progress, side, level, seed, time_limit, start).run()
 
 
 @dataclass
@@ -51,6 +59,7 @@ class _Game:
     side: str
     level: str
     seed: int | None
+    time_limit: float | None
     position: Position
     told_usage: bool = False
 
@@ -132,7 +141,9 @@ class _Game:
 
     def _explain(self, move: Move) -> str:
         after = self.position.play(move)
-        answer = self.pentodb.solve(after)
+        answer = self.pentodb.solve(after, time_limit=self.time_limit)
+        if answer.value is Value.UNKNOWN:
+            return f"{move} looks best, but nothing is proved in the time."
         if not answer.legal_moves:
             ending = (
                 "places the last piece"
@@ -145,20 +156,25 @@ class _Game:
         if answer.value is Value.LOSS:
             return f"{move} wins{plies}. {leaves}, and none of them saves it."
         if answer.value is Value.DRAW:
-            return f"No move wins, but {move} draws. {leaves}, and none of them wins."
+            opening = "" if self.time_limit else "No move wins, but "
+            return f"{opening}{move} draws. {leaves}, and none of them wins."
+        if self.time_limit and self.pentodb.query(self.position).value is not Value.LOSS:
+            return f"{move} looked best in the time, but it loses to {answer.move}."
         verdict = (
             f"Every move loses; {move} does so{plies}"
             if plies
             else f"Every move loses, but {move} is hard to answer"
         )
         verdict += f". {leaves}"
-        if answer.legal_moves > _MOST_REPLIES_VALUED:
+        if self.time_limit or answer.legal_moves > _MOST_REPLIES_VALUED:
             return f"{verdict}, among which it must find one like {answer.move}."
         winning = sum(entry.value is Value.WIN for entry in self.pentodb.analysis(after))
         return f"{verdict}, and it wins with {winning:,} of them, such as {answer.move}."
 
     def _engine_move(self, level: str) -> Move:
-        move = self.pentodb.choose_move(self.position, level=level, seed=self.seed)
+        move = self.pentodb.choose_move(
+            self.position, level=level, seed=self.seed, time_limit=self.time_limit
+        )
         self.progress.clear()
         assert move is not None
         return move

@@ -17,7 +17,8 @@ from pentodb import (
     Rules,
     Value,
     draw,
-    read_game,
+    mistakes_by_ply,
+    read_games,
     save_svg,
 )
 from pentodb.cli import options
@@ -38,7 +39,8 @@ _CELLS = re.compile(r"([a-z][0-9]+\W*){4}|^([a-z][0-9]+\W*)+$", re.IGNORECASE)
 
 @click.command("review")
 @click.argument("words", metavar="[GAME]...", nargs=-1)
-@click.option("--file", metavar="FILE", help="Read the game from FILE (- is stdin).")
+@click.option("--file", metavar="FILE", help="Read one game, or one a line (- is stdin).")
+@click.option("--games", "one_a_line", is_flag=True, help="Take each line as a game of its own.")
 @click.option("--length", is_flag=True, help="Find every slower win, however long that takes.")
 @options.time_limit_option
 @options.search_options
@@ -47,6 +49,7 @@ _CELLS = re.compile(r"([a-z][0-9]+\W*){4}|^([a-z][0-9]+\W*)+$", re.IGNORECASE)
 def command(
     words: tuple[str, ...],
     file: str | None,
+    one_a_line: bool,
     length: bool,
     time_limit: float | None,
     source: options.Source,
@@ -56,6 +59,7 @@ def command(
     """Mark each move that threw away a win or a draw, and each that put a win off.
 
     GAME is the moves, or a file that holds them. Without it, they are read from standard input.
+    For a file of many games, one a line, it sums up each side's mistakes by ply.
     """
     if file is not None and words:
         raise click.UsageError("give a GAME or --file, not both")
@@ -65,7 +69,18 @@ def command(
         click.echo("Paste the game, then press Ctrl-D on a new line.", err=True)
     with source.open() as pentodb:
         rules = pentodb.rules
-        game = _parse(words, rules) if file is None else read_game(file, rules)
+        if file is None and (game := _parse(words, rules)):
+            games = [game]
+        else:
+            games = read_games(words[0] if file is None else file, rules, one_a_line=one_a_line)
+        if one_a_line or len(games) > 1:
+            if svg:
+                raise InputError("--svg draws one game, not a list of games")
+            reviews = pentodb.review_many(games, length=length, time_limit=time_limit)
+            source.progress.clear()
+            _print_summary(reviews, as_json)
+            return
+        [game] = games
         review = pentodb.review(game, length=length, time_limit=time_limit)
     if as_json:
         print_json(review.to_dict())
@@ -81,13 +96,45 @@ def _names_a_file(words: tuple[str, ...]) -> bool:
     return words[0] == "-" or os.path.isfile(words[0])
 
 
-def _parse(words: tuple[str, ...], rules: Rules) -> Position:
+def _parse(words: tuple[str, ...], rules: Rules) -> Position | None:
+    """None if the words look like the name of a file, whose reader then says what is wrong."""
     try:
         return rules.parse(" ".join(words))
     except InputError:
         if len(words) > 1 or not _PATH.fullmatch(words[0]) or _CELLS.search(words[0]):
             raise
-    return read_game(words[0], rules)  # says why the file cannot be read
+    return None
+
+
+def _print_summary(reviews: list[Review], as_json: bool) -> None:
+    plies = mistakes_by_ply(reviews)
+    if as_json:
+        for review in reviews:
+            print_json(review.to_dict())
+        print_json({"games": len(reviews), "plies": [ply.to_dict() for ply in plies]})
+        return
+    print_table(
+        ["ply", "player", "moves", "at stake", "mistakes", ">rate"],
+        [
+            (p.ply, p.player, p.moves, p.at_stake, p.mistakes, _rate(p.mistakes, p.at_stake))
+            for p in plies
+        ],
+    )
+    click.echo(f"\n{plural(len(reviews), 'game')}.")
+    for player in ("first", "second"):
+        won = sum(review.finished and review.winner == player for review in reviews)
+        mistakes = sum(ply.mistakes for ply in plies if ply.player == player)
+        at_stake = sum(ply.at_stake for ply in plies if ply.player == player)
+        click.echo(
+            f"The {player} player won {won:,}, and made {plural(mistakes, 'mistake')} "
+            f"in {plural(at_stake, 'move')} with something at stake."
+        )
+    if unjudged := sum(ply.unjudged for ply in plies):
+        click.echo(f"{plural(unjudged, 'move')} could not be judged in the time.")
+
+
+def _rate(mistakes: int, at_stake: int) -> str:
+    return f"{mistakes / at_stake:.1%}" if at_stake else "-"
 
 
 def _print_review(game: Position, review: Review, hints: Hints) -> None:

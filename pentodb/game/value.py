@@ -25,6 +25,9 @@ WIN, LOSS, DRAW, UNKNOWN = Value.WIN, Value.LOSS, Value.DRAW, Value.UNKNOWN
 CODES = {WIN: 1, LOSS: -1, DRAW: 0, UNKNOWN: -128}
 """In arrays. As an int8, each one's negative is its opposite."""
 
+ILLEGAL = -127
+"""In an array of action values, a move that cannot be made."""
+
 
 def back_up(children: Iterable[tuple[int, Value]]) -> tuple[Value, int | None]:
     """A position's value and best move, from each move with the value of what it leads to.

@@ -6,9 +6,9 @@ from collections.abc import Callable
 from concurrent.futures import Future, ThreadPoolExecutor, wait
 from typing import Any
 
-from pentodb.errors import InputError
 from pentodb.jobs.runner import Job, Runner
 from pentodb.stop import Stop
+from pentodb.whole_numbers import whole_number
 
 MAX_WORKERS = 1024
 
@@ -20,11 +20,11 @@ if hasattr(os, "register_at_fork"):
 
 def count_workers(asked: int | None) -> int:
     """By default, every core that this process may use."""
-    if asked is not None and not 1 <= asked <= MAX_WORKERS:
-        raise InputError(f"workers must be from 1 to {MAX_WORKERS}, not {asked}")
+    if asked is not None:
+        return whole_number(asked, "workers", 1, MAX_WORKERS)
     if hasattr(os, "sched_getaffinity"):
-        return asked or len(os.sched_getaffinity(0))
-    return asked or os.cpu_count() or 1
+        return len(os.sched_getaffinity(0))
+    return os.cpu_count() or 1
 
 
 class LocalRunner(Runner):

@@ -1,7 +1,9 @@
 """Which columns of a spreadsheet's row hold its position."""
 
+import csv
 import re
-from collections.abc import Sequence
+from collections.abc import Iterable, Iterator, Sequence
+from typing import NamedTuple
 
 from pentodb.errors import InputError
 from pentodb.game.board import CELL
@@ -24,6 +26,47 @@ def is_heading(row: str) -> bool:
     return bool(_HEADING.match(row.strip())) and not re.search(
         rf"\b{CELL.pattern}", row, re.IGNORECASE
     )
+
+
+class Header(NamedTuple):
+    """A row of headings, one of which is `position`."""
+
+    separator: str
+    column: int  # of the position, from 0
+    width: int
+
+    def position_in(self, lines: Iterable[str]) -> str | None:
+        """Of the row that the lines begin with. None if it is to be read as if it had no header."""
+        try:
+            fields = next(_rows(lines, self.separator, strict=True))
+        except csv.Error as error:
+            raise InputError(f"its quotes do not pair up: {error}") from None
+        comments = (at + 1 for at in range(self.column, len(fields)) if "#" in fields[at])
+        fields = fields[: next(comments, None)]
+        if any(field.strip() for field in fields[self.width :]):
+            if not self.column:  # commas between the position's own cells
+                return None
+            raise InputError(
+                f"it has more columns than the header's {self.width}; "
+                f"put quotes around a column that has {self.separator!r} in it"
+            )
+        if len(fields) <= self.column or not fields[self.column].strip():
+            raise InputError(f"its position, in column {self.column + 1}, is missing")
+        return fields[self.column]
+
+
+def read_header(row: str) -> Header | None:
+    if "position" in row.lower():
+        for separator in "\t;,":
+            names = [name.strip().lower() for name in next(_rows([row], separator))]
+            columns = [at for at, name in enumerate(names) if name in ("position", "positions")]
+            if columns and len(names) > 1:
+                return Header(separator, columns[0], len(names))
+    return None
+
+
+def _rows(lines: Iterable[str], separator: str, strict: bool = False) -> Iterator[list[str]]:
+    return csv.reader(lines, delimiter=separator, skipinitialspace=True, strict=strict)
 
 
 def position_in(row: str, pieces: Sequence[Piece]) -> tuple[str, bool]:

@@ -1,16 +1,15 @@
 """Values every legal move of a position."""
 
-from collections.abc import Generator, Iterator
+from collections.abc import Generator, Iterable, Iterator
 from contextlib import closing
 from dataclasses import replace
 
 from pentodb.errors import Stopped
 from pentodb.game.value import DRAW, UNKNOWN
-from pentodb.play.steps import Steps
 from pentodb.rules import Position
 from pentodb.solve.answers import Answer, MoveValue
 from pentodb.solve.lookup import in_listing_order, look_up, move_value
-from pentodb.solve.solver import Solver
+from pentodb.solve.solver import Proved, Solver
 
 
 class Analysis(Iterator[MoveValue]):
@@ -60,10 +59,25 @@ class Analysis(Iterator[MoveValue]):
         yield from (entry for entry in values.values() if self._is_done(entry))
         # The lookup lists moves with few replies first, and most winning moves are among those.
         unknown = {state | move.state: move for move in values if not self._is_done(values[move])}
-        steps = Steps(self._solver, "Moves valued", len(values), len(values) - len(unknown))
-        with closing(steps.solver.prove_all(unknown)) as proofs:
+        done, total = len(values) - len(unknown), len(values)
+        with closing(prove_counting(self._solver, unknown, "Moves valued", done, total)) as proofs:
             for child, known in proofs:
                 move = unknown[child]
                 values[move] = move_value(self._position.rules, state, move.state, known)
-                steps.advance()
                 yield values[move]
+
+
+def prove_counting(
+    solver: Solver, states: Iterable[int], doing: str, done: int, total: int
+) -> Generator[Proved, None, None]:
+    """`Solver.prove_all` with one count of progress. Each search's own would restart at 0."""
+
+    def report(*inner: object) -> None:
+        if solver.progress:
+            solver.progress(doing, done, total)
+
+    with closing(replace(solver, progress=report).prove_all(states)) as proofs:
+        for proof in proofs:
+            done += 1
+            report()
+            yield proof

@@ -2,17 +2,34 @@
 
 import random
 from collections import Counter
-from dataclasses import replace
+from collections.abc import Generator, Iterator
+from dataclasses import dataclass, replace
+from enum import StrEnum
+from functools import lru_cache
 
 from pentodb.errors import InputError
-from pentodb.game.value import LOSS, WIN
+from pentodb.game.game import RULES_KEPT
+from pentodb.game.value import LOSS, WIN, Value
 from pentodb.notation.move import Move
-from pentodb.play.difficulty import Level
-from pentodb.rules import Position
-from pentodb.solve.kernel import kernel_for
+from pentodb.play.best_move import best_known, ranked, try_moves, with_move
+from pentodb.play.clock import Clock
+from pentodb.rules import Position, Rules
 from pentodb.solve.lookup import NOTHING, find
 from pentodb.solve.solver import Solver
-from pentodb.solve.time_limit import briefly
+from pentodb.solve.time_limit import briefly, within
+from pentodb.stop import Stop, check_time_limit
+from pentodb.store.sources import Known
+
+
+class Level(StrEnum):
+    """How well `choose_move` plays. The easier levels make mistakes on purpose."""
+
+    PERFECT = "perfect"
+    MEDIUM = "medium"
+    EASY = "easy"
+
+    __repr__ = str.__repr__
+
 
 _MISTAKE_RATES: dict[str, float] = {Level.PERFECT: 0.0, Level.MEDIUM: 0.25, Level.EASY: 0.6}
 _FEW_MOVES = 80
@@ -20,70 +37,178 @@ _FEW_MOVES = 80
 # replies to each to solve. A reply costs a hundred times more with each ply nearer the start.
 _EFFORT = [(_FEW_MOVES, _FEW_MOVES, 80), (300, 12, 150), (650, 8, 100), (1000, 6, 30)]
 _LEAST_EFFORT = (4, 6)
+_MOST_SECONDS_AT_ONCE = 1.0
 
 
-def choose_move(solver: Solver, position: Position, level: str, seed: int | None) -> Move | None:
+def choose_move(
+    solver: Solver,
+    clock: Clock,
+    position: Position,
+    level: str,
+    seed: int | None,
+    seconds: float | None,
+) -> Move | None:
     """A move of the best value, or a mistake. None if the game is over."""
-    if level not in _MISTAKE_RATES:
-        raise InputError(f"there is no level {level[:40]!r}; the levels are {', '.join(Level)}")
-    rules, state = position.rules, position.state
-    moves = rules.legal(state)
-    if not moves:
+    check_level(level)
+    check_time_limit(seconds)
+    if position.is_over():
         return None
-    chance = random.Random(None if seed is None else f"{seed} {state}")
-    chance.shuffle(moves)
-    if chance.random() < _MISTAKE_RATES[level]:
-        return rules.move_of(_losing_move(solver, state, moves))
-    [(_, known)] = solver.prove_all([state])
-    if level == Level.PERFECT:
-        _find_lengths(solver, position, moves)
-        known = find(solver.store, state) or known
-    after = {move: find(solver.store, state | move) or NOTHING for move in moves}
-    if known.move:
-        # Any that is known to be as good will do, which varies the openings.
-        keeping = {
-            m: child.most for m, child in after.items() if child.value is known.value.opposite
-        }
-        keeping[known.move] = min(after[known.move].most, known.most - 1)
-        soonest = min(keeping, key=lambda move: min(keeping[move], rules.longest_game))
-        return rules.move_of(soonest)
-    longest = {move for move, child in after.items() if child.least >= known.most - 1}
-    return rules.move_of(_hardest_move(solver, position, longest or set(moves)))
+    if seconds is None:
+        *_, move = Turn(solver, position, level, seed).choices()
+        return position.rules.move_of(move)
+
+    def think(over: Stop) -> Generator[int, None, None]:
+        quiet = replace(solver, stop=over, progress=None)
+        return Turn(quiet, position, level, seed, seconds).choices()
+
+    prepare_to_search(position.rules)
+    return position.rules.move_of(clock.best_within(seconds, think, (solver.stop or Stop()).check))
 
 
-def _find_lengths(solver: Solver, position: Position, moves: list[int]) -> None:
-    """Stores as much as a short search proves of the quickest win or the longest defences."""
-    with briefly(replace(solver, length=True)) as brief:
-        if brief.solve(position).value is LOSS and len(moves) <= _FEW_MOVES:
-            list(brief.prove_all(position.state | move for move in moves))
+def check_level(level: str) -> None:
+    if level not in list(Level):
+        raise InputError(f"there is no level {level!r:.42}; the levels are {', '.join(Level)}")
 
 
-def _losing_move(solver: Solver, state: int, moves: list[int]) -> int:
-    """The first of the moves that loses, or the last if none does."""
-    for move in moves:
-        [(_, after)] = solver.prove_all([state | move], save=False)
-        if after.value is WIN:
-            break
-    return move
+@lru_cache(RULES_KEPT)
+def prepare_to_search(rules: Rules) -> None:
+    """Imports and compiles all that a search needs, so that none of it happens on the clock."""
+    import pentodb.solve.searching  # noqa: F401
+    from pentodb.game.arrays.rules import array_rules
+    from pentodb.solve.kernel import kernel_for
+    from pentodb.store.lmdb.array_codec import array_codec
+
+    kernel_for(rules).prepare(length=True)
+    array_rules(rules).canonicalize(start := array_rules(rules).rows([0]))
+    array_codec(rules).keys(start)
+    rules.count_legal(0), rules.placement_index
 
 
-def _hardest_move(solver: Solver, position: Position, choices: set[int]) -> int:
-    """The one of some losing moves after which the smallest share of the replies win.
+@dataclass
+class Turn:
+    """The search for one move. `seconds` says how to share out the time, but stops nothing."""
 
-    Late in a game this is exact. Earlier, only the most promising moves and replies are solved.
-    """
-    if len(choices) == 1:
-        return min(choices)
-    rules, state = position.rules, position.state
+    solver: Solver
+    position: Position
+    level: str
+    seed: int | None = None
+    seconds: float | None = None
 
-    def rank(state: int) -> list[int]:
-        return [rules.placements[move] for move in kernel_for(rules).rank(state).tolist()]
+    def __post_init__(self) -> None:
+        self._rules, self._state = self.position.rules, self.position.state
 
-    moves = rank(state)
-    width, depth = next(((w, d) for most, w, d in _EFFORT if len(moves) <= most), _LEAST_EFFORT)
-    replies = {move: rank(state | move) for move in [m for m in moves if m in choices][:width]}
-    tried = [(move, state | move | reply) for move in replies for reply in replies[move][:depth]]
-    results = dict(solver.prove_all({after for _, after in tried}, save=False))
-    winning = Counter(move for move, after in tried if results[after].value is LOSS)
-    # Each move has a winning reply, even if none was among those tried; in misère it may need none.
-    return min(replies, key=lambda move: max(winning[move], 0.5) / (len(replies[move]) or 0.1))
+    def choices(self) -> Generator[int, None, None]:
+        """Yields ever better moves, and the first at once. The last is the one to play."""
+        moves, known = self._rules.legal(self._state), self._known()
+        yield known.move or moves[0]
+        chance = random.Random(None if self.seed is None else f"{self.seed} {self._state}")
+        chance.shuffle(moves)
+        if chance.random() < _MISTAKE_RATES[self.level]:
+            yield from self._mistakes(moves)
+            return
+        if self.seconds is not None and not known.move:
+            values = self._values_after_moves()
+            yield best_known(list(values), values)
+            try:
+                in_order = ranked(self._rules, self._state)
+            except InputError:  # there are too many moves to search, so that guess must do
+                return
+            yield from self._choices_on_the_clock(in_order, values)
+        [(_, known)] = self.solver.prove_all([self._state])
+        known = with_move(self.solver, self._state, known)
+        if known.move:
+            yield known.move
+        if self.level == Level.PERFECT:
+            self._find_lengths(moves)
+            stored = self._known()
+            known = stored if stored.move or stored.value is LOSS else known
+        after = {move: self._known(move) for move in moves}
+        if known.move:
+            yield self._quickest(known, known.move, after)
+        else:
+            longest = {move for move, child in after.items() if child.least >= known.most - 1}
+            yield from self._defences(longest or set(moves))
+
+    def _known(self, move: int = 0) -> Known:
+        return find(self.solver.store, self._state | move) or NOTHING
+
+    def _choices_on_the_clock(self, moves: list[int], after: dict[int, Value]) -> Iterator[int]:
+        """Keeps a good move at hand until the position's value and best move are proved."""
+        yield (best := best_known(moves, after))
+        if after[best] is LOSS:
+            return
+        known = NOTHING
+        # Searching the position as a whole is quickest, but proves nothing unless it finishes.
+        with within(self.solver, self._half_the_time(_MOST_SECONDS_AT_ONCE)) as limited:
+            for _, known in limited.prove_all([self._state]):
+                if known.move:
+                    yield known.move  # now, since leaving the loop waits for the disk
+        if not known.move and known.value is not LOSS:
+            yield from try_moves(self.solver, self._state, moves, after)
+
+    def _values_after_moves(self) -> dict[int, Value]:
+        """What is known after each move. Those that leave the fewest replies come first.
+
+        In misère, where a player wants to run out of moves, they come last.
+        """
+        from pentodb.game.arrays.rules import array_rules
+        from pentodb.records.arrays import VALUES
+        from pentodb.records.deduction import settle_endings
+
+        arrays = array_rules(self._rules)
+        states, moves, _ = arrays.children(arrays.rows([self._state]))
+        arrays.canonicalize(states)
+        settle_endings(children := self.solver.store.find(states))
+        order = arrays.count_legal(states).argsort(kind="stable")[
+            :: -1 if self._rules.misere else 1
+        ]
+        pairs = zip(moves[order].tolist(), children.value[order].tolist(), strict=True)
+        return {self._rules.placements[move]: VALUES[value] for move, value in pairs}
+
+    def _half_the_time(self, most: float = float("inf")) -> float | None:
+        return self.seconds and min(self.seconds / 2, most)
+
+    def _mistakes(self, moves: list[int]) -> Iterator[int]:
+        """The moves up to the first that loses, or all of them if none does."""
+        for move in moves:
+            yield move
+            [(_, after)] = self.solver.prove_all([self._state | move], save=False)
+            if after.value is WIN:
+                return
+
+    def _find_lengths(self, moves: list[int]) -> None:
+        """Stores as much as a short search proves of the quickest win or the longest defences."""
+        with (
+            within(replace(self.solver, length=True), self._half_the_time()) as limited,
+            briefly(limited) as brief,
+        ):
+            if brief.solve(self.position).value is LOSS and len(moves) <= _FEW_MOVES:
+                list(brief.prove_all(self._state | move for move in moves))
+
+    def _quickest(self, known: Known, proved: int, after: dict[int, Known]) -> int:
+        """Any move that is known to be as good as the `proved` one will do, for variety."""
+        plies = {m: child.most for m, child in after.items() if child.value is known.value.opposite}
+        plies[proved] = min(after[proved].most, known.most - 1)
+        return min(plies, key=lambda move: min(plies[move], self._rules.longest_game))
+
+    def _defences(self, losing: set[int]) -> Iterator[int]:
+        """Ends with the one of some losing moves after which the smallest share of replies win.
+
+        Late in a game this is exact. Earlier, only the most promising moves and replies are solved.
+        """
+        if len(losing) == 1:
+            yield from losing
+            return
+        state, moves = self._state, ranked(self._rules, self._state)
+        width, depth = next(((w, d) for most, w, d in _EFFORT if len(moves) <= most), _LEAST_EFFORT)
+        weighed = [move for move in moves if move in losing][:width]
+        yield weighed[0]
+        replies = {move: ranked(self._rules, state | move) for move in weighed}
+        tried = [
+            (move, state | move | reply) for move in replies for reply in replies[move][:depth]
+        ]
+        results = dict(self.solver.prove_all({after for _, after in tried}, save=False))
+        winning = Counter(move for move, after in tried if results[after].value is LOSS)
+        # Each move has a winning reply, even if none of those tried was one. In misère a move that
+        # leaves no reply loses at once, so it must come last.
+        yield min(replies, key=lambda move: max(winning[move], 0.5) / (len(replies[move]) or 0.1))

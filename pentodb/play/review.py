@@ -1,13 +1,15 @@
 """Where a game was won and lost."""
 
-from collections.abc import Callable
-from contextlib import closing
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass, field, replace
+from itertools import groupby
 
 from pentodb.errors import InputError
+from pentodb.game.bits import ply_of
 from pentodb.game.value import DRAW, LOSS, UNKNOWN, WIN, Value
 from pentodb.notation.move import Move
-from pentodb.play.steps import Steps
+from pentodb.play.analyze import prove_counting
+from pentodb.play.best_move import with_move
 from pentodb.render.svg import Panel, panels_svg
 from pentodb.results import Result
 from pentodb.rules import Position
@@ -92,29 +94,73 @@ def review(
 
     `seconds` limit the search for values. Lengths get a brief one, unless the solver asks for them.
     """
-    if not game.in_order:
-        raise InputError("a review needs the moves in order, which a drawn board does not show")
     work, plain = _Reviewing(solver, game, report), replace(solver, length=False)
     with within(plain, seconds) as limited:
-        work.find_values(limited, every=seconds is None)
+        unknown = work.without_values(every=seconds is None)
+        _prove(limited, "Positions solved", [[state] for state in unknown], work.report)
     with within(solver, seconds) if solver.length else briefly(solver) as limited:
-        work.find_lengths(replace(limited, length=True))
+        groups = [[state] for state in work.without_lengths()]
+        _prove(replace(limited, length=True), "Lengths found", groups, work.report)
     with within(plain, None) if seconds is None else briefly(plain) as limited:
-        work.value_alternatives(limited)
+        work.find_moves(limited)
+        _prove(limited, "Moves valued", work.alternatives(), work.report)
     return work.so_far(counted=True)
 
 
+def review_many(solver: Solver, games: Sequence[Position], seconds: float | None) -> list[Review]:
+    """Solves the positions of all the games side by side, a ply at a time.
+
+    To be quick, it counts no winning moves, and proves lengths only if the solver asks for them.
+    """
+    works, plain = [_Reviewing(solver, game, None) for game in games], replace(solver, length=False)
+    with within(plain, seconds) as limited:
+        unknown = (state for work in works for state in work.without_values(seconds is None))
+        _prove(limited, "Positions solved", _by_ply(unknown))
+        for work in works:
+            work.find_moves(limited)
+    if solver.length:
+        with within(solver, seconds) as limited:
+            unknown = (state for work in works for state in work.without_lengths())
+            _prove(limited, "Lengths found", _by_ply(unknown))
+    return [work.so_far() for work in works]
+
+
+def _by_ply(states: Iterable[int]) -> list[list[int]]:
+    return [list(group) for _, group in groupby(sorted(dict.fromkeys(states), key=ply_of), ply_of)]
+
+
+def _prove(
+    solver: Solver,
+    doing: str,
+    groups: list[list[int]],
+    before_each: Callable[[], object] = lambda: None,
+) -> None:
+    """The last group first: late positions are cheap, and often settle earlier ones."""
+    done, total = 0, sum(map(len, groups))
+    for states in filter(None, reversed(groups)):
+        before_each()
+        done += len(list(prove_counting(solver, states, doing, done, total)))
+
+
 class _Reviewing:
-    """Each search goes backwards: late positions are cheap, and often settle earlier ones."""
+    """One game: what is still to be searched, and the review from what is known."""
 
     def __init__(
         self, solver: Solver, game: Position, report: Callable[[Review], None] | None
     ) -> None:
+        if not game.in_order:
+            raise InputError("a review needs the moves in order, which a drawn board does not show")
+        self._found_moves: dict[int, int | None] = {}  # by state, where none is stored
         self._store, self._rules, self._game = solver.store, game.rules, game
         self._positions, self._report = _positions(game), report
         self._store.refresh()
 
-    def find_values(self, solver: Solver, every: bool) -> None:
+    def report(self) -> None:
+        if self._report:
+            self._report(self.so_far())
+
+    def without_values(self, every: bool) -> list[int]:
+        """A position too large to search is an error if `every` one is wanted, else left out."""
         unknown = [at.state for at in self._positions if not find(self._store, at.state)]
         while unknown:
             try:
@@ -127,34 +173,34 @@ class _Reviewing:
                         "a time limit reviews as many of the last ones as it can"
                     ) from None
                 del unknown[0]
-        self._prove(solver, "Positions solved", [[state] for state in unknown])
+        return unknown
 
-    def find_lengths(self, solver: Solver) -> None:
+    def without_lengths(self) -> list[int]:
+        """Of the positions before and after each winning move."""
         wins = [move.number for move in self.so_far().moves if move.value is WIN]
         around = (at.state for at in self._positions if at.ply in wins or at.ply + 1 in wins)
-        unknown = [[state] for state in around if self._known(state).plies_left is None]
-        self._prove(solver, "Lengths found", unknown)
+        return [state for state in around if self._known(state).plies_left is None]
 
-    def value_alternatives(self, solver: Solver) -> None:
+    def find_moves(self, solver: Solver) -> None:
+        """Searches for the better move and the punishment of each mistake, if none is stored."""
+        for reviewed in reversed(self.so_far().moves):
+            if reviewed.mistake:
+                for at in self._positions[reviewed.number - 1 : reviewed.number + 1]:
+                    known = with_move(solver, at.state, self._known(at.state))
+                    self._found_moves[at.state] = known.move
+
+    def alternatives(self) -> list[list[int]]:
+        """For each win that was thrown away, the positions after the moves of unknown value."""
         is_small = self._rules.size - len(self._rules.blocked) <= _SMALL_BOARD
-        unknown = [
+        return [
             [at.state | move for move, value in self._children(at).items() if value is UNKNOWN]
             for at, move in zip(self._positions, self.so_far().moves, strict=False)
             if move.mistake and move.best_value is WIN and (is_small or at.ply >= _FIRST_QUICK_PLY)
         ]
-        self._prove(solver, "Moves valued", unknown)
-
-    def _prove(self, solver: Solver, doing: str, groups: list[list[int]]) -> None:
-        steps = Steps(solver, doing, sum(map(len, groups)))
-        for states in filter(None, reversed(groups)):
-            if self._report:
-                self._report(self.so_far())
-            with closing(steps.solver.prove_all(states)) as proofs:
-                for _ in proofs:
-                    steps.advance()
 
     def _known(self, state: int) -> Known:
-        return find(self._store, state) or NOTHING
+        known = find(self._store, state) or NOTHING
+        return known if known.move else known._replace(move=self._found_moves.get(state))
 
     def _children(self, position: Position) -> dict[int, Value]:
         own = find(self._store, position.state)

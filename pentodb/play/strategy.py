@@ -1,11 +1,11 @@
 """An answer to every reply, to play from."""
 
-from contextlib import closing
 from dataclasses import dataclass
 
 from pentodb.game.value import Value
 from pentodb.notation.move import Move
-from pentodb.play.steps import Steps
+from pentodb.play.analyze import prove_counting
+from pentodb.play.best_move import with_move
 from pentodb.results import Result
 from pentodb.rules import Position
 from pentodb.solve.lookup import find
@@ -30,14 +30,10 @@ def strategy(solver: Solver, opening: Position) -> list[AnsweredReply]:
     replies = {opening.state | reply.state: reply for reply in sorted(opening.legal_moves())}
     found = {state: known for state in replies if (known := find(solver.store, state))}
     unknown = [state for state in replies if state not in found]
-    steps = Steps(solver, "Replies answered", len(replies), len(found))
-    with closing(steps.solver.prove_all(unknown)) as proofs:
-        for state, known in proofs:
-            found[state] = known
-            steps.advance()
+    found.update(prove_counting(solver, unknown, "Replies answered", len(found), len(replies)))
     rows = []
     for state, reply in replies.items():
-        known = found[state]
+        known = with_move(solver, state, found[state])
         answer = opening.rules.move_of(known.move) if known.move else None
         rows.append(AnsweredReply(reply, answer, known.value, known.plies_left))
     return rows

@@ -6,15 +6,14 @@ from dataclasses import replace
 import numpy as np
 from numpy.typing import NDArray
 
-from pentodb.errors import InputError
-from pentodb.game.arrays.batches import Batch, as_batch, games_of, rows_of
+from pentodb.game.arrays.batches import Batch, as_batch, games_of, reachable_rows, rows_of
 from pentodb.game.arrays.rules import Numbers, array_rules
-from pentodb.records.arrays import Records
-from pentodb.records.deduction import (
-    settle_endings,
-)
+from pentodb.game.value import ILLEGAL
+from pentodb.records.arrays import LOST, WON, Records
+from pentodb.records.deduction import settle_endings
 from pentodb.solve.solver import Solver
 from pentodb.store.store import Store
+from pentodb.whole_numbers import whole_number
 
 Codes = NDArray[np.int8]
 
@@ -27,6 +26,45 @@ def values(solver: Solver, batch: Batch, search: bool) -> Codes:
 
 def lengths(solver: Solver, batch: Batch, search: bool) -> Codes:
     return _joined(part.length for part in _look_up(replace(solver, length=True), batch, search))
+
+
+def action_values(solver: Solver, batch: Batch, search: bool) -> Codes:
+    rules = solver.store.rules
+    rows = reachable_rows(batch, rules)
+    found = np.full((len(rows), len(rules.placements)), ILLEGAL, np.int8)
+    children_so_far = np.cumsum(array_rules(rules).count_legal(rows))
+    cuts = np.flatnonzero(np.diff(children_so_far // _ROWS_AT_ONCE)) + 1
+    for some, into in zip(np.split(rows, cuts), np.split(found, cuts), strict=True):
+        _value_actions(solver, some, search, into)
+    return found
+
+
+def _value_actions(solver: Solver, rows: Numbers, search: bool, into: Codes) -> None:
+    """Like `query --moves`, it uses what a position's own record says of its moves."""
+    store, arrays = solver.store, array_rules(solver.store.rules)
+    states, moves, parents = arrays.children(rows)
+    arrays.canonicalize(states)
+    arrays.canonicalize(rows)
+    sources = store.for_searches if search else store.for_lookups
+    children, own = sources.find(states), sources.find(rows)
+    children.value[(own.value == LOST)[parents]] = WON
+    # The stored move, and any move that is its mirror image, achieves the position's value.
+    after_best = rows.copy()
+    after_best[own.has_move] = own[own.has_move].after_moves()
+    arrays.canonicalize(after_best)
+    best = np.flatnonzero(states[:, 0] == after_best[parents, 0])  # one word first, for speed
+    best = best[(states[best] == after_best[parents[best]]).all(axis=1)]
+    children.value[best] = -own.value[parents[best]]
+    settle_endings(children)
+    if search:
+        _search_the_rest(solver, children)
+    into[parents, moves] = -children.value.astype(np.int8)
+
+
+def _search_the_rest(solver: Solver, records: Records) -> None:
+    if (asked := ~records.is_exact if solver.length else ~records.is_known).any():
+        with solver.searching() as searching:
+            records[asked] = searching.prove_array(records.states[asked])
 
 
 def _joined(parts: Iterable[Numbers]) -> Codes:
@@ -44,16 +82,15 @@ def _look_up(solver: Solver, batch: Batch, search: bool) -> Iterator[Records]:
         settle_endings(records, missing)
         if solver.length:
             records.most[arrays.count_legal(states) == 0] = 0
-        if search and (asked := ~records.is_exact if solver.length else ~records.is_known).any():
-            with solver.searching() as searching:
-                records[asked] = searching.prove_array(states[asked])
+        if search:
+            _search_the_rest(solver, records)
         yield records
 
 
 def arrays(store: Store, ply: int | None) -> Iterator[tuple[Batch, Codes]]:
     store.require()
-    if ply is not None and not 0 <= ply <= store.rules.longest_game:
-        raise InputError(f"the ply must be from 0 to {store.rules.longest_game}, not {ply}")
+    if ply is not None:
+        ply = whole_number(ply, "the ply", 0, store.rules.longest_game)
     return (
         (as_batch(records.states, store.rules), records.value.astype(np.int8))
         for each in (range(store.rules.longest_game + 1) if ply is None else [ply])

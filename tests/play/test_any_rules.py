@@ -30,7 +30,7 @@ def time_enough(monkeypatch):
 
 
 def cut_short(monkeypatch, looks):
-    monkeypatch.setattr(time_limit, "time", SimpleNamespace(monotonic=count().__next__))
+    monkeypatch.setattr("pentodb.stop.time", SimpleNamespace(monotonic=count().__next__))
     monkeypatch.setattr(time_limit, "BRIEF_SECONDS", looks)
 
 

@@ -119,3 +119,35 @@ def test_the_command_marks_mistakes_in_text_and_in_the_picture(tmp_path):
     )
     assert {"1?", "2?", "3"} <= set(game)
     assert [texts[-1][:6] for texts in mistakes] == ["Move 1", "Move 2"]
+
+
+def test_many_games_are_summed_up_by_ply(tmp_path):
+    games = [random_position(SQUARE, seed) for seed in range(12)]
+    text = "# a match\r\n" + "".join(f"{game}\r\n" for game in games)
+    *reviews, summary = map(
+        json.loads, run(tmp_path, "review", "--json", stdin=text).stdout.splitlines()
+    )
+    assert [review["position"] for review in reviews] == list(map(str, games))
+    assert summary["games"] == 12 and len(summary["plies"]) == max(game.ply for game in games)
+    for ply, row in enumerate(summary["plies"]):
+        steps = [states_along(game)[ply : ply + 2] for game in games if game.ply > ply]
+        assert row == {
+            "ply": ply + 1,
+            "player": ("first", "second")[ply % 2],
+            "moves": len(steps),
+            "at_stake": sum(wins(before) for before, _ in steps),
+            "mistakes": sum(wins(before) and wins(after) for before, after in steps),
+            "unjudged": 0,
+        }
+    mistakes = sum(row["mistakes"] for row in summary["plies"][::2])
+    printed = run(tmp_path, "review", stdin=text).stdout
+    won = sum(game.ply % 2 for game in games)
+    assert f"The first player won {won}, and made {mistakes} mistakes" in printed
+
+
+def test_one_game_with_a_faulty_move_is_not_taken_for_many(tmp_path):
+    text = "a1a2a3a4a5\na1b1c1d1d2\n"
+    refused = run(tmp_path, "review", stdin=text)
+    assert "overlaps move 1" in refused.stderr and "add --games" in refused.stderr
+    assert "2 games." in run(tmp_path, "review", "--games", stdin=text).stdout
+    assert "line 3:" in run(tmp_path, "review", stdin=f"{GAME}\n{GAME}\nI:a1\n").stderr

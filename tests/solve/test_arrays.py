@@ -16,6 +16,7 @@ from tests.support.databases import (
     write_book,
 )
 from tests.support.games import SMALL, SQUARE, best_play, classes, random_position, random_rules
+from tests.support.variants import DRAWISH, EVERYTHING, outcomes
 
 pytestmark = pytest.mark.usefixtures("isolated")
 
@@ -89,7 +90,8 @@ def test_arrays_hold_each_class_of_the_database_and_the_book_once():
     ],
 )
 def test_a_malformed_batch_is_bad_input(batch, cause):
-    for call in (Pentodb(rules=SQUARE).values, SQUARE.unpack, SQUARE.planes):
+    db = Pentodb(rules=SQUARE)
+    for call in (db.values, db.action_values, SQUARE.unpack, SQUARE.planes, SQUARE.masks):
         with pytest.raises(InputError, match=cause):
             call(batch)
 
@@ -116,3 +118,65 @@ def test_an_npz_export_holds_the_database():
             "board"
         ] == "4x5"
     assert "for NumPy" in refusal("import", "all.npz")
+
+
+def values_of_moves(db, position):
+    found = {entry.move: CODES[entry.value] for entry in db.query(position, moves=True).moves}
+    return [found.get(move, pentodb.ILLEGAL) for move in db.rules.actions]
+
+
+def test_action_values_say_what_a_query_says_of_each_move(monkeypatch):
+    monkeypatch.setattr("pentodb.solve.values._ROWS_AT_ONCE", 500)
+    positions = [random_position(SMALL, seed, seed % 4) for seed in range(40)]
+    with Pentodb(make_database("db", true_records(0, 1)[::2] + true_records(2)[::3])) as db:
+        found = db.action_values(SMALL.pack(positions))
+        assert found.tolist() == [values_of_moves(db, position) for position in positions]
+        assert found.dtype == np.int8
+        assert set(found.ravel()) == {1, -1, pentodb.UNKNOWN, pentodb.ILLEGAL}
+        assert db.action_values(SMALL.pack([])).shape == (0, len(SMALL.actions))
+
+
+@pytest.mark.parametrize("rules", [SMALL, DRAWISH, EVERYTHING], ids=str)
+def test_searched_action_values_are_true(rules):
+    positions = [random_position(rules, seed, 1 + seed % 4) for seed in range(20)]
+    with Pentodb("db", rules=rules) as db:
+        found = db.action_values(rules.pack(positions), search=True)
+    for position, row in zip(positions, found.tolist(), strict=True):
+        true = {move: CODES[value] for move, (value, _) in outcomes(rules, position.state).items()}
+        assert row == [true.get(move, pentodb.ILLEGAL) for move in rules.actions]
+
+
+@pytest.mark.filterwarnings("ignore::PendingDeprecationWarning")
+def test_a_matrix_or_a_masked_array_is_a_batch_unless_something_is_masked():
+    batch, db = SMALL.sample(np.int64(2), np.uint8(3), np.int64(1)), Pentodb(rules=SMALL)
+    for call in (db.values, db.action_values, SMALL.masks, SMALL.unpack):
+        for kind in (np.matrix, np.ma.array):
+            assert np.array_equal(call(kind(batch)), call(batch))
+        with pytest.raises(InputError, match="masked entries"):
+            call(np.ma.array(batch, mask=batch > 0))
+
+
+@pytest.mark.parametrize("bad", [1.5, 2.0, "2", [2]])
+def test_an_argument_that_is_no_whole_number_is_bad_input(bad):
+    db = Pentodb(rules=SMALL)
+    for call in [
+        lambda: SMALL.sample(bad, 3),
+        lambda: SMALL.sample(2, bad),
+        lambda: SMALL.sample(2, 3, bad),
+        lambda: db.arrays(bad),
+        lambda: db.build(bad),
+        lambda: db.census(exact=bad),
+        lambda: db.census(seed=bad),
+        lambda: db.verify(sample=bad),
+        lambda: Pentodb(rules=SMALL, workers=bad).solve(),
+    ]:
+        with pytest.raises(InputError, match="must be a whole number"):
+            call()
+
+
+@pytest.mark.parametrize("bad", [None, 3, "start"])
+def test_an_argument_that_is_no_list_is_bad_input(bad):
+    db = Pentodb(rules=SMALL)
+    for call in (SMALL.pack, db.solve_many, db.review_many):
+        with pytest.raises(InputError, match="takes a list of positions"):
+            call(bad)

@@ -8,10 +8,11 @@ from numpy.typing import NDArray
 
 from pentodb.errors import InputError
 from pentodb.game.arrays.lookups import NO_MOVE, PIECES_WORD, as_rows
-from pentodb.game.arrays.rules import Unreachable, array_rules
+from pentodb.game.arrays.rules import Flags, Numbers, Unreachable, array_rules
 from pentodb.game.bits import piece_bit, spread_cells
 from pentodb.game.game import Game
 from pentodb.native.arguments import Column, Matrix
+from pentodb.whole_numbers import whole_number
 
 Batch = NDArray[np.uint64]
 
@@ -25,9 +26,10 @@ def as_batch(rows: Matrix, rules: Game) -> Batch:
 
 def rows_of(batch: Any, rules: Game) -> Matrix:
     """A copy, whose rows have no bit outside the board and the pieces."""
-    array = batch if isinstance(batch, np.ndarray) else np.empty(0, object)
+    is_array = isinstance(batch, np.ndarray)
+    array = _plain(batch, "the batch") if is_array else np.empty(0, object)
     if array.dtype.kind not in "iu" or array.itemsize != 8 or array.shape[1:] != (rules.words,):
-        what = f"{array.dtype} of shape {array.shape}" if array is batch else type(batch).__name__
+        what = f"{array.dtype} of shape {array.shape}" if is_array else type(batch).__name__
         raise InputError(
             f"a batch is an array of {rules.words} uint64 a row, from `pack`, not {what}"
         )
@@ -35,6 +37,19 @@ def rows_of(batch: Any, rules: Game) -> Matrix:
     allowed = spread_cells((1 << rules.size) - 1) | piece_bit(len(rules.pieces)) - piece_bit(0)
     if (outside := rows & ~as_rows([allowed], rules.words)).any():
         raise _malformed(int(outside.any(axis=1).argmax()), rules)
+    return rows
+
+
+def _plain(values: Any, name: str) -> NDArray:
+    """A plain array: NumPy's subclasses, such as a matrix, index and multiply in their own ways."""
+    if hasattr(values, "mask") and np.ma.is_masked(values):
+        raise InputError(f"{name} has masked entries; leave them out first")
+    return np.asarray(values)
+
+
+def reachable_rows(batch: Any, rules: Game) -> Matrix:
+    """`rows_of`, which also checks that some game reaches each row."""
+    games_of(rows := rows_of(batch, rules), rules)
     return rows
 
 
@@ -63,10 +78,9 @@ def unpack(rules: Game, batch: Batch) -> list[list[int]]:
 
 
 def sample(rules: Game, ply: int, count: int, seed: int | None) -> Batch:
-    if not 0 <= ply <= rules.longest_game:
-        raise InputError(f"the ply must be from 0 to {rules.longest_game}, not {ply}")
-    if not 0 <= count <= MOST_SAMPLED or (seed or 0) < 0:
-        raise InputError(f"the count must be from 0 to {MOST_SAMPLED:,}, and the seed 0 or more")
+    ply = whole_number(ply, "the ply", 0, rules.longest_game)
+    count = whole_number(count, "the count", 0, MOST_SAMPLED)
+    seed = None if seed is None else whole_number(seed, "the seed", 0)
     chance, parts = np.random.default_rng(seed), [np.zeros((0, rules.words), np.int64)]
     while (missing := count - sum(map(len, parts))) > 0:
         rows = np.zeros((missing if len(parts) == 1 else _LEAST_TRIES, rules.words), np.int64)
@@ -79,7 +93,7 @@ def sample(rules: Game, ply: int, count: int, seed: int | None) -> Batch:
 
 
 def planes(rules: Game, batch: Batch) -> tuple[NDArray[np.bool_], NDArray[np.bool_]]:
-    games_of(rows := rows_of(batch, rules), rules)
+    rows = reachable_rows(batch, rules)
     covered, used = (
         np.unpackbits(np.ascontiguousarray(words).view(np.uint8), 1, count, "little").view(np.bool_)
         for words, count in [
@@ -88,3 +102,32 @@ def planes(rules: Game, batch: Batch) -> tuple[NDArray[np.bool_], NDArray[np.boo
         ]
     )
     return covered.reshape(len(rows), rules.height, rules.width), used
+
+
+def masks(rules: Game, batch: Batch) -> Flags:
+    return array_rules(rules).legal_flags(reachable_rows(batch, rules))
+
+
+def step(rules: Game, batch: Batch, actions: Any) -> Batch:
+    rows, arrays = reachable_rows(batch, rules), array_rules(rules)
+    moves, count = _one_action_a_row(actions, len(rows)), len(rules.placements)
+    for row in np.flatnonzero((moves < 0) | (moves >= count))[:1]:
+        raise InputError(f"row {row}: an action is from 0 to {count - 1}, not {moves[row]}")
+    for row in np.flatnonzero(~arrays.are_legal(rows, moves))[:1]:
+        raise InputError(f"row {row}: action {moves[row]} is not legal in that position")
+    return as_batch(rows | arrays.lookups.placements[moves], rules)
+
+
+def _one_action_a_row(actions: Any, rows: int) -> Numbers:
+    wanted = f"the actions must be {rows:,} whole numbers, one for each row"
+    try:
+        moves = _plain(actions, "the array of actions")
+    except ValueError:  # NumPy's answer to nested lists of unequal lengths
+        raise InputError(wanted) from None
+    if moves.shape != (rows,) or (rows and moves.dtype.kind not in "iu"):
+        raise InputError(f"{wanted}, not {moves.dtype} of shape {moves.shape}")
+    return moves if rows else np.zeros(0, np.int64)
+
+
+def action_symmetries(rules: Game) -> Numbers:
+    return array_rules(rules).lookups.turned_moves[: rules.symmetry.count].copy()

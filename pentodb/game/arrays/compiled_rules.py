@@ -47,6 +47,13 @@ def count_legal(lookups: Lookups, rows: Matrix, legal: Column, counts: Column) -
 
 
 @entry
+def legal_sets(lookups: Lookups, rows: Matrix, sets: Matrix) -> int:
+    for row in range(len(rows)):
+        write_legal(lookups, row_of(rows, row), row_of(sets, row))
+    return 0
+
+
+@entry
 def children(lookups: Lookups, rows: Matrix, legal: Column, found: Matrix, links: Matrix) -> int:
     count = 0
     for row in range(len(rows)):

@@ -59,6 +59,13 @@ class ArrayRules:
         )
         return counts
 
+    def legal_flags(self, rows: Numbers) -> Flags:
+        """For each row and each placement, whether it is legal."""
+        sets = np.empty((len(rows), self.lookups.needing.shape[1]), np.int64)
+        self._code.legal_sets(self.packed, _whole(rows), sets)
+        moves = len(self.lookups.placements)
+        return np.unpackbits(sets.view(np.uint8), 1, moves, "little").view(np.bool_)
+
     def are_legal(self, rows: Numbers, moves: Numbers) -> Flags:
         placed = self.lookups.placements[moves]
         fits = ~(rows[:, : self.words] & placed).any(axis=1)

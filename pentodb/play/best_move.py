@@ -1,0 +1,58 @@
+"""Looks for a position's best move by solving the positions after its moves, one by one."""
+
+from collections.abc import Generator, Sequence
+from contextlib import closing
+
+from pentodb.errors import CorruptionError
+from pentodb.game.value import DRAW, LOSS, UNKNOWN, WIN, Value
+from pentodb.rules import Rules
+from pentodb.solve.lookup import find
+from pentodb.solve.solver import Solver
+from pentodb.store.sources import Known, value_of
+
+_BEST_FIRST = [LOSS, DRAW, UNKNOWN, WIN]  # as values of the position after a move
+
+
+def ranked(rules: Rules, state: int) -> list[int]:
+    """The legal moves in the search's order: the most promising first."""
+    from pentodb.solve.kernel import kernel_for  # here, so that `--help` does not load NumPy
+
+    return [rules.placements[move] for move in kernel_for(rules).rank(state).tolist()]
+
+
+def best_known(moves: Sequence[int], after: dict[int, Value]) -> int:
+    """The first move that is proved to win; else to draw; else that is not proved to lose."""
+    return min(moves, key=lambda move: _BEST_FIRST.index(after[move]))
+
+
+def try_moves(
+    solver: Solver, state: int, moves: Sequence[int], after: dict[int, Value], enough: Value = WIN
+) -> Generator[int, None, None]:
+    """Solves the moves in order, until one achieves `enough`. Yields the best each time it changes.
+
+    `after` has the value of the position after each move, and is kept up to date.
+    """
+    yield (best := best_known(moves, after))
+    unknown = (state | move for move in moves if after[move] is UNKNOWN)
+    with closing(solver.prove_all(unknown)) as proofs:
+        while after[best] not in (LOSS, enough.opposite) and (proof := next(proofs, None)):
+            move, value = proof[0] ^ state, proof[1].value
+            after[move] = value
+            if move == best or value is not WIN:
+                yield (best := best_known(moves, after))
+
+
+def with_move(solver: Solver, state: int, known: Known) -> Known:
+    """Searches for the move of a win or a draw that is stored without one."""
+    rules = solver.store.rules
+    if known.move or known.value not in (WIN, DRAW) or not rules.count_legal(state):
+        return known
+    after = {move: value_of(find(solver.store, state | move)) for move in rules.legal(state)}
+    moves = list(after) if known.value.opposite in after.values() else ranked(rules, state)
+    *_, best = try_moves(solver, state, moves, after, known.value)
+    if after[best] is not known.value.opposite:
+        raise CorruptionError(
+            f"{rules.describe(state)} is stored as a {known.value}, but its best move gives a "
+            f"{after[best].opposite}; check the database with `pentodb verify --level proof`"
+        )
+    return known._replace(move=best)

@@ -11,6 +11,7 @@ from urllib.parse import urljoin
 
 import pytest
 from playwright.sync_api import expect, sync_playwright
+from starlette.staticfiles import StaticFiles
 
 from pentodb import Pentodb, Rules
 from tests.support.servers import PATIENCE, serving
@@ -91,7 +92,20 @@ def tabs(browser):
 
 
 @pytest.fixture
-def visit(tabs, url):
+def cached_files(monkeypatch):
+    """Lets the browser keep the page's files between tests, which halves the cost of a visit."""
+    file_response = StaticFiles.file_response
+
+    def cacheable(*arguments, **options):
+        response = file_response(*arguments, **options)
+        response.headers["Cache-Control"] = "max-age=3600, immutable"
+        return response
+
+    monkeypatch.setattr(StaticFiles, "file_response", cacheable)
+
+
+@pytest.fixture
+def visit(tabs, url, cached_files):
     """Opens an address afresh, and fails the test if the page throws or asks another server.
 
     Its clock stands still until the test runs it.

@@ -272,7 +272,8 @@ def test_a_long_list_is_not_made_for_a_client_that_has_left(client, monkeypatch)
     assert plies == [0, 3]
 
 
-def test_the_page_may_load_nothing_from_elsewhere(shared):
+def test_the_page_is_never_stale_and_may_load_nothing_from_elsewhere(shared):
+    assert shared.get("/main.js").headers["cache-control"] == "no-cache"
     assert "default-src 'self'" in shared.get("/").headers["content-security-policy"]
 
 

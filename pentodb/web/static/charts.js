@@ -4,7 +4,7 @@ import { lookUp } from "./api.js";
 import { byId, html, number, show } from "./dom.js";
 import { pieceOf, pieces, setup } from "./pieces.js";
 import { buildCommand, HANDS } from "./rules.js";
-import { keepFresh } from "./tables.js";
+import { keepFresh } from "./views.js";
 import { byOutcome, inPlies, SIGNS, VALUES, WORDS } from "./values.js";
 
 const HEADINGS = { win: "Wins", draw: "Draws", loss: "Losses", unknown: "Unknown" };

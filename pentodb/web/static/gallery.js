@@ -8,7 +8,7 @@ import { game, update, withLine } from "./game.js";
 import { isInHandAt, pieceOf, pieces, setup } from "./pieces.js";
 import { onDraw, redraw } from "./redraw.js";
 import { buildCommand, HANDS } from "./rules.js";
-import { keepFresh } from "./tables.js";
+import { keepFresh } from "./views.js";
 import { byOutcome, valueBadge, VALUES, WORDS } from "./values.js";
 
 const PAGE = 300;

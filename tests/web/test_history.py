@@ -166,6 +166,8 @@ def test_back_leaves_the_settings_and_the_review_as_the_user_chose_them(visit, u
     page.select_option("#level", "easy")  # while the engine is still off
     page.select_option("#engine", "second")
     page.uncheck("#show-values")
+    page.reload()
+    expect_idle(page)
     travel(page, -1)
     settings = f"{url}?position={MOVES[0]}&engine=second&level=easy&values=hidden"
     expect(page).to_have_url(f"{settings}&review=on")

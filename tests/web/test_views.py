@@ -33,6 +33,8 @@ def test_a_review_explains_a_mistake_and_the_better_move_can_be_placed(visit, ur
     paste(page, "1. a1,a2,a3,a4,a5\n2. b1 c1 d1 e1 e2\n3. c2,c3,c4,d4,e4")
     expect(page.locator("#review-summary")).to_have_text("2 moves threw away a win.")
     expect_game(page, MOVES)
+    expect(page.locator("#error")).to_contain_text("The engine is now off")
+    page.click("#dismiss")
     expect(page.locator("#record .badge")).to_have_text(["✗ Mistake", "✗ Mistake", "✓ Wins"])
     note = page.locator("#record .note").last
     expect(note.locator("p")).to_have_text(

@@ -26,9 +26,11 @@ export const forgetPaste = () => paste.cancel();
 export const readPaste = (text) =>
   paste.run(async (signal) => {
     const { line, inOrder, warning } = await read(text, signal);
+    const { engine } = game;
     forgetWarnings();
     if (line.length) startLine(line, { engine: "", inOrder, ...(inOrder && withReview()) });
     passOn(warning);
+    if (engine !== game.engine) warn("The engine is now off, so that it adds no move to this game.");
     if (!line.length) throw new Failure("That holds no move, so the game is as it was.", "input");
   });
 

@@ -1,4 +1,4 @@
-"""Cutting a run of typed cells into moves, so that a miscount falls on the move that has it.
+"""Cutting a run of typed cells into moves, so that a miscount is blamed on the right move.
 
 `gaps[i]` is the text before cell i. Each function returns how many cells each move takes.
 """

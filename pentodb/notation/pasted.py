@@ -9,7 +9,7 @@ from pentodb.notation.typed import START
 
 BEST_PLAY = "Best play:"
 _ASIDE_STARTS = ("The ", BEST_PLAY, "```", "sep=")
-# Left as text, so that only a game which needs one pays for compiling it.
+# These patterns are not compiled here, since most games need none of them.
 _ASIDE = rf"The (first|second) player.*|The game is drawn.*|{BEST_PLAY}.*|```[a-z]*|sep=."
 _COLOR = r"\x1b\[[0-9;]*m"
 _LABEL = r"(?i)\W{0,4}the game(?: so far)?:"
@@ -65,7 +65,7 @@ def unused_parts(text: str) -> Iterator[str]:
 
 
 def _bare_lines(text: str) -> list[str]:
-    text = text.removeprefix(BEST_PLAY)  # under no position, it is a game of its own
+    text = text.removeprefix(BEST_PLAY)  # at the very start, that line is the game
     if any(sign in text for sign in "✓✗=?"):
         text = re.sub(_REVIEW, " ", text)
     return [without_asides(_without_addresses(line)) for line in text.splitlines()]

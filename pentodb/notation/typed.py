@@ -25,7 +25,7 @@ class Written:
 
 
 def typed_moves(text: str, pieces: Sequence[Piece]) -> Iterator[Written]:
-    """Nothing after a faulty move is to be trusted."""
+    """The moves in `text`. After a faulty one, the rest may be split wrongly."""
     pattern = _token_pattern(tuple(piece.name for piece in pieces))
     parts = WORD_BREAK.split(f" {text}")
     words = [(gap, word) for gap, word in zip(parts[1::2], parts[2::2], strict=True) if word]
@@ -77,7 +77,7 @@ def stray_numbers(text: str, pieces: Sequence[Piece], plies: int) -> list[str]:
 
 @cache
 def _token_pattern(names: tuple[str, ...]) -> re.Pattern[str]:
-    """A name of several characters needs its colon, lest it be taken for a cell or a number."""
+    """A name of several characters needs its colon, or it would look like a cell or a number."""
     long_names = "".join(f"{re.escape(name)}[:=]|" for name in names if len(name) > 1)
     return re.compile(
         rf"(?P<name>{long_names}[a-z](?![0-9])[:=]?)|(?P<cell>{CELL.pattern})"
@@ -102,7 +102,7 @@ def _tokens(word: str, pattern: re.Pattern[str]) -> list[tuple[str, str]] | None
 def _moves(
     name: str, cells: list[str], gaps: list[str], pieces: Sequence[Piece]
 ) -> Iterator[Written]:
-    """The moves in a run of cells that no name or number parts. `name` is the first one's."""
+    """Splits cells with no name or number between them into moves. `name` is the first one's."""
     sizes = {len(piece.shape) for piece in pieces}
     if not cells:
         lengths = [0] if name else []

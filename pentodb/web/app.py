@@ -25,8 +25,8 @@ from pentodb.web.searches import Json, Searches
 from pentodb.web.served import Served
 
 _FLAGS = {"true": True, "1": True, "": True, "false": False, "0": False}
-_LONG_LIST = 5000  # moves, which take a fifth of a second to look up
-# Python asks the Windows registry, where other programs leave types that browsers refuse.
+_LONG_LIST = 5000  # looking up this many moves takes a fifth of a second
+# Set here because the system's own list may be wrong, and browsers refuse a file of the wrong type.
 _MEDIA_TYPES = {
     ".css": "text/css",
     ".html": "text/html",
@@ -53,7 +53,7 @@ def create_app(served: Served, searches: Searches, host: str, limits: Limits) ->
     }
     lookups = _by_path(api.query, api.effort, api.openings, api.stats)
     searching = _by_path(api.solve, api.analyze, api.review, api.move)
-    # By this an open page sees that the server has come back with another game.
+    # An open page reloads when this header changes: the server was restarted with other rules.
     headers = {"Pentodb-Rules": quote(str(rules))}
     return Starlette(
         routes=[
@@ -89,7 +89,7 @@ class _Api:
         moves = _flag(request, "moves")
         if not moves or position.count_moves() < _LONG_LIST:
             return await run_in_threadpool(self._look_up, position, moves)
-        # One at a time, so that stepping through a game leaves no queue of lists that nobody wants.
+        # Long lists are made one at a time, and skipped if the user has moved on meanwhile.
         async with self._long_list:
             if await request.is_disconnected():
                 return Response(status_code=204)
@@ -135,7 +135,7 @@ class _Api:
         game = self._position(request, "game", "stream")
 
         def work(stop: Stop, emit: Callable[[Json], None]) -> Json:
-            # No wait would reach the first moves of such a game, so it gets its last ones judged.
+            # The first moves of so large a game cannot be solved, so judge what fits in the time.
             seconds = self._part_review if search_effort(game.rules.start) == "too_large" else None
             return self._db.review(
                 game, time_limit=seconds, so_far=lambda r: emit(r.to_dict()), stop=stop

@@ -6,7 +6,7 @@ from statistics import mean
 
 from pentodb import Position
 
-# The digits in the number of games that can follow. On 8x8 there are 19 at the start, 16 after
+# Limits on log10 of the number of games that can follow. On 8x8 that is 19 at the start, 16 after
 # one move, where valuing every move takes minutes, and 13 after two, where it takes seconds.
 _QUICK, _LONG = 14.5, 24
 _GAMES = 4
@@ -20,7 +20,7 @@ def search_effort(position: Position) -> str:
 
 
 def _digits_of_a_game(position: Position, chance: random.Random) -> float:
-    """Of the product of the choices along a random game, until that is plainly too large."""
+    """log10 of the product of the move counts along a random game. Stops once far too large."""
     digits = 0.0
     while digits < _LONG + 3 and (moves := position.legal_moves()):
         digits += math.log10(len(moves))

@@ -51,7 +51,7 @@ def _check_caller(headers: Headers, searches: bool) -> None:
     if "sec-fetch-site" in headers:
         foreign = headers["sec-fetch-site"] in ("cross-site", "same-site")
     elif headers.get("x-requested-with") == "pentodb":
-        foreign = False  # another site's page could add it only with our leave
+        foreign = False  # browsers do not let another site's page send us this header
     elif page := headers.get("origin", headers.get("referer")):
         foreign = page.lower().split("/")[2:3] != [headers["host"].lower()]
     elif searches and _is_browser(headers):
@@ -64,12 +64,15 @@ def _check_caller(headers: Headers, searches: bool) -> None:
 
 
 def _is_browser(headers: Headers) -> bool:
-    # PowerShell says Mozilla too, but names no language.
+    # PowerShell's User-Agent starts with Mozilla too, but it sends no Accept-Language.
     return headers.get("user-agent", "").startswith("Mozilla/") and "accept-language" in headers
 
 
 class Guards:
-    """Also adds `headers` to each response. `searching` holds the paths that start a search."""
+    """Refuses a request that fails a check, and adds `headers` to each response.
+
+    `searching` holds the paths that start a search.
+    """
 
     def __init__(
         self,

@@ -14,7 +14,7 @@ class Limits:
 class Refusal(Exception):
     """A request that will not be answered, and the HTTP status that says so.
 
-    One that may pass has a `code` too, since a stream has sent its status by then.
+    One that is worth trying again has a `code` too, since a stream cannot change its status.
     """
 
     def __init__(self, status: int, message: str, code: str | None = None) -> None:

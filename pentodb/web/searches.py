@@ -52,7 +52,7 @@ class Searches:
         return JSONResponse(await search)
 
     def _forget(self, stop: Stop) -> None:
-        # Taking the exception keeps asyncio from logging one that no client stayed to hear.
+        # Reading the exception keeps asyncio from logging it if the client has already left.
         self._running.pop(stop).exception()
 
     async def _run(self, request: Request, work: Callable[[], Json], stop: Stop) -> Json:

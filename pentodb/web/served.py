@@ -36,7 +36,7 @@ class Served:
             self._folder = self.db.stats().database
 
     def flags(self) -> str:
-        """What a command needs in order to work on this database."""
+        """The command-line flags that select this database and its rules."""
         words = self.db.rules.flags if self.db.rules != Rules() else []
         words += ["--db", self._folder] if self._folder else []
         return shlex.join(words if self._book else [*words, "--no-book"])
@@ -57,7 +57,7 @@ class Served:
         except InputError:
             if self._exists():  # it has just come back, or something else is wrong
                 return question(self.db)
-        # Made elsewhere: a lookup must not put back a folder that someone is replacing.
+        # Ask an empty database in a temporary folder: the user may be replacing the real one.
         with (
             TemporaryDirectory() as folder,
             Pentodb(folder, rules=self.db.rules, book=self._book) as empty,

@@ -9,7 +9,7 @@ import { VALUES } from "./values.js";
 
 export const VIEWS = ["explore", "openings", "statistics"];
 
-// Each parameter's name, its key in `game`, and its values by their words. The first is the default.
+// Each parameter's name, its key in `game`, and a map from its text to its value. The first is the default.
 const named = (words) => new Map(words.map((word) => [word, word]));
 const OF_THE_USER = [
   ["engine", "engine", named(["", "first", "second"])],
@@ -38,7 +38,7 @@ export function addressWith(changes = {}) {
   return `${location.pathname}${search && `?${search}`}${view === VIEWS[0] ? "" : `#${view}`}`;
 }
 
-// An entry keeps its line ready, so Back and Forward wait for no answer and none can come late.
+// Each history entry stores its moves, so Back and Forward need no answer from the server.
 function lineOfEntry(query) {
   const kept = history.state;
   if (kept?.rules === rules && !kept.unread) {
@@ -76,7 +76,7 @@ function travel() {
   update(entry);
 }
 
-// Makes a link of `element` that takes its step within the page, unless it is opened elsewhere.
+// A plain click on this link applies `changes` without a reload. Opening it in a new tab works as usual.
 export function stepOnClick(element, changes) {
   element.addEventListener("click", (event) => {
     if (event.ctrlKey || event.metaKey || event.shiftKey || event.altKey) return;

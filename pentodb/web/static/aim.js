@@ -29,7 +29,7 @@ export function shown() {
   return { piece, shape, x, y: clamp(cursor[1] - shape.middle[1], height - shape.size[1]) };
 }
 
-// Until the server has listed the moves, so that play goes on while it is slow or away.
+// Used until the server has listed the legal moves, so that play goes on while it is slow or away.
 function seemsToFit(placement) {
   const covered = [...holes, ...played().flatMap((move) => squaresOf(placementOf(move)))];
   const isFree = ([x, y]) => x < width && y < height && !among([x, y], covered);

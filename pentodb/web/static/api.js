@@ -4,7 +4,7 @@ const LOOKUP_PATIENCE_MS = 30_000;
 const SEARCH_PATIENCE_MS = 20_000;
 const PROBE_MS = 5000;
 
-// The code is the server's, or "unreachable", or "input" where asking again cannot help.
+// `code` is the one that the server sent; or "unreachable"; or "input", if asking again cannot help.
 export class Failure extends Error {
   constructor(message, code) {
     super(message);
@@ -35,7 +35,7 @@ async function request(route, parameters, signal) {
   if (query.length > longestRequest) {
     throw new Failure(`That is too long: ${query.length} bytes, and the limit is ${longestRequest}.`, "input");
   }
-  // The header tells the server that this is its own page, where the browser does not.
+  // Tells the server that its own page is asking. On a plain-HTTP network address, the browser does not.
   const headers = { "X-Requested-With": "pentodb" };
   const response = await fetch(`${route}?${query}`, { signal, headers }).catch(cutOff);
   const served = response.headers.get("Pentodb-Rules");
@@ -54,8 +54,8 @@ async function get(route, parameters, signal) {
   return answer;
 }
 
-// Extends `signal` to abort after `ms` without a call of `restart`. So a server that hangs counts as
-// one that has stopped.
+// A signal that aborts with `signal`, or once `ms` pass without a call of `restart`.
+// A server that hangs then counts as one that has stopped.
 function patience(signal, ms) {
   const controller = new AbortController();
   let timer = null;
@@ -68,7 +68,7 @@ function patience(signal, ms) {
   return { signal: AbortSignal.any([signal, controller.signal]), restart, end };
 }
 
-// A search may rightly be silent for a minute, so meanwhile the server is asked whether it is alive.
+// A search may send nothing for a minute, so meanwhile small requests check that the server is alive.
 function patienceWhileAlive(signal) {
   const waiting = patience(signal, SEARCH_PATIENCE_MS);
   const probes = new AbortController();

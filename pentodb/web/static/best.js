@@ -1,4 +1,4 @@
-// The button that has best play proved, and then steps through it.
+// The Best play button: it asks the server for the line, and then steps through it.
 
 import { heldPiece } from "./aim.js";
 import { byId, setText, showBusy } from "./dom.js";

@@ -10,7 +10,7 @@ import { ignoreEchoOf } from "./presses.js";
 import { onDraw } from "./redraw.js";
 import { SIGNS, valueBadge } from "./values.js";
 
-// Lettering is sized for 8×8. On a board with smaller squares it takes more of each.
+// Lettering is sized for 8×8. On a larger board it grows against the squares, to stay readable.
 const LETTERING = Math.min(Math.max(1, width / 8, height / 8), 2);
 const MARGIN = 0.45 * LETTERING;
 const LONGEST_MOVE = Math.max(
@@ -52,7 +52,7 @@ onDraw(() => {
   byId("place").disabled = !canPlay();
 });
 
-// Taking the focus from a row of the list would change what is shown, between press and release.
+// These buttons do not take the focus: a row of the list that lost it would stop showing its move.
 byId("hand").onmousedown = (event) => event.preventDefault();
 byId("turn").onclick = () => reshape("turned");
 byId("flip").onclick = () => reshape("flipped");
@@ -71,6 +71,6 @@ board.append(
   overlay,
 );
 
-// Only this takes presses. The picture around it has margins, where nothing may be played, and a
-// piece that was redrawn under a finger would take the touch with it.
+// Only this rectangle receives pointer events. So the margins play nothing, and redrawing a piece
+// under a finger does not end the touch.
 export const squares = board.querySelector(".squares");

@@ -19,7 +19,7 @@ function size(bytes) {
   return `${(bytes / 1000 ** power).toFixed(power ? 1 : 0)} ${["bytes", "kB", "MB", "GB", "TB"][power]}`;
 }
 
-// For a part that is neither nothing nor known to be the whole.
+// Never rounds to 0% or 100%.
 const percent = (share) => (share < 0.001 ? "under 0.1%" : share > 0.999 ? "over 99.9%" : `${(100 * share).toFixed(1)}%`);
 
 const figure = (value, label) =>
@@ -71,7 +71,8 @@ function lengthLabel({ value, plies_left: plies }) {
   return plies === 0 ? `Game over, ${value === "win" ? "won" : "lost"}` : WORDS[value] + inPlies(plies);
 }
 
-// `counts` are {value, plies_left, n}, for those of `total` positions that are drawn or have a length.
+// The rows for `total` positions. `counts`, each {value, plies_left, n}, covers the draws and the known
+// lengths; the rest are shown as unknown.
 function lengthGroup(heading, counts, total, coverage = "") {
   const sum = (entries) => entries.reduce((soFar, { n }) => soFar + n, 0);
   const decided = total - sum(counts.filter(({ value }) => value === "draw"));
@@ -105,7 +106,7 @@ function storedShare(entry) {
 }
 
 function plyLengths(title, plies) {
-  // Who makes the last move wins, or in misère loses.
+  // Whoever makes the last move wins, or in misère loses.
   const counted = (n, left) => ({ value: left % 2 === +setup.misere ? "loss" : "win", plies_left: left, n });
   const groups = plies.map((entry) => {
     const { ply, wins, draws, losses, lengths } = entry;

@@ -7,7 +7,7 @@ import { forgetPaste, readPaste } from "./reading.js";
 import { onDraw } from "./redraw.js";
 import { reviewAgain, reviewing } from "./review.js";
 
-// Setting a menu to the value that it has would undo the user's choice in its open list.
+// The menus are set only when a setting changes: setting an open menu would undo what the user is choosing.
 let drawnSettings = null;
 
 onDraw(() => {

@@ -31,8 +31,8 @@ export function showBusy(button, busy) {
 
 const keptChildren = new WeakMap();
 
-// Like show, from pairs of a key and a function that makes the child. One whose key stays is left
-// in place, so that a press or the focus on it survives.
+// Like `show`, but each child is given as a key and a function that makes it. A child whose key is
+// unchanged stays in place, and so keeps the focus or a press that is under way.
 export function showKeyed(element, makers) {
   const before = keptChildren.get(element) ?? new Map();
   const now = new Map(makers.map(([key, make]) => [key, before.get(key) ?? make()]));

@@ -16,7 +16,7 @@ const retry = (wanted) => troubled().filter(({ failure }) => wanted(failure.code
 
 export const retryLabel = ({ code }) => (code === "time_limit" ? "Go on" : "Try again");
 
-// For what was done, but not wholly as the user asked.
+// Tells the user of something that worked, but not wholly as asked.
 export function warn(text) {
   warnings.add(text);
   redraw();

@@ -7,14 +7,14 @@ export const game = {
   view: "explore",
   line: [], // the moves, with those that can be redone
   ply: 0, // how many of them are on the board
-  unread: null, // {position, next}: an address's text, until the server has made a line of it
+  unread: null, // {position, next}: the address's text, until the server has read it into `line`
   inOrder: true, // false if the line began as a drawn board, which shows no order
-  reviewed: "", // "on"; or "anyway" if it was asked for with values hidden, which then does not hide it
+  reviewed: "", // "on", which shows the review while values show; "anyway", which always does; or ""
   bestFrom: null, // the ply from which the line is proved to be best play
   rival: "", // the side that the engine had when the last move of the line was made
   engine: "", // the side that it has now, if any
-  urged: false, // it is to move here, though the line goes on
-  paused: false, // it is not to move here, though the line ends: Back has led to a turn that was not its own
+  urged: false, // the user pressed Ask engine, so it moves although there are moves to redo
+  paused: false, // it waits to be asked, because Back led to a position from before it had this side
   level: setup.levels[0],
   showValues: true,
   openingValue: "",
@@ -25,7 +25,7 @@ const listeners = [];
 
 export const onChange = (listener) => listeners.push(listener);
 
-// Back returns from a `step`. Any other change amends the present entry of the history.
+// A `step` adds an entry to the browser's history, so Back undoes it. Any other change rewrites the current entry.
 export function update(changes, { step = false } = {}) {
   Object.assign(game, changes);
   listeners.forEach((listener) => listener({ step }));
@@ -61,7 +61,7 @@ export function goTo(ply) {
 
 export function play(move) {
   if (game.line[game.ply] === move) return goTo(plyAfter(1));
-  // A reply joins the move that it answers: going back to between them would only bring another.
+  // The engine's reply shares a history entry with the user's move. Otherwise Back would make it reply again.
   const step = !(enginesTurn() && atEnd());
   const inOrder = game.inOrder || !game.ply;
   // The user may have asked for a review while the engine thought.

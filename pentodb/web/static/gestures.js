@@ -13,8 +13,8 @@ const DRIFT_PX = 10; // a press that moves less is a click or a tap, and not a d
 const LONG_PRESS_MS = 500;
 const REST_MS = 200;
 
-// The press under way: its `start` event, the `grip` from the pointer's square to the piece's middle,
-// the piece that it has `held`, and what it does `onTap` or `onDrop`.
+// The press under way. `start` is its first event; `grip`, the offset from the pointer's square to the
+// piece's middle; `held`, the piece that it moves. `onTap` or `onDrop` runs when it ends.
 let press = null;
 let trail = []; // the squares that the mouse has crossed since it came onto the board
 let resting = null;
@@ -37,7 +37,8 @@ function place(event) {
   playShown();
 }
 
-// False if the mouse was there already, so that a tremor does not undo the arrow keys.
+// Does not move the piece, and returns false, if the mouse was on this square already. So a slight
+// movement of the mouse does not undo the arrow keys.
 function hover(square) {
   clearTimeout(resting);
   resting = setTimeout(settle, REST_MS);
@@ -47,7 +48,8 @@ function hover(square) {
   return true;
 }
 
-// The way out to a button is no aim: the piece goes back to where the mouse rested, or turned round.
+// A mouse on its way to a button is not aiming. So when it leaves the board, the piece goes back to where
+// the mouse last rested, or else to the farthest square that it reached.
 function leave() {
   clearTimeout(resting);
   const exit = trail.at(-1);
@@ -57,7 +59,7 @@ function leave() {
 }
 
 function pressByMouse(square) {
-  // The page may have scrolled under a still mouse. Then the piece must be seen there first.
+  // If the page has scrolled under a still mouse, this click only brings the piece to the new square.
   if (hover(square)) return null;
   settle();
   return { grip: gripAt(square), onTap: place, onDrop: place };

@@ -32,7 +32,7 @@ function playAction(key, { target, repeat }) {
   return shown() && (repeat ? nothing : playShown);
 }
 
-// What has been typed of a name with this key, or "" if no name goes on or begins so.
+// The part of a piece's name typed so far, this key included. It is "" if no name starts that way.
 function nameWith(key) {
   const earlier = performance.now() - typed.time < TYPING_MS ? typed.text : "";
   // A piece may be called R or M. With another in hand, those keys turn and flip.

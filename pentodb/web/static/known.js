@@ -14,7 +14,7 @@ const ENGINE_PAUSE_MS = 400;
 export const known = {
   answer: null, // null until the server has answered for this position
   moves: new Map(), // each legal move's {move, value, replies, plies_left}
-  effort: null, // the server's guess at a search for the unknown ones: "quick", "long" or "too_large"
+  effort: null, // how hard the server thinks it is to value the unknown moves: "quick", "long" or "too_large"
   lengthsEffort: null, // the same for the lengths that are unknown
 };
 export const enquiry = new Task();
@@ -37,7 +37,7 @@ function group(entries) {
 const NO_MOVES = group([]);
 
 // The moves of one piece, or of any: `all`, those of each value, and those whose length is open.
-// They are kept until the server says more, since there may be tens of thousands.
+// The groups are cached until the server says more, since there may be tens of thousands.
 export function movesWith(piece = null) {
   if (!groups) {
     const all = [...known.moves.values()];
@@ -99,7 +99,7 @@ async function think(signal) {
 }
 
 async function arrive(signal) {
-  accept(await query(signal)); // drawn together with what begins below
+  accept(await query(signal)); // the page redraws once, after the search below has begun
   if (!known.moves.size) return;
   if (enginesTurn()) await think(signal);
   else if (game.showValues && known.effort === "quick") await analyze(signal);
@@ -127,7 +127,7 @@ function follow() {
 }
 
 onChange(follow);
-onDraw(follow); // an address that cannot be read ends the wait, but changes no game
+onDraw(follow); // needed when an address cannot be read, since `game` does not change then
 
 // The user is back from another window, where they may have changed the database.
 addEventListener("focus", () => {

@@ -11,7 +11,7 @@ import { badge, byOutcome, valueBadge, VALUES } from "./values.js";
 
 const PAGE = 60;
 const TALLY_WORDS = { win: "win", draw: "draw", unknown: "unknown", loss: "lose" };
-// Most searches end within this, so a new list waits for one and then comes in its final order.
+// A new list waits this long for the search to end. Most do, so the list appears in its final order.
 const GRACE_MS = 500;
 
 const list = byId("moves");
@@ -19,7 +19,7 @@ const list = byId("moves");
 let subject = null; // the position, piece and setting that the list is for
 let order = []; // its moves, as they were when it was last sorted
 let limit = PAGE;
-let graceDue = false; // it comes once for a position, with its answer
+let graceDue = false; // that wait happens once for each position
 let grace = null;
 let underMouse = false;
 
@@ -27,7 +27,7 @@ const byName = (a, b) => (a.move < b.move ? -1 : 1);
 const byMerit = (a, b) => byOutcome(a, b) || a.replies - b.replies || byName(a, b);
 const moveAt = (element) => element.closest("#moves li")?.dataset.move ?? null;
 
-// There may be tens of thousands, and each step of the mouse draws again.
+// The order is cached: there may be tens of thousands of moves, and every mouse movement redraws.
 let sorted = {};
 function inOrder(entries) {
   const comparison = game.showValues ? byMerit : byName;
@@ -37,7 +37,8 @@ function inOrder(entries) {
   return sorted.moves;
 }
 
-// A finger gives no warning, so for one it is enough that the list is on the screen.
+// Whether the user may be about to pick a row. A finger does not hover, so on a touch screen any
+// visible list counts.
 function withinReach() {
   if (list.contains(document.activeElement) || underMouse) return true;
   const { top, bottom } = list.getBoundingClientRect();
@@ -116,7 +117,7 @@ onDraw(() => {
   byId("sort-moves").hidden = order === best || order.every((move, index) => move === best[index]);
 });
 
-// Only a mouse that moves points: rows also arrive under one that is resting.
+// A row is pointed at only when the mouse moves or presses, not when it appears under a still mouse.
 for (const type of ["pointermove", "pointerdown"]) {
   list.addEventListener(type, ({ pointerType, target }) => pointerType === "mouse" && pointAt(moveAt(target)));
 }

@@ -1,5 +1,5 @@
 // Moves as placements, {piece, shape, x, y}. Square (0, 0) is the top left one, as in SVG.
-// Only moves as the server writes them come here: it alone reads what people type.
+// This reads moves only as the server writes them. What people type is read by the server.
 
 import "./failures.js";
 import { loadSetup } from "./api.js";

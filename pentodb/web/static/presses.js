@@ -1,4 +1,4 @@
-// What the user last pressed with, and the second half of a double click or tap.
+// Tracks which device the user last used, and ignores the second half of a double click or tap.
 
 const ECHO_MS = 400;
 const ECHO_PX = 24;

@@ -1,4 +1,4 @@
-// Has the server read a game, from the address or a paste. It knows the notation, and words the errors.
+// Sends a game from the address or a paste to the server, which knows the notation and words the errors.
 
 import { Failure, lookUp } from "./api.js";
 import { capital } from "./dom.js";
@@ -18,7 +18,7 @@ async function read(text, signal) {
 
 const passOn = (warning) => warning && warn(`${capital(warning)}.`);
 
-// After an address that makes no sense, the empty board is there to play on.
+// False once the address has proved unreadable, so that the user can play on the empty board.
 export const awaitingGame = () => Boolean(game.unread) && address.failure?.code !== "input";
 
 export const forgetPaste = () => paste.cancel();

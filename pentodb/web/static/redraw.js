@@ -1,4 +1,4 @@
-// After any change every view draws again, once, before the next event can act on what it shows.
+// After any change, every part of the page is drawn again, once, before the next event is handled.
 
 const views = [];
 let due = false;

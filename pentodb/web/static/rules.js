@@ -18,7 +18,7 @@ export const HANDS = hands
   ? `The first player has ${hands[0].join(", ")}; the second has ${hands[1].join(", ")}.`
   : "";
 
-// In quotation marks, and with the flags that reach this server's database.
+// A build command for this server's database and rules, in quotation marks.
 export const buildCommand = (options) => `“${`pentodb build ${options} ${setup.flags}`.trim()}”`;
 
 const { misere, draws } = setup;

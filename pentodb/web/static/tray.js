@@ -1,4 +1,4 @@
-// The pieces to pick from, by hand if the players have hands, each with its number of winning moves.
+// The pieces to pick from, grouped by player if there are hands, each with its number of winning moves.
 
 import { choose, heldPiece, isPlayable, isUsed } from "./aim.js";
 import { byId, capital, count, html, setText, svg } from "./dom.js";
@@ -12,7 +12,7 @@ import { onDraw } from "./redraw.js";
 import { SIGNS, VALUES } from "./values.js";
 
 const [across, down] = [0, 1].map((axis) => Math.max(...pieces.map(({ shapes }) => shapes[0].size[axis])));
-// Then a button has room for a sign, but not for a count.
+// In a crowded tray, a button has room for a value's sign, but not for a count.
 const crowded = pieces.length > 12 || pieces.some(({ letter }) => letter.length > 2);
 
 let lastHeld = null;

@@ -3,7 +3,7 @@
 import { count, html } from "./dom.js";
 import { setup } from "./pieces.js";
 
-// Those that these rules can give, best first.
+// The values that these rules allow, best first.
 export const VALUES = ["win", "draw", "unknown", "loss"].filter((value) => value !== "draw" || setup.draws);
 
 // A value always has a sign and a word beside its colour.

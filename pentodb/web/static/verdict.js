@@ -34,7 +34,7 @@ function progress() {
   const { failure } = enquiry;
   const { unknown, unmeasured } = movesWith();
   const hurry = enginesTurn() && known.answer && known.effort === "long" ? ["Move now", moveNow] : null;
-  // The position has been read, so only its size can be at fault.
+  // The server has already read this position, so it can only have refused it for its size.
   if (failure?.code === "input" && known.answer) return [TOO_LARGE, ...(hurry ?? [])];
   if (failure) {
     const retry = [retryLabel(failure), () => enquiry.retry()];

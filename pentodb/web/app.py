@@ -78,26 +78,35 @@ class _Api:
         self._db = served.db
         self._searches = searches
         self._part_review = limits.part_review_seconds
+        # Short of the server's own limit, which would end the search with no move.
+        self._longest_move = 0.9 * limits.search_seconds
         self._long_list = asyncio.Lock()
 
-    def _position(self, request: Request, name: str, *others: str) -> Position:
+    def _position(
+        self, request: Request, name: str, *others: str, warn: Callable[[str], None] | None = None
+    ) -> Position:
         _allow_only(request, name, *others)
-        return self._db.rules.parse(" ".join(request.query_params.getlist(name)))
+        return self._db.rules.parse(" ".join(request.query_params.getlist(name)), warn=warn)
 
     async def query(self, request: Request) -> Response:
-        position = self._position(request, "position", "moves")
+        notes: Json = {}
+        position = self._position(
+            request, "position", "moves", warn=lambda text: notes.update(warning=text)
+        )
+        if not position.in_order:
+            notes["in_order"] = False
         moves = _flag(request, "moves")
+
+        def look_up() -> Response:
+            return JSONResponse(self._db.query(position, moves=moves).to_dict() | notes)
+
         if not moves or position.count_moves() < _LONG_LIST:
-            return await run_in_threadpool(self._look_up, position, moves)
+            return await run_in_threadpool(look_up)
         # Long lists are made one at a time, and skipped if the user has moved on meanwhile.
         async with self._long_list:
             if await request.is_disconnected():
                 return Response(status_code=204)
-            return await run_in_threadpool(self._look_up, position, moves)
-
-    def _look_up(self, position: Position, moves: bool) -> Response:
-        answer = self._db.query(position, moves=moves)
-        return JSONResponse(answer.to_dict() | ({} if position.in_order else {"in_order": False}))
+            return await run_in_threadpool(look_up)
 
     def effort(self, request: Request) -> Response:
         return JSONResponse({"effort": search_effort(self._position(request, "position"))})
@@ -144,11 +153,13 @@ class _Api:
         return await self._searches.respond(request, work, stream=_flag(request, "stream"))
 
     async def move(self, request: Request) -> Response:
-        position = self._position(request, "position", "level")
+        position = self._position(request, "position", "level", "time_limit")
         level = request.query_params.get("level", Level.PERFECT)
+        if (seconds := _seconds(request, "time_limit")) is not None:
+            seconds = min(seconds, self._longest_move)
 
         def work(stop: Stop, _: Callable[[Json], None]) -> Json:
-            move = self._db.choose_move(position, level=level, stop=stop)
+            move = self._db.choose_move(position, level=level, time_limit=seconds, stop=stop)
             return {"position": str(position), "move": move}
 
         return await self._searches.respond(request, work)
@@ -167,6 +178,14 @@ def _flag(request: Request, name: str) -> bool:
     if text.lower() not in _FLAGS:
         raise InputError(f"{name} is true or false, not {text[:40]!r}")
     return _FLAGS[text.lower()]
+
+
+def _seconds(request: Request, name: str) -> float | None:
+    text = request.query_params.get(name)
+    try:
+        return None if text is None else float(text)
+    except ValueError:
+        raise InputError(f"{name} is a number of seconds, not {text!r:.40}") from None
 
 
 async def _error_response(request: Request, error: Exception) -> Response:

@@ -103,6 +103,9 @@ def test_a_bad_position_gets_the_command_lines_message(shared, solved, position)
         ("/api/effort?board=9x9", {}, 400, "no parameter 'board'"),
         ("/api/query?moves=maybe", {}, 400, "true or false"),
         ("/api/move?level=hard", {}, 400, "no level 'hard'"),
+        ("/api/move?time_limit=soon", {}, 400, "a number of seconds, not 'soon'"),
+        ("/api/move?time_limit=nan", {}, 400, "time limit"),
+        ("/api/move?time_limit=-1", {}, 400, "time limit"),
         ("/", {"headers": {"Host": "elsewhere.example"}}, 400, "--host"),
         ("/api/solve", {"headers": {"Sec-Fetch-Site": "cross-site"}}, 403, "other sites"),
         ("/api/nothing", {}, 404, "Not Found"),
@@ -221,6 +224,11 @@ def test_a_search_past_the_time_limit_is_refused_and_proves_nothing(tmp_path):
         assert refused.json()["code"] == "time_limit"
         assert client.get("/api/analyze?stream=true").json() == refused.json()
         assert client.get("/api/query").json()["value"] == "unknown"
+
+
+def test_a_move_with_a_time_limit_comes_where_a_proof_would_not(tmp_path):
+    with serving(tmp_path, Rules()) as explorer, client_of(explorer.url) as client:
+        assert client.get("/api/move?time_limit=0.05").json()["move"] in Rules().start.legal_moves()
 
 
 def test_a_search_is_thought_quick_where_it_takes_seconds():

@@ -205,6 +205,14 @@ def test_what_a_link_or_a_paste_loses_is_said(visit, url):
     message = page.locator("#error")
     expect_game(page, [first])
     expect(message).to_contain_text(re.compile("level=hard.*left out: move 2: cannot read 'oops'"))
+    for text, moves, lost in [
+        (f"{first} {second} 41 32 42 33 34", [first, second], "41 32 42 33 34"),
+        (f"{first} #2 {second} #3 {third}", [first], f"#2 {second} #3 {third}"),
+        (f"{url}?position={first}+{second}&next={third}", [first, second], f"next={third}"),
+    ]:
+        paste(page, text)
+        expect(message.locator("span")).to_have_text(f"Left out of the game: “{lost}”.")
+        expect_game(page, moves)
 
     paste(page, " ".join(MOVES))
     expect(page.locator("#review-summary")).to_have_text(TWO_MISTAKES)

@@ -24,6 +24,7 @@ _COMMANDS = {
     "strategy": "strategy:command",
     "review": "review:command",
     "play": "play:command",
+    "engine": "engine:command",
     "serve": "serve:command",
     "build": "build:command",
     "stats": "stats:command",

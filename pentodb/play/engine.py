@@ -21,6 +21,7 @@ SECONDS_A_DEPTH = 0.1
 NODES_A_SECOND = 5_000_000
 _LEAST_SECONDS_FOR_NODES = 0.05
 _SECONDS_KEPT_BACK = 0.05  # of a player's clock, for the reply to reach the referee
+_SECONDS_AFTER_INPUT = 3  # lets a piped script get its move, but leaves no orphan searching
 _LIMITS = ("movetime", "p1time", "p2time", "p1inc", "p2inc", "movestogo", "depth", "nodes")
 _CENTIPAWNS = {WIN: 10_000, DRAW: 0, LOSS: -10_000}  # for a value whose length is not known
 _RESULTS = {"first": "p1win", "second": "p2win", None: "draw"}
@@ -49,7 +50,8 @@ class Engine:
                 except PentodbError as error:
                     self._complain(error)
             else:
-                self._await_move()
+                if self._search and not self._is_infinite:
+                    self._search.join(_SECONDS_AFTER_INPUT)
         finally:
             self._await_move(hurry=True)
 

@@ -181,6 +181,9 @@ class Position:
     def __repr__(self) -> str:
         return f"{self.rules!r}.parse({str(self)!r})"
 
+    def __deepcopy__(self, memo: object) -> Position:
+        return self  # it never changes, and game libraries copy their states all the time
+
     @property
     def ply(self) -> int:
         """The number of moves made."""

@@ -35,6 +35,7 @@ MAY_IMPORT = {
     "tiling": RULES | {"render", "jobs", "native"},
     "verify": RECORDS | {"exchange", "jobs"},
     "api": RECORDS | {"position_files", "exchange", "solve", "build", "play", "studies", "verify"},
+    "agents": {*pentodb.__all__},
     "web": {*pentodb.__all__},
     "cli": {*pentodb.__all__, "__version__"},
     "__main__": {"cli"},
@@ -76,8 +77,8 @@ def test_no_files_import_each_other_in_a_circle():
     TopologicalSorter(needs).prepare()  # its error names the circle
 
 
-@pytest.mark.parametrize("layer", ["cli", "web"])
-def test_the_commands_and_the_server_use_only_public_attributes(layer):
+@pytest.mark.parametrize("layer", ["agents", "cli", "web"])
+def test_the_adapters_the_commands_and_the_server_use_only_public_attributes(layer):
     manual = (DOCS / "python.md").read_text(encoding="utf-8")
     members = {*dir(Rules()), *dir(Rules().start), *vars(pentodb.Pentodb)} - set(dir(object))
     unlisted = {name for name in members if not re.search(rf"`(\w+\.)?{name}\b", manual)}

@@ -9,7 +9,7 @@ from numpy.typing import NDArray
 from pentodb.game.arrays.batches import Batch, as_batch, games_of, reachable_rows, rows_of
 from pentodb.game.arrays.rules import Numbers, array_rules
 from pentodb.game.value import ILLEGAL
-from pentodb.records.arrays import LOST, WON, Records
+from pentodb.records.arrays import LOST, Records
 from pentodb.records.deduction import settle_endings
 from pentodb.solve.solver import Solver
 from pentodb.store.store import Store
@@ -42,14 +42,17 @@ def action_values(solver: Solver, batch: Batch, search: bool) -> Codes:
 def _value_actions(solver: Solver, rows: Numbers, search: bool, into: Codes) -> None:
     """Like `query --moves`, it uses what a position's own record says of its moves."""
     store, arrays = solver.store, array_rules(solver.store.rules)
-    states, moves, parents = arrays.children(rows)
-    arrays.canonicalize(states)
-    arrays.canonicalize(rows)
     sources = store.for_searches if search else store.for_lookups
-    children, own = sources.find(states), sources.find(rows)
-    children.value[(own.value == LOST)[parents]] = WON
+    arrays.canonicalize(turned := rows.copy())
+    own = sources.find(turned)
+    lost, others = np.flatnonzero(own.value == LOST), np.flatnonzero(own.value != LOST)
+    into[lost] = np.where(arrays.legal_flags(rows[lost]), np.int8(LOST), np.int8(ILLEGAL))
+
+    own, (states, moves, parents) = own[others], arrays.children(rows[others])
+    arrays.canonicalize(states)
+    children = sources.find(states)
     # The stored move, and any move that is its mirror image, achieves the position's value.
-    after_best = rows.copy()
+    after_best = turned[others]
     after_best[own.has_move] = own[own.has_move].after_moves()
     arrays.canonicalize(after_best)
     best = np.flatnonzero(states[:, 0] == after_best[parents, 0])  # one word first, for speed
@@ -58,7 +61,7 @@ def _value_actions(solver: Solver, rows: Numbers, search: bool, into: Codes) -> 
     settle_endings(children)
     if search:
         _search_the_rest(solver, children)
-    into[parents, moves] = -children.value.astype(np.int8)
+    into[others[parents], moves] = -children.value.astype(np.int8)
 
 
 def _search_the_rest(solver: Solver, records: Records) -> None:

@@ -4,7 +4,7 @@ import os
 import re
 from collections.abc import Callable, Iterator
 from contextlib import closing
-from itertools import chain, islice
+from itertools import chain, filterfalse, islice
 
 from pentodb.drawings.positions import names_the_files, read_row, with_holes_kept
 from pentodb.errors import InputError
@@ -58,7 +58,7 @@ def _positions(
 ) -> Iterator[Position]:
     settled = False
     header: Header | None = None
-    later = (_bare(line, rules) for _, line in numbered)
+    later = filterfalse(is_blank, (_bare(line, rules) for _, line in numbered))
     for number, whole in numbered:
         if "#" in whole and _header_text(whole).lower().startswith(_TITLE):
             stated = _stated_rules(file, numbered)

@@ -1,8 +1,8 @@
-"""A header says which column holds the positions."""
+"""Which columns and lines of a file hold its positions."""
 
 import pytest
 
-from pentodb import InputError, read_positions
+from pentodb import InputError, draw, read_positions
 from tests.support.games import GAME, SQUARE
 
 
@@ -24,6 +24,11 @@ def read(tmp_path, text):
 )
 def test_the_column_headed_position_is_read(tmp_path, text):
     assert read(tmp_path, text) == ["start", GAME]
+
+
+def test_blank_lines_inside_a_drawn_board_are_no_rows(tmp_path):
+    spaced = draw(SQUARE.parse("I:a1a2a3a4a5")).replace("\n", "\n\n")
+    assert read(tmp_path, f"{spaced}\nstart") == ["I:a1a2a3a4a5", "start"]
 
 
 @pytest.mark.parametrize(

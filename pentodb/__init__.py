@@ -1,5 +1,7 @@
 """Solves Golomb's two-player Pentominoes, and enumerates tilings. Only these names are public."""
 
+import os
+import sys
 from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
@@ -84,7 +86,13 @@ else:
     def __getattr__(name: str) -> Any:
         if name not in _MODULE_OF:
             raise AttributeError(f"module 'pentodb' has no attribute {name!r}")
-        return getattr(import_module(f"pentodb.{_MODULE_OF[name]}"), name)
+        if sys.platform == "win32" or not hasattr(os, "register_at_fork"):
+            raise ImportError("pentodb runs on Linux and macOS; on Windows, use WSL")
+        try:
+            module = import_module(f"pentodb.{_MODULE_OF[name]}")
+        except AttributeError as error:  # Python would drop it, and say that the name is missing
+            raise ImportError(f"cannot load pentodb.{name}: {error}") from error
+        return getattr(module, name)
 
     def __dir__() -> list[str]:
         return [*__all__, "__version__"]

@@ -144,13 +144,8 @@ class Pentodb:
         stop: Stop | None = None,
     ) -> Iterator[Answer]:
         """Solves positions side by side, and yields their answers in order."""
-        from pentodb.solve.time_limit import solve_many_within
-
-        solver = self._solver(stop, length, scheduler)
         asked = map(self.rules.parse, each_of(positions, "solve_many"))
-        if time_limit is None:
-            return solver.solve_many(asked)
-        return solve_many_within(solver, asked, time_limit)
+        return self._solver(stop, length, scheduler).solve_many(asked, time_limit)
 
     def read_positions(
         self, file: AnyPath, *, warn: Callable[[str], None] | None = None

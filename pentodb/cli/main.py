@@ -11,7 +11,10 @@ from typing import Any, NoReturn
 
 import click
 
-from pentodb import InputError, PentodbError, __version__
+try:
+    from pentodb import InputError, PentodbError, __version__
+except ImportError as error:  # it says which platforms are supported
+    sys.exit(f"Error: {error}")
 
 FAULT, BAD_INPUT, INTERRUPTED, BROKEN_PIPE = 1, 2, 130, 141
 

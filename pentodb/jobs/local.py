@@ -14,8 +14,7 @@ MAX_WORKERS = 1024
 
 # Threads outlive their runner, because jobs keep costly tables in thread-local storage.
 _idle_pools: defaultdict[int, list[ThreadPoolExecutor]] = defaultdict(list)
-if hasattr(os, "register_at_fork"):
-    os.register_at_fork(after_in_child=_idle_pools.clear)
+os.register_at_fork(after_in_child=_idle_pools.clear)
 
 
 def count_workers(asked: int | None) -> int:

@@ -26,7 +26,7 @@ _REVIEW = (
     r"|[0-9]{1,3} wins? (was|were) slower than need be\."
     r"|[0-9]{1,3} moves? (is|are) too far from the end to judge\. Of the rest:"
     r"|Close review"
-)
+).replace(" ", r"\s")  # a copy may have no-break spaces
 
 
 def without_colors(line: str) -> str:

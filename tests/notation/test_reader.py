@@ -144,7 +144,7 @@ def test_separators_marks_comments_and_conways_letters(text):
         (f"{X}\nThe game: {N} {LONG}", [X]),
         (f"{N} {LONG} # as in mp3 or game z26; d4 was the key", []),
         (
-            f"1\n{N}\n✗ Mistake\nPunished by \n{X}\n\n1,828 moves would have won, such as {L}\n"
+            f"1\n{N}\n✗ Mistake\nPunished by \n{X}\n\n1,828\xa0moves would have won, such as {L}\n"
             f"2 {LONG} ✓ Slower It still wins in 9 plies, but this wins in 7 plies: {X}\n"
             "1 move threw away a win. 1 win was slower than need be.",
             [],

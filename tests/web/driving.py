@@ -20,6 +20,10 @@ _MISFITS = """() => [...document.querySelectorAll("body *")].flatMap((element) =
   const small = element.matches("a, button, select, summary") && Math.min(width, height) < 43.5;
   return small ? [`too small: ${name}`] : [];
 })"""
+_TAP = """([clientX, clientY]) => ["pointerdown", "pointerup"].forEach((type) => {
+  const touch = { clientX, clientY, pointerType: "touch", isPrimary: true, bubbles: true };
+  document.elementFromPoint(clientX, clientY).dispatchEvent(new PointerEvent(type, touch));
+})"""
 
 
 def square(page, name):
@@ -59,6 +63,14 @@ def shown(page):
 
 def go_to_tab(page, name):
     page.locator("nav").get_by_text(name).click()
+
+
+def tap(page, point):
+    """Playwright sends Firefox no touches, so there the page gets a tap's events directly."""
+    if FIREFOX:
+        page.evaluate(_TAP, point)
+    else:
+        page.touchscreen.tap(*point)
 
 
 def paste(page, text):

@@ -8,6 +8,7 @@ from playwright.sync_api import expect
 from pentodb.solve.solver import Solver
 from tests.support.servers import held_back, serving
 from tests.web.driving import (
+    FIREFOX,
     MOVES,
     Fingers,
     expect_game,
@@ -17,6 +18,7 @@ from tests.web.driving import (
     middle,
     row,
     square,
+    tap,
 )
 
 F_AT_C6, X_AT_D3 = "F:c5b6c6d6b7", "X:d2c3d3e3d4"
@@ -38,19 +40,22 @@ def has_dot(page, cell):
     return pytest.approx(square(page, cell), abs=1) in dots
 
 
-def test_a_dot_under_the_piece_is_hidden_and_a_tap_there_places_it(page):
-    page.tap("#tray [data-piece=F]")
-    page.touchscreen.tap(*square(page, "g2"))
+@pytest.mark.every_browser
+def test_a_dot_under_the_piece_is_hidden_and_a_tap_there_places_it(visit, standard):
+    page = visit(standard, touch=not FIREFOX)
+    expect_idle(page)
+    page.click("#tray [data-piece=F]")
+    tap(page, square(page, "g2"))
     assert has_dot(page, "d6")
-    page.touchscreen.tap(*square(page, "d6"))
+    tap(page, square(page, "d6"))
     expect(page.locator("#preview")).to_have_text(re.compile("^✓ Wins.*F:d5c6d6e6c7"))
 
-    page.touchscreen.tap(*square(page, "g2"))
-    page.touchscreen.tap(*square(page, "c6"))
+    tap(page, square(page, "g2"))
+    tap(page, square(page, "c6"))
     expect_shown(page, F_AT_C6)
     assert not has_dot(page, "d6")
     for _ in range(2):
-        page.touchscreen.tap(*square(page, "d6"))
+        tap(page, square(page, "d6"))
         expect_game(page, [F_AT_C6])
 
 

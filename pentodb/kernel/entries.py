@@ -11,6 +11,7 @@ import numpy as np
 from pentodb.game.arrays.lookups import Lookups
 from pentodb.kernel.interface import DESCRIBE, ENTER, GO_ON, STOPPED
 from pentodb.kernel.layout import (
+    BIT_LISTS,
     CHANCES,
     INPUTS,
     KEYS,
@@ -20,9 +21,11 @@ from pentodb.kernel.layout import (
     MUTUAL,
     NETWORKS,
     NODES,
+    NUMBERS,
     PLACEMENTS,
     ROOT_NODE,
     STOP_ADDRESS,
+    TINY_BITS,
     TUNINGS,
     WANTED,
     WORKSPACE,
@@ -34,7 +37,7 @@ from pentodb.kernel.tuning import SHARING
 from pentodb.kernel.wide import UNLIMITED, search_wide
 from pentodb.native.arguments import ByteMatrix, Column, Matrix
 from pentodb.native.functions import compiled, entry
-from pentodb.native.memory import floats, row_of, words
+from pentodb.native.memory import floats, halves, row_of, shorts, words
 
 
 @entry
@@ -44,6 +47,21 @@ def offsets(found: Column) -> int:
     found[4], found[5], found[6] = PLACEMENTS, ROOT_NODE + KEYS, ROOT_NODE + CHANCES
     found[7] = 8 * MUTUAL
     return WORKSPACE
+
+
+@entry
+def set_up(work: int) -> int:
+    """Fills in the parts of a new workspace that never change."""
+    for number in range(128):
+        shorts(work + NUMBERS)[number] = number
+    for bit in range(32):
+        halves(work + TINY_BITS)[bit] = 1 << bit
+    for byte in range(256):
+        count = 0
+        for bit in range(8):
+            shorts(work + BIT_LISTS)[8 * byte + count] = bit
+            count += byte >> bit & 1
+    return 0
 
 
 @compiled

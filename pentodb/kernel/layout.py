@@ -22,7 +22,7 @@ _small.take(8 * 2 * HIGH)
 SMALL_IDS = _small.take(2 * 128)
 SMALL_RATES = _small.take(4 * 128)  # from the history
 SMALL_KEYS = _small.take(2 * 128)
-SMALL_EVENS = _small.take(8 * 2)  # with hands: the moves of the player for whom `left` is even
+SMALL_EVENS = _small.take(8 * 4)  # with hands: the moves of the player for whom `left` is even
 SMALL_NODE = _small.offset
 
 # A wide node, of any size. Its header is words, numbered as follows.
@@ -31,9 +31,9 @@ _wide = Cursor()
 _wide.take(8 * 3)
 OPEN = _wide.take(8 * MAX_COLUMNS)  # the moves not yet refuted
 WANTED = _wide.take(8 * MAX_COLUMNS)  # the moves to search: all, unless threads share a root
-EVENS = _wide.take(8 * MAX_COLUMNS)  # as in a small node
+EVENS = _wide.take(8 * (MAX_COLUMNS + 2))  # as in a small node
 CHOSEN = _wide.take(8 * MAX_COLUMNS)  # the moves of the child being made
-PICKED = _wide.take(2 * MAX_MOVES)  # the same as a list
+PICKED = _wide.take(2 * (MAX_MOVES + 8))  # the same as a list
 GATHERED = _wide.take(8 * MAX_MOVES)  # their rows' part of one column
 IDS = _wide.take(2 * MAX_MOVES)  # each move's number at the root
 CELLS = _wide.take(8 * MAX_MOVES)
@@ -50,7 +50,10 @@ MUTUAL, ALIKE, TWINS = range(4, 7)  # all ones if that shortcut is on, else 0
 _work = Cursor()
 _work.take(8 * 8)
 TINY_ROWS = _work.take(4 * 32)
+TINY_ANSWERS = _work.take(4 * 32)  # by move: itself, and the other player's moves that it allows
+TINY_BITS = _work.take(4 * 32)  # 1, 2, 4, ...
 NUMBERS = _work.take(2 * 128)  # 0, 1, 2, ...: in a key's low bits, they say whose it is
+BIT_LISTS = _work.take(2 * 8 * 256)  # by byte, the numbers of its set bits
 INPUTS = _work.take(4 * FEATURES)
 ACTIVATIONS = _work.take(4 * HIDDEN)
 COVERAGE = _work.take(64)  # by cell

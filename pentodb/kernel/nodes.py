@@ -3,6 +3,7 @@
 from typing import Any
 
 from pentodb.kernel.layout import (
+    BIT_LISTS,
     CELLS,
     CHOSEN,
     EVENS,
@@ -17,10 +18,10 @@ from pentodb.kernel.layout import (
     WANTED,
 )
 from pentodb.kernel.variant import DOMINATED, HANDS
-from pentodb.native.bitsets import gather_bits, shift_down, without_lowest
+from pentodb.native.bitsets import gather_bits, shift_down
 from pentodb.native.functions import compiled, inlined
-from pentodb.native.intrinsics import lowest_bit, popcount
-from pentodb.native.memory import shorts, words
+from pentodb.native.intrinsics import popcount
+from pentodb.native.memory import octets, shorts, words
 from pentodb.native.vectors import load, store
 
 
@@ -48,15 +49,15 @@ def choose_child(node: int, move: int) -> None:
 
 
 @compiled
-def list_chosen(node: int) -> int:
-    """Lists the CHOSEN moves in PICKED, and counts them."""
+def list_chosen(work: int, node: int) -> int:
+    """Lists the CHOSEN moves in PICKED, and counts them. A byte at a time, it needs no branches."""
     count = 0
     for number in range(columns_of(node)):
-        rest = words(node + CHOSEN)[number]
-        while rest:
-            shorts(node + PICKED)[count] = 64 * number + lowest_bit(rest)
-            count += 1
-            rest = without_lowest(rest)
+        for byte in range(8):
+            bits = octets(node + CHOSEN + 8 * number)[byte]
+            moves = load(shorts(work + BIT_LISTS + 16 * bits), 8) + (64 * number + 8 * byte)
+            store(shorts(node + PICKED + 2 * count), moves)
+            count += popcount(bits)
     return count
 
 
@@ -101,11 +102,14 @@ def make_wide(node: int, count: int, child: int, left: int) -> None:
 
 @compiled
 def cut_evens(node: int, count: int, into: int) -> None:
-    for number in range(max(count + 63 >> 6, 2)):
-        words(into)[number] = 0
-    for i in range(count):
-        move = shorts(node + PICKED)[i]
-        words(into)[i >> 6] |= (words(node + EVENS)[move >> 6] >> (move & 63) & 1) << (i & 63)
+    words(into)[0] = 0
+    done = 0
+    for number in range(columns_of(node)):
+        chosen = words(node + CHOSEN)[number]
+        kept = gather_bits(words(node + EVENS)[number], chosen)
+        words(into)[done >> 6] |= kept << (done & 63)
+        words(into)[(done >> 6) + 1] = shift_down(shift_down(kept, 1), 63 - (done & 63))
+        done += popcount(chosen)
 
 
 @inlined

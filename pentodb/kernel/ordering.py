@@ -21,15 +21,16 @@ from pentodb.kernel.layout import (
     OPEN,
     PLY,
     REPLIES,
+    ROWS,
     VISITS,
     WANTED,
 )
 from pentodb.kernel.network import cover_block, describe, evaluate
-from pentodb.kernel.nodes import column, columns_of, differences, movers, moves_left
+from pentodb.kernel.nodes import column, columns_of, differences, first_moves, movers, moves_left
 from pentodb.kernel.tuning import FREEDOM, HISTORY_WEIGHT, LIKENESS, NETWORK_WEIGHT, REACH
-from pentodb.kernel.variant import HANDS
+from pentodb.kernel.variant import DOMINATED, HANDS, LANES
 from pentodb.native.functions import compiled, inlined
-from pentodb.native.intrinsics import lowest_bit, popcount
+from pentodb.native.intrinsics import highest_bit, lowest_bit, popcount
 from pentodb.native.memory import floats, octets, shorts, words
 from pentodb.native.vectors import (
     blend,
@@ -49,12 +50,12 @@ _FOLD = 5  # columns whose differences are counted as one word
 @inlined
 def _count_moves(node: int, left: int, into: int) -> None:
     """After each move, how many moves the player has who moves with `left` to go."""
-    for block in range(columns_of(node)):
-        counts = load(words(column(node, 0)), 64) & 0
+    for first in range(0, words(node)[MOVES], LANES):
+        counts = load(words(column(node, 0)), LANES) & 0
         for number in range(columns_of(node)):
-            rows = load(words(column(node, number) + 512 * block), 64)
+            rows = load(words(column(node, number) + 8 * first), LANES)
             counts = counts + popcounts(rows & movers(words(node + EVENS)[number], left))
-        store(shorts(into + 128 * block), convert(counts, np.uint16))
+        store(shorts(into + 2 * first), convert(counts, np.uint16))
 
 
 @compiled
@@ -108,16 +109,33 @@ def next_move(node: int) -> int:
 
 @inlined
 def _differences(
-    node: int, block: int, move: int, reply: int, left: int, first: int, end: int
+    node: int, first: int, move: int, reply: int, left: int, start: int, end: int
 ) -> Any:
-    """Where each move of a block differs from `move` after `reply`: some columns, laid into one."""
-    folded = load(words(column(node, 0)), 64) & 0
-    for number in range(first, end):
+    """Where the moves from `first` on differ from `move` after `reply`, in some columns at once."""
+    folded = load(words(node + ROWS), LANES) & 0
+    for number in range(start, end):
         rows = column(node, number)
         mine = movers(words(node + EVENS)[number], left)
-        differ = differences(load(words(rows + 512 * block), 64), words(rows)[move], mine)
+        differ = differences(load(words(rows + 8 * first), LANES), words(rows)[move], mine)
         folded = folded | differ & words(rows)[reply]
     return folded
+
+
+@inlined
+def _put_off_similar(
+    node: int, first: int, some: int, move: int, reply: int, left: int, most: float, slope: float
+) -> int:
+    """Raises the keys of `some` moves from `first` on. Returns those that do not differ at all."""
+    columns = columns_of(node)
+    distance = load(words(node + ROWS), LANES) & 0
+    for start in range(0, columns, _FOLD):
+        # Merging columns hides some differences, but hardly any where they are few.
+        end = min(start + _FOLD, columns)
+        distance = distance + popcounts(_differences(node, first, move, reply, left, start, end))
+    narrow, keys = convert(distance, np.uint32), load(floats(node + KEYS + 4 * first), LANES)
+    penalty = larger(convert(narrow, np.float32) * -slope + most, 0)
+    store(floats(node + KEYS + 4 * first), blend(some, keys + penalty, keys))
+    return lanes_equal(narrow, 0)
 
 
 @compiled
@@ -128,33 +146,32 @@ def learn_from_reply(work: int, node: int, move: int, reply: int, proved: bool) 
     and the reply too, which `move` refutes.
     """
     settings, columns = settings_at(work, words(node)[PLY]), columns_of(node)
-    left, remaining = moves_left(work, node), 1
+    left, remaining, near, far = moves_left(work, node), 1, reply, reply
     for number in range(columns):
-        remaining += popcount(
-            words(column(node, number))[move] & words(column(node, number))[reply]
-        )
-    slope = settings[LIKENESS] / (settings[REACH] * np.float32(remaining))
+        kept = words(column(node, number))[move] & words(column(node, number))[reply]
+        remaining += popcount(kept)
+        kept &= ~movers(words(node + EVENS)[number], left) if DOMINATED else -1
+        near = 64 * number + lowest_bit(kept) if kept and near == reply else near
+        far = 64 * number + highest_bit(kept) if kept else far
+    likeness, closes = settings[LIKENESS], words(work)[ALIKE] if proved else 0
+    slope = likeness / (settings[REACH] * np.float32(remaining))
     for block in range(columns):
-        allowing = words(column(node, block))[reply] & words(node + OPEN)[block]
-        if not allowing:
-            continue
-        if settings[LIKENESS]:
-            # Folding loses few of the differences where they are few, and only there they matter.
-            distance = popcounts(
-                _differences(node, block, move, reply, left, 0, min(_FOLD, columns))
-            )
-            for first in range(_FOLD, columns, _FOLD):
-                end = min(first + _FOLD, columns)
-                distance = distance + popcounts(
-                    _differences(node, block, move, reply, left, first, end)
-                )
-            keys = load(floats(node + KEYS + 256 * block), 64)
-            penalty = larger(convert(distance, np.float32) * -slope + settings[LIKENESS], 0)
-            store(floats(node + KEYS + 256 * block), blend(allowing, keys + penalty, keys))
-        else:
-            distance = _differences(node, block, move, reply, left, 0, columns)
-        if proved and words(work)[ALIKE]:
-            words(node + OPEN)[block] &= ~(allowing & lanes_equal(distance, 0))
+        rows = words(column(node, block))
+        suspects = rows[reply] & words(node + OPEN)[block]
+        if not likeness:
+            # A move that gives exactly that position clashes with `move`, and allows the same
+            # moves. Testing two of those leaves few suspects.
+            suspects &= ~rows[move] & rows[near] & rows[far]
+        while suspects:
+            lane = lowest_bit(suspects) & -LANES
+            first, some = 64 * block + lane, suspects >> lane & first_moves(LANES)
+            suspects ^= some << lane
+            if likeness:
+                same = _put_off_similar(node, first, some, move, reply, left, likeness, slope)
+            else:
+                differ = _differences(node, first, move, reply, left, np.int64(0), columns)
+                same = lanes_equal(differ, 0)
+            words(node + OPEN)[block] &= ~((same & some & closes) << lane)
     if proved:
         close(node, move)
         if words(work)[MUTUAL]:

@@ -13,7 +13,6 @@ from pentodb.kernel.layout import (
     IDS,
     MAX_MOVES,
     MOVES,
-    NUMBERS,
     PLACEMENTS,
     PLY,
     ROOT_NODE,
@@ -27,9 +26,11 @@ from pentodb.kernel.variant import HANDS, MAX_PLY
 from pentodb.native.bitsets import without_lowest
 from pentodb.native.functions import compiled
 from pentodb.native.intrinsics import lowest_bit
-from pentodb.native.memory import floats, row_of, scratch, shorts, words
+from pentodb.native.memory import address_of, floats, row_of, scratch, shorts, words
+from pentodb.native.vectors import load, store
 
 _BITS = 64 * WORDS
+_NEEDING = 4 * _BITS
 TUNING_FLOATS = SETTINGS_SIZE // 4 * (MAX_PLY + 1)
 
 
@@ -48,8 +49,6 @@ def make_root(work: int, tables: Any, state: Any, horizon: int, free: Any) -> in
     tuning = floats(work + TUNINGS + 4 * TUNING_FLOATS * (ply == ROOMY_PLY and count > ROOMY_MOVES))
     for at in range(TUNING_FLOATS):
         floats(work + SETTINGS)[at] = tuning[at]
-    for number in range(128):
-        shorts(work + NUMBERS)[number] = number
     # So that a search does not depend on those before it.
     for later in range(ply, min(tables.pieces, MAX_PLY) + 1):
         history = history_at(work, later)
@@ -79,18 +78,25 @@ def _list_moves(work: int, tables: Any, free: Any, even_pieces: int) -> None:
 @compiled
 def _write_rows(work: int, tables: Any) -> None:
     """Two moves clash if they need the same cell or piece."""
-    root, placements, needing = work + ROOT_NODE, words(work + PLACEMENTS), scratch(_BITS)
-    count, width = words(root)[MOVES], tables.bits.shape[1]
-    for number in range(columns_of(root)):
-        for bit in range(_BITS):
-            needing[bit] = 0
-        for move in range(64 * number, min(64 * number + 64, count)):
+    root, placements = work + ROOT_NODE, words(work + PLACEMENTS)
+    count, width, columns = words(root)[MOVES], tables.bits.shape[1], columns_of(root)
+    # For each bit of a state, the moves that need it, among those of four columns.
+    needing, row = scratch(_NEEDING), scratch(4)
+    for first in range(0, columns, 4):
+        for at in range(4 * _BITS):
+            needing[at] = 0
+        for move in range(64 * first, min(64 * first + 256, count)):
             bits = row_of(tables.bits, placements[move])
             for at in range(width):
-                needing[bits[at]] |= 1 << (move & 63)
-        rows, every = words(column(root, number)), first_moves(count - 64 * number)
+                needing[4 * bits[at] + (move >> 6 & 3)] |= 1 << (move & 63)
+        for number in range(4):
+            row[number] = first_moves(count - 64 * (first + number))
+        every = load(row, 4)
         for move in range(count):
-            bits, row = row_of(tables.bits, placements[move]), every
+            bits, allowed = row_of(tables.bits, placements[move]), every
             for at in range(width):
-                row &= ~needing[bits[at]]
-            rows[move] = row
+                allowed = allowed & (load(words(address_of(needing) + 32 * bits[at]), 4) ^ -1)
+            store(row, allowed)
+            for number in range(4):
+                if first + number < columns:
+                    words(column(root, first + number))[move] = row[number]

@@ -24,7 +24,7 @@ from pentodb.kernel.layout import (
 from pentodb.kernel.nodes import differences, movers
 from pentodb.kernel.tiny import search_tiny
 from pentodb.kernel.tuning import SMALL_HISTORY
-from pentodb.kernel.variant import HANDS, LIMITED, MISERE
+from pentodb.kernel.variant import HANDS, LANES, LIMITED, MISERE
 from pentodb.native.bitsets import gather_bits, nth_bit, shift_down, without_lowest
 from pentodb.native.functions import compiled, inlined, recursive
 from pentodb.native.intrinsics import highest_bit, lowest_bit, popcount
@@ -73,27 +73,29 @@ def _before_renumbering(low: int, high: int, found: int) -> int:
 
 
 @inlined
-def twins(work: int, node: int, block: int, two_words: bool) -> int:
+def twins(work: int, node: int, block: int, count: int) -> int:
     """The moves of a block of 64 whose row repeats one shortly before it.
 
     Such twins are legal together and have the same effect to the end, so one can stand for both.
     Most are placements of one piece in one nook, which have numbers close together.
     """
-    low, high = node + 512 * block, node + 512 * block + 8 * HIGH
     found, evens = 0, words(node + SMALL_EVENS)[block]
-    for back in range(1, _TWIN_REACH + 1):
-        differ = load(words(low), 64) ^ load(words(low - 8 * back), 64)
-        if two_words:
-            differ = differ | load(words(high), 64) ^ load(words(high - 8 * back), 64)
-        # What lies before the first row is no row.
-        same_owner = ~(evens ^ evens << back) if HANDS else -1
-        found |= lanes_equal(differ, 0) & same_owner & (-1 if block and not HANDS else -1 << back)
+    for lane in range(0, min(count - 64 * block, 64), LANES):
+        low, high = node + 8 * (64 * block + lane), node + 8 * (64 * block + lane + HIGH)
+        for back in range(1, _TWIN_REACH + 1):
+            differ = load(words(low), LANES) ^ load(words(low - 8 * back), LANES)
+            if count > 64:
+                differ = differ | load(words(high), LANES) ^ load(words(high - 8 * back), LANES)
+            same_owner = ~(evens ^ evens << back) if HANDS else -1
+            comparable = -1 if block and not HANDS else -1 << back  # the first have none before
+            found |= lanes_equal(differ, 0) << lane & same_owner & comparable
     return found & words(work)[TWINS]
 
 
 def _make_search(search_one_word: Any) -> Any:
     """The search for one word, or given that, for two. With one, each `high` folds away as 0."""
     two_words = search_one_word is not None
+    last_block = int(two_words)
 
     @compiled
     def high_word(node: int, move: int) -> int:
@@ -147,38 +149,46 @@ def _make_search(search_one_word: Any) -> Any:
                 count += 1
                 rest = without_lowest(rest)
 
-    @compiled
-    def alike(node: int, block: int, move: int, low: int, high: int, left: int) -> int:
-        """The moves of a block of 64 that leave the same part of the set as `move` does."""
-        row, (mine_low, mine_high) = words(node), moves_of(node, left)
-        differ = differences(load(words(node + 512 * block), 64), row[move], mine_low) & low
-        if two_words:
-            highs = load(words(node + 8 * HIGH + 512 * block), 64)
-            differ = differ | differences(highs, row[HIGH + move], mine_high) & high
-        return lanes_equal(differ, 0)
+    @inlined
+    def alike(node: int, block: int, end: int, move: int, low: int, high: int, left: int) -> int:
+        """The moves of a block of 64 that leave the same part of the set as `move` does.
+
+        It need not look at the moves from `end` on.
+        """
+        row, (mine_low, mine_high), found = words(node), moves_of(node, left), 0
+        for lane in range(0, 64, LANES):
+            at = node + 8 * (64 * block + lane)
+            differ = differences(load(words(at), LANES), row[move], mine_low) & low
+            if two_words:
+                highs = load(words(at + 8 * HIGH), LANES)
+                differ = differ | differences(highs, row[HIGH + move], mine_high) & high
+            found |= lanes_equal(differ, 0) << lane
+            if block == last_block and 64 * block + lane + LANES >= end:
+                break
+        return found
 
     @inlined
-    def count_after(node: int, block: int, low: int, high: int, left: int) -> Any:
-        """After each move of a block, the moves of the player who moves with `left` to go."""
+    def count_after(node: int, move: int, low: int, high: int, left: int) -> Any:
+        """After the moves from `move` on, those of the player who moves with `left` to go."""
         own_low, own_high = moves_of(node, left)
-        counts = popcounts(load(words(node + 512 * block), 64) & (low & own_low))
+        counts = popcounts(load(words(node + 8 * move), LANES) & (low & own_low))
         if two_words:
-            highs = load(words(node + 8 * HIGH + 512 * block), 64)
+            highs = load(words(node + 8 * (HIGH + move)), LANES)
             counts = counts + popcounts(highs & (high & own_high))
         return convert(counts, np.uint16)
 
     @inlined
     def set_keys(work: int, node: int, low: int, high: int, ply: int, left: int) -> None:
-        for block in range(2 if two_words else 1):
-            keys = count_after(node, block, low, high, left - 1)
+        for move in range(0, _last(low, high) + 1, LANES):
+            keys = count_after(node, move, low, high, left - 1)
             if HANDS:
-                keys = keys + 64 - (count_after(node, block, low, high, left) >> 1)
+                keys = keys + 64 - (count_after(node, move, low, high, left) >> 1)
             if ply != _NO_HISTORY:
                 weight = settings_at(work, ply)[SMALL_HISTORY]
-                shares = load(floats(node + SMALL_RATES + 256 * block), 64) * (-255 * weight) + 255
+                shares = load(floats(node + SMALL_RATES + 4 * move), LANES) * (-255 * weight) + 255
                 keys = keys * convert(shares, np.uint16) >> (7 if HANDS else 6)
-            keys = keys << 7 | load(shorts(work + NUMBERS + 128 * block), 64)
-            store(shorts(node + SMALL_KEYS + 128 * block), keys)
+            keys = keys << 7 | load(shorts(work + NUMBERS + 2 * move), LANES)
+            store(shorts(node + SMALL_KEYS + 2 * move), keys)
 
     @recursive
     def search(work: int, node: int, low: int, high: int, ply: int, left: int) -> int:
@@ -196,6 +206,7 @@ def _make_search(search_one_word: Any) -> Any:
         set_keys(work, node, low, high, ply, left)
         keys_low = load(shorts(node + SMALL_KEYS), 64)
         keys_high = load(shorts(node + SMALL_KEYS + 128), 64)
+        end = _last(low, high) + 1
         while open_low | open_high:
             words(work)[NODES] += 1
             keys = blend(open_low, keys_low, _NEVER)
@@ -245,9 +256,14 @@ def _make_search(search_one_word: Any) -> Any:
             # refuted by the move.
             after_low, after_high = low & row[reply], high & high_word(node, reply)
             if words(work)[ALIKE]:
-                open_low &= ~(after_low & alike(node, 0, move, after_low, after_high, left))
+                open_low &= ~(
+                    after_low & alike(node, np.int64(0), end, move, after_low, after_high, left)
+                )
                 if two_words:
-                    open_high &= ~(after_high & alike(node, 1, move, after_low, after_high, left))
+                    open_high &= ~(
+                        after_high
+                        & alike(node, np.int64(1), end, move, after_low, after_high, left)
+                    )
             if words(work)[MUTUAL]:
                 open_low, open_high = _without(open_low, open_high, reply)
         return LOSS

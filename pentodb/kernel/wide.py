@@ -80,10 +80,10 @@ def _search_small(work: int, node: int, count: int) -> int:
         shorts(child + SMALL_IDS)[i] = placement
         floats(child + SMALL_RATES)[i] = history_at(work, ply)[placement]
     if count <= 64:
-        low = first_moves(count) & ~twins(work, child, 0, False)
+        low = first_moves(count) & ~twins(work, child, 0, count)
         return search_one_word(work, child, low, 0, ply, left)
-    high = first_moves(count - 64) & ~twins(work, child, 1, True)
-    return search_two_words(work, child, ~twins(work, child, 0, True), high, ply, left)
+    high = first_moves(count - 64) & ~twins(work, child, 1, count)
+    return search_two_words(work, child, ~twins(work, child, 0, count), high, ply, left)
 
 
 @recursive
@@ -116,7 +116,7 @@ def search_wide(work: int, node: int, tries: int, probes: int, patience: int) ->
             close(node, move)
             continue
         choose_child(node, move)
-        count = list_chosen(node)
+        count = list_chosen(work, node)
         if count <= 128:
             answer = _search_small(work, node, count)
         else:

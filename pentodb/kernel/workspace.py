@@ -61,6 +61,7 @@ class Workspace:
         # Only the pages that a search reaches are ever taken.
         self._memory = mmap.mmap(-1, size, mmap.MAP_PRIVATE)
         self._address = self._view(0, np.uint8, 1).ctypes.data
+        self._code.set_up(self._address)
         self._free = np.empty(self._rules.lookups.needing.shape[1], np.int64)
         self._moves = 0
         self._root: object = None

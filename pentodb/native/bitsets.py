@@ -7,7 +7,7 @@ from numba import types
 from numba.core import cgutils
 from numba.extending import intrinsic
 
-from pentodb.native.cpu import target
+from pentodb.native.cpu import has, target
 from pentodb.native.intrinsics import WORD
 
 # These CPUs have PEXT and PDEP, but run them far slower than the portable code.
@@ -66,8 +66,7 @@ def nth_bit(_: Any, bits: Any, n: Any) -> Any:
 
 
 def _has_fast_bmi2() -> bool:
-    cpu, features = target()
-    return "+bmi2" in features.split(",") and cpu not in _SLOW_BMI2
+    return has("bmi2") and target()[0] not in _SLOW_BMI2
 
 
 def _call_bmi2(builder: Any, name: str, *args: Any) -> Any:

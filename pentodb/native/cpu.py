@@ -15,3 +15,7 @@ def target() -> tuple[str, str]:
         os.environ.get("NUMBA_CPU_NAME") or llvm.get_host_cpu_name(),
         os.environ.get("NUMBA_CPU_FEATURES", llvm.get_host_cpu_features().flatten()),
     )
+
+
+def has(feature: str) -> bool:
+    return f"+{feature}" in target()[1].split(",")

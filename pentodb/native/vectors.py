@@ -13,6 +13,7 @@ from numba import types
 from numba.core import cgutils
 from numba.extending import intrinsic, lower_builtin, models, register_model, type_callable
 
+from pentodb.native.cpu import has
 from pentodb.native.intrinsics import WORD
 
 _INDEX = ir.IntType(32)
@@ -170,13 +171,30 @@ lanes_equal = _lanes_where("==")
 lanes_above = _lanes_where(">")
 
 
+def _flags(builder: Any, lanes: Any, kind: Vector) -> Any:
+    """A bit mask as a vector of booleans."""
+    width = kind.element.bitwidth
+    if has("avx512bw") or width == 8 or kind.lanes < width:
+        mask = builder.trunc(lanes, ir.IntType(kind.lanes))
+        return builder.bitcast(mask, ir.VectorType(ir.IntType(1), kind.lanes))
+    # Without mask registers, each lane gets the part of the mask that has its bit, and tests that.
+    element, every = ir.IntType(width), range(kind.lanes)
+    parts = ir.VectorType(element, kind.lanes // width)(None)
+    for part in range(kind.lanes // width):
+        value = builder.trunc(builder.lshr(lanes, WORD(part * width)), element)
+        parts = builder.insert_element(parts, value, _INDEX(part))
+    whose = ir.VectorType(_INDEX, kind.lanes)([lane // width for lane in every])
+    bits = ir.VectorType(element, kind.lanes)([1 << lane % width for lane in every])
+    copies = builder.shuffle_vector(parts, parts, whose)
+    return builder.icmp_unsigned("==", builder.and_(copies, bits), bits)
+
+
 @intrinsic
 def blend(_: Any, lanes: Any, vector: Any, other: Any) -> Any:
     """`vector` in the given lanes, and `other` in the rest."""
 
     def emit(context: Any, builder: Any, signature: Any, args: Any) -> Any:
-        mask = builder.trunc(args[0], ir.IntType(vector.lanes))
-        flags = builder.bitcast(mask, ir.VectorType(ir.IntType(1), vector.lanes))
+        flags = _flags(builder, args[0], vector)
         return builder.select(flags, *_operands(context, builder, signature.args[1:], args[1:]))
 
     return vector(types.int64, vector, other), emit

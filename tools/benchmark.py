@@ -13,6 +13,7 @@ SECTIONS = [
     "lengths",
     "orman",
     "scratch",
+    "compiling",
     "startup",
     "latency",
     "store",

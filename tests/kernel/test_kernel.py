@@ -1,4 +1,3 @@
-import os
 import random
 import subprocess
 import sys
@@ -86,7 +85,7 @@ def test_a_search_of_some_moves_speaks_only_of_those():
             assert search(kernel, state, moves=[move]).move == (move if wins[move] else None)
 
 
-def test_hands_of_one_position_build_on_each_other():
+def test_searches_of_one_position_build_on_each_other():
     kernel = Kernel(RULES)
     lost = next(r.position.state for r in known("benchmark.tsv") if not r.won)
     moves = [RULES.placements[move] for move in kernel.rank(lost)]
@@ -111,24 +110,6 @@ def test_a_stopped_search_gives_no_value():
     with pytest.raises(Stopped):
         search(kernel, 0, stop)
     assert_solves(kernel, known("positions.tsv")[:20])
-
-
-def test_two_processes_share_a_cache_without_any_vector_instructions(tmp_path):
-    script = (
-        "from tests.kernel.test_kernel import *; "
-        "assert_solves(kernel_for(RULES), known('positions.tsv') + known('benchmark.tsv')[::25])"
-    )
-    plain_cpu = {"NUMBA_CPU_NAME": "generic", "NUMBA_CPU_FEATURES": ""}
-    options = {
-        "env": os.environ | plain_cpu | {"PENTODB_CACHE": str(tmp_path)},
-    }
-    first, second = (
-        subprocess.run([sys.executable, "-c", script], capture_output=True, text=True, **options)
-        for _ in range(2)
-    )
-    assert (first.returncode, second.returncode) == (0, 0), first.stderr + second.stderr
-    assert "Compiling" in first.stderr
-    assert second.stderr == ""
 
 
 def test_no_search_loads_numba_and_a_known_answer_not_even_numpy(tmp_path):

@@ -1,6 +1,5 @@
-"""Builds and runs the C baselines, which are kept outside the project."""
+"""Builds and runs the C solvers in tools/baselines/."""
 
-import os
 import subprocess
 import tempfile
 from functools import cache
@@ -8,9 +7,10 @@ from pathlib import Path
 from typing import NamedTuple
 
 from pentodb import Position
+from pentodb.native.cpu import has
+from tools.benchmarks.cpus import HAS_AVX512
 
 ROOT = Path(__file__).resolve().parents[2]
-SOURCE = Path(os.environ.get("PENTODB_BASELINE", ROOT.parent / "shared/baseline/baseline.c"))
 
 
 class BaselineAnswer(NamedTuple):
@@ -22,13 +22,17 @@ class BaselineAnswer(NamedTuple):
 
 
 @cache
-def _build_folder(source: Path) -> tempfile.TemporaryDirectory[str]:
-    if not source.is_file():
-        raise SystemExit(f"{source} is missing; set PENTODB_BASELINE to the path of baseline.c")
-    folder = tempfile.TemporaryDirectory()
-    command = ["cc", "-O3", "-march=native", "-o", f"{folder.name}/baseline", str(source)]
+def _build_folder(name: str) -> tempfile.TemporaryDirectory[str]:
+    """Compiles a baseline for the same instructions as our own code."""
+    folder, source = tempfile.TemporaryDirectory(), ROOT / f"tools/baselines/{name}.c"
+    flags = ["-mno-avx512f", "-Wno-psabi"] if HAS_AVX512 and not has("avx512f") else []
+    command = ["cc", "-O3", "-march=native", *flags, "-o", f"{folder.name}/{name}", str(source)]
     subprocess.run(command, check=True)
     return folder
+
+
+def _run(name: str, text: str) -> str:
+    return subprocess.check_output(f"{_build_folder(name).name}/{name}", input=text, text=True)
 
 
 def _parse(text: str) -> list[BaselineAnswer]:
@@ -38,12 +42,11 @@ def _parse(text: str) -> list[BaselineAnswer]:
 
 def run_baseline(positions: list[str]) -> list[BaselineAnswer]:
     """The baseline's answers on the 8x8 board, each with its CPU seconds."""
-    program = f"{_build_folder(SOURCE).name}/baseline"
-    return _parse(subprocess.check_output(program, input="\n".join(positions) + "\n", text=True))
+    return _parse(_run("baseline", "\n".join(positions) + "\n"))
 
 
 def run_general(questions: list[tuple[Position, int]]) -> list[tuple[str, float]]:
-    """Values and CPU seconds from general.c, which lies beside baseline.c and takes any rules.
+    """Values and CPU seconds from general.c, which takes any rules.
 
     With a limit k that is not -1, whoever makes move k + 1 from the position wins.
     """
@@ -58,9 +61,8 @@ def run_general(questions: list[tuple[Position, int]]) -> list[tuple[str, float]
     for position, limit in questions:
         moves = [numbers[move.state] for move in position.moves]
         rows.append([position.ply % 2, limit, len(moves), *moves])
-    program = f"{_build_folder(SOURCE.with_name('general.c')).name}/baseline"
     text = "".join(" ".join(map(str, row)) + "\n" for row in rows)
-    answers = map(str.split, subprocess.check_output(program, input=text, text=True).splitlines())
+    answers = map(str.split, _run("general", text).splitlines())
     return [(value, float(seconds)) for value, _, seconds in answers]
 
 

@@ -1,19 +1,16 @@
 """Lookups, exchange, checks and builds, against the same in the release, which git provides."""
 
-import io
-import os
 import subprocess
 import sys
-import tarfile
 import tempfile
 from pathlib import Path
 
 from pentodb import Pentodb, Rules
 from tools.benchmarks.baseline import ROOT
 from tools.benchmarks.process import measure
+from tools.benchmarks.releases import RELEASE, release_and_now, variables_for
 from tools.benchmarks.sampling import fill_with_proofs
 
-RELEASE = "c3e9b1b"
 FILE_LINES = 100_000
 _WORKLOADS = Path(__file__).with_name("workloads.py")
 
@@ -21,10 +18,7 @@ _WORKLOADS = Path(__file__).with_name("workloads.py")
 def run(quick: bool) -> None:
     with tempfile.TemporaryDirectory() as name:
         folder = Path(name)
-        archive = subprocess.check_output(["git", "archive", RELEASE, "pentodb"], cwd=ROOT)
-        with tarfile.open(fileobj=io.BytesIO(archive)) as files:
-            files.extractall(folder / "release", filter="data")
-        trees = folder / "release", ROOT
+        trees = release_and_now(folder)
         batch = fill_with_proofs(folder / "db", 20_000 if quick else 1_000_000)
         lines = [f"{position}\n" for position in Rules().unpack(batch[:FILE_LINES])]
         (folder / "positions.txt").write_text("".join(lines))
@@ -50,18 +44,14 @@ def run(quick: bool) -> None:
         print(f"query --file: {short:.0f} MiB, and {long:.0f} MiB with five times the lines")
 
 
-def _variables(tree: Path) -> dict[str, str]:
-    return os.environ | {"PYTHONPATH": str(tree), "PYTHONDONTWRITEBYTECODE": ""}
-
-
 def _seconds(tree: Path, name: str, folder: Path) -> float:
     command = [sys.executable, "-P", str(_WORKLOADS), name, str(folder)]
-    return float(subprocess.check_output(command, env=_variables(tree)))
+    return float(subprocess.check_output(command, env=variables_for(tree)))
 
 
 def _query_file(tree: Path, folder: Path, file: str) -> tuple[float, float]:
     arguments = ["query", "--file", str(folder / file), "--db", str(folder / "db"), "--no-book"]
-    finished = measure(arguments, _variables(tree))
+    finished = measure(arguments, variables_for(tree))
     return finished.seconds, finished.peak_mebibytes
 
 

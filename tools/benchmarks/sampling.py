@@ -62,6 +62,7 @@ def fill_with_proofs(path: Path, count: int) -> Batch:
     return batch[np.random.default_rng(1).integers(len(batch), size=count)]
 
 
+@cache
 def warm_up(workers: int) -> None:
-    """Loads the kernel, and gives each thread its tables."""
+    """Loads the kernel, and has the rules make their arrays."""
     time_solving([str(random_position(3, random.Random(n))) for n in range(8)], workers)

@@ -1,22 +1,17 @@
-"""The search against the C baseline: on one core, on two, and without AVX-512."""
+"""The search against the C baseline: with and without AVX-512, and on two cores."""
 
-import os
 import random
-import subprocess
-import sys
 from collections import defaultdict
-from concurrent.futures import ProcessPoolExecutor
 from itertools import chain, groupby
-from multiprocessing import get_context
 
 import numpy as np
-from llvmlite.binding import get_host_cpu_features
 from numpy.typing import NDArray
 
 from tools.benchmarks.baseline import BaselineAnswer, benchmark_positions, run_baseline
+from tools.benchmarks.cpus import CPUS, two_processes
 from tools.benchmarks.sampling import random_position, time_solving, warm_up
 
-FRESH = {2: 100, 3: 200, 4: 200}
+FRESH = {2: 100, 3: 200, 4: 1000}
 A_TURN = 50
 CHEAP_PLY = 4  # its positions take one turn, wins and losses together
 
@@ -29,25 +24,13 @@ def run(quick: bool) -> None:
     fresh = [
         str(random_position(ply, chance)) for ply, n in FRESH.items() for _ in range(n // step)
     ]
-    warm_up(1)
-    baseline_seconds = compare("benchmark.tsv", fixed)
+    compare("benchmark.tsv", fixed)
     compare(f"fresh positions, seed {seed}", fresh)
 
     warm_up(2)
     rounds = [[time_solving(fixed, workers).wall for workers in (1, 2)] for _ in range(2)]
     one, two = map(sum, zip(*rounds, strict=True))
     print(f"benchmark.tsv on two cores: {two / len(rounds):.2f} s, {one / two:.2f} times one core")
-
-    features = get_host_cpu_features()
-    if features.get("avx512f"):
-        plain = [f"{'-+'[on and 'avx512' not in name]}{name}" for name, on in features.items()]
-        environment = os.environ | {"NUMBA_CPU_FEATURES": ",".join(plain)}
-        command = [sys.executable, "-m", __name__, *fixed]
-        seconds = float(subprocess.check_output(command, env=environment))
-        print(
-            f"benchmark.tsv with our AVX-512 off: {seconds:.2f} s, "
-            f"{baseline_seconds / seconds:.1f} times the baseline"
-        )
 
 
 def _kind(answer: BaselineAnswer) -> str:
@@ -57,6 +40,7 @@ def _kind(answer: BaselineAnswer) -> str:
 
 def _turn(positions: list[str]) -> list[tuple[str, int, float, float]]:
     """For each ply and value: the positions, the baseline's CPU seconds, and ours."""
+    warm_up(1)
     rows = []
     for kind, members in groupby(sorted(run_baseline(positions), key=_kind), _kind):
         group = list(members)
@@ -67,8 +51,8 @@ def _turn(positions: list[str]) -> list[tuple[str, int, float, float]]:
     return rows
 
 
-def compare(title: str, positions: list[str]) -> float:
-    """Prints CPU seconds by ply and value, and returns the baseline's total.
+def compare(title: str, positions: list[str]) -> None:
+    """Prints CPU seconds by ply and value, for each setting of the CPU.
 
     The two programs take short turns, so that a change in the machine's speed meets both. Two
     processes share the turns, which halves the wait; each program runs on one core.
@@ -77,17 +61,13 @@ def compare(title: str, positions: list[str]) -> float:
     costly = [position for position in positions if position not in cheap]
     turns = [costly[first : first + A_TURN] for first in range(0, len(costly), A_TURN)]
     turns += [cheap] * bool(cheap)
-    totals: defaultdict[str, NDArray[np.float64]] = defaultdict(lambda: np.zeros(3))
-    with ProcessPoolExecutor(2, get_context("spawn"), warm_up, (1,)) as pool:
-        for kind, *figures in chain.from_iterable(pool.map(_turn, turns)):
-            totals[kind] += figures
-            totals["total"] += figures
-    print(f"{title}, one core, CPU seconds\n{'positions':>24}  baseline   pentodb  ratio")
-    for row, (count, theirs, ours) in sorted(totals.items()):
-        print(f"  {row:12}{count:10.0f}{theirs:10.3f}{ours:10.3f}{theirs / ours:7.1f}")
-    return float(totals["total"][1])
-
-
-if __name__ == "__main__":
-    warm_up(1)
-    print(time_solving(sys.argv[1:], workers=1).cpu)
+    for cpu, without_avx512 in CPUS.items():
+        totals: defaultdict[str, NDArray[np.float64]] = defaultdict(lambda: np.zeros(3))
+        with two_processes(without_avx512) as pool:
+            for kind, *figures in chain.from_iterable(pool.map(_turn, turns)):
+                totals[kind] += figures
+                totals["total"] += figures
+        print(f"{title}, {cpu}, one core, CPU seconds")
+        print(f"{'positions':>24}  baseline   pentodb  ratio")
+        for row, (count, theirs, ours) in sorted(totals.items()):
+            print(f"  {row:12}{count:10.0f}{theirs:10.3f}{ours:10.3f}{theirs / ours:7.1f}")

@@ -1,33 +1,52 @@
-"""Other rules against general.c, on one core, on random positions that take it 0.1 s or more."""
+"""Other rules against general.c, on one core. Every position that is drawn counts."""
 
+import os
 import random
+import tempfile
+from pathlib import Path
+from typing import Any
 
 from pentodb import Rules
 from tools.benchmarks.baseline import run_general
+from tools.benchmarks.cpus import CPUS, two_processes
+from tools.benchmarks.process import measure
 from tools.benchmarks.sampling import random_position, time_solving
 
-LEAST_SECONDS = 0.1
-SECONDS_EACH = 20  # of general.c, after which no more positions are drawn
-VARIANTS = {
-    "hands": (Rules(hands="FILNTU"), 2),
-    "misere": (Rules(misere=True), 2),
-    "hexominoes": (Rules(pieces="hexominoes"), 2),
-    "9x8": (Rules("9x8"), 3),
-}
+VARIANTS: list[tuple[dict[str, Any], int, int]] = [  # the rules, the ply, and how many positions
+    ({"misere": True}, 2, 24),
+    ({"hands": "FLNUVY"}, 2, 1000),
+    ({"pieces": "hexominoes"}, 2, 8),
+    ({"board": "9x8"}, 3, 60),
+]
 
 
 def run(quick: bool) -> None:
-    print(f"{'CPU seconds':22}positions general.c   pentodb  ratio")
-    for name, (rules, ply) in VARIANTS.items():
-        chance, count, theirs, ours = random.Random(1), 0, 0.0, 0.0
-        time_solving([str(random_position(4, random.Random(0), rules))], 1, rules)
-        while theirs < (LEAST_SECONDS if quick else SECONDS_EACH):
-            position = random_position(ply, chance, rules)
-            [(value, seconds)] = run_general([(position, -1)])
-            if seconds >= LEAST_SECONDS:
-                timing = time_solving([str(position)], 1, rules)
-                if timing.answers[0].value != value:
-                    raise SystemExit(f"pentodb and general.c disagree on {position} ({rules})")
-                count, theirs, ours = count + 1, theirs + seconds, ours + timing.cpu
-        title = f"{name}, ply {ply}"
-        print(f"  {title:20}{count:9}{theirs:10.2f}{ours:10.2f}{theirs / ours:7.1f}", flush=True)
+    for cpu, without_avx512 in CPUS.items():
+        print(f"{cpu + ', CPU seconds':30}positions general.c solve_many ratio  command ratio")
+        with two_processes(without_avx512) as pool:
+            rows = [pool.submit(_compare, *each, 1 if quick else n) for *each, n in VARIANTS]
+            for row in rows:
+                print(row.result(), flush=True)
+
+
+def _compare(options: dict[str, Any], ply: int, count: int) -> str:
+    rules, chance = Rules(**options), random.Random(1)
+    flags = [
+        f"--{name}" if value is True else f"--{name}={value}" for name, value in options.items()
+    ]
+    positions = [random_position(ply, chance, rules) for _ in range(count)]
+    texts, late = list(map(str, positions)), str(random_position(4, random.Random(0), rules))
+    time_solving([late], 1, rules)  # compiles
+    values, seconds = zip(*run_general([(position, -1) for position in positions]), strict=True)
+    timing, theirs = time_solving(texts, 1, rules), sum(seconds)
+    if tuple(answer.value for answer in timing.answers) != values:
+        raise SystemExit(f"pentodb and general.c disagree under {rules}")
+    with tempfile.TemporaryDirectory() as folder:
+        (file := Path(folder, "positions.txt")).write_text("\n".join(texts))
+        words = ["solve", f"--file={file}", f"--db={folder}/db", "--no-book", "--workers=1"]
+        command = measure([*words, *flags], dict(os.environ)).cpu_seconds
+    title = f"{' '.join(flags)}, ply {ply}"
+    return (
+        f"  {title:28}{count:9}{theirs:10.2f}{timing.cpu:11.2f}{theirs / timing.cpu:6.1f}"
+        f"{command:9.2f}{theirs / command:6.1f}"
+    )

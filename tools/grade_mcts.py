@@ -24,8 +24,8 @@ def play(simulations: int, seed: int) -> Position:
 
 
 @click.command(help=__doc__)
-@click.option("--games", default=40, show_default=True)
-@click.option("--simulations", default=1000, show_default=True, help="For each move.")
+@click.option("--games", default=20, show_default=True)
+@click.option("--simulations", default=500, show_default=True, help="For each move.")
 def main(games: int, simulations: int) -> None:
     played = [play(simulations, seed) for seed in range(games)]
     click.echo("| Move | Won positions | Legal moves | Share that win | Mistakes | Error rate |")

@@ -37,7 +37,8 @@ _FEW_MOVES = 80
 # replies to each to solve. A reply costs a hundred times more with each ply nearer the start.
 _EFFORT = [(_FEW_MOVES, _FEW_MOVES, 80), (300, 12, 150), (650, 8, 100), (1000, 6, 30)]
 _LEAST_EFFORT = (4, 6)
-_MOST_SECONDS_AT_ONCE = 1.0
+_MOST_SECONDS_AT_ONCE = 1.0  # on the clock, for searching a position as a whole
+_FIRST_LOOKUPS = 100  # for the first choice, which must come at once
 
 
 def choose_move(
@@ -100,7 +101,8 @@ class Turn:
     def choices(self) -> Generator[int, None, None]:
         """Yields ever better moves, and the first at once. The last is the one to play."""
         moves, known = self._rules.legal(self._state), self._known()
-        yield known.move or moves[0]
+        hopeful = (move for move in moves[:_FIRST_LOOKUPS] if self._known(move).value is not WIN)
+        yield known.move or next(hopeful, moves[0])
         chance = random.Random(None if self.seed is None else f"{self.seed} {self._state}")
         chance.shuffle(moves)
         if chance.random() < _MISTAKE_RATES[self.level]:

@@ -1,5 +1,6 @@
 """Each library's own conformance tests, and that both play our game."""
 
+import doctest
 import pickle
 import sys
 
@@ -11,6 +12,7 @@ from pettingzoo.test import api_test, render_test, seed_test
 from pentodb import InputError, Rules, draw
 from pentodb.agents import openspiel_game, pettingzoo_env
 from tests.support.games import SQUARE, best_play, random_position
+from tests.support.known import DOCS
 from tests.support.variants import EVERYTHING
 
 DRAWISH = Rules("5x5", pieces="LNP", draws=True)
@@ -92,3 +94,8 @@ def test_bad_rules_and_a_missing_library_are_explained(monkeypatch):
     monkeypatch.setitem(sys.modules, "pyspiel", None)
     with pytest.raises(InputError, match=r"pentodb\[agents\]"):
         openspiel_game()
+
+
+def test_the_manuals_examples_run():
+    failed, attempted = doctest.testfile(str(DOCS / "programs.md"), module_relative=False)
+    assert attempted and not failed

@@ -44,7 +44,7 @@ def positions_in(
     adopt: Callable[[Rules, str], None],
     warn: Callable[[str], None] | None,
 ) -> Iterator[Position]:
-    """A header before the first position replaces `rules`, unless `adopt` raises an error."""
+    """An export's own rules replace `rules`. `adopt` is told first, and may raise to refuse."""
     with closing(numbered_lines(file)) as numbered:
         yield from _positions(file, numbered, rules, adopt, warn)
 
@@ -92,7 +92,7 @@ def _header_text(line: str) -> str:
 
 
 def _stated_rules(file: str, numbered: Iterator[tuple[int, str]]) -> Rules:
-    """From the two lines after an export's title."""
+    """The rules in the two lines after an export's title."""
     texts = filter(None, (_header_text(line) for _, line in numbered))
     header = re.fullmatch("# board (.*)\n# rules (.*)", "\n".join(islice(texts, 2)), re.IGNORECASE)
     if not header:
@@ -109,6 +109,7 @@ def _check_rules(stated: Rules, rules: Rules, source: str) -> None:
 
 
 def _bare(line: str, rules: Rules) -> str:
+    """The line without its comment. In a drawn board, a # may be a hole instead."""
     if "#" in line and ":" not in line:
         line = with_holes_kept(without_colors(line), rules.width, rules.pieces, bool(rules.blocked))
     return without_asides(line)
@@ -168,7 +169,7 @@ def read_games(
 
 
 def _are_separate_games(lines: list[Position], rules: Rules) -> bool:
-    """Whether they cannot be the parts of one game, with a move or two on each or wrapped."""
+    """Whether the lines cannot be one game that has a faulty move."""
     plies = [line.ply for line in lines]
     is_too_long = sum(plies) > rules.longest_game and max(plies) > 2
     return is_too_long or any(line.is_over() for line in lines)

@@ -33,7 +33,7 @@ class Rules(NamedGame):
 
     `pieces` is spelt as for `--pieces`. Nothing may cover the `holes`, such as "d4,e4". With
     `hands`, such as "FILNPT", the first player may place only those, and the second only the rest.
-    In `misere` play, who cannot move wins. With `draws`, a game that uses every piece is drawn.
+    In `misere` play, a player who cannot move wins. With `draws`, placing every piece is a draw.
     Equal rules are one object, so they share what is worked out from them.
     """
 
@@ -106,7 +106,7 @@ class Rules(NamedGame):
         return pack(self, states)
 
     def unpack(self, batch: Batch) -> list[Position]:
-        """A row records no moves, so each position has those of one game that gets there."""
+        """A row records no moves, so each position gets the moves of some game that reaches it."""
         from pentodb.game.arrays.batches import unpack
 
         return list(map(self.position_after, unpack(self, batch)))
@@ -151,7 +151,7 @@ class Rules(NamedGame):
         return Rules(board, **read_description(description))
 
     def position_after(self, moves: Iterable[int]) -> Position:
-        """The caller knows the moves to be legal."""
+        """It does not check that the moves are legal."""
         game = tuple(moves)
         return Position(self, sum(game), tuple(map(self.move_of, game)))
 
@@ -166,8 +166,8 @@ class Rules(NamedGame):
 class Position:
     """Comes from `Rules.start`, `Rules.parse` or another position.
 
-    Two are equal if their covered cells and used pieces are, whatever the moves. Those of a drawn
-    board are not `in_order`.
+    Two are equal if their covered cells and used pieces are, whatever the moves. `in_order` is
+    False if it was read from a drawn board, which does not show the order of the moves.
     """
 
     rules: Rules

@@ -11,7 +11,7 @@ class Stop:
 
     def __init__(self) -> None:
         self._word = ctypes.c_int64(0)
-        self.address = ctypes.addressof(self._word)  # compiled code polls it
+        self.address = ctypes.addressof(self._word)  # compiled code reads the flag from here
 
     def set(self) -> None:
         self._word.value = 1
@@ -34,7 +34,10 @@ def check_time_limit(seconds: float | None) -> None:
 
 
 class Deadline(Stop):
-    """Its clock starts at the first `check`, so compiling does not count. None is no limit."""
+    """A `Stop` whose `check` raises OutOfTime after so many seconds, or never if they are None.
+
+    The clock starts at the first `check`, so compiling does not count. It obeys `stop` too.
+    """
 
     def __init__(self, seconds: float | None, stop: Stop | None = None) -> None:
         check_time_limit(seconds)

@@ -203,7 +203,7 @@ def _draw_pieces(position: Position) -> str:
     for piece in (piece for piece in position.rules.pieces if piece.name in fitting):
         shape = min(piece.orientations, key=lambda shape: max(y for _, y in shape))
         width, height = (max(along) + 1 for along in zip(*shape, strict=True))
-        # A longer name would bend the shape, so it stands above it.
+        # A name of several letters would distort the shape, so it is written above it.
         mark, rows = (piece.name, []) if len(piece.name) == 1 else ("#", [piece.name])
         rows += [
             "".join(mark if (x, y) in shape else " " for x in range(width)) for y in range(height)

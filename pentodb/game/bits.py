@@ -28,12 +28,12 @@ def piece_bit(piece: int) -> int:
 
 
 def spread_cells(cells: int) -> int:
-    """From a bit for each cell number to their places in a state."""
+    """Moves a mask of cells to their bits in a state: those from 64 on go above the pieces."""
     return cells & (1 << 64) - 1 | cells >> 64 << 128
 
 
 def cells_of(state: int) -> int:
-    """The reverse."""
+    """The reverse of `spread_cells`."""
     return state & (1 << 64) - 1 | state >> 128 << 64
 
 

@@ -50,5 +50,5 @@ def cell_name(point: Point) -> str:
 
 
 def cell_point(name: str) -> Point:
-    """For a name in lower case, which may be off the board."""
+    """The (file, rank) of a name in lower case. It does not check that the board has it."""
     return ord(name[0]) - ord("a"), int(name[1:]) - 1

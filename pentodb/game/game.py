@@ -12,13 +12,13 @@ from pentodb.game.symmetry import Symmetry
 from pentodb.game.value import DRAW, LOSS, WIN, Value
 
 RULES_KEPT = 8
-"""How many sets of rules keep their caches once they are out of use. A draft meets a thousand."""
+"""How many sets of rules keep their caches when out of use. A draft goes through a thousand."""
 
 _DIGITS_AS_FLAGS = bytes.maketrans(b"01", b"\0\1")
 
 
 class Game:
-    """The base of `Rules`, which fills in these fields."""
+    """The rules without their notation. The subclass `Rules` sets these fields."""
 
     width: int
     height: int
@@ -43,7 +43,7 @@ class Game:
 
     @property
     def words(self) -> int:
-        """The 64-bit words of a state."""
+        """How many 64-bit words a state takes."""
         return 1 + -(-self.size // 64)
 
     @cached_property
@@ -52,11 +52,11 @@ class Game:
         return sum(area <= self.size - len(self.blocked) for area in areas)
 
     def value_at_end(self, ply: int) -> Value:
-        """For the player who cannot move."""
+        """The value of a finished game, for the player who cannot move."""
         return DRAW if self.draws and ply == len(self.pieces) else WIN if self.misere else LOSS
 
     def hand_at(self, ply: int) -> int:
-        """The pieces that may be placed, as a state."""
+        """The pieces that belong to the player to move, as a state. It includes those used."""
         if not self.first_hand:
             return PIECES
         return PIECES ^ self.first_hand if ply % 2 else self.first_hand
@@ -67,7 +67,7 @@ class Game:
 
     @cached_property
     def placements(self) -> tuple[int, ...]:
-        """Every first move, ascending: by piece, then by cell mask. Stored data relies on it."""
+        """Every move, sorted by piece and then by cells. Stored data and actions use this order."""
         moves, holes = [], sum(1 << cell for cell in self.blocked)
         for number, piece in enumerate(self.pieces):
             covers = [
@@ -131,7 +131,7 @@ class Game:
         return tuple(move for pair in zip_longest(first, second) for move in pair if move)
 
     def cuts(self, state: int) -> Iterator[tuple[int, ...]]:
-        """Every way in which the used pieces tile the covered cells: a state does not say."""
+        """Every way to split a state into moves. It does not record which piece lies where."""
         if not state or state in self.placement_index:
             yield (state,) if state else ()
             return
@@ -151,7 +151,7 @@ class Game:
 
     @cached_property
     def _placements_from(self) -> dict[int, list[int]]:
-        """By lowest cell and piece."""
+        """The placements, keyed by a state that has only their lowest cell and their piece."""
         moves: dict[int, list[int]] = {}
         for move in self.placements:
             moves.setdefault(move & CELLS & -(move & CELLS) | move & PIECES, []).append(move)

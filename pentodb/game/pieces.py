@@ -28,7 +28,7 @@ CONWAY = {"O": "I", "Q": "L", "R": "F", "S": "N"}
 
 
 def normalize(points: Iterable[Point]) -> Shape:
-    """The points moved against both axes, sorted."""
+    """The points, sorted, and shifted so that the least x and the least y are 0."""
     listed = list(points)
     left, bottom = map(min, zip(*listed, strict=True))
     return tuple(sorted([(x - left, y - bottom) for x, y in listed]))
@@ -66,7 +66,7 @@ def neighbours(point: Point) -> tuple[Point, ...]:
 
 
 def parts_of(points: Iterable[Point]) -> list[list[Point]]:
-    """The groups that are joined edge to edge, each led by the first of its points."""
+    """The groups that are joined edge to edge. Each starts with its earliest point in the list."""
     listed = list(points)
     unseen, parts = set(listed), []
     for first in listed:

@@ -8,7 +8,10 @@ from pentodb.game.board import Board
 
 
 class Symmetry:
-    """Those of a square's 8 symmetries or an oblong's 4 that keep the holes; 0 changes nothing."""
+    """A square's 8 turns and flips, or an oblong's 4, less those that move the holes.
+
+    Each is called a turn, and has a number. Turn 0 changes nothing.
+    """
 
     def __init__(self, board: Board, holes: Collection[int] = ()) -> None:
         maps = [
@@ -16,7 +19,7 @@ class Symmetry:
             for turn in range(8 if board.width == board.height else 4)
         ]
         self.maps = maps = [map_ for map_ in maps if all(map_[hole] in holes for hole in holes)]
-        """By turn, where each cell goes."""
+        """For each turn, where each cell goes."""
         self.count, cells = len(maps), list(range(board.size))
         self.inverses = [
             next(turn for turn, back in enumerate(maps) if [back[to] for to in map_] == cells)
@@ -48,11 +51,11 @@ class Symmetry:
         return [pieces | cells for cells in self._cell_images(state)]
 
     def canonical(self, state: int) -> int:
-        """The least image."""
+        """The image that is the smallest number. It stands for all of them."""
         return state & PIECES | min(self._cell_images(state))
 
     def orient(self, state: int) -> tuple[int, int]:
-        """The least image, and a symmetry that gives it."""
+        """The canonical form, and a turn that gives it."""
         images = self._cell_images(state)
         least = min(images)
         return state & PIECES | least, images.index(least)

@@ -16,21 +16,21 @@ class Value(StrEnum):
 
     @property
     def opposite(self) -> "Value":
-        """The same for the other player."""
+        """The value for the other player."""
         return LOSS if self is WIN else WIN if self is LOSS else self
 
 
 WIN, LOSS, DRAW, UNKNOWN = Value.WIN, Value.LOSS, Value.DRAW, Value.UNKNOWN
 
 CODES = {WIN: 1, LOSS: -1, DRAW: 0, UNKNOWN: -128}
-"""In arrays. As an int8, each one's negative is its opposite."""
+"""The values in arrays. Negating an int8 gives the opposite value, since -128 stays -128."""
 
 ILLEGAL = -127
 """In an array of action values, a move that cannot be made."""
 
 
 def back_up(children: Iterable[tuple[int, Value]]) -> tuple[Value, int | None]:
-    """A position's value and best move, from each move with the value of what it leads to.
+    """A position's value and best move, from pairs of a move and the next position's value.
 
     It reads no further than the first winning move.
     """

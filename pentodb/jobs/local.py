@@ -12,7 +12,7 @@ from pentodb.whole_numbers import whole_number
 
 MAX_WORKERS = 1024
 
-# Threads outlive their runner, because jobs keep costly tables in thread-local storage.
+# Threads outlive their runner, because each keeps search memory that is costly to set up.
 _idle_pools: defaultdict[int, list[ThreadPoolExecutor]] = defaultdict(list)
 os.register_at_fork(after_in_child=_idle_pools.clear)
 
@@ -44,7 +44,7 @@ class LocalRunner(Runner):
         wait([future for future in futures if not future.cancel()])
 
     def _tend(self, tick: Callable[[], None]) -> None:
-        """Threads neither join nor die."""
+        """There is nothing to do: the threads stay the same."""
 
     def _close(self) -> None:
         _idle_pools[self.workers].append(self._pool)

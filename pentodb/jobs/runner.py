@@ -21,10 +21,10 @@ BATCHES_PER_WORKER = 4  # enough to keep a worker busy while the caller commits
 
 class Runner(ABC):
     workers: int
-    """The threads that take batches. On a cluster it changes as workers come and go."""
+    """How many threads take batches. On a cluster it changes as workers come and go."""
 
     batch_seconds: float
-    """How long a batch should take for its handling to cost little."""
+    """How long a batch should run, so that sending it and collecting it cost little in all."""
 
     def __init__(self) -> None:
         self._in_flight: dict[Stop, set[Future[Any]]] = {}
@@ -47,9 +47,9 @@ class Runner(ABC):
     ) -> Generator[Result, None, None]:
         """Yields `function(batch, stop)` for each batch, as they finish.
 
-        Batches are drawn only as workers need them; WAIT says that the next must wait for a
-        result. `tick` is called many times a second, also while nothing finishes, and may raise
-        to end the run. However the run ends, `stop` is set.
+        Batches are taken only as workers need them. WAIT in place of one says that none is ready
+        until some result has come back. `tick` is called many times a second, also while nothing
+        finishes, and may raise to end the run. However the run ends, `stop` is set.
         """
         stop = Stop()
         running = self._in_flight[stop] = set()
@@ -92,11 +92,11 @@ class Runner(ABC):
 
     @abstractmethod
     def _abandon(self, futures: set[Future[Any]]) -> None:
-        """Ends the work behind futures whose `stop` has been set."""
+        """Cancels the futures of a run whose `stop` has been set, or waits for them to end."""
 
     @abstractmethod
     def _tend(self, tick: Callable[[], None]) -> None:
-        """Upkeep between results."""
+        """Called between results, to look after workers that have joined or failed."""
 
     @abstractmethod
     def _close(self) -> None: ...

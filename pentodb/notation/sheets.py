@@ -70,10 +70,11 @@ def _rows(lines: Iterable[str], separator: str, strict: bool = False) -> Iterato
 
 
 def position_in(row: str, pieces: Sequence[Piece]) -> tuple[str, bool]:
-    """The text of the row's position, and whether it leaves out what may be its next move.
+    """The text of the row's position, and whether the next column may be a move left out.
 
-    Between tabs it is the first column, or all of them if each is one move or the first is one
-    cell. Commas and semicolons part cells too, so there it runs up to a column of values.
+    In a row with tabs, the position is the first column. It is all the columns if each holds one
+    move, or the first holds one cell. Commas and semicolons may also stand between a move's cells,
+    so with those the position ends only at a column such as "win".
     """
     first, _, rest = row.strip().partition("\t")
     if (

@@ -15,7 +15,7 @@ from pentodb.solve.solver import Proved, Solver
 class Analysis(Iterator[MoveValue]):
     """Yields each legal move with its value: those already known, then the rest as they are proved.
 
-    `known` is what `query` said at the outset. With `pieces`, only their moves are valued.
+    `known` is the answer from before the search. With `pieces`, only their moves are valued.
     """
 
     def __init__(self, solver: Solver, position: Position, pieces: str | None = None) -> None:

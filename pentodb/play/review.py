@@ -26,12 +26,13 @@ _FIRST_QUICK_PLY = 2
 
 @dataclass(frozen=True)
 class ReviewedMove(Result):
-    """`value` is for `player`, who could have had `best_value`. A worse one is a `mistake`.
+    """`value` is what the move achieves for `player`, and `best_value` what the best one would.
 
-    Then `better` would have kept the win or the draw, and `punishment` is the best reply.
-    `winning_moves` counts the moves that would have won, unless that would take a long search.
+    A move that achieves less is a `mistake`. Then `better` would have kept the win or the draw,
+    `punishment` is the best reply, and `winning_moves` counts the moves that would have won, unless
+    that would take a long search.
     A win that is proved slower than it need be is no mistake, but has a `quicker` move.
-    `plies_left` and `best_plies_left` are the lengths after this move and the best, both included.
+    `plies_left` and `best_plies_left` count the plies with this move or the best, and include it.
     """
 
     number: int
@@ -92,7 +93,7 @@ def review(
 ) -> Review:
     """Solves each position of the game. `report` gets the review so far before each search.
 
-    `seconds` limit the search for values. Lengths get a brief one, unless the solver asks for them.
+    `seconds` limit the search for values. Lengths get only a brief search, unless `solver.length`.
     """
     work, plain = _Reviewing(solver, game, report), replace(solver, length=False)
     with within(plain, seconds) as limited:
@@ -166,7 +167,7 @@ class _Reviewing:
             try:
                 kernel_for(self._rules).rank(unknown[0])
                 break
-            except InputError as error:  # said now, and not after hours on later positions
+            except InputError as error:  # too many moves: say so before searching for hours
                 if every:
                     raise InputError(
                         f"the first moves are too far from the end to review ({error}); "
@@ -243,5 +244,5 @@ class _Reviewing:
 
 
 def _positions(game: Position) -> list[Position]:
-    """From the start to the end."""
+    """The position before each move, and after the last."""
     return [*_positions(game.undo()), game] if game.moves else [game]

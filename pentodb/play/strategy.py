@@ -1,4 +1,4 @@
-"""An answer to every reply, to play from."""
+"""A strategy for a position: the best answer to each move of the opponent."""
 
 from dataclasses import dataclass
 
@@ -14,7 +14,7 @@ from pentodb.solve.solver import Solver
 
 @dataclass(frozen=True)
 class AnsweredReply(Result):
-    """`answer` achieves `value` after `reply`, on the board as it lies.
+    """`answer` achieves `value` after `reply`. Neither move is turned or flipped.
 
     It is None if the reply wins or ends the game. `plies_left` includes the answer.
     """
@@ -26,7 +26,7 @@ class AnsweredReply(Result):
 
 
 def strategy(solver: Solver, opening: Position) -> list[AnsweredReply]:
-    """In alphabetical order, in which a person can find a reply."""
+    """In alphabetical order, so that a person can look a reply up."""
     replies = {opening.state | reply.state: reply for reply in sorted(opening.legal_moves())}
     found = {state: known for state in replies if (known := find(solver.store, state))}
     unknown = [state for state in replies if state not in found]

@@ -1,4 +1,4 @@
-"""Batches as users see them: a row of uint64 words for each position. `Rules` has the methods."""
+"""Batches as users see them, with a row of uint64 words for each position: see `Rules.pack`."""
 
 from collections.abc import Iterable
 from typing import Any
@@ -25,7 +25,7 @@ def as_batch(rows: Matrix, rules: Game) -> Batch:
 
 
 def rows_of(batch: Any, rules: Game) -> Matrix:
-    """A copy, whose rows have no bit outside the board and the pieces."""
+    """A user's batch as new rows of int64. InputError if it has a bit for no cell or piece."""
     is_array = isinstance(batch, np.ndarray)
     array = _plain(batch, "the batch") if is_array else np.empty(0, object)
     if array.dtype.kind not in "iu" or array.itemsize != 8 or array.shape[1:] != (rules.words,):
@@ -54,7 +54,10 @@ def reachable_rows(batch: Any, rules: Game) -> Matrix:
 
 
 def games_of(rows: Matrix, rules: Game, numbers: Column | None = None) -> Matrix:
-    """`ArrayRules.games`, with an error for the user. `numbers` are the rows' own in his batch."""
+    """For each row, the moves of one game that reaches it. InputError if there is none.
+
+    `numbers` say where the rows stood in the user's batch, for that message.
+    """
     try:
         return array_rules(rules).games(rows)
     except Unreachable as error:

@@ -1,4 +1,4 @@
-"""The compiled side of `ArrayRules`, which says what each entry does."""
+"""The compiled loops behind `ArrayRules`, whose methods say what each one does."""
 
 from pentodb.game.arrays.lookups import NO_MOVE, PIECES_WORD, TURNS, Lookups
 from pentodb.game.arrays.words import (
@@ -72,7 +72,10 @@ def children(lookups: Lookups, rows: Matrix, legal: Column, found: Matrix, links
 
 @entry
 def parents(lookups: Lookups, rows: Matrix, met_in: Column, found: Matrix, links: Matrix) -> int:
-    """Counts them all, and writes those that fit."""
+    """Returns how many parents there are, but writes only as many as `found` has room for.
+
+    `met_in` has, for each move, the last row that had it, so that no parent is listed twice.
+    """
     walk, count = scratch(WALK), 0
     for row in range(len(rows)):
         state = row_of(rows, row)

@@ -13,19 +13,21 @@ import numpy as np
 from pentodb.game.game import Game
 from pentodb.native.arguments import Column, Matrix
 
-TURNS = 8  # a board with fewer symmetries repeats them
+TURNS = 8  # a "turn" is a rotation or a flip; a board that has fewer lists them more than once
 PIECES_WORD = 1
 NO_MOVE = -1
 
 
 class Lookups(NamedTuple):
     placements: Matrix
-    bits: Matrix  # by placement, the numbers of its bits, the last one repeated to fill the row
-    needing: Matrix  # by bit, the set of placements that need it
-    turned_bytes: Matrix  # by byte of a state and its value, all the images side by side
-    turned_moves: Matrix  # by turn and placement
-    by_corner: Column  # the placements, by lowest cell and then piece
-    corners: Column  # by lowest cell and piece, where they start in `by_corner`
+    bits: Matrix  # for each placement, its bits' numbers; the last is repeated to fill the row
+    needing: Matrix  # for each bit of a state, the set of placements that have it
+    turned_bytes: (
+        Matrix  # for each byte of a state and each value of it, its images under all turns
+    )
+    turned_moves: Matrix  # for each turn and placement, the number of its image
+    by_corner: Column  # the placements, sorted by their lowest cell and then by piece
+    corners: Column  # for each cell and piece, where its placements start in `by_corner`
     pieces: int
     first_hand: int  # the first player's pieces, or 0 if all are shared
 
@@ -83,7 +85,7 @@ def _turned_moves(placements: Matrix, bits: Matrix, turned_bytes: Matrix) -> Mat
     images = np.bitwise_or.reduce(turned_bytes[bits // 8 * 256 + (1 << bits % 8)], axis=1)
     images = images.reshape(len(placements), TURNS, placements.shape[1])
     turned = np.empty((TURNS, len(placements)), np.int64)
-    # A turn only permutes the placements, so equal ranks pair each with its image.
+    # A turn only reorders the placements, so sorting both lists finds each image's number.
     ranks = np.lexsort(placements.T)
     for turn in range(TURNS):
         turned[turn, np.lexsort(images[:, turn].T)] = ranks

@@ -17,7 +17,7 @@ Flags = NDArray[np.bool_]
 
 
 class Relatives(NamedTuple):
-    """Children or parents: each state, the move between the two, and the row that it is of."""
+    """Children or parents: their states, the moves that link them, and the rows they belong to."""
 
     states: Numbers
     moves: Numbers
@@ -25,7 +25,7 @@ class Relatives(NamedTuple):
 
 
 class Unreachable(Exception):
-    """No game reaches the state of the row that is its argument."""
+    """No game reaches a state. The argument is the number of its row."""
 
 
 def plies_of(rows: Numbers) -> Numbers:
@@ -49,7 +49,7 @@ class ArrayRules:
         return as_states(rows, self.words)
 
     def canonicalize(self, rows: Numbers) -> Numbers:
-        """Turns each state to its least image, in place. Returns the turns."""
+        """Replaces each state by its canonical form, in place. Returns the turn that each took."""
         self._code.canonicalize(self.packed, rows, turns := _column(rows))
         return turns
 
@@ -74,7 +74,7 @@ class ArrayRules:
         return fits
 
     def count_cuts(self, rows: Numbers) -> tuple[Numbers, int]:
-        """Also the steps that it took for all the rows."""
+        """For each row, how many `Game.cuts` it has; and the steps that counting them all took."""
         steps = self._code.count_cuts(self.packed, _whole(rows), counts := _column(rows))
         return counts, steps
 
@@ -100,7 +100,7 @@ class ArrayRules:
                 return Relatives(found[:count], *links[:, :count])
 
     def games(self, rows: Numbers) -> Numbers:
-        """The moves of `Game.game_to`, then NO_MOVE. Raises Unreachable."""
+        """For each row, the moves of `Game.game_to`, padded with NO_MOVE. Raises Unreachable."""
         games = np.empty((len(rows), plies_of(rows).max(initial=0)), np.int64)
         if (row := self._code.first_games(self.packed, _whole(rows), games)) >= 0:
             raise Unreachable(row)
@@ -117,7 +117,7 @@ class ArrayRules:
 
 
 def _whole(rows: Numbers) -> Numbers:
-    """Compiled code cannot read a view of some columns."""
+    """Copies the rows if they are a view of only some columns, which compiled code cannot read."""
     return np.ascontiguousarray(rows)
 
 

@@ -1,4 +1,4 @@
-"""Compiled steps on one state, which is a pointer to its words."""
+"""Compiled operations on one state, given as a pointer to its words."""
 
 from typing import Any
 
@@ -14,8 +14,9 @@ WORDS = CONSTANTS["words"]
 IMAGES = TURNS * WORDS
 MOST_PIECES = 64
 
-# A walk through a state's cuts: what is left to cut, the depth, how many moves it has made, and
-# four columns by depth.
+# A "cut" is a way to split a state into moves. A "walk" is the memory of a depth-first search for
+# them. It holds the part of the state that is left, the depth, and a count of steps. Then, for each
+# depth: the move taken, the pieces not yet tried, and the range of `by_corner` still to try.
 DEPTH, STEPS = WORDS, WORDS + 1
 CUT, _UNTRIED, _AT, _END = (WORDS + 2 + column * (MOST_PIECES + 1) for column in range(4))
 WALK = _END + MOST_PIECES + 1
@@ -57,7 +58,7 @@ def ply_of(state: Any) -> int:
 
 @inlined
 def compare(images: Any, one: int, other: int) -> int:
-    """Below, at or above 0, as two images are ordered as numbers."""
+    """-1, 0 or 1 if image `one`, as a number, is less than, equal to or more than `other`."""
     for word in range(WORDS - 1, -1, -1):
         left, right = images[one * WORDS + word], images[other * WORDS + word]
         if left != right:
@@ -137,7 +138,7 @@ def _lowest_cell(state: Any) -> int:
 
 @compiled
 def next_cut(lookups: Any, walk: Any) -> bool:
-    """Goes on to the next of `Rules.cuts`, whose moves are then the first DEPTH from CUT."""
+    """Finds the next of `Game.cuts`, if any. It has walk[DEPTH] moves, from walk[CUT] on."""
     descending = walk[DEPTH] == _FRESH
     depth = max(walk[DEPTH], 0)
     while True:

@@ -38,6 +38,7 @@ _FEW_MOVES = 80
 _EFFORT = [(_FEW_MOVES, _FEW_MOVES, 80), (300, 12, 150), (650, 8, 100), (1000, 6, 30)]
 _LEAST_EFFORT = (4, 6)
 _MOST_SECONDS_AT_ONCE = 1.0  # on the clock, for searching a position as a whole
+_PLACEMENTS_A_GUESS = 20_000_000  # counting one move's replies goes through all the placements
 _FIRST_LOOKUPS = 100  # for the first choice, which must come at once
 
 
@@ -104,17 +105,19 @@ class Turn:
         hopeful = (move for move in moves[:_FIRST_LOOKUPS] if self._known(move).value is not WIN)
         yield known.move or next(hopeful, moves[0])
         chance = random.Random(None if self.seed is None else f"{self.seed} {self._state}")
-        chance.shuffle(moves)
-        if chance.random() < _MISTAKE_RATES[self.level]:
-            yield from self._mistakes(moves)
-            return
-        if self.seconds is not None and not known.move:
-            values = self._values_after_moves()
+        if on_the_clock := self.seconds is not None and not known.move:
+            values = self._values_after(moves, chance)
             yield best_known(list(values), values)
             try:
                 in_order = ranked(self._rules, self._state)
             except InputError:  # there are too many moves to search, so that guess must do
                 return
+        chance.shuffle(moves)
+        if chance.random() < _MISTAKE_RATES[self.level]:
+            yield from self._mistakes(moves)
+            return
+        if on_the_clock:
+            values |= {move: self._known(move).value for move in moves if move not in values}
             yield from self._choices_on_the_clock(in_order, values)
         [(_, known)] = self.solver.prove_all([self._state])
         known = with_move(self.solver, self._state, known)
@@ -148,24 +151,24 @@ class Turn:
         if not known.move and known.value is not LOSS:
             yield from try_moves(self.solver, self._state, moves, after)
 
-    def _values_after_moves(self) -> dict[int, Value]:
-        """What is known after each move. Those that leave the fewest replies come first.
+    def _values_after(self, moves: list[int], chance: random.Random) -> dict[int, Value]:
+        """What is known after each move, or after a sample of them if the rules are very large.
 
-        In misère, where a player wants to run out of moves, they come last.
+        The moves that leave the fewest replies come first. In misère, where a player wants to run
+        out of moves, they come last.
         """
         from pentodb.game.arrays.rules import array_rules
         from pentodb.records.arrays import VALUES
         from pentodb.records.deduction import settle_endings
 
+        most = 1 + _PLACEMENTS_A_GUESS // len(self._rules.placements)
+        moves = chance.sample(moves, most) if len(moves) > most else moves
         arrays = array_rules(self._rules)
-        states, moves, _ = arrays.children(arrays.rows([self._state]))
-        arrays.canonicalize(states)
+        arrays.canonicalize(states := arrays.rows(self._state | move for move in moves))
         settle_endings(children := self.solver.store.find(states))
-        order = arrays.count_legal(states).argsort(kind="stable")[
-            :: -1 if self._rules.misere else 1
-        ]
-        pairs = zip(moves[order].tolist(), children.value[order].tolist(), strict=True)
-        return {self._rules.placements[move]: VALUES[value] for move, value in pairs}
+        replies, values = arrays.count_legal(states), children.value.tolist()
+        order = (-replies if self._rules.misere else replies).argsort(kind="stable").tolist()
+        return {moves[row]: VALUES[values[row]] for row in order}
 
     def _half_the_time(self, most: float = float("inf")) -> float | None:
         return self.seconds and min(self.seconds / 2, most)

@@ -68,7 +68,8 @@ def test_a_position_with_too_many_moves_to_search_still_gets_one(tmp_path):
     rules = Rules("8x8", pieces="hexominoes,pentominoes,tetrominoes,trominoes")
     with Pentodb(tmp_path, rules=rules) as db:
         assert len(rules.actions) > 10_240
-        assert db.choose_move(time_limit=600) in rules.actions
+        for seed in range(3):
+            assert db.choose_move(level="easy", seed=seed, time_limit=600) in rules.actions
 
 
 def test_a_stop_still_cancels_and_a_bad_limit_is_refused(tmp_path):

@@ -1,5 +1,6 @@
 """A move on time. How close to the limit it comes is for the benchmark to say."""
 
+import re
 import threading
 from contextlib import contextmanager
 
@@ -98,7 +99,7 @@ def test_an_error_is_raised_even_if_it_comes_after_the_answer():
         clock.best_within(600, think, lambda: False)
 
 
-def test_play_moves_and_hints_where_nothing_can_be_proved(tmp_path):
+def test_play_moves_and_hints_without_a_proof(tmp_path):
     words = "play", "--side", "second", "--no-book", "--time-limit", "0.02", "--db", tmp_path
     printed = cli(*words, stdin="hint\n").stdout
-    assert "The engine plays" in printed and "nothing is proved in the time" in printed
+    assert "The engine plays" in printed and re.search("looks best, but|looked best in", printed)

@@ -25,6 +25,15 @@ UNUSED = (
     "LensOverlay,MediaRouter,NetworkTimeServiceQuerying,OptimizationHints,PaintHolding,"
     "PreconnectToSearch"
 )
+# Work that Firefox would do at every visit, and that no test needs.
+FRUGAL = {
+    "browser.cache.disk.enable": False,
+    "browser.chrome.site_icons": False,
+    "browser.sessionhistory.max_total_viewers": 0,
+    "dom.ipc.processPrelaunch.enabled": False,
+    "places.history.enabled": False,
+    "ui.prefersReducedMotion": 1,
+}
 
 expect.set_options(timeout=PATIENCE * 500)
 
@@ -37,7 +46,7 @@ def launch(driver, program):
     if FIREFOX:  # this channel drives a stock Firefox, by WebDriver BiDi
         names = {"network.dns.localDomains": ",".join(LAN_NAMES)}
         return driver.firefox.launch(
-            channel="moz-firefox", executable_path=program, firefox_user_prefs=names
+            channel="moz-firefox", executable_path=program, firefox_user_prefs=FRUGAL | names
         )
     names = ",".join(f"MAP {name} 127.0.0.1" for name in LAN_NAMES)
     flags = [f"--host-resolver-rules={names}", "--no-proxy-server", f"--disable-features={UNUSED}"]

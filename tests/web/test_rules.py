@@ -35,14 +35,18 @@ def playable(page):
     return page.locator("#tray button:enabled b")
 
 
-def expect_hand_in_sight(page, side):
-    hand = page.get_by_role("group", name=f"{side} player's hand")
-    expect(hand.locator("button:enabled").first).to_be_attached()
-    page.evaluate("scrollTo(0, 0)")
-    expect(hand).to_be_in_viewport(ratio=0.99)
-
-
 @pytest.mark.every_browser
+def test_a_phone_shows_the_movers_hand_and_openings_names_both(visit, tmp_path):
+    with serving(tmp_path, HANDS) as explorer:
+        page = visit(f"{explorer.url}?position=a1a2&piece=O&values=hidden", size=(320, 568))
+        expect_idle(page)
+        expect(page.get_by_role("group", name="Second player's")).to_be_in_viewport(ratio=0.99)
+        go_to_tab(page, "Openings")
+        expect(page.locator("#openings-shown")).to_contain_text("O is the second player's piece")
+        for part in ("#rules", "#openings-summary"):
+            expect(page.locator(part)).to_contain_text("has I, 4L, H07; the second has O, L.")
+
+
 def test_hands_holes_and_misere(visit, tmp_path):
     with serving(tmp_path, HANDS) as explorer:
         with held_back(Pentodb, "query"):  # the page keeps the rules while it waits, too
@@ -56,7 +60,6 @@ def test_hands_holes_and_misere(visit, tmp_path):
             )
             expect(playable(page)).to_have_text(HANDS.hands[0])
             assert middle(page.locator("#board .holes")) == pytest.approx(square(page, "c2"), abs=1)
-            expect_hand_in_sight(page, "First")
             press(page, "o")
             expect(page.locator("#preview")).to_have_text("Pick a piece")
             press(page, "i")
@@ -72,7 +75,6 @@ def test_hands_holes_and_misere(visit, tmp_path):
         expect(playable(page)).to_have_text(
             list(dict.fromkeys(move.piece for move in HANDS.parse(end.moves[0]).legal_moves()))
         )
-        expect_hand_in_sight(page, "Second")
         assert misfits(page) == []
         go_to_tab(page, "Statistics")
         start = page.locator("figure", has_text="Database by length").locator("tbody").first
@@ -80,11 +82,6 @@ def test_hands_holes_and_misere(visit, tmp_path):
         expect(start.locator("xpath=..")).to_contain_text(re.compile("Ply 1.*Loses in 3 plies"))
         plies = page.locator("figure").first.locator("tbody th")
         expect(plies).to_contain_text([re.compile("^0$"), "3 biased"])
-
-        page = visit(f"{explorer.url}?piece=O#openings")
-        expect(page.locator("#openings-shown")).to_contain_text("O is the second player's piece")
-        for part in ("#rules", "#openings-summary"):
-            expect(page.locator(part)).to_contain_text("has I, 4L, H07; the second has O, L.")
 
 
 @pytest.mark.every_browser

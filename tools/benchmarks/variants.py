@@ -13,7 +13,7 @@ from tools.benchmarks.process import measure
 from tools.benchmarks.sampling import random_position, time_solving
 
 VARIANTS: list[tuple[dict[str, Any], int, int]] = [  # the rules, the ply, and how many positions
-    ({"misere": True}, 2, 24),
+    ({"misere": True}, 2, 16),
     ({"hands": "FLNUVY"}, 2, 1000),
     ({"pieces": "hexominoes"}, 2, 8),
     ({"board": "9x8"}, 3, 60),
@@ -24,7 +24,10 @@ def run(quick: bool) -> None:
     for cpu, without_avx512 in CPUS.items():
         print(f"{cpu + ', CPU seconds':30}positions general.c solve_many ratio  command ratio")
         with two_processes(without_avx512) as pool:
-            rows = [pool.submit(_compare, *each, 1 if quick else n) for *each, n in VARIANTS]
+            rows = [
+                pool.submit(_compare, options, ply, 1 if quick else count)
+                for options, ply, count in VARIANTS
+            ]
             for row in rows:
                 print(row.result(), flush=True)
 

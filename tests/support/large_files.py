@@ -3,7 +3,7 @@
 import os
 import struct
 
-from pentodb.store.pages import snapshots
+from pentodb.store.lmdb.pages import snapshots
 
 LEAF_PAGE, OVERFLOW_PAGE, VALUE_OVERFLOWS = 2, 4, 1  # LMDB's flags
 PAGE_HEADER = 16

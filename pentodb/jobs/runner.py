@@ -15,7 +15,7 @@ Job = Callable[[Any, Stop], Any]
 
 WAIT: Any = object()
 
-TICK_SECONDS = 0.05
+TICK_SECONDS = 0.01  # workers go on for up to this long after a move's time is up
 BATCHES_PER_WORKER = 4  # enough to keep a worker busy while the caller commits
 
 

@@ -1,16 +1,17 @@
 """Looks for a position's best move by solving the positions after its moves, one by one."""
 
-from collections.abc import Generator, Sequence
+from collections.abc import Generator, Iterable, Sequence
 from contextlib import closing
 
 from pentodb.errors import CorruptionError
 from pentodb.game.value import DRAW, LOSS, UNKNOWN, WIN, Value
 from pentodb.rules import Rules
-from pentodb.solve.lookup import find
-from pentodb.solve.solver import Solver
-from pentodb.store.sources import Known, value_of
+from pentodb.solve.lookup import NOTHING, find
+from pentodb.solve.solver import Proved, Solver
+from pentodb.store.sources import Known
 
 _BEST_FIRST = [LOSS, DRAW, UNKNOWN, WIN]  # as values of the position after a move
+_LOOKUPS_AT_ONCE = 256
 
 
 def ranked(rules: Rules, state: int) -> list[int]:
@@ -18,6 +19,26 @@ def ranked(rules: Rules, state: int) -> list[int]:
     from pentodb.solve.kernel import kernel_for  # here, so that `--help` does not load NumPy
 
     return [rules.placements[move] for move in kernel_for(rules).rank(state).tolist()]
+
+
+def known_after(solver: Solver, state: int, moves: Iterable[int]) -> dict[int, Known]:
+    """What is stored for the position after each move. The solver's `stop` can end it."""
+    found = {}
+    for move in moves:
+        if solver.stop:
+            solver.stop.check()
+        found[move] = find(solver.store, state | move) or NOTHING
+    return found
+
+
+def prove_in_parts(
+    solver: Solver, states: list[int], save: bool = True
+) -> Generator[Proved, None, None]:
+    """`Solver.prove_all` looks all its states up before it heeds a `stop`, so it gets a few."""
+    for start in range(0, len(states), _LOOKUPS_AT_ONCE):
+        if solver.stop:
+            solver.stop.check()
+        yield from solver.prove_all(states[start : start + _LOOKUPS_AT_ONCE], save=save)
 
 
 def best_known(moves: Sequence[int], after: dict[int, Value]) -> int:
@@ -33,8 +54,8 @@ def try_moves(
     `after` has the value of the position after each move, and is kept up to date.
     """
     yield (best := best_known(moves, after))
-    unknown = (state | move for move in moves if after[move] is UNKNOWN)
-    with closing(solver.prove_all(unknown)) as proofs:
+    unknown = [state | move for move in moves if after[move] is UNKNOWN]
+    with closing(prove_in_parts(solver, unknown)) as proofs:
         while after[best] not in (LOSS, enough.opposite) and (proof := next(proofs, None)):
             move, value = proof[0] ^ state, proof[1].value
             after[move] = value
@@ -47,7 +68,7 @@ def with_move(solver: Solver, state: int, known: Known) -> Known:
     rules = solver.store.rules
     if known.move or known.value not in (WIN, DRAW) or not rules.count_legal(state):
         return known
-    after = {move: value_of(find(solver.store, state | move)) for move in rules.legal(state)}
+    after = {m: child.value for m, child in known_after(solver, state, rules.legal(state)).items()}
     moves = list(after) if known.value.opposite in after.values() else ranked(rules, state)
     *_, best = try_moves(solver, state, moves, after, known.value)
     if after[best] is not known.value.opposite:

@@ -11,7 +11,7 @@ from contextlib import closing, suppress
 from typing import TypeVar
 
 from pentodb.errors import Stopped
-from pentodb.stop import Stop
+from pentodb.stop import Deadline, Stop
 
 Choice = TypeVar("Choice")
 
@@ -37,7 +37,9 @@ class Clock:
         """
         end, over = time.monotonic() + seconds, Stop()
         self._raise_late_error()
-        choices = think(over)
+        # The thread watches the time too, or it could keep the GIL from the caller for long.
+        (deadline := Deadline(seconds, over)).check()
+        choices = think(deadline)
         best, errors = next(choices), list[BaseException]()
 
         def improve() -> None:
@@ -45,7 +47,7 @@ class Clock:
             try:
                 with suppress(Stopped), closing(choices):
                     for best in choices:  # noqa: B007
-                        over.check()
+                        deadline.check()
             except BaseException as error:
                 (self._errors if over.is_set() else errors).append(error)
 

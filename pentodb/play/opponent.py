@@ -9,9 +9,16 @@ from functools import lru_cache
 
 from pentodb.errors import InputError
 from pentodb.game.game import RULES_KEPT
-from pentodb.game.value import LOSS, WIN, Value
+from pentodb.game.value import LOSS, UNKNOWN, WIN, Value
 from pentodb.notation.move import Move
-from pentodb.play.best_move import best_known, ranked, try_moves, with_move
+from pentodb.play.best_move import (
+    best_known,
+    known_after,
+    prove_in_parts,
+    ranked,
+    try_moves,
+    with_move,
+)
 from pentodb.play.clock import Clock
 from pentodb.rules import Position, Rules
 from pentodb.solve.lookup import NOTHING, find
@@ -117,8 +124,7 @@ class Turn:
             yield from self._mistakes(moves)
             return
         if on_the_clock:
-            values |= {move: self._known(move).value for move in moves if move not in values}
-            yield from self._choices_on_the_clock(in_order, values)
+            yield from self._choices_on_the_clock(in_order, dict.fromkeys(moves, UNKNOWN) | values)
         [(_, known)] = self.solver.prove_all([self._state])
         known = with_move(self.solver, self._state, known)
         if known.move:
@@ -127,7 +133,7 @@ class Turn:
             self._find_lengths(moves)
             stored = self._known()
             known = stored if stored.move or stored.value is LOSS else known
-        after = {move: self._known(move) for move in moves}
+        after = known_after(self.solver, self._state, moves)
         if known.move:
             yield self._quickest(known, known.move, after)
         else:
@@ -212,7 +218,7 @@ class Turn:
         tried = [
             (move, state | move | reply) for move in replies for reply in replies[move][:depth]
         ]
-        results = dict(self.solver.prove_all({after for _, after in tried}, save=False))
+        results = dict(prove_in_parts(self.solver, [after for _, after in tried], save=False))
         winning = Counter(move for move, after in tried if results[after].value is LOSS)
         # Each move has a winning reply, even if none of those tried was one. In misère a move that
         # leaves no reply loses at once, so it must come last.

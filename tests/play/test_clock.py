@@ -52,7 +52,7 @@ def test_with_time_enough_the_move_keeps_the_value(tmp_path, monkeypatch, rules,
     prove_all = Solver.prove_all
 
     def out_of_time_on_a_share(solver, *arguments, **options):
-        if type(solver.stop) is not Stop:
+        if solver.stop._seconds < 600:
             raise OutOfTime
         return prove_all(solver, *arguments, **options)
 

@@ -1,5 +1,6 @@
 """The Universal Game Interface, through which match runners and other programs play pentodb."""
 
+import gc
 import math
 import threading
 from collections.abc import Callable, Generator, Iterable
@@ -53,7 +54,13 @@ class Engine:
                 if self._search and not self._is_infinite:
                     self._search.join(_SECONDS_AFTER_INPUT)
         finally:
+            gc.unfreeze()
             self._await_move(hurry=True)
+
+    def _prepare(self) -> None:
+        prepare_to_search(self._rules)
+        if not gc.get_freeze_count():
+            gc.freeze()  # or collecting garbage would go through all the modules, for 30 ms
 
     def _obey(self, words: list[str]) -> None:
         match words:
@@ -66,7 +73,7 @@ class Engine:
                 self._say(f"option name level type combo default {Level.PERFECT} {levels}")
                 self._say("ugiok")
             case ["isready"]:
-                prepare_to_search(self._rules)
+                self._prepare()
                 self._say("readyok")
             case ["setoption", "name", name, "value", level] if name.lower() == "level":
                 check_level(level.lower())
@@ -117,7 +124,7 @@ class Engine:
         is_infinite = "infinite" in limits
         seconds = seconds_for([word for word in limits if word != "infinite"], self._position)
         self._await_move()
-        prepare_to_search(self._rules)
+        self._prepare()
         self._hurry.clear()
         self._is_infinite = is_infinite
         turn = Turn(self._solver, self._position, self._level, None, seconds)

@@ -48,26 +48,40 @@ _FOLD = 5  # columns whose differences are counted as one word
 
 
 @inlined
-def _count_moves(node: int, left: int, into: int) -> None:
-    """After each move, how many moves the player has who moves with `left` to go."""
-    for first in range(0, words(node)[MOVES], LANES):
-        counts = load(words(column(node, 0)), LANES) & 0
+def _open_span(node: int) -> tuple[int, int]:
+    """The first open move, and the one after the last."""
+    start = end = 0
+    for number in range(columns_of(node)):
+        moves = words(node + OPEN)[number]
+        if moves:
+            start = start if end else 64 * number + lowest_bit(moves)
+            end = 64 * number + highest_bit(moves) + 1
+    return start, end
+
+
+@inlined
+def _count_moves(node: int, start: int, end: int, left: int, into: int) -> None:
+    """After each move of a span, how many moves the player has who moves with `left` to go."""
+    for first in range(start & -LANES, end, LANES):
+        counts = load(words(node + ROWS), LANES) & 0
         for number in range(columns_of(node)):
-            rows = load(words(column(node, number) + 8 * first), LANES)
-            counts = counts + popcounts(rows & movers(words(node + EVENS)[number], left))
+            own = movers(words(node + EVENS)[number], left)
+            if own:
+                rows = load(words(column(node, number) + 8 * first), LANES)
+                counts = counts + popcounts(rows & own)
         store(shorts(into + 2 * first), convert(counts, np.uint16))
 
 
 @compiled
 def set_keys(work: int, node: int) -> None:
-    """Counts each move's REPLIES and gives it a key."""
-    left = moves_left(work, node)
+    """Counts each open move's REPLIES and gives it a key."""
+    left, (start, end) = moves_left(work, node), _open_span(node)
     if HANDS:
-        _count_moves(node, left, node + GATHERED)
-    _count_moves(node, left - 1, node + REPLIES)
+        _count_moves(node, start, end, left, node + GATHERED)
+    _count_moves(node, start, end, left - 1, node + REPLIES)
     ply = words(node)[PLY]
     settings, history, keys = settings_at(work, ply), history_at(work, ply), floats(node + KEYS)
-    for move in range(words(node)[MOVES]):
+    for move in range(start, end):
         size = floats(work + LOGARITHMS)[shorts(node + REPLIES)[move]]
         if HANDS:
             size -= settings[FREEDOM] * floats(work + LOGARITHMS)[shorts(node + GATHERED)[move]]
@@ -98,6 +112,8 @@ def next_move(node: int) -> int:
     best, best_key = LOSS, _NEVER
     for block in range(columns_of(node)):
         candidates = words(node + OPEN)[block] & words(node + WANTED)[block]
+        if HANDS and not candidates:
+            continue
         keys = load(floats(node + KEYS + 256 * block), 64)
         key = least(blend(candidates, keys, _NEVER))
         # Whatever the keys are, an open move is found if there is one.

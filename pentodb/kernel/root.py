@@ -60,19 +60,21 @@ def make_root(work: int, tables: Any, state: Any, horizon: int, free: Any) -> in
 
 @compiled
 def _list_moves(work: int, tables: Any, free: Any, even_pieces: int) -> None:
+    """With hands, each player's moves are listed together, so that a loop can skip the other's."""
     root, move = work + ROOT_NODE, 0
     for number in range(columns_of(root)):
         words(root + EVENS)[number] = 0
-    for number in range(tables.needing.shape[1]):
-        rest = free[number]
-        while rest:
-            words(work + PLACEMENTS)[move] = 64 * number + lowest_bit(rest)
-            placement = row_of(tables.placements, words(work + PLACEMENTS)[move])
-            shorts(root + IDS)[move], words(root + CELLS)[move] = move, placement[0]
-            if HANDS and placement[PIECES_WORD] & even_pieces:
-                words(root + EVENS)[move >> 6] |= 1 << (move & 63)
-            move += 1
-            rest = without_lowest(rest)
+    for even in range(1 + HANDS):
+        for number in range(tables.needing.shape[1]):
+            rest = free[number]
+            while rest:
+                which = 64 * number + lowest_bit(rest)
+                placement, rest = row_of(tables.placements, which), without_lowest(rest)
+                if not HANDS or even == (placement[PIECES_WORD] & even_pieces != 0):
+                    words(work + PLACEMENTS)[move] = which
+                    shorts(root + IDS)[move], words(root + CELLS)[move] = move, placement[0]
+                    words(root + EVENS)[move >> 6] |= even << (move & 63)
+                    move += 1
 
 
 @compiled

@@ -95,7 +95,6 @@ def twins(work: int, node: int, block: int, count: int) -> int:
 def _make_search(search_one_word: Any) -> Any:
     """The search for one word, or given that, for two. With one, each `high` folds away as 0."""
     two_words = search_one_word is not None
-    last_block = int(two_words)
 
     @compiled
     def high_word(node: int, move: int) -> int:
@@ -150,22 +149,21 @@ def _make_search(search_one_word: Any) -> Any:
                 rest = without_lowest(rest)
 
     @inlined
-    def alike(node: int, block: int, end: int, move: int, low: int, high: int, left: int) -> int:
-        """The moves of a block of 64 that leave the same part of the set as `move` does.
-
-        It need not look at the moves from `end` on.
-        """
-        row, (mine_low, mine_high), found = words(node), moves_of(node, left), 0
-        for lane in range(0, 64, LANES):
-            at = node + 8 * (64 * block + lane)
-            differ = differences(load(words(at), LANES), row[move], mine_low) & low
+    def alike(
+        node: int, start: int, end: int, move: int, low: int, high: int, left: int
+    ) -> tuple[int, int]:
+        """The moves from `start` to `end` that leave the same part of the set as `move` does."""
+        row, (mine_low, mine_high) = words(node), moves_of(node, left)
+        found_low = found_high = 0
+        for at in range(start, end, LANES):
+            differ = differences(load(words(node + 8 * at), LANES), row[move], mine_low) & low
             if two_words:
-                highs = load(words(at + 8 * HIGH), LANES)
+                highs = load(words(node + 8 * (HIGH + at)), LANES)
                 differ = differ | differences(highs, row[HIGH + move], mine_high) & high
-            found |= lanes_equal(differ, 0) << lane
-            if block == last_block and 64 * block + lane + LANES >= end:
-                break
-        return found
+            found = lanes_equal(differ, 0) << (at & 63)
+            found_low |= 0 if two_words and at >= 64 else found
+            found_high |= found if two_words and at >= 64 else 0
+        return found_low, found_high
 
     @inlined
     def count_after(node: int, move: int, low: int, high: int, left: int) -> Any:
@@ -178,8 +176,10 @@ def _make_search(search_one_word: Any) -> Any:
         return convert(counts, np.uint16)
 
     @inlined
-    def set_keys(work: int, node: int, low: int, high: int, ply: int, left: int) -> None:
-        for move in range(0, _last(low, high) + 1, LANES):
+    def set_keys(
+        work: int, node: int, start: int, end: int, low: int, high: int, ply: int, left: int
+    ) -> None:
+        for move in range(start, end, LANES):
             keys = count_after(node, move, low, high, left - 1)
             if HANDS:
                 keys = keys + 64 - (count_after(node, move, low, high, left) >> 1)
@@ -203,10 +203,11 @@ def _make_search(search_one_word: Any) -> Any:
             return LOSS if MISERE else first(open_low, open_high)
         if LIMITED and left == 2 and _HAS_ENDERS:
             return find_ender(node, low, high)
-        set_keys(work, node, low, high, ply, left)
+        start = first(open_low, open_high) & -LANES if HANDS else 0
+        end = _last(open_low, open_high) + 1
+        set_keys(work, node, start, end, low, high, ply, left)
         keys_low = load(shorts(node + SMALL_KEYS), 64)
         keys_high = load(shorts(node + SMALL_KEYS + 128), 64)
-        end = _last(low, high) + 1
         while open_low | open_high:
             words(work)[NODES] += 1
             keys = blend(open_low, keys_low, _NEVER)
@@ -256,14 +257,9 @@ def _make_search(search_one_word: Any) -> Any:
             # refuted by the move.
             after_low, after_high = low & row[reply], high & high_word(node, reply)
             if words(work)[ALIKE]:
-                open_low &= ~(
-                    after_low & alike(node, np.int64(0), end, move, after_low, after_high, left)
-                )
-                if two_words:
-                    open_high &= ~(
-                        after_high
-                        & alike(node, np.int64(1), end, move, after_low, after_high, left)
-                    )
+                same_low, same_high = alike(node, start, end, move, after_low, after_high, left)
+                open_low &= ~(after_low & same_low)
+                open_high &= ~(after_high & same_high)
             if words(work)[MUTUAL]:
                 open_low, open_high = _without(open_low, open_high, reply)
         return LOSS

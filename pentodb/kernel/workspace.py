@@ -123,7 +123,7 @@ class Workspace:
 
     @property
     def keys(self) -> NDArray[np.float32]:
-        """For each move of the root; the least is tried first."""
+        """For each move of the player to move at the root; the least is tried first."""
         return self._view(self._at.keys, np.float32, self._moves)
 
     @property

@@ -38,6 +38,7 @@ class Engine:
         self._position, self._level = self._rules.start, str(Level.PERFECT)
         self._search: threading.Thread | None = None
         self._hurry, self._is_infinite = threading.Event(), False
+        self._is_prepared = False
         self._failure: Exception | None = None
 
     def run(self, commands: Iterable[str]) -> None:
@@ -58,9 +59,10 @@ class Engine:
             self._await_move(hurry=True)
 
     def _prepare(self) -> None:
-        prepare_to_search(self._rules)
-        if not gc.get_freeze_count():
+        if not self._is_prepared:
+            prepare_to_search(self._rules)
             gc.freeze()  # or collecting garbage would go through all the modules, for 30 ms
+            self._is_prepared = True
 
     def _obey(self, words: list[str]) -> None:
         match words:

@@ -26,14 +26,13 @@ _PASSES = [
     untyped_passes.ReconstructSSA,
     typed_passes.NopythonTypeInference,
     typed_passes.PreLowerStripPhis,
-    typed_passes.IRLegalization,
     typed_passes.NativeLowering,
     typed_passes.NoPythonBackend,
 ]
 
 
 class Pipeline(compiler.CompilerBase):
-    """Without the passes for inner functions, `with`, `raise` and array expressions."""
+    """Without the passes for inner functions, `with`, array expressions and freeing memory."""
 
     def define_pipelines(self) -> list[Any]:
         passes = PassManager("plain")

@@ -14,17 +14,17 @@ STEPS = {
     "--misere": Rules(misere=True),
     "--hands FLNUVY": Rules(hands="FLNUVY"),
     "--length": Rules(),
-    "--board 7x7": Rules("7x7"),
+    "--pieces hexominoes": Rules(pieces="hexominoes"),
     "--board 9x8": Rules("9x8"),
 }
 
 
 def run(quick: bool) -> None:
-    print(f"{'seconds for a solve at ply 5':30}{RELEASE:>10}       now  ratio")
+    print(f"{'seconds for a solve at ply 4':30}{RELEASE:>10}       now  ratio")
     with tempfile.TemporaryDirectory() as folder:
         trees = release_and_now(Path(folder))
         for step, (flags, rules) in enumerate(list(STEPS.items())[: 1 if quick else None]):
-            position, seconds = str(random_position(5, random.Random(1), rules)), []
+            position, seconds = str(random_position(4, random.Random(1), rules)), []
             for number, tree in enumerate(trees):
                 words = ["solve", position, *flags.split(), f"--db={folder}/db{step}-{number}"]
                 variables = variables_for(tree) | {"PENTODB_CACHE": f"{folder}/cache{number}"}

@@ -1,1 +1,1 @@
-"""The compiled game search and its ordering. Arrays in, arrays out."""
+"""The compiled search for a winning move. It takes and returns arrays, and reads no database."""

@@ -1,7 +1,4 @@
-"""The compiled search's doors, which `Workspace` documents.
-
-`run` serves all tasks, since each entry would compile the whole search again.
-"""
+"""The functions of the compiled search that Python calls. `Workspace` is their only caller."""
 
 import math
 from typing import Any
@@ -42,7 +39,7 @@ from pentodb.native.memory import floats, halves, row_of, shorts, words
 
 @entry
 def offsets(found: Column) -> int:
-    """Where the caller reads and writes the workspace, in the order of `Offsets`."""
+    """Fills in the fields of `Offsets`, and returns the size of a workspace in bytes."""
     found[0], found[1], found[2], found[3] = TUNINGS, NETWORKS, LOGARITHMS, INPUTS
     found[4], found[5], found[6] = PLACEMENTS, ROOT_NODE + KEYS, ROOT_NODE + CHANCES
     found[7] = 8 * MUTUAL
@@ -76,7 +73,7 @@ def _search(work: int, found: Any) -> int:
 def run(
     task: int,
     work: int,
-    tables: Lookups,
+    lookups: Lookups,
     free: Column,
     states: Matrix,
     horizons: Column,
@@ -84,6 +81,11 @@ def run(
     found: Matrix,
     stop: int,
 ) -> int:
+    """Does one of the tasks of `interface`. A search writes a move and its effort to `found`.
+
+    Returns STOPPED, or how many placements fit the last state. `by_placement` holds the weights of
+    `Workspace.search`, and `free` is room for a set of placements.
+    """
     root, placements = work + ROOT_NODE, words(work + PLACEMENTS)
     words(work)[STOP_ADDRESS] = stop
     if task == DESCRIBE:
@@ -93,7 +95,7 @@ def run(
     count = words(root)[MOVES]
     for row in range(len(states)):
         if task != GO_ON:
-            count = make_root(work, tables, row_of(states, row), horizons[row], row_of(free, 0))
+            count = make_root(work, lookups, row_of(states, row), horizons[row], row_of(free, 0))
             if count > MAX_MOVES or task == ENTER:
                 return count
         if len(by_placement):

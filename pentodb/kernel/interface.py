@@ -5,15 +5,21 @@ LOSS = -1
 STOPPED = -2
 UNSURE = -3  # it ran out of tries; nothing is proved
 
-SEARCH, ENTER, GO_ON, DESCRIBE = range(4)  # the tasks of `entries.run`
+# The tasks of `entries.run`.
+SEARCH = 0  # make each state the root, and search it
+ENTER = 1  # only make a state the root
+GO_ON = 2  # search the same root again, keeping what is refuted
+DESCRIBE = 3  # write the network's inputs for one move of the root
 
-NO_HORIZON = 126  # the ply at which a game is cut short, if it is not
+NO_HORIZON = 126  # a horizon that no game reaches
 # The exact shortcuts of docs/method.md. Only tests switch one off.
 SHORTCUTS = ("mutual", "alike", "twins")
 SETTINGS_SIZE = 64  # one ply's settings are floats, numbered as the fields of `PlyTuning`
 
 
 class Cursor:
+    """Lays fields out one after another."""
+
     def __init__(self) -> None:
         self.offset = 0
 

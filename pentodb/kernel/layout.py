@@ -7,7 +7,10 @@ all rows lies together in one column, so that one vector holds that word of many
     node + ROWS:  column 0: row 0, row 1, ... | column 1: row 0, row 1, ... | ...
 
 A node with `n` moves has `ceil(n / 64)` columns of 64 times as many rows. Rows past `n` hold
-leftovers, which every user masks out. Offsets are in bytes.
+leftovers, which the code masks out. Offsets are in bytes.
+
+Throughout the kernel, `work` and `node` are addresses, and `left` is the number of plies before the
+horizon. Its parity tells whose turn it is. A move's key is its rank: the least is tried first.
 """
 
 from pentodb.kernel.interface import FEATURES, HIDDEN, NETWORK, SETTINGS_SIZE, Cursor
@@ -19,8 +22,8 @@ MAX_MOVES = 64 * MAX_COLUMNS
 HIGH = 128  # in words, from a row's low word to its high one
 _small = Cursor()
 _small.take(8 * 2 * HIGH)
-SMALL_IDS = _small.take(2 * 128)
-SMALL_RATES = _small.take(4 * 128)  # from the history
+SMALL_IDS = _small.take(2 * 128)  # each move's number at the root
+SMALL_RATES = _small.take(4 * 128)  # how often each move has lately won
 SMALL_KEYS = _small.take(2 * 128)
 SMALL_EVENS = _small.take(8 * 4)  # with hands: the moves of the player for whom `left` is even
 SMALL_NODE = _small.offset
@@ -34,13 +37,13 @@ WANTED = _wide.take(8 * MAX_COLUMNS)  # the moves to search: all, unless threads
 EVENS = _wide.take(8 * (MAX_COLUMNS + 2))  # as in a small node
 CHOSEN = _wide.take(8 * MAX_COLUMNS)  # the moves of the child being made
 PICKED = _wide.take(2 * (MAX_MOVES + 8))  # the same as a list
-GATHERED = _wide.take(8 * MAX_MOVES)  # their rows' part of one column
+GATHERED = _wide.take(8 * MAX_MOVES)  # room for one column of the child
 IDS = _wide.take(2 * MAX_MOVES)  # each move's number at the root
-CELLS = _wide.take(8 * MAX_MOVES)
-REPLIES = _wide.take(2 * MAX_MOVES)
-KEYS = _wide.take(4 * MAX_MOVES)  # the least is tried first
+CELLS = _wide.take(8 * MAX_MOVES)  # the cells that each covers, for the network
+REPLIES = _wide.take(2 * MAX_MOVES)  # how many each leaves
+KEYS = _wide.take(4 * MAX_MOVES)
 CHANCES = _wide.take(4 * MAX_MOVES)  # the network's log-odds that each move wins
-VISITS = _wide.take(MAX_MOVES)
+VISITS = _wide.take(MAX_MOVES)  # how many of the visits of wide.py each has had
 ROWS = _wide.take(8 * MAX_COLUMNS * MAX_MOVES)
 WIDE_NODE = _wide.offset
 
@@ -52,18 +55,18 @@ _work.take(8 * 8)
 TINY_ROWS = _work.take(4 * 32)
 TINY_ANSWERS = _work.take(4 * 32)  # by move: itself, and the other player's moves that it allows
 TINY_BITS = _work.take(4 * 32)  # 1, 2, 4, ...
-NUMBERS = _work.take(2 * 128)  # 0, 1, 2, ...: in a key's low bits, they say whose it is
+NUMBERS = _work.take(2 * 128)  # 0, 1, 2, ...: a key's low bits hold its move's number
 BIT_LISTS = _work.take(2 * 8 * 256)  # by byte, the numbers of its set bits
 INPUTS = _work.take(4 * FEATURES)
 ACTIVATIONS = _work.take(4 * HIDDEN)
 COVERAGE = _work.take(64)  # by cell
 COVERAGES = _work.take(64 * 64)  # by cell, then by move of a block
 SETTINGS = _work.take(SETTINGS_SIZE * (MAX_PLY + 1))
-TUNINGS = _work.take(SETTINGS_SIZE * (MAX_PLY + 1) * 2)  # the usual settings, and the roomy ones
+TUNINGS = _work.take(SETTINGS_SIZE * (MAX_PLY + 1) * 2)  # for most roots, and for roomy ones
 LOGARITHMS = _work.take(4 * MAX_MOVES)
 HISTORY = _work.take(4 * MAX_MOVES * (MAX_PLY + 1))
 NETWORKS = _work.take(NETWORK * (MAX_PLY + 1))
 SMALL_NODES = _work.take(SMALL_NODE * 2)
-PLACEMENTS = _work.take(8 * MAX_MOVES)  # each move of the root's number on the board
+PLACEMENTS = _work.take(8 * MAX_MOVES)  # by move of the root, its number among all placements
 ROOT_NODE = _work.take(WIDE_NODE * (MAX_PLY + 1))
 WORKSPACE = _work.offset

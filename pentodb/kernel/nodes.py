@@ -1,4 +1,4 @@
-"""Cutting a node down to a subset of its moves, renumbered from 0."""
+"""Makes the child of a wide node: the moves that stay legal, numbered afresh from 0."""
 
 from typing import Any
 
@@ -44,13 +44,14 @@ def first_moves(count: int) -> int:
 
 @compiled
 def choose_child(node: int, move: int) -> None:
+    """Makes the moves that stay legal after `move` the CHOSEN ones."""
     for number in range(columns_of(node)):
         words(node + CHOSEN)[number] = words(column(node, number))[move]
 
 
 @compiled
 def list_chosen(work: int, node: int) -> int:
-    """Lists the CHOSEN moves in PICKED, and counts them. A byte at a time, it needs no branches."""
+    """Lists the CHOSEN moves in PICKED, and counts them. Whole bytes spare it any branches."""
     count = 0
     for number in range(columns_of(node)):
         for byte in range(8):
@@ -74,7 +75,7 @@ def cut_rows(node: int, count: int, into: int, stride: int) -> None:
         shift = done & 63
         done += popcount(chosen)
         gathered = node + GATHERED if shift else target
-        for i in range(count + 7 & -8):  # whole eights spare the unrolled loop its remainder
+        for i in range(count + 7 & -8):  # a multiple of 8 suits the unrolled loop
             words(gathered)[i] = gather_bits(source[picked[i]], chosen)
         if shift:
             spills = shift + popcount(chosen) > 64
@@ -96,12 +97,13 @@ def make_wide(node: int, count: int, child: int, left: int) -> None:
         shorts(child + IDS)[i] = shorts(node + IDS)[move]
         words(child + CELLS)[i] = words(node + CELLS)[move]
     if HANDS:
-        cut_evens(node, count, child + EVENS)
+        cut_evens(node, child + EVENS)
     open_all(child, left - 1)
 
 
 @compiled
-def cut_evens(node: int, count: int, into: int) -> None:
+def cut_evens(node: int, into: int) -> None:
+    """Writes the child's EVENS. It may write one word past them."""
     words(into)[0] = 0
     done = 0
     for number in range(columns_of(node)):
@@ -133,5 +135,9 @@ def moves_left(work: int, node: int) -> int:
 
 @inlined
 def differences(rows: Any, row: int, mine: int) -> Any:
-    """Where each of `rows` is not as `row`; or, if that suffices, where it is better for me."""
+    """The bits in which each of `rows` differs from `row`.
+
+    If moves can be DOMINATED, only a difference that helps me counts: a further move of `mine`,
+    or one fewer of the other player's.
+    """
     return (rows ^ row) & (rows ^ ~mine) if DOMINATED else rows ^ row

@@ -127,7 +127,7 @@ def next_move(node: int) -> int:
 def _differences(
     node: int, first: int, move: int, reply: int, left: int, start: int, end: int
 ) -> Any:
-    """Where the moves from `first` on differ from `move` after `reply`, in some columns at once."""
+    """Where the moves from `first` on differ from `move` after `reply`. Columns are ORed."""
     folded = load(words(node + ROWS), LANES) & 0
     for number in range(start, end):
         rows = column(node, number)

@@ -35,22 +35,22 @@ TUNING_FLOATS = SETTINGS_SIZE // 4 * (MAX_PLY + 1)
 
 
 @compiled
-def make_root(work: int, tables: Any, state: Any, horizon: int, free: Any) -> int:
-    """Returns how many placements fit. If they are too many, it does nothing more."""
+def make_root(work: int, lookups: Any, state: Any, horizon: int, free: Any) -> int:
+    """Returns how many placements fit. If that is over MAX_MOVES, there is no root."""
     root, ply = work + ROOT_NODE, ply_of(state)
-    count = write_free(tables, state, 0, free)
+    count = write_free(lookups, state, 0, free)
     if count > MAX_MOVES:
         return count
     words(work)[HORIZON], words(root)[MOVES], words(root)[PLY] = horizon, count, ply
-    _list_moves(work, tables, free, hand_of(tables, horizon))
-    _write_rows(work, tables)
+    _list_moves(work, lookups, free, hand_of(lookups, horizon))
+    _write_rows(work, lookups)
     open_all(root, horizon - ply)
 
     tuning = floats(work + TUNINGS + 4 * TUNING_FLOATS * (ply == ROOMY_PLY and count > ROOMY_MOVES))
     for at in range(TUNING_FLOATS):
         floats(work + SETTINGS)[at] = tuning[at]
-    # So that a search does not depend on those before it.
-    for later in range(ply, min(tables.pieces, MAX_PLY) + 1):
+    # Forget the history, so that a search does not depend on those before it.
+    for later in range(ply, min(lookups.pieces, MAX_PLY) + 1):
         history = history_at(work, later)
         for move in range(count):
             history[move] = 0
@@ -59,17 +59,17 @@ def make_root(work: int, tables: Any, state: Any, horizon: int, free: Any) -> in
 
 
 @compiled
-def _list_moves(work: int, tables: Any, free: Any, even_pieces: int) -> None:
+def _list_moves(work: int, lookups: Any, free: Any, even_pieces: int) -> None:
     """With hands, each player's moves are listed together, so that a loop can skip the other's."""
     root, move = work + ROOT_NODE, 0
     for number in range(columns_of(root)):
         words(root + EVENS)[number] = 0
     for even in range(1 + HANDS):
-        for number in range(tables.needing.shape[1]):
+        for number in range(lookups.needing.shape[1]):
             rest = free[number]
             while rest:
                 which = 64 * number + lowest_bit(rest)
-                placement, rest = row_of(tables.placements, which), without_lowest(rest)
+                placement, rest = row_of(lookups.placements, which), without_lowest(rest)
                 if not HANDS or even == (placement[PIECES_WORD] & even_pieces != 0):
                     words(work + PLACEMENTS)[move] = which
                     shorts(root + IDS)[move], words(root + CELLS)[move] = move, placement[0]
@@ -78,24 +78,24 @@ def _list_moves(work: int, tables: Any, free: Any, even_pieces: int) -> None:
 
 
 @compiled
-def _write_rows(work: int, tables: Any) -> None:
-    """Two moves clash if they need the same cell or piece."""
+def _write_rows(work: int, lookups: Any) -> None:
+    """Writes the root's matrix. Two moves clash if they need the same cell or piece."""
     root, placements = work + ROOT_NODE, words(work + PLACEMENTS)
-    count, width, columns = words(root)[MOVES], tables.bits.shape[1], columns_of(root)
+    count, width, columns = words(root)[MOVES], lookups.bits.shape[1], columns_of(root)
     # For each bit of a state, the moves that need it, among those of four columns.
     needing, row = scratch(_NEEDING), scratch(4)
     for first in range(0, columns, 4):
         for at in range(4 * _BITS):
             needing[at] = 0
         for move in range(64 * first, min(64 * first + 256, count)):
-            bits = row_of(tables.bits, placements[move])
+            bits = row_of(lookups.bits, placements[move])
             for at in range(width):
                 needing[4 * bits[at] + (move >> 6 & 3)] |= 1 << (move & 63)
         for number in range(4):
             row[number] = first_moves(count - 64 * (first + number))
         every = load(row, 4)
         for move in range(count):
-            bits, allowed = row_of(tables.bits, placements[move]), every
+            bits, allowed = row_of(lookups.bits, placements[move]), every
             for at in range(width):
                 allowed = allowed & (load(words(address_of(needing) + 32 * bits[at]), 4) ^ -1)
             store(row, allowed)

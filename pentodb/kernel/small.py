@@ -1,4 +1,4 @@
-"""The search of a node with at most 128 moves, whose sets are one word, or a low and a high one."""
+"""The search of a node with at most 128 moves, where a set is one word, or a low and a high one."""
 
 from typing import Any
 
@@ -41,10 +41,11 @@ from pentodb.native.vectors import (
 )
 
 _NEVER = 0xFFFF
-_TWIN_REACH = 3
-_MOST_FOR_ENDERS = 12  # among more moves, one that ends the game is too rare to look for first
-_HAS_ENDERS = 1 - (MISERE | HANDS)  # a move that leaves none at all is then what wins at once
-_NO_HISTORY = -1  # in place of a ply, below the first small node, where history does not pay
+_TWIN_REACH = 3  # how many rows back a twin is looked for
+# An ender is a move that leaves no move at all.
+_MOST_FOR_ENDERS = 12  # among more moves, one is too rare to look for first
+_HAS_ENDERS = 1 - (MISERE | HANDS)  # whether just those moves win at once
+_NO_HISTORY = -1  # passed as the ply below the first small node, where history does not pay
 
 
 @compiled
@@ -65,6 +66,7 @@ def _without(low: int, high: int, move: int) -> tuple[int, int]:
 
 @compiled
 def _before_renumbering(low: int, high: int, found: int) -> int:
+    """The parent's number for a move of the child that was made from this set."""
     if found == LOSS:
         return LOSS
     below = popcount(low)
@@ -93,7 +95,7 @@ def twins(work: int, node: int, block: int, count: int) -> int:
 
 
 def _make_search(search_one_word: Any) -> Any:
-    """The search for one word, or given that, for two. With one, each `high` folds away as 0."""
+    """Makes the search for sets of one word if given None, else that for sets of two."""
     two_words = search_one_word is not None
 
     @compiled
@@ -102,7 +104,7 @@ def _make_search(search_one_word: Any) -> Any:
 
     @inlined
     def moves_of(node: int, left: int) -> tuple[int, int]:
-        """Those of the player who moves with `left` to go."""
+        """The moves of the player who moves with `left` to go."""
         evens = words(node + SMALL_EVENS)
         return movers(evens[0], left), movers(evens[1], left)
 
@@ -117,7 +119,7 @@ def _make_search(search_one_word: Any) -> Any:
 
     @compiled
     def find_ender(node: int, low: int, high: int) -> int:
-        """A move in the set that leaves none, or LOSS. A move that another leaves is not one."""
+        """An ender in the set, or LOSS. A move that some other move leaves legal is no ender."""
         row = words(node)
         maybe_low, maybe_high = low, high
         while True:
@@ -167,7 +169,7 @@ def _make_search(search_one_word: Any) -> Any:
 
     @inlined
     def count_after(node: int, move: int, low: int, high: int, left: int) -> Any:
-        """After the moves from `move` on, those of the player who moves with `left` to go."""
+        """For each move from `move` on, how many it leaves the player with `left` to go."""
         own_low, own_high = moves_of(node, left)
         counts = popcounts(load(words(node + 8 * move), LANES) & (low & own_low))
         if two_words:
@@ -233,10 +235,10 @@ def _make_search(search_one_word: Any) -> Any:
                     renumber(node, child_low, child_high, halves(work + TINY_ROWS))
                     if HANDS:
                         words(work)[TINY_EVENS] = renumber_evens(node, child_low, child_high)
-                    above = gather_bits(open_low, child_low) | gather_bits(
+                    paired = gather_bits(open_low, child_low) | gather_bits(
                         open_high, child_high
                     ) << (popcount(child_low) & 63)
-                    reply = search_tiny(work, size, above, left - 1)
+                    reply = search_tiny(work, size, paired, left - 1)
                     reply = _before_renumbering(child_low, child_high, reply)
                 elif search_one_word is not None and size <= 64:
                     child, every = node + SMALL_NODE, shift_down(-1, 64 - size)

@@ -30,8 +30,8 @@ from pentodb.native.vectors import (
     store,
 )
 
-_ALL_WIN = 1 << 32  # set beside candidates that need no search
-_UNPAIRED = 96 * (1 - HANDS)
+_ALL_WIN = 1 << 32  # a flag on a set of candidates: each is proved to win
+_UNPAIRED = 96 * (1 - HANDS)  # added to the key of a move that is not `paired`
 
 
 @inlined
@@ -86,7 +86,11 @@ def _candidates(work: int, live: int, left: int) -> int:
 
 
 @recursive
-def _try_moves(work: int, live: int, candidates: int, above: int, left: int) -> int:
+def _try_moves(work: int, live: int, candidates: int, paired: int, left: int) -> int:
+    """A candidate that wins among the `live` moves, or LOSS.
+
+    A `paired` move is also untried in the parent. It goes earlier: a win here refutes it there.
+    """
     if (MISERE or LIMITED) and candidates & _ALL_WIN:
         return lowest_bit(candidates)
     row = halves(work + TINY_ROWS)
@@ -95,7 +99,7 @@ def _try_moves(work: int, live: int, candidates: int, above: int, left: int) -> 
     if HANDS:
         counts = counts + counts + 32 - popcounts(load(row, 32) & (live & mine))
     keys = convert(counts, np.uint16) << 6 | load(shorts(work + NUMBERS), 32)
-    keys = blend(above, keys, keys + _UNPAIRED)
+    keys = blend(paired, keys, keys + _UNPAIRED)
     while candidates:
         move = least(blend(candidates, keys, 0xFFFF)) & 31
         child = live & row[move]
@@ -125,7 +129,7 @@ def _try_moves(work: int, live: int, candidates: int, above: int, left: int) -> 
 
 
 @compiled
-def search_tiny(work: int, moves: int, above: int, left: int) -> int:
+def search_tiny(work: int, moves: int, paired: int, left: int) -> int:
     """A winning move among the first `moves` rows at TINY_ROWS, or LOSS. The mover has one."""
     live = (1 << moves) - 1
     if not MISERE:
@@ -134,4 +138,4 @@ def search_tiny(work: int, moves: int, above: int, left: int) -> int:
             rows = blend(evens, rows & ~evens, rows & evens)
         store(halves(work + TINY_ANSWERS), rows | load(halves(work + TINY_BITS), 32))
     candidates = _candidates(work, live, left)
-    return _try_moves(work, live, candidates, above, left) if candidates else LOSS
+    return _try_moves(work, live, candidates, paired, left) if candidates else LOSS

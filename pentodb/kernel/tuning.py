@@ -60,7 +60,8 @@ STANDARD_BOARD: dict[int, PlyTuning] = {
 
 WITH_HANDS = PlyTuning(history=0.5, gain=0.4, small_history=0.7)  # at every ply
 
-# Below the roomiest triples, nodes have so many siblings that a longer, stronger history pays.
+# A root at ply 3 with this many moves is roomy. Below it, nodes have so many siblings that a
+# longer, stronger history pays.
 ROOMY_PLY, ROOMY_MOVES = 3, 900
 ROOMY_TRIPLES = STANDARD_BOARD | {
     4: STANDARD_BOARD[4]._replace(history=3, gain=0.1, decay=0.07),

@@ -9,7 +9,7 @@ LIMITED = CONSTANTS["limited"]  # the game ends when `left`, the moves still all
 MAX_COLUMNS = CONSTANTS["columns"]  # a node has at most 64 times as many moves
 MAX_PLY = CONSTANTS["plies"]
 
-DOMINATED = HANDS & ~MISERE  # more moves of one's own never hurt
+DOMINATED = HANDS & ~MISERE  # then more moves of one's own never hurt
 
 # How many rows are taken at once. More than 16 fit the registers only with AVX-512.
 LANES = 64 if has("avx512bw") else 16

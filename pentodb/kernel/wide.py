@@ -4,7 +4,7 @@ A position is won if some move leads to a lost one. A move is closed only when a
 to refute it, and a node is lost only when no move is open. Everything else here is about order.
 
 Near the root it is costly to refute a bad candidate, and needless if a later one wins. There a
-candidate is visited up to three times, and may be put off after each of the first two:
+candidate is vetted: it is visited up to three times, and may be put off after the first two.
 
 1. It is weighed, by the number of refutations that the network expects.
 2. It is searched, but given up if one of the first replies finds no quick answer.
@@ -70,7 +70,7 @@ def _search_small(work: int, node: int, count: int) -> int:
     child, ply, left = work + SMALL_NODES, words(node)[PLY] + 1, moves_left(work, node) - 1
     cut_rows(node, count, child, 8 * HIGH)
     if HANDS:
-        cut_evens(node, count, child + SMALL_EVENS)
+        cut_evens(node, child + SMALL_EVENS)
     if count <= 32:
         words(work)[TINY_EVENS] = words(child + SMALL_EVENS)[0]
         store(halves(work + TINY_ROWS), convert(load(words(child), 32), np.uint32))
@@ -124,7 +124,7 @@ def search_wide(work: int, node: int, tries: int, probes: int, patience: int) ->
             set_keys(work, child)
             visit = octets(node + VISITS)[move] if vets else 2
             if visit == 0:
-                # The network's own guess for this move gives way to the better one.
+                # Replace the network's guess at this move by its guesses at all the replies.
                 keys[move] += settings[NETWORK_WEIGHT] * floats(node + CHANCES)[move]
                 keys[move] += settings[HAZARD] * math.log(expected_wins(child) + np.float32(0.1))
                 keys[move] -= settings[MARGIN]

@@ -86,10 +86,10 @@ class Workspace:
     ) -> None:
         """Sets how moves are ordered. `roomy` takes the place of `tuning` below a roomy root."""
         shape = 2, self._plies + 1, interface.SETTINGS_SIZE // 4
-        tables = self._view(self._at.tunings, np.float32, int(np.prod(shape))).reshape(shape)
-        for table, chosen in zip(tables, (tuning, roomy or tuning), strict=True):
-            rows = [chosen.get(ply, PlyTuning()) for ply in range(len(table))]
-            table[:, : len(PlyTuning._fields)] = rows
+        both = self._view(self._at.tunings, np.float32, int(np.prod(shape))).reshape(shape)
+        for settings, chosen in zip(both, (tuning, roomy or tuning), strict=True):
+            rows = [chosen.get(ply, PlyTuning()) for ply in range(len(settings))]
+            settings[:, : len(PlyTuning._fields)] = rows
         for ply, weights in networks.items():
             at = self._at.networks + interface.NETWORK * ply
             self._view(at, np.float32, len(weights))[:] = weights
@@ -101,11 +101,11 @@ class Workspace:
         horizons: Column | None = None,
         weights: ByteMatrix | None = None,
     ) -> tuple[Column, Column]:
-        """For each state, a winning move or NO_MOVE; and the positions searched.
+        """For each state, a winning move or NO_MOVE; and how many positions it took.
 
         `weights` has a row for each state and a column for each placement. A move of weight 0 is
-        not tried, and one above 1 is tried earlier. Searches of some moves of one state build on
-        each other.
+        not tried, and one above 1 is tried earlier. Successive searches of different moves of one
+        state keep what the earlier ones refuted.
         """
         found = np.empty((len(states), 2), np.int64)
         root = None
@@ -145,7 +145,7 @@ class Workspace:
         found: Matrix | None = None,
         stop: Stop | None = None,
     ) -> int:
-        self._root = None  # an interrupt must not leave the old state on the new root
+        self._root = None  # after an interrupt, the next search must not resume this root
         result = self._code.run(
             task,
             self._address,

@@ -1,1 +1,1 @@
-"""Compiles, caches and loads machine code; vector intrinsics. Knows nothing of the game."""
+"""Compiles Python functions to machine code, and caches and calls it. Knows nothing of the game."""

@@ -76,9 +76,9 @@ def _call_bmi2(builder: Any, name: str, *args: Any) -> Any:
 
 
 def _gather_by_shifts(builder: Any, bits: Any, mask: Any) -> Any:
-    """Each bit moves down by the number of gaps below it, one binary digit of that a round.
+    """Each bit moves down by the number of gaps below it: by 1, then 2, then 4 places, and so on.
 
-    All the work on the mask is lifted out of the callers' loops, which keep it fixed.
+    Most of the work depends only on the mask, and LLVM lifts that out of the callers' loops.
     """
     steps = [WORD(1 << power) for power in range(6)]
     bits = builder.and_(bits, mask)

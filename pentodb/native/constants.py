@@ -1,7 +1,7 @@
-"""Numbers that depend on the rules, and are filled in after Numba has done its slow part.
+"""Numbers that depend on the rules, and are filled in after Numba has made the LLVM IR.
 
-A library's source reads them from `CONSTANTS`. Each stands in the LLVM IR as a formula, such as
-`<|(8*words)|>`, so one lowering serves all rules. LLVM sees plain numbers, and folds them.
+A library's source reads them from `CONSTANTS`. Each stands in the IR as a formula, such as
+`<|(8*words)|>`, so Numba runs once for all rules. LLVM sees plain numbers, and folds them.
 """
 
 import re

@@ -1,4 +1,4 @@
-"""Decorators for the source of a `Library`. Only the compiler's process imports that source."""
+"""Decorators for functions that are compiled. Only the compiler's process imports their modules."""
 
 from collections.abc import Callable
 from typing import Any

@@ -40,7 +40,7 @@ class Library:
 
 
 def load(module: str, **constants: int) -> Library:
-    """The module, specialised for the `CONSTANTS` that it reads."""
+    """The module, compiled with these values for the `CONSTANTS` that it reads."""
     with _loading:
         return _load(module, tuple(sorted(constants.items())))
 
@@ -58,7 +58,7 @@ def _linker() -> Any:
 
 
 def _installed(package: str) -> object:
-    """Changes with the package's version, and takes a thousandth of the time to find."""
+    """Stands for the package's version, which would take far longer to look up."""
     origin = str(getattr(find_spec(package), "origin", None))
     return origin, os.stat(origin).st_mtime_ns
 

@@ -1,4 +1,4 @@
-"""Typed pointers into memory, so that compiled code indexes with no checks or counting."""
+"""Typed pointers into memory, which compiled code indexes with no bounds or reference counts."""
 
 from typing import Any
 
@@ -39,15 +39,15 @@ def scratch(_: Any, count: Any) -> Any:
 
 
 @intrinsic
-def row_of(_: Any, table: Any, row: Any) -> Any:
+def row_of(_: Any, matrix: Any, row: Any) -> Any:
     """A pointer to one row of a C-ordered array. Unlike a view, it costs nothing to pass on."""
 
     def emit(context: Any, builder: Any, signature: Any, args: Any) -> Any:
-        array = context.make_array(table)(context, builder, args[0])
-        width = builder.extract_value(array.shape, 1) if table.ndim > 1 else args[1].type(1)
+        array = context.make_array(matrix)(context, builder, args[0])
+        width = builder.extract_value(array.shape, 1) if matrix.ndim > 1 else args[1].type(1)
         return builder.gep(array.data, [builder.mul(args[1], width)])
 
-    return types.CPointer(table.dtype)(table, types.int64), emit
+    return types.CPointer(matrix.dtype)(matrix, types.int64), emit
 
 
 @intrinsic

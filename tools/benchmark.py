@@ -20,9 +20,12 @@ SECTIONS = [
     "release",
     "retrograde",
     "ply3",
+    "tables",
     "verifier",
     "cluster",
     "explore",
+    "clock",
+    "actions",
     "tilings",
 ]
 

@@ -2,6 +2,7 @@
 
 import threading
 import time
+from collections.abc import Callable
 from functools import lru_cache
 from typing import Any, NamedTuple
 
@@ -135,15 +136,18 @@ class Kernel:
         weights[rows, records.move[rows]] = _KNOWN_TO_WIN
         return weights
 
-    def rank(self, state: int) -> Numbers:
-        """The legal moves, most promising first."""
+    def rank(self, state: int, tick: Callable[[], None] = lambda: None) -> Numbers:
+        """The legal moves, most promising first. `tick` may raise to end a slow ordering."""
         workspace = self.workspace()
         moves = workspace.enter(self._arrays.rows([state]))
         moves = moves[np.argsort(workspace.keys, kind="stable")]
         if self.rules.first_hand:
             moves = moves[np.frombuffer(self.rules.legal_flags(state), np.bool_)[moves]]
         if self.rules is STANDARD and ply_of(state) == 1:
-            prospects = [self._prospects(state | self.rules.placements[m]) for m in moves.tolist()]
+            prospects = []
+            for move in moves.tolist():
+                tick()
+                prospects.append(self._prospects(state | self.rules.placements[move]))
             moves = moves[np.argsort(prospects, kind="stable")]
         return moves
 

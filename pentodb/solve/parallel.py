@@ -55,7 +55,7 @@ class ParallelSearch:
         self._progress = progress or (lambda *_: None)
         self._openings = ""
         self._refutations: deque[int] = deque(maxlen=REFUTATIONS_KEPT)
-        self._rank = lru_cache(1)(lambda state: kernel_for(self._rules).rank(state))
+        self._rank = lru_cache(1)(lambda state: kernel_for(self._rules).rank(state, tick))
 
     def prove(self, state: Numbers, within: int | None = None) -> Records:
         """Answers a question about one state, with all workers, and enters what it found."""

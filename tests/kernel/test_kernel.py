@@ -112,6 +112,12 @@ def test_a_stopped_search_gives_no_value():
     assert_solves(kernel, known("positions.tsv")[:20])
 
 
+def test_ranking_the_replies_to_an_opening_can_be_stopped():
+    (stop := Stop()).set()
+    with pytest.raises(Stopped):
+        kernel_for(RULES).rank(RULES.placements[0], stop.check)
+
+
 def test_no_search_loads_numba_and_a_known_answer_not_even_numpy(tmp_path):
     script = (
         f"import sys, pentodb; pentodb.Pentodb({str(tmp_path)!r}, board='4x4').solve(); "

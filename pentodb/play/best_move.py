@@ -5,20 +5,21 @@ from contextlib import closing
 
 from pentodb.errors import CorruptionError
 from pentodb.game.value import DRAW, LOSS, UNKNOWN, WIN, Value
-from pentodb.rules import Rules
 from pentodb.solve.lookup import NOTHING, find
 from pentodb.solve.solver import Proved, Solver
+from pentodb.stop import Stop
 from pentodb.store.sources import Known
 
 _BEST_FIRST = [LOSS, DRAW, UNKNOWN, WIN]  # as values of the position after a move
 _LOOKUPS_AT_ONCE = 256
 
 
-def ranked(rules: Rules, state: int) -> list[int]:
+def ranked(solver: Solver, state: int) -> list[int]:
     """The legal moves in the search's order: the most promising first."""
     from pentodb.solve.kernel import kernel_for  # here, so that `--help` does not load NumPy
 
-    return [rules.placements[move] for move in kernel_for(rules).rank(state).tolist()]
+    rules, stop = solver.store.rules, solver.stop or Stop()
+    return [rules.placements[move] for move in kernel_for(rules).rank(state, stop.check).tolist()]
 
 
 def known_after(solver: Solver, state: int, moves: Iterable[int]) -> dict[int, Known]:
@@ -69,7 +70,7 @@ def with_move(solver: Solver, state: int, known: Known) -> Known:
     if known.move or known.value not in (WIN, DRAW) or not rules.count_legal(state):
         return known
     after = {m: child.value for m, child in known_after(solver, state, rules.legal(state)).items()}
-    moves = list(after) if known.value.opposite in after.values() else ranked(rules, state)
+    moves = list(after) if known.value.opposite in after.values() else ranked(solver, state)
     *_, best = try_moves(solver, state, moves, after, known.value)
     if after[best] is not known.value.opposite:
         raise CorruptionError(

@@ -116,7 +116,7 @@ class Turn:
             values = self._values_after(moves, chance)
             yield best_known(list(values), values)
             try:
-                in_order = ranked(self._rules, self._state)
+                in_order = ranked(self.solver, self._state)
             except InputError:  # there are too many moves to search, so that guess must do
                 return
         chance.shuffle(moves)
@@ -210,11 +210,11 @@ class Turn:
         if len(losing) == 1:
             yield from losing
             return
-        state, moves = self._state, ranked(self._rules, self._state)
+        state, moves = self._state, ranked(self.solver, self._state)
         width, depth = next(((w, d) for most, w, d in _EFFORT if len(moves) <= most), _LEAST_EFFORT)
         weighed = [move for move in moves if move in losing][:width]
         yield weighed[0]
-        replies = {move: ranked(self._rules, state | move) for move in weighed}
+        replies = {move: ranked(self.solver, state | move) for move in weighed}
         tried = [
             (move, state | move | reply) for move in replies for reply in replies[move][:depth]
         ]

@@ -1,9 +1,10 @@
 """The rules of play, with positions and moves as the states of bits.py."""
 
-from collections.abc import Iterable, Iterator
-from functools import cached_property, reduce
+from collections.abc import Callable, Hashable, Iterable, Iterator
+from functools import cached_property, lru_cache, reduce, wraps
 from itertools import accumulate, compress, zip_longest
 from operator import and_, getitem
+from typing import Any, TypeVar
 
 from pentodb.game.bits import CELLS, PIECE_SHIFT, PIECES, each_bit, piece_bit, ply_of, spread_cells
 from pentodb.game.board import Board
@@ -11,10 +12,28 @@ from pentodb.game.pieces import PENTOMINOES, Piece, Point
 from pentodb.game.symmetry import Symmetry
 from pentodb.game.value import DRAW, LOSS, WIN, Value
 
+Result = TypeVar("Result")
+
 RULES_KEPT = 8
 """How many sets of rules keep their caches when out of use. A draft goes through a thousand."""
 
 _DIGITS_AS_FLAGS = bytes.maketrans(b"01", b"\0\1")
+
+
+@lru_cache(RULES_KEPT)
+def _shared_by(geometry: Hashable) -> dict[str, Any]:
+    return {}
+
+
+def _shared(work: Callable[["Game"], Result]) -> "cached_property[Result]":
+    """A cached property that all games with the same board, holes and pieces work out only once."""
+
+    @wraps(work)
+    def get(game: "Game") -> Result:
+        known = _shared_by((game.width, game.height, game.blocked, game.pieces))
+        return known.get(work.__name__) or known.setdefault(work.__name__, work(game))
+
+    return cached_property(get)
 
 
 class Game:
@@ -61,11 +80,11 @@ class Game:
             return PIECES
         return PIECES ^ self.first_hand if ply % 2 else self.first_hand
 
-    @cached_property
+    @_shared
     def symmetry(self) -> Symmetry:
         return Symmetry(Board(self.width, self.height), self.blocked)
 
-    @cached_property
+    @_shared
     def placements(self) -> tuple[int, ...]:
         """Every move, sorted by piece and then by cells. Stored data and actions use this order."""
         moves, holes = [], sum(1 << cell for cell in self.blocked)
@@ -83,7 +102,7 @@ class Game:
             ]
         return tuple(moves)
 
-    @cached_property
+    @_shared
     def placement_index(self) -> dict[int, int]:
         """Where each move stands in `placements`."""
         return {move: index for index, move in enumerate(self.placements)}
@@ -106,7 +125,7 @@ class Game:
         allowed = self._allowed_by_byte
         return reduce(and_, map(getitem, allowed, state.to_bytes(len(allowed), "little")))
 
-    @cached_property
+    @_shared
     def _allowed_by_byte(self) -> list["_Allowed"]:
         bits = max(PIECE_SHIFT + len(self.pieces), 64 * self.words * (self.size > 64))
         needing = [0] * (bits + 7 & -8)
@@ -149,7 +168,7 @@ class Game:
         hand = self.hand_at(ply_of(state) - 1)
         return {move for cut in self.cuts(state) for move in cut if move & hand}
 
-    @cached_property
+    @_shared
     def _placements_from(self) -> dict[int, list[int]]:
         """The placements, keyed by a state that has only their lowest cell and their piece."""
         moves: dict[int, list[int]] = {}

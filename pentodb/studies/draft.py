@@ -86,15 +86,20 @@ def _solve_split(solver: Solver, rules: Rules, progress: tuple[int, int]) -> Ans
 def pick(names: Sequence[str], values: Mapping[Hand, Value], picker_places: str) -> Picking:
     """`values` are for the first picker, by the hand that he ends with."""
 
-    @cache
-    def outcome(mine: Hand, theirs: Hand) -> int:
-        if mine in values:
-            return _WORST_FIRST.index(values[mine])
-        left = [name for name in names if name not in mine and name not in theirs]
-        if len(mine) == len(theirs):
-            return max(outcome(mine | {name}, theirs) for name in left)
-        return min(outcome(mine, theirs | {name}) for name in left)
+    bits = [1 << number for number in range(len(names))]
+    bit_of = dict(zip(names, bits, strict=True))
+    ends = {sum(map(bit_of.__getitem__, hand)): _WORST_FIRST.index(v) for hand, v in values.items()}
 
-    after = {name: outcome(frozenset([name]), frozenset()) for name in names}
+    @cache
+    def gets(goal: int, mine: int, theirs: int) -> bool:
+        """Whether he can make sure of that place in `_WORST_FIRST`, or a better one."""
+        if mine in ends:
+            return ends[mine] >= goal
+        left = (bit for bit in bits if not bit & (mine | theirs))
+        if mine.bit_count() == theirs.bit_count():
+            return any(gets(goal, mine | bit, theirs) for bit in left)
+        return all(gets(goal, mine, theirs | bit) for bit in left)
+
+    after = {name: 2 if gets(2, bit, 0) else int(gets(1, bit, 0)) for name, bit in bit_of.items()}
     best = max(after.values())
     return Picking(picker_places, _WORST_FIRST[best], tuple(n for n in names if after[n] == best))

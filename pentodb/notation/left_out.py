@@ -7,7 +7,7 @@ from pentodb.drawings.positions import read_row, with_holes_kept
 from pentodb.game.board import CELL, cell_point
 from pentodb.notation.move import Move
 from pentodb.notation.named import NamedGame
-from pentodb.notation.pasted import game_lines, unused_parts
+from pentodb.notation.pasted import game_lines, unused_parts, without_colors
 from pentodb.notation.typed import stray_numbers
 
 _LONGEST_QUOTE = 60
@@ -35,7 +35,8 @@ def _doubtful_parts(rules: NamedGame, text: str, moves: Sequence[Move]) -> list[
 
     width, pieces = rules.width, rules.pieces
     text = "\n".join(
-        with_holes_kept(line, width, pieces, bool(rules.holes)) for line in text.splitlines()
+        with_holes_kept(without_colors(line), width, pieces, bool(rules.holes))
+        for line in text.splitlines()
     )
     typed = "\n".join(line for line in game_lines(text) if not read_row(line, width, pieces))
     return stray_numbers(typed, pieces, len(moves)) + [

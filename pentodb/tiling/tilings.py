@@ -18,6 +18,7 @@ from pentodb.tiling.kinds import read_kinds
 from pentodb.tiling.painter import Painter, PlacedPiece
 from pentodb.tiling.puzzle import Puzzle
 from pentodb.tiling.stream import Options, Stream
+from pentodb.whole_numbers import whole_number
 
 DEFAULT_BOARD = "6x10"
 
@@ -112,8 +113,7 @@ def tile(
     uncovered cells; `leave_out` allows unused pieces instead.
     `symmetric` yields each tiling's turned and flipped copies too. `workers` defaults to all cores.
     """
-    if limit is not None and limit < 0:
-        raise InputError(f"the limit must be 0 or more, not {limit}")
+    limit = None if limit is None else whole_number(limit, "the limit", 0)
     if spare and leave_out:
         raise InputError("give --spare, to place every piece, or --leave-out, to cover every cell")
     options = Options(symmetric, limit, count_workers(workers), stop or Stop(), progress)

@@ -42,7 +42,7 @@ def serve(
 
 
 def listen(host: str, port: int) -> socket.socket:
-    if not 0 <= port <= 65535:
+    if port not in range(65536) or isinstance(port, float):
         raise InputError(f"there is no port {port}; ports run from 0 to 65535")
     if not host.strip():  # the socket library would take this for every address
         raise InputError(f"the host is empty; the default is {HOST}")

@@ -22,7 +22,7 @@ from pentodb.store.store import Store
 from pentodb.whole_numbers import whole_number
 
 if TYPE_CHECKING:
-    from pentodb.build.builder import BuildReport
+    from pentodb.build.run import BuildReport
     from pentodb.exchange.exporting import ExportReport
     from pentodb.exchange.importing import ImportReport
     from pentodb.game.arrays.batches import Batch
@@ -105,13 +105,36 @@ class Pentodb:
         return Solver(self._store, self._workers, self._progress, stop, length, scheduler)
 
     def query(
-        self, position: str | Position = "start", *, moves: bool = False, length: bool = False
+        self,
+        position: str | Position = "start",
+        *,
+        moves: bool = False,
+        length: bool = False,
+        move: bool = True,
     ) -> Answer:
-        """Looks a position up, and with `moves` each legal move too. Never searches or writes.
+        """Looks a position up, and with `moves` each legal move too. Never writes.
 
-        With `length`, the answer has a `line` if all of one is known.
+        With `length`, the answer has a `line` if all of one is known. A table holds no moves, so
+        the `move` of its win or draw takes a short search. Nothing else does.
         """
-        return look_up(self._store, self.rules.parse(position), moves=moves, line=length)
+        asked = self.rules.parse(position)
+        answer = look_up(self._store, asked, moves=moves, line=length)
+        return self._solver(None).completed(answer) if move and answer.source == "table" else answer
+
+    def query_many(
+        self,
+        positions: Iterable[str | Position],
+        *,
+        moves: bool = False,
+        length: bool = False,
+        move: bool = True,
+    ) -> Iterator[Answer]:
+        """`query` for each, in order. It reads ahead, and is much faster for thousands."""
+        from pentodb.solve.many import look_up_many
+
+        asked = (self.rules.parse(each) for each in each_of(positions, "query_many"))
+        answers = look_up_many(self._store, asked, moves, length)
+        return map(self._solver(None).completed, answers) if move else answers
 
     def solve(
         self,
@@ -281,11 +304,16 @@ class Pentodb:
         *,
         start: str | Position = "start",
         length: bool = False,
+        table: bool = False,
+        shard: tuple[int, int] | None = None,
         time_limit: float | None = None,
         scheduler: str | None = None,
         stop: Stop | None = None,
     ) -> BuildReport:
-        """Proves every unknown position `ply` moves after `start`, and backs the values up."""
+        """Proves every unknown position `ply` moves after `start`, and backs the values up.
+
+        With `table` it keeps only the values. `shard=(k, n)` does part k of n, counted from 1.
+        """
         from pentodb.build.builder import build
 
         return build(
@@ -294,6 +322,8 @@ class Pentodb:
             whole_number(ply, "the ply"),
             workers=self._workers,
             length=length,
+            table=table,
+            shard=shard,
             time_limit=time_limit,
             scheduler=scheduler,
             progress=stoppable(self._progress, stop),
@@ -339,21 +369,36 @@ class Pentodb:
         book: bool = False,
         repair: bool = False,
         length: bool = False,
+        file: AnyPath | None = None,
         scheduler: str | None = None,
         stop: Stop | None = None,
     ) -> VerifyReport:
-        """Checks the database, the book, or one position's proof. Faults are in the report."""
-        from pentodb.verify.run import verify
+        """Checks the database, the book, an export `file`, or one position's proof in any of them.
+
+        Faults are in the report.
+        """
+        from pentodb.verify.run import verify, verify_file
         from pentodb.verify.scope import Scope
 
-        root = None if position is None else self.rules.parse(position)
-        if level is None:
-            is_plain = root is None and sample is None and scheduler is None and not length
-            level = "logic" if is_plain else "proof"
         sample = None if sample is None else whole_number(sample, "the sample")
-        seed = whole_number(seed, "the seed")
-        scope = Scope(root, level, sample, seed, book, repair, scheduler, length)
-        return verify(self._store, scope, self._workers, stoppable(self._progress, stop))
+        seed, progress = whole_number(seed, "the seed"), stoppable(self._progress, stop)
+        if level is None:
+            asks_for_proof = length or any(
+                x is not None for x in (position, sample, file, scheduler)
+            )
+            level = "proof" if asks_for_proof else "logic"
+
+        def scope_for(rules: Rules) -> Scope:
+            root = None if position is None else rules.parse(position)
+            return Scope(root, level, sample, seed, book, repair, scheduler, length)
+
+        if file is None:
+            return verify(self._store, scope_for(self.rules), self._workers, progress)
+        if book or repair:
+            raise InputError(
+                "--file checks an export alone, so it cannot go with --book or --repair"
+            )
+        return verify_file(self._store, os.fspath(file), scope_for, self._workers, progress)
 
     def export_to(
         self,
@@ -361,13 +406,19 @@ class Pentodb:
         *,
         proof: str | Position | None = None,
         book: bool = False,
+        ply: int | None = None,
         stop: Stop | None = None,
     ) -> ExportReport:
-        """Writes the database as text; or the `book`, or only what one position's `proof` needs."""
+        """Writes the database; or the `book`, or only what one position's `proof` needs.
+
+        `ply` leaves out the others. A file named *.table needs it, and gets only the values.
+        """
         from pentodb.exchange.exporting import export_to
 
         position = None if proof is None else self.rules.parse(proof)
-        return export_to(self._store, file, position, stoppable(self._progress, stop), book=book)
+        return export_to(
+            self._store, file, position, stoppable(self._progress, stop), book=book, ply=ply
+        )
 
     def import_from(self, file: AnyPath, *, stop: Stop | None = None) -> ImportReport:
         """Adds the values of an export: all of them, or on any error none."""
@@ -375,8 +426,8 @@ class Pentodb:
 
         return import_from(self._store, file, stoppable(self._progress, stop))
 
-    def merge(self, db: AnyPath, *, stop: Stop | None = None) -> ImportReport:
-        """Adds the values of another database: all of them, or on any error none."""
+    def merge(self, db: AnyPath, *more: AnyPath, stop: Stop | None = None) -> ImportReport:
+        """Adds the values of other databases: all of them, or on any error none."""
         from pentodb.exchange.importing import merge
 
-        return merge(self._store, db, stoppable(self._progress, stop))
+        return merge(self._store, [db, *more], stoppable(self._progress, stop))

@@ -14,7 +14,7 @@ from tests.support.known import DOCS
 PACKAGE = Path(pentodb.__file__).parent
 BASE = {"errors", "files", "progress", "results", "stop", "text_input", "version", "whole_numbers"}
 RULES = BASE | {"game", "drawings", "notation", "rules"}
-RECORDS = RULES | {"native", "records", "store"}
+RECORDS = RULES | {"native", "records", "tables", "store"}
 MAY_IMPORT = {
     "game": BASE | {"native"},
     "drawings": BASE | {"game"},
@@ -26,6 +26,7 @@ MAY_IMPORT = {
     "kernel": RULES | {"native"},
     "render": RULES,
     "records": RULES | {"native"},
+    "tables": RECORDS - {"store"},
     "store": RECORDS,
     "exchange": RECORDS,
     "solve": RECORDS | {"render", "jobs", "kernel"},

@@ -5,10 +5,11 @@ from collections.abc import Callable, Iterator
 import numpy as np
 
 from pentodb.build.frontier import Chunk, Frontier
+from pentodb.build.run import Counts, Order
+from pentodb.build.shards import shard_filter
 from pentodb.game.arrays.rules import Flags, Numbers
 from pentodb.records.arrays import Records
 from pentodb.records.record import Origin
-from pentodb.rules import Position
 from pentodb.store.lmdb.array_codec import array_codec, key_order
 from pentodb.store.lmdb.database import Database
 
@@ -25,9 +26,10 @@ class Agenda:
     """
 
     def __init__(
-        self, start: Position, depth: int, unfinished: Unfinished, database: Database, note: str
+        self, order: Order, counts: Counts, unfinished: Unfinished, database: Database, note: str
     ) -> None:
-        self.searched = self.retrograde = self.earlier = self.met = 0
+        start, depth, self._counts, self.met = order.start, order.depth, counts, 0
+        self._in_shard = shard_filter(order)
         self.is_whole = False
         """Whether the chunk in hand is all of the frontier."""
         self._ply, self._codec = start.ply + depth, array_codec(start.rules)
@@ -37,12 +39,14 @@ class Agenda:
         self._frontier = Frontier(start.rules, start.state, depth, self._first)
         self._deduced_at = np.zeros(self._frontier.blocks, np.int32)
         self._out: dict[int, int] = {}  # by where a chunk begins, its positions that are unproved
-        self._begin = self._end = self._size = self._furthest = 0
+        self._begin = self._end = self._size = 0
         self._waiting = np.zeros(0, np.bool_)
 
     def chunks(self, tick: Callable[[], None]) -> Iterator[Records]:
         """Takes up each chunk, and yields the records that wait. All must be committed first."""
         for chunk in self._frontier.chunks(tick):
+            ours = self._in_shard(chunk.states)
+            chunk = Chunk(chunk.states[ours], chunk.places[ours], chunk.end)
             self.is_whole = not self.met and chunk.end == self._frontier.blocks
             self._begin, self._end, self._size = self._end, chunk.end, len(chunk.states)
             self.met += self._size
@@ -53,7 +57,7 @@ class Agenda:
         places, known = np.unique(chunk.places[~needed], return_counts=True)
         deduced = np.minimum(known, self._deduced_at[places])
         self._deduced_at[places] -= deduced
-        self.earlier += int((known - deduced).sum())
+        self._counts.earlier += int((known - deduced).sum())
         records = records[needed]
         keys = self._codec.keys(records.states)
         order = key_order(keys)
@@ -76,7 +80,7 @@ class Agenda:
             self._queue = self._queue[ahead[-1] + 1 if len(ahead) == count else 4 * count :]
             self._waiting[rows] = False
             needed, records = self._unfinished(self._states[rows])
-            self.earlier += int((~needed).sum())  # by another process
+            self._counts.earlier += int((~needed).sum())  # by another process
             self._out[self._begin] -= int((~needed).sum())
             if needed.any():
                 return records[needed], self._begin
@@ -93,7 +97,7 @@ class Agenda:
         rows = np.minimum(np.searchsorted(self._keys, keys), len(self._keys) - 1)
         rows = np.unique(rows[(self._keys[rows] == keys) & self._waiting[rows]])
         self._waiting[rows] = False
-        self.retrograde += len(rows)
+        self._counts.retrograde += len(rows)
         self._out[self._begin] -= len(rows)
         return self._states[rows]
 
@@ -103,9 +107,10 @@ class Agenda:
             self.deduced(new)
         if settled and self._end < self._frontier.blocks:
             ours = (new.ply == self._ply) & (new.origin == Origin.RETROGRADE)
-            places = self._frontier.places_of(new.states[ours])
+            states = new.states[ours]
+            places = self._frontier.places_of(states[self._in_shard(states)])
             np.add.at(self._deduced_at, places := places[places >= max(self._end, 1)], 1)
-            self.retrograde += len(places)
+            self._counts.retrograde += len(places)
         self._out = {begin: n for begin, n in self._out.items() if n or begin == self._begin}
         place = min((begin for begin, count in self._out.items() if count), default=self._end)
         block = (self._first + place) % self._frontier.blocks * (place < self._frontier.blocks)
@@ -113,13 +118,6 @@ class Agenda:
             self._database.set_note(self._note, b"%d" % block if block else None)
             self._saved = block
 
-    def progress(self) -> tuple[str, int, int] | None:
-        """A unit, how many of them are done, and their total. It only advances."""
-        if not self.met:
-            return None
-        if self.is_whole:
-            return "positions", self.searched + self.retrograde + self.earlier, self._size
-        left = self._out.get(self._begin, 0) / (self._size or 1)
-        place = round(self._end - left * (self._end - self._begin))
-        self._furthest = max(self._furthest, place)
-        return "blocks", self._first + self._furthest, self._first + self._frontier.blocks
+    def size(self) -> int:
+        """How many positions there are: an estimate from the blocks so far, until the walk ends."""
+        return self.met * self._frontier.blocks // max(self._end, 1)

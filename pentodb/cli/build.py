@@ -1,5 +1,8 @@
 """`pentodb build`."""
 
+import re
+from datetime import timedelta
+
 import click
 
 from pentodb import BuildReport, Value
@@ -18,6 +21,13 @@ from pentodb.cli.output import in_plies, plural, print_json, print_table
     metavar="POSITION",
     help="Count the moves from here.  [default: start]",
 )
+@click.option("--table", is_flag=True, help="Keep only the values, at about a bit a position.")
+@click.option(
+    "--shard",
+    metavar="K/N",
+    callback=lambda context, parameter, text: None if text is None else _read_shard(text),
+    help="Do the K-th of N fixed parts, from 1; `merge` joins them.",
+)
 @options.length_option
 @options.time_limit_option
 @options.scheduler_option
@@ -26,6 +36,8 @@ from pentodb.cli.output import in_plies, plural, print_json, print_table
 def command(
     ply: int,
     start: str,
+    table: bool,
+    shard: tuple[int, int] | None,
     length: bool,
     time_limit: float | None,
     scheduler: str | None,
@@ -39,18 +51,44 @@ def command(
     """
     with source.open() as pentodb:
         report = pentodb.build(
-            ply, start=start, length=length, time_limit=time_limit, scheduler=scheduler
+            ply,
+            start=start,
+            table=table,
+            shard=shard,
+            length=length,
+            time_limit=time_limit,
+            scheduler=scheduler,
         )
-        plies_left = pentodb.query(start).plies_left
+        plies_left = pentodb.query(start, move=False).plies_left
     if as_json:
         print_json(report.to_dict())
     else:
-        _print_report(report, plies_left)
+        _print_report(report, shard, plies_left)
 
 
-def _print_report(report: BuildReport, plies_left: int | None) -> None:
+def _read_shard(text: str) -> tuple[int, int]:
+    if not (found := re.fullmatch(r"\s*([0-9]{1,9})\s*/\s*([0-9]{1,9})\s*", text)):
+        raise click.BadParameter(f"write K/N, such as 1/4, not {text[:40]!r}")
+    return int(found[1]), int(found[2])
+
+
+def _print_report(
+    report: BuildReport, shard: tuple[int, int] | None, plies_left: int | None
+) -> None:
     state = "is complete" if report.complete else "is not complete; run the build again to go on"
-    click.echo(f"Ply {report.ply} from {report.start} {state}.\n")
+    part = f", shard {shard[0]} of {shard[1]}," if shard else ""
+    click.echo(f"Ply {report.ply} from {report.start}{part} {state}.")
+    if report.known < report.positions:
+        left = (
+            f"; about {timedelta(seconds=round(report.seconds_left))} is left"
+            if report.seconds_left
+            else ""
+        )
+        percent = report.known * 1000 // report.positions / 10
+        click.echo(
+            f"{report.known:,} of {report.positions:,} positions are known ({percent}%){left}."
+        )
+    click.echo()
     rows = [
         ("search", report.searched),
         ("retrograde steps", report.retrograde),

@@ -15,18 +15,26 @@ from pentodb.cli.output import is_stdout, plural, print_json
 @click.argument("file")
 @click.option("--proof", metavar="POSITION", help="Write only what the proof of POSITION needs.")
 @click.option("--book", is_flag=True, help="Write the shipped book, not the database.")
+@click.option("--ply", type=int, metavar="N", help="Write only this ply. A .table file needs it.")
 @options.source_options
 @options.json_option
 def export_command(
-    file: str, proof: str | None, book: bool, source: options.Source, as_json: bool
+    file: str, proof: str | None, book: bool, ply: int | None, source: options.Source, as_json: bool
 ) -> None:
-    """Write the database as text to FILE (.gz compresses; .npz is for NumPy; - is stdout)."""
+    """Write the database to FILE (- is stdout).
+
+    It is tab-separated text, unless the name ends in .csv, .npz (for NumPy) or .table (one ply, at
+    about a bit a position). .gz and .xz compress text.
+    """
     if file == "-" and as_json:
         raise click.UsageError("--json cannot share stdout with the export; name a FILE")
     shares_stdout = is_stdout(file)
     with source.open() as pentodb:
-        report = pentodb.export_to(file, proof=proof, book=book)
-        unwritten_book = None if report.positions else pentodb.stats().book
+        report = pentodb.export_to(file, proof=proof, book=book, ply=ply)
+        stats = None if report.positions or ply is not None else pentodb.stats()
+        unwritten_book = (
+            stats.book if stats and not any(t.source == "database" for t in stats.tables) else None
+        )
     if as_json:
         print_json(report.to_dict())
     elif not shares_stdout:
@@ -51,17 +59,18 @@ def import_command(file: str, source: options.Source, as_json: bool) -> None:
 
 
 @click.command("merge")
-@click.argument("other", metavar="DB")
+@click.argument("others", metavar="DB...", nargs=-1, required=True)
 @options.source_options
 @options.json_option
-def merge_command(other: str, source: options.Source, as_json: bool) -> None:
-    """Add the values of the database DB: all of them, or none."""
+def merge_command(others: tuple[str, ...], source: options.Source, as_json: bool) -> None:
+    """Add the values of each database DB: all of them, or none."""
     try:
-        _take_in(lambda pentodb: pentodb.merge(other), source, as_json)
+        _take_in(lambda pentodb: pentodb.merge(*others), source, as_json)
     except CorruptionError as error:
-        # Advice to verify is for the source, unless the error names some other database.
-        if "the database " not in str(error) or f"{os.path.abspath(other)} " in str(error):
-            replace(source.hints, db=other).complete_error(error)
+        # Advice to verify is for a source, unless the error names some other database.
+        named = [other for other in others if f"{os.path.abspath(other)} " in str(error)]
+        if named or "the database " not in str(error):
+            replace(source.hints, db=(named or others)[0]).complete_error(error)
         raise
 
 

@@ -16,6 +16,7 @@ _SOURCES = {
     "search": "Proved by search.",
     "database": "From the database.",
     "book": "From the book.",
+    "table": "From a table.",
     "rules": "By the rules.",
 }
 
@@ -33,6 +34,10 @@ def is_stdout(file: str) -> bool:
         return file == "-" or os.path.samestat(os.stat(file), os.fstat(sys.stdout.fileno()))
     except OSError:
         return False
+
+
+def warn(message: str) -> None:
+    click.echo(f"Warning: {message}", err=True)
 
 
 def print_json(fields: dict[str, Any]) -> None:
@@ -96,11 +101,15 @@ def _verdict(answer: Answer) -> str:
         how = (
             f" by playing {answer.move}, out of {choices}"
             if answer.move
+            else f", with {choices} to choose from"
+            if answer.legal_moves
             else ", having no legal move"
         )
         return f"{wins}{how}."
     if answer.move:
         return f"The {mover} draws by playing {answer.move}, out of {choices}; none wins."
+    if answer.legal_moves:
+        return f"The {mover} can draw, with {choices} to choose from; none wins."
     return "The game is drawn: every piece is placed."
 
 

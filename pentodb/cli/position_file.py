@@ -6,6 +6,7 @@ from pathlib import Path
 import click
 
 from pentodb import Pentodb, Position
+from pentodb.cli.output import warn
 
 
 def check_file_alone(file: str | None, position: str | None, svg: Path | None) -> None:
@@ -17,12 +18,8 @@ def check_file_alone(file: str | None, position: str | None, svg: Path | None) -
 
 def positions_in(file: str, pentodb: Pentodb) -> Iterator[Position]:
     position = None
-    for position in pentodb.read_positions(file, warn=_warn):
+    for position in pentodb.read_positions(file, warn=warn):
         yield position
     if position is None:
         name = "standard input" if file == "-" else file
-        _warn(f"{name} holds no position")
-
-
-def _warn(message: str) -> None:
-    click.echo(f"Warning: {message}", err=True)
+        warn(f"{name} holds no position")

@@ -1,19 +1,25 @@
 """`pentodb query`."""
 
 import sys
+from collections.abc import Iterator
 from pathlib import Path
 
 import click
 
 from pentodb.cli import options
-from pentodb.cli.output import answer_line, print_answer
+from pentodb.cli.output import answer_line, print_answer, warn
 from pentodb.cli.position_file import check_file_alone, positions_in
+
+_LINES_A_WRITE = 1000
 
 
 @click.command("query")
 @options.position_argument
 @click.option("--moves", is_flag=True, help="List every legal move with what is known of it.")
 @click.option("--length", is_flag=True, help="Also list best play to the end, if it is known.")
+@click.option(
+    "--no-move", is_flag=True, help="Never search, so a win from a table may have no move."
+)
 @options.file_option
 @options.source_options
 @options.json_option
@@ -22,12 +28,13 @@ def command(
     position: str | None,
     moves: bool,
     length: bool,
+    no_move: bool,
     file: str | None,
     source: options.Source,
     as_json: bool,
     svg: Path | None,
 ) -> None:
-    """Look POSITION up. Never searches, never writes."""
+    """Look POSITION up. Never writes, and searches only for the move of a table's win."""
     check_file_alone(file, position, svg)
     if file is None and position is None:
         raise click.UsageError("give a POSITION (the empty board is `start`) or --file")
@@ -35,17 +42,35 @@ def command(
         raise click.UsageError("--moves with --file needs --json")
     with source.open(creates=False) as pentodb:
         if file is None:
-            asked = pentodb.rules.parse(position or "start")
-            answer = pentodb.query(asked, moves=moves, length=length)
+            asked = pentodb.rules.parse(position or "start", warn=warn)
+            answer = pentodb.query(asked, moves=moves, length=length, move=not no_move)
             print_answer(asked, answer, source.hints, as_json, length)
             if svg:
                 from pentodb import save_svg  # here, so that a plain lookup does not load it
 
                 save_svg(answer.to_svg(), svg)
         else:
-            # Whoever feeds a pipe may wait for each answer. A file's are faster unflushed.
-            flush = not Path(file).is_file()
-            for asked in positions_in(file, pentodb):
-                answer = pentodb.query(asked, moves=moves, length=length)
-                print(answer_line(answer, as_json, length), flush=flush)
-            sys.stdout.flush()
+            positions = positions_in(file, pentodb)
+            how = {"moves": moves, "length": length, "move": not no_move}
+            if Path(file).is_file():
+                lines = (
+                    f"{answer_line(a, as_json, length)}\n"
+                    for a in pentodb.query_many(positions, **how)
+                )
+                _print_in_blocks(lines)
+            else:  # whoever feeds a pipe may wait for each answer
+                for asked in positions:
+                    print(answer_line(pentodb.query(asked, **how), as_json, length), flush=True)
+
+
+def _print_in_blocks(lines: Iterator[str]) -> None:
+    """Few writes, even if Python's own buffer is off. The lines before an error are printed."""
+    block: list[str] = []
+    try:
+        for line in lines:
+            block.append(line)
+            if len(block) == _LINES_A_WRITE:
+                text, block = "".join(block), []
+                sys.stdout.write(text)
+    finally:
+        print("".join(block), end="", flush=True)

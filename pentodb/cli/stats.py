@@ -1,12 +1,14 @@
 """`pentodb stats`."""
 
 import math
+from collections.abc import Iterator
 from typing import Any
 
 import click
 
 from pentodb import Rules, Stats
 from pentodb.cli import options
+from pentodb.cli.hints import Hints
 from pentodb.cli.output import plural, print_json, print_table
 
 
@@ -21,11 +23,51 @@ def command(source: options.Source, as_json: bool) -> None:
         print_json(stats.to_dict())
         return
     _print_database(stats, pentodb.rules)
+    _print_tables(stats, "database", pentodb.rules.draws)
+    _print_check(stats, source.hints)
     if book := stats.book:
         click.echo(f"\nBook: {plural(book.positions, 'position')}, {plural(book.bytes, 'byte')}\n")
         print_table(_headings(False), (_ply_row(ply, False) for ply in book.plies))
         _print_lengths(book.plies)
         click.echo(f"\nDigest: {book.digest}\nChecksum: {book.checksum}\nRebuild: {book.rebuild}")
+    _print_tables(stats, "book", False)
+
+
+def _print_tables(stats: Stats, source: str, draws: bool) -> None:
+    if not (tables := [table for table in stats.tables if table.source == source]):
+        return
+    click.echo(f"\n{'Shipped tables' if source == 'book' else 'Tables'}:\n")
+    rows: Iterator[list[Any]] = (
+        [
+            t.ply,
+            t.wins,
+            *[t.draws] * draws,
+            t.losses,
+            t.positions,
+            _percent(t.known / (t.positions or 1)),
+            t.bytes,
+        ]
+        for t in tables
+    )
+    print_table([*_headings(draws), "bytes"], rows)
+    _print_bias([table.ply for table in tables if table.known < table.positions])
+
+
+def _print_bias(plies: list[int]) -> None:
+    if plies:
+        which = f"ply {plies[0]}" if len(plies) == 1 else f"plies {', '.join(map(str, plies))}"
+        click.echo(f"\nThe shares of wins and losses are biased at {which}: only a part is known.")
+
+
+def _print_check(stats: Stats, hints: Hints) -> None:
+    if checked := stats.checked:
+        passed = f"{plural(checked.positions, 'position')} passed the {checked.level} level"
+        added = f"; added since, and not checked: {checked.added_since:,}" * bool(
+            checked.added_since
+        )
+        click.echo(f"\nChecked: {passed}{', with their lengths' * checked.length}{added}")
+    elif stats.positions or any(table.source == "database" for table in stats.tables):
+        click.echo(f"\nNot checked; {hints.command('verify', '--level', 'proof')} does that.")
 
 
 def _print_database(stats: Stats, rules: Rules) -> None:
@@ -38,6 +80,7 @@ def _print_database(stats: Stats, rules: Rules) -> None:
     click.echo()
     rows = ([*_ply_row(ply, rules.draws), ply.nodes] for ply in stats.plies)
     print_table([*_headings(rules.draws), "searched"], rows)
+    _print_bias([ply.ply for ply in stats.plies if not ply.complete])
     _print_lengths(stats.plies)
     origins = stats.origins
     click.echo(
@@ -76,7 +119,10 @@ def _ply_row(ply: Any, draws: bool) -> list[str | int]:
     if ply.classes is None or ply.coverage is None:
         return [*counts, "-", "-"]
     about = "~" if ply.estimated else ""
-    # Rounded down, so that only a complete ply shows 100%.
-    percent = math.floor(ply.coverage * 10_000) / 100
-    coverage = f"{about}{percent:.2f}%" if percent else "<0.01%"
-    return [*counts, f"{about}{ply.classes:,}", coverage]
+    return [*counts, f"{about}{ply.classes:,}", _percent(ply.coverage, about)]
+
+
+def _percent(share: float, about: str = "") -> str:
+    """Rounded down, so that only a complete ply shows 100%."""
+    percent = math.floor(share * 10_000) / 100
+    return f"{about}{percent:.2f}%" if percent else "<0.01%"

@@ -17,13 +17,14 @@ _MOST_FAULTS_SHOWN = 50
 @click.option(
     "--level",
     type=click.Choice(["records", "logic", "proof"], case_sensitive=False),
-    help="How deep to check.  [default: logic; proof with POSITION, --sample, --length or "
-    "--scheduler]",
+    help="How deep to check.  [default: logic; proof with POSITION, --sample, --length, "
+    "--file or --scheduler]",
 )
 @click.option("--sample", type=int, metavar="N", help="Check only N records, drawn at random.")
 @click.option("--seed", type=int, default=0, metavar="S", help="Picks the sample.  [default: 0]")
 @click.option("--length", is_flag=True, help="Also prove the bounds on the length of best play.")
 @click.option("--book", is_flag=True, help="Check the shipped book, not the database.")
+@click.option("--file", metavar="EXPORT", help="Check an export, not the database.")
 @click.option("--repair", is_flag=True, help="Remove bad records, and mend a damaged file.")
 @options.scheduler_option
 @options.search_options
@@ -35,24 +36,26 @@ def command(
     seed: int,
     length: bool,
     book: bool,
+    file: str | None,
     repair: bool,
     scheduler: str | None,
     source: options.Source,
     as_json: bool,
 ) -> None:
-    """Check the database, the book, or one position's proof.
+    """Check the database, the book, an export, or one position's proof.
 
     The records level checks each record alone. The logic level also checks records against each
     other. The proof level also proves every value again, with rules and a search of its own, and
     goes on from where it was stopped. A fault gives exit code 1.
     """
-    with source.open(creates=False) as pentodb:
+    with source.open(creates=file is not None) as pentodb:
         report = pentodb.verify(
             position,
             level=level,
             sample=sample,
             seed=seed,
             book=book,
+            file=file,
             repair=repair,
             length=length,
             scheduler=scheduler,
@@ -107,7 +110,7 @@ def _section(heading: str, lines: list[str]) -> list[str]:
 
 def _advice(report: VerifyReport, repair: bool, hints: Hints, again: list[str]) -> list[str]:
     """`again` is the words of the same check."""
-    if report.ok or report.source == "book":
+    if report.ok or report.source != "database":
         return []
     mend = hints.command(*again, "--repair")
     removed = [

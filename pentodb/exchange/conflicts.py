@@ -5,7 +5,6 @@ from collections.abc import Iterator
 
 import numpy as np
 
-from pentodb.errors import InputError
 from pentodb.exchange.spool import Spool
 from pentodb.game.arrays.rules import Numbers, array_rules
 from pentodb.records.arrays import LOST, WON, Records
@@ -43,7 +42,7 @@ class Claims:
 
     def add(self, records: Records) -> None:
         self.count += len(records)
-        self._refuse_impossible_lengths(records)
+        self._check_lengths(records)
         self._enter(records, _GIVEN)
         self._enter(self._implications(records), _FOLLOWS_FROM_GIVEN)
         plies = records.ply
@@ -58,13 +57,14 @@ class Claims:
                 for some in exposed.chunks(_PARENTS_AT_ONCE):
                     self._enter_known(self._arrays.children(some.states).states)
 
-    def _refuse_impossible_lengths(self, records: Records) -> None:
-        """Those that parity or the room left rule out, and losses that no known move bears out."""
+    def _check_lengths(self, records: Records) -> None:
+        """Parity, the room left, or the known children of a loss may rule one out."""
         least, most = possible_lengths(bounded := records[records.has_bounds])
         for record in bounded[least > most]:
-            raise InputError(
-                f"{records.rules.describe(record.state)} is given as {record.say()}, but no game "
-                "from there can end so. Nothing was added"
+            self.disputed.add(records.rules.symmetry.canonical(record.state))
+            self.example = self.example or (
+                f"it has {records.rules.describe(record.state)} as {record.say()}, but no game "
+                "from there can end so"
             )
         has_children = np.isin(bounded.ply + 1, list(+self._held))
         long_losses = bounded[(bounded.value == LOST) & (least > 2) & has_children]

@@ -5,7 +5,7 @@ from contextlib import closing
 from dataclasses import replace
 
 from pentodb.errors import Stopped
-from pentodb.game.value import DRAW, UNKNOWN
+from pentodb.game.value import DRAW, LOSS, UNKNOWN
 from pentodb.rules import Position
 from pentodb.solve.answers import Answer, MoveValue
 from pentodb.solve.lookup import in_listing_order, look_up, move_value
@@ -48,7 +48,12 @@ class Analysis(Iterator[MoveValue]):
             own = replace(self._solver.solve(self._position), source="search")
         elif self._solver.length:
             own = self._solver.solve(self._position)  # for its line
-        return replace(own, moves=in_listing_order(listed))
+        moves = in_listing_order(listed)
+        if (
+            moves and not own.move and moves[0].value is own.value is not LOSS
+        ):  # a table has no move
+            own = replace(own, move=moves[0].move)
+        return replace(self._solver.completed(own), moves=moves)
 
     def _is_done(self, entry: MoveValue | Answer) -> bool:
         measured = not self._solver.length or entry.value is DRAW or entry.plies_left is not None

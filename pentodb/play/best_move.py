@@ -3,7 +3,6 @@
 from collections.abc import Generator, Iterable, Sequence
 from contextlib import closing
 
-from pentodb.errors import CorruptionError
 from pentodb.game.value import DRAW, LOSS, UNKNOWN, WIN, Value
 from pentodb.solve.lookup import NOTHING, find
 from pentodb.solve.solver import Proved, Solver
@@ -48,33 +47,17 @@ def best_known(moves: Sequence[int], after: dict[int, Value]) -> int:
 
 
 def try_moves(
-    solver: Solver, state: int, moves: Sequence[int], after: dict[int, Value], enough: Value = WIN
+    solver: Solver, state: int, moves: Sequence[int], after: dict[int, Value]
 ) -> Generator[int, None, None]:
-    """Solves the moves in order, until one achieves `enough`. Yields the best each time it changes.
+    """Solves the moves in order, until one wins. Yields the best each time it changes.
 
     `after` has the value of the position after each move, and is kept up to date.
     """
     yield (best := best_known(moves, after))
     unknown = [state | move for move in moves if after[move] is UNKNOWN]
     with closing(prove_in_parts(solver, unknown)) as proofs:
-        while after[best] not in (LOSS, enough.opposite) and (proof := next(proofs, None)):
+        while after[best] is not LOSS and (proof := next(proofs, None)):
             move, value = proof[0] ^ state, proof[1].value
             after[move] = value
             if move == best or value is not WIN:
                 yield (best := best_known(moves, after))
-
-
-def with_move(solver: Solver, state: int, known: Known) -> Known:
-    """Searches for the move of a win or a draw that is stored without one."""
-    rules = solver.store.rules
-    if known.move or known.value not in (WIN, DRAW) or not rules.count_legal(state):
-        return known
-    after = {m: child.value for m, child in known_after(solver, state, rules.legal(state)).items()}
-    moves = list(after) if known.value.opposite in after.values() else ranked(solver, state)
-    *_, best = try_moves(solver, state, moves, after, known.value)
-    if after[best] is not known.value.opposite:
-        raise CorruptionError(
-            f"{rules.describe(state)} is stored as a {known.value}, but its best move gives a "
-            f"{after[best].opposite}; check the database with `pentodb verify --level proof`"
-        )
-    return known._replace(move=best)

@@ -17,7 +17,6 @@ from pentodb.play.best_move import (
     prove_in_parts,
     ranked,
     try_moves,
-    with_move,
 )
 from pentodb.play.clock import Clock
 from pentodb.rules import Position, Rules
@@ -126,7 +125,7 @@ class Turn:
         if on_the_clock:
             yield from self._choices_on_the_clock(in_order, dict.fromkeys(moves, UNKNOWN) | values)
         [(_, known)] = self.solver.prove_all([self._state])
-        known = with_move(self.solver, self._state, known)
+        known = self.solver.with_move(self._state, known)
         if known.move:
             yield known.move
         if self.level == Level.PERFECT:

@@ -9,7 +9,6 @@ from pentodb.game.bits import ply_of
 from pentodb.game.value import DRAW, LOSS, UNKNOWN, WIN, Value
 from pentodb.notation.move import Move
 from pentodb.play.analyze import prove_counting
-from pentodb.play.best_move import with_move
 from pentodb.render.svg import Panel, panels_svg
 from pentodb.results import Result
 from pentodb.rules import Position
@@ -187,7 +186,7 @@ class _Reviewing:
         for reviewed in reversed(self.so_far().moves):
             if reviewed.mistake:
                 for at in self._positions[reviewed.number - 1 : reviewed.number + 1]:
-                    known = with_move(solver, at.state, self._known(at.state))
+                    known = solver.with_move(at.state, self._known(at.state))
                     self._found_moves[at.state] = known.move
 
     def alternatives(self) -> list[list[int]]:

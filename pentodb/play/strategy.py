@@ -5,7 +5,6 @@ from dataclasses import dataclass
 from pentodb.game.value import Value
 from pentodb.notation.move import Move
 from pentodb.play.analyze import prove_counting
-from pentodb.play.best_move import with_move
 from pentodb.results import Result
 from pentodb.rules import Position
 from pentodb.solve.lookup import find
@@ -33,7 +32,7 @@ def strategy(solver: Solver, opening: Position) -> list[AnsweredReply]:
     found.update(prove_counting(solver, unknown, "Replies answered", len(found), len(replies)))
     rows = []
     for state, reply in replies.items():
-        known = with_move(solver, state, found[state])
+        known = solver.with_move(state, found[state])
         answer = opening.rules.move_of(known.move) if known.move else None
         rows.append(AnsweredReply(reply, answer, known.value, known.plies_left))
     return rows

@@ -3,6 +3,7 @@
 from collections.abc import Iterable, Iterator, Sequence
 
 import numpy as np
+from numpy.typing import NDArray
 
 from pentodb.errors import ConflictError
 from pentodb.game.arrays.lookups import NO_MOVE
@@ -49,7 +50,7 @@ class Records:
     def of(
         rules: Rules,
         states: Numbers,
-        value: Numbers | int = OPEN,
+        value: NDArray[np.integer] | int = OPEN,
         move: Numbers | int = NO_MOVE,
         origin: Numbers | int = Origin.SEARCH,
     ) -> "Records":

@@ -3,7 +3,7 @@
 import numpy as np
 
 from pentodb.records.arrays import DRAWN, LOST, NO_LENGTH, WON, Records
-from pentodb.records.record import Origin
+from pentodb.records.record import STORED_ORIGINS
 from pentodb.records.tally import COLUMNS, Tally
 
 COSTLIEST = 10
@@ -17,7 +17,7 @@ def count(tally: Tally, records: Records, sign: int = 1) -> None:
         part, row = records[plies == ply], tally.plies.setdefault(ply, dict.fromkeys(COLUMNS, 0))
         exact = np.bincount((lengths := part.length)[lengths != NO_LENGTH])
         counts = {name: np.count_nonzero(part.value == v) for name, v in _VALUE_COLUMNS.items()}
-        counts |= {o.name.lower(): np.count_nonzero(part.origin == o) for o in Origin}
+        counts |= {o.name.lower(): np.count_nonzero(part.origin == o) for o in STORED_ORIGINS}
         counts |= {f"length {length}": number for length, number in enumerate(exact)}
         for name, number in (counts | {"nodes": part.nodes.sum()}).items():
             row[name] = row.get(name, 0) + sign * int(number)

@@ -12,6 +12,10 @@ class Origin(IntEnum):
     SEARCH = 0
     RETROGRADE = 1
     IMPORT = 2
+    TABLE = 3  # never stored: the value was read from a table, which holds no moves
+
+
+STORED_ORIGINS = Origin.SEARCH, Origin.RETROGRADE, Origin.IMPORT
 
 
 UNBOUNDED = 255

@@ -7,12 +7,14 @@ from contextlib import closing
 from dataclasses import dataclass, replace
 from typing import TYPE_CHECKING
 
-from pentodb.errors import InputError
+from pentodb.errors import CorruptionError
+from pentodb.game.bits import ply_of
 from pentodb.game.value import Value
 from pentodb.progress import Progress
 from pentodb.rules import Position
 from pentodb.solve.answers import Answer
 from pentodb.solve.lookup import best_play, find, look_up, make_answer
+from pentodb.solve.many import in_groups
 from pentodb.stop import Deadline, OutOfTime, Stop
 from pentodb.store.sources import Known
 from pentodb.store.store import Store
@@ -38,6 +40,32 @@ class Solver:
     length: bool = False
     scheduler: str | None = None
 
+    def completed(self, answer: Answer) -> Answer:
+        """The answer with its move, which takes a search if it is a table's."""
+        if answer.source != "table" or answer.move:
+            return answer
+        position = answer._position
+        move = self.with_move(position.state, Known(answer.value, None, "table")).move
+        return replace(answer, move=position.rules.move_of(move) if move else None)
+
+    def what_is_known(self, position: Position) -> Answer:
+        return self.completed(look_up(self.store, position, line=self.length))
+
+    def with_move(self, state: int, known: Known) -> Known:
+        """Searches for the move of a win or a draw that is known without one. It stores nothing."""
+        rules = self.store.rules
+        if known.move or known.value not in (Value.WIN, Value.DRAW) or not rules.count_legal(state):
+            return known
+        store = self.store.without_tables(ply_of(state))
+        with replace(self, store=store, length=False).searching(save=False) as searching:
+            found = searching.prove(state)
+        if found.value is not known.value:
+            raise CorruptionError(
+                f"{rules.describe(state)} is stored as a {known.value}, but is found to be a "
+                f"{found.value}; check the database with `pentodb verify --level proof`"
+            )
+        return known._replace(move=found.move)
+
     def solve(self, position: Position) -> Answer:
         self.store.create_if_named()
         if not (known := self._find(position.state)):
@@ -54,7 +82,7 @@ class Solver:
         """
         self.store.create_if_named()
         limited = self if seconds is None else replace(self, stop=Deadline(seconds, self.stop))
-        for group in _in_groups(positions):
+        for group in in_groups(positions, READ_AHEAD):
             waiting = deque(group)
             try:
                 for answer in limited._solve_group(group):
@@ -63,7 +91,7 @@ class Solver:
             except OutOfTime:
                 if seconds is None:
                     raise  # the caller's own deadline
-                yield from (look_up(self.store, each, line=self.length) for each in waiting)
+                yield from map(self.what_is_known, waiting)
 
     def prove_all(self, states: Iterable[int], save: bool = True) -> Generator[Proved, None, None]:
         """Each state once: known ones first, then as they finish."""
@@ -105,7 +133,7 @@ class Solver:
 
     def _answers(self, found: list[tuple[Position, Known]]) -> list[Answer]:
         """With their lines, if lengths are asked for. It searches for those that are not stored."""
-        answers = [make_answer(position, known) for position, known in found]
+        answers = [make_answer(at, self.with_move(at.state, known)) for at, known in found]
         if not self.length:
             return answers
         measured = {at.state: known for at, known in found if known.plies_left is not None}
@@ -130,21 +158,7 @@ class Solver:
         # Imported here, so that an answer that is already known never waits for NumPy.
         from pentodb.solve.searching import Searching
 
+        store = self.store.without_tables() if self.length else self.store
         return Searching(
-            self.store, self.workers, self.scheduler, self.progress, self.stop, self.length, save
+            store, self.workers, self.scheduler, self.progress, self.stop, self.length, save
         )
-
-
-def _in_groups(positions: Iterable[Position]) -> Iterator[list[Position]]:
-    """If reading fails, the positions before the failure come first, and then its error."""
-    group: list[Position] = []
-    try:
-        for position in positions:
-            group.append(position)
-            if len(group) == READ_AHEAD:
-                yield group
-                group = []
-    except InputError:
-        yield group
-        raise
-    yield group

@@ -1,13 +1,12 @@
 """Solving for a limited time, after which the answers are whatever is known."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from dataclasses import replace
 
 from pentodb.errors import DatabaseError
 from pentodb.rules import Position
 from pentodb.solve.answers import Answer
-from pentodb.solve.lookup import look_up
 from pentodb.solve.solver import Solver
 from pentodb.stop import Deadline, OutOfTime
 
@@ -35,10 +34,4 @@ def briefly(solver: Solver) -> Iterator[Solver]:
 def solve_within(solver: Solver, position: Position, seconds: float) -> Answer:
     with within(solver, seconds) as limited:
         return limited.solve(position)
-    return look_up(solver.store, position, line=solver.length)
-
-
-def solve_many_within(
-    solver: Solver, positions: Iterable[Position], seconds: float
-) -> Iterator[Answer]:
-    return solver.solve_many(positions, seconds)
+    return solver.what_is_known(position)

@@ -97,6 +97,6 @@ def arrays(store: Store, ply: int | None) -> Iterator[tuple[Batch, Codes]]:
     return (
         (as_batch(records.states, store.rules), records.value.astype(np.int8))
         for each in (range(store.rules.longest_game + 1) if ply is None else [ply])
-        for records in store.records(each)
+        for records in store.records(each, shipped_tables=ply is not None)
         if records
     )

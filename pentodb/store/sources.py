@@ -21,6 +21,7 @@ class Source(Protocol):
     """Its states are canonical. `name` is what an answer gives as its `source`."""
 
     name: str
+    has_lengths: bool
 
     def get(self, state: int) -> Record | None: ...
 
@@ -77,7 +78,7 @@ class Sources:
         canonical, turn = self._orient(state)
         name = ""
         for source in self.sources:
-            if not (record := source.get(canonical)):
+            if (name and not source.has_lengths) or not (record := source.get(canonical)):
                 continue
             if not name:
                 name, (_, value, move, _, _, least, most) = source.name, record
@@ -95,10 +96,36 @@ class Sources:
 
     def find(self, states: Numbers) -> Records:
         """A row for each canonical state, OPEN if nothing is known of it."""
-        found = joined(self._rules, states, (source.find(states) for source in self.sources))
+        return self._checked(joined(self._rules, states, (s.find(states) for s in self.sources)))
+
+    def _checked(self, found: Records) -> Records:
         for record in found.with_illegal_moves():
             raise self._illegal_move("database", record.state)
         return found
+
+    def get_many(self, states: Numbers) -> Iterator[Known | None]:
+        """`get` for each row."""
+        import numpy as np
+
+        from pentodb.game.arrays.rules import array_rules
+        from pentodb.records.arrays import VALUES
+
+        turns = array_rules(self._rules).canonicalize(states := states.copy())
+        answers, names = (
+            [source.find(states) for source in self.sources],
+            np.full(len(states), None),
+        )
+        for source, answer in reversed(list(zip(self.sources, answers, strict=True))):
+            if answer:
+                names[answer.is_known] = source.name
+        found = self._checked(joined(self._rules, states, answers))
+        found.turn_moves(np.array(self._rules.symmetry.inverses)[turns])
+        moves = (*self._rules.placements, None)  # NO_MOVE is -1
+        columns = (
+            column.tolist() for column in (found.value, found.move, names, found.least, found.most)
+        )
+        for value, move, name, least, most in zip(*columns, strict=True):
+            yield name and Known(VALUES[value], moves[move], name, least, most)
 
     def records(self, ply: int) -> Iterator[Records]:
         """Each position at the ply once."""

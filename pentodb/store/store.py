@@ -3,7 +3,8 @@
 from __future__ import annotations
 
 import os
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sequence
+from copy import copy
 from functools import cached_property
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
@@ -15,9 +16,12 @@ from pentodb.store.lmdb.database import Database
 from pentodb.store.lmdb.folder import LABEL, check_rules, default_folder, read_label
 from pentodb.store.lmdb.memory import MEMORY
 from pentodb.store.lmdb.source import DatabaseSource
+from pentodb.store.lmdb.tables import DatabaseTables
 from pentodb.store.shipped.atlas import COSTLY_SECONDS, Atlas
 from pentodb.store.shipped.book import Book, book_path
+from pentodb.store.shipped.tables import ShippedTables
 from pentodb.store.sources import Known, Source, Sources
+from pentodb.tables.source import Tables
 
 if TYPE_CHECKING:
     from pentodb.game.arrays.rules import Numbers
@@ -47,7 +51,14 @@ class Store:
         check_rules(path, self._stored_rules(path), rules)
         self.rules, self.path, self._database = rules, path, DatabaseSource(path, rules)
         self.openings_seen: tuple[object, list[Any]] = None, []  # for `list_openings` to reuse
-        for name in ("book", "for_lookups", "for_searches"):
+        self.tables = DatabaseTables(rules, self._database.opened)
+        for name in (
+            "book",
+            "shipped_tables",
+            "for_lookups",
+            "for_searches",
+            "_beside_the_records",
+        ):
             vars(self).pop(name, None)
 
     def _stored_rules(self, path: Path | None) -> Rules | None:
@@ -56,9 +67,14 @@ class Store:
         return read_label(path) if path else None
 
     def _sources(self, least_seconds: float) -> Sources:
-        sources: list[Source | None] = [self._database]
-        if self.shipped:
-            sources += [self.book, Atlas(self.rules, least_seconds)]
+        atlas = Atlas(self.rules, least_seconds) if self.shipped else None
+        sources: list[Source | None] = [
+            self._database,
+            self.book,
+            atlas,
+            self.tables,
+            self.shipped_tables,
+        ]
         return Sources(self.rules, list(filter(None, sources)))
 
     @cached_property
@@ -71,9 +87,28 @@ class Store:
         return self._sources(COSTLY_SECONDS)
 
     @cached_property
+    def _beside_the_records(self) -> Sequence[Source]:
+        return self._sources(COSTLY_SECONDS).sources[1:]
+
+    @cached_property
     def book(self) -> Book | None:
         has_book = self.shipped and self.rules.is_classic and book_path(self.rules).exists()
         return Book(book_path(self.rules), self.rules) if has_book else None
+
+    @cached_property
+    def shipped_tables(self) -> ShippedTables | None:
+        tables = ShippedTables(self.rules) if self.shipped else None
+        return tables if tables and tables.plies() else None
+
+    def without_tables(self, ply: int | None = None) -> Store:
+        """For a search that needs lengths, or moves at one ply. Its writes are still checked."""
+        view = copy(self)
+        kept = [
+            source.without(ply) if isinstance(source, Tables) else source
+            for source in self.for_searches.sources
+        ]
+        view.for_searches = Sources(self.rules, kept)
+        return view
 
     @property
     def database(self) -> Database | None:
@@ -85,16 +120,21 @@ class Store:
     def find(self, states: Numbers) -> Records:
         return self.for_searches.find(states)
 
-    def records(self, ply: int) -> Iterator[Records]:
-        return self.for_searches.records(ply)
+    def records(self, ply: int, shipped_tables: bool = True) -> Iterator[Records]:
+        sources = self.for_searches.sources
+        kept = [source for source in sources if shipped_tables or source is not self.shipped_tables]
+        return Sources(self.rules, kept).records(ply)
 
     def add(self, records: Records, tick: Callable[[], None] = lambda: None) -> Records:
         """Stores all that the other sources lack, or none. Returns the records that are new."""
+        from pentodb.records.arrays import OPEN
         from pentodb.store.lmdb.bulk import Bulk
 
-        for source in self.for_searches.sources[1:]:
+        for source in self._beside_the_records:
             if held := source.find(records.states):
                 records.refuse_conflicts(held, f"the {source.name}")
+                if isinstance(source, Tables):  # it lacks every move and every length
+                    held.value[records.has_move | records.has_bounds] = OPEN
                 records = held[held.tighten(records)]
         return Bulk(self.create()).add(records, tick)
 
@@ -129,6 +169,10 @@ class Store:
             raise InputError(f"{source} is for {rules.instead_of(self.rules)}")
         self.close()
         self._settle(rules)
+
+    def elsewhere(self, path: AnyPath) -> Store:
+        """Another database, opened with the same arguments."""
+        return Store(path, self._asked_rules, book=self.shipped)
 
     def of_split(self, rules: Rules) -> Store:
         """Each split of a draft has other rules, and so a database of its own inside this one."""

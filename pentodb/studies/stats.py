@@ -1,15 +1,16 @@
 """What the database and the book hold, from their stored totals."""
 
 from collections import defaultdict
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 
 from pentodb.game.bits import CELLS, each_bit, ply_of
 from pentodb.game.value import Value
-from pentodb.records.record import Origin
+from pentodb.records.record import STORED_ORIGINS
 from pentodb.records.tally import Tally
 from pentodb.results import Result
 from pentodb.rules import Rules
 from pentodb.store.lmdb.database import Database
+from pentodb.store.marks import Checked, last_check
 from pentodb.store.shipped.book import LAST_PLY, Book
 from pentodb.store.store import Store
 
@@ -21,7 +22,8 @@ _MOST_STEPS = 10_000
 class PlyStats(Result):
     """`classes` is how many positions the ply has up to symmetry; `coverage`, the part stored.
 
-    `lengths[n]` counts the positions that are known to have n plies left.
+    `lengths[n]` counts the positions that are known to have n plies left. Unless the ply is
+    `complete`, its shares are biased: retrograde steps add only wins.
     """
 
     ply: int
@@ -33,6 +35,21 @@ class PlyStats(Result):
     nodes: int
     draws: int
     lengths: list[int]
+    complete: bool = False
+
+
+@dataclass(frozen=True)
+class TableStats(Result):
+    """Of the ply's `positions`, `known` have a value. `source` is "database" or "book"."""
+
+    ply: int
+    source: str
+    positions: int
+    known: int
+    wins: int
+    draws: int
+    losses: int
+    bytes: int
 
 
 @dataclass(frozen=True)
@@ -54,7 +71,7 @@ class BookStats(Result):
 
 @dataclass(frozen=True)
 class Stats(Result):
-    """All but `book` is about the database. `nodes` counts the positions searched."""
+    """All but `book` and `tables` is about the database. `nodes` counts the positions searched."""
 
     database: str
     board: str
@@ -66,6 +83,8 @@ class Stats(Result):
     costliest: list[CostlyPosition]
     book: BookStats | None
     rules: str
+    tables: list[TableStats] = field(default_factory=list)
+    checked: Checked | None = None
 
 
 def gather_stats(store: Store) -> Stats:
@@ -73,7 +92,7 @@ def gather_stats(store: Store) -> Stats:
     store.warn_of_splits('stats --db "$split"')
     database, book = store.database, store.book
     tally = database.tally() if database else Tally()
-    origins = [origin.name.lower() for origin in Origin]
+    origins = [origin.name.lower() for origin in STORED_ORIGINS]
     return Stats(
         database=str(store.path),
         board=store.rules.board,
@@ -85,6 +104,12 @@ def gather_stats(store: Store) -> Stats:
         costliest=_costliest(database, tally) if database else [],
         book=_book_stats(book) if book else None,
         rules=" ".join(store.rules.flags),
+        tables=[
+            TableStats(ply, source, known=totals.known, **totals._asdict())
+            for source, tables in [("database", store.tables), ("book", store.shipped_tables)]
+            for ply, totals in (tables.totals().items() if tables else ())
+        ],
+        checked=last_check(database) if database else None,
     )
 
 
@@ -111,6 +136,7 @@ def _plies(rules: Rules, tally: Tally, database: Database | None = None) -> list
                 nodes=row["nodes"],
                 draws=row.get("draws", 0),
                 lengths=tally.lengths(ply),
+                complete=stored == classes and not estimated,
             )
         )
     return plies

@@ -1,7 +1,7 @@
 """Takes the chosen records through the levels."""
 
-import random
 from collections.abc import Iterable, Iterator
+from itertools import chain
 
 import numpy as np
 
@@ -20,7 +20,7 @@ from pentodb.verify.proof.prover import Proof
 from pentodb.verify.proof.scratch import open_scratch
 from pentodb.verify.proof.settling import Totals
 from pentodb.verify.proof.support import records_below
-from pentodb.verify.scans import CHUNK, scan_book, scan_database
+from pentodb.verify.scans import CHUNK, scan_book, scan_database, scan_tables
 from pentodb.verify.scope import Scope
 from pentodb.verify.scores import Scores
 from pentodb.verify.solver.rules import game_of, own_rules, ply
@@ -75,8 +75,16 @@ class Audit:
             )
         elif self._scope.book and book:
             parts = scan_book(book, self.findings)
+            for tables in self.evidence.tables:
+                if sample:
+                    parts = chain(parts, scan_tables(tables, self.findings))
+                else:  # proving all of one would take days
+                    self._check(scan_tables(tables, self.findings), None)
         elif database:
-            parts = scan_database(database, self.findings)
+            parts = chain(
+                scan_database(database, self.findings),
+                scan_tables(self.evidence.tables[0], self.findings),
+            )
         self._check(parts if sample is None else self._draw(parts, sample), proof)
         if self._scope.checks_logic and self._root is None and not sample and book and database:
             self._logic.check_parents(book.arrays.records())
@@ -95,17 +103,17 @@ class Audit:
 
     def _draw(self, parts: Iterable[Records], count: int) -> Iterator[Records]:
         """A uniform sample of the records."""
-        chance = random.Random(self._scope.seed)
-        drawn: list[Numbers] = []
-        for records in parts:
+        chance = np.random.default_rng(self._scope.seed % 2**64)
+        drawn, lots = Records.listed(self.findings.rules), np.zeros(0)
+        for records in parts:  # each gets a random lot, and the least lots are kept
             self._progress("Drawing a sample", self.population, None)
-            for row in range(len(records)):
-                self.population += 1
-                if len(drawn) < count:
-                    drawn.append(records.matrix[row].copy())
-                elif (place := chance.randrange(self.population)) < count:
-                    drawn[place] = records.matrix[row].copy()
-        yield from Records(self.findings.rules, np.array(drawn)).chunks(CHUNK)
+            self.population += len(records)
+            new = chance.random(len(records))
+            if (enters := new < (lots.max() if len(lots) == count else 1)).any():
+                drawn, lots = Records.joined([drawn, records[enters]]), np.append(lots, new[enters])
+                kept = np.sort(np.argpartition(lots, min(count, len(lots)) - 1)[:count])
+                drawn, lots = drawn[kept], lots[kept]
+        yield from drawn.chunks(CHUNK)
 
     def _finish(self, proof: Proof, runner: Runner) -> set[Goal]:
         """Also checks what is leaned on elsewhere: the book, or what a build has just added."""

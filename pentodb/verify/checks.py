@@ -3,6 +3,8 @@
 import numpy as np
 
 from pentodb.records.arrays import LOST, Records
+from pentodb.records.record import Origin
+from pentodb.store.sources import Source
 from pentodb.verify.evidence import Evidence
 from pentodb.verify.findings import Findings
 from pentodb.verify.report import LOGIC, RECORDS
@@ -31,7 +33,7 @@ class Logic:
     def check(self, records: Records) -> Records:
         """Takes sound records. Returns those that the rules allow, to be put to the proof."""
         records = self._check_endings(self._check_moves(records))
-        self._check_book(records)
+        self._check_other_sources(records)
         self._check_behind_moves(records[records.has_move])
         self.check_parents(records)
         self._check_defences(records[records.value == LOST])
@@ -52,7 +54,7 @@ class Logic:
         over[~moving] = self._rules.count_moves(records.states[~moving], enough=1) == 0
         faults = {
             "it has a move": lost & moving,
-            "it has no move": ~lost & ~moving & ~over,
+            "it has no move": ~lost & ~moving & ~over & (records.origin != Origin.TABLE),
             "no game from here can end so": low > high,
             "the game is over, with another result": over & ((score < low) | (high < score)),
             "the game is not over": ~over & (low == high) & (low == score),
@@ -62,14 +64,15 @@ class Logic:
                 self._findings.add_false(LOGIC, record, fact)
         return records[~np.any(list(faults.values()), axis=0)]
 
-    def _check_book(self, records: Records) -> None:
-        book = self._evidence.book
-        if not (self._evidence.database and book and (booked := book.find(records.states))):
-            return
-        (low, high), (book_low, book_high) = self._scores.of(records), self._scores.of(booked)
-        for row in np.flatnonzero((high < book_low) | (book_high < low)):
-            fact = f"the book has it as {booked.at(row).say()}"
-            self._findings.add_false(LOGIC, records.at(row), fact)
+    def _check_other_sources(self, records: Records) -> None:
+        book = self._evidence.book if self._evidence.database else None
+        sources: list[Source] = [*filter(None, [book]), *self._evidence.tables]
+        for source in sources:
+            if other := source.find(records.states):
+                (low, high), (its_low, its_high) = self._scores.of(records), self._scores.of(other)
+                for row in np.flatnonzero((high < its_low) | (its_high < low)):
+                    fact = f"the {source.name} has it as {other.at(row).say()}"
+                    self._findings.add_false(LOGIC, records.at(row), fact)
 
     def _check_behind_moves(self, records: Records) -> None:
         """A record's move gets what the record says: no less, and no more."""

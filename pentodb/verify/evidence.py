@@ -1,4 +1,4 @@
-"""The records that a check may use: a database, with a book behind it, or a book alone."""
+"""What a check may use: a database and the book, or the book alone, with their tables."""
 
 from pentodb.game.arrays.rules import Numbers
 from pentodb.records.arrays import Records
@@ -6,7 +6,8 @@ from pentodb.rules import Rules
 from pentodb.store.lmdb.bulk import Bulk, Problem
 from pentodb.store.lmdb.database import Database
 from pentodb.store.shipped.book import Book
-from pentodb.store.sources import joined
+from pentodb.store.sources import Source, joined
+from pentodb.tables.source import Tables
 from pentodb.verify.findings import Findings
 
 
@@ -17,10 +18,12 @@ class Evidence:
         self._rules, self._findings = rules, findings
         self.database: Database | None = None
         self.book: Book | None = None
+        self.tables: list[Tables] = []
 
     def find(self, states: Numbers) -> Records:
         """As a query gives it, but an unreadable record is a finding, and not an error."""
         problems: list[Problem] = []
         own = Bulk(self.database).find(states, problems) if self.database else None
         self._findings.add_unreadable(problems)
-        return joined(self._rules, states, [own, self.book.find(states) if self.book else None])
+        others: list[Source] = [*filter(None, [self.book]), *self.tables]
+        return joined(self._rules, states, [own, *(source.find(states) for source in others)])

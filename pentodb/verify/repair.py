@@ -5,6 +5,9 @@ import numpy as np
 from pentodb.game.arrays.rules import Numbers
 from pentodb.store.lmdb.bulk import Bulk
 from pentodb.store.lmdb.database import Database
+from pentodb.store.lmdb.mending import remove_from_tables
+from pentodb.store.sources import joined
+from pentodb.tables.source import Tables
 from pentodb.verify.findings import Findings
 from pentodb.verify.solver.rules import OwnRules
 
@@ -13,7 +16,7 @@ MOST_UNSTORED = 10_000
 are all that a value is ever backed up through."""
 
 
-def repair(rules: OwnRules, database: Database, findings: Findings) -> int:
+def repair(rules: OwnRules, database: Database, tables: Tables, findings: Findings) -> int:
     """Returns how many entries it removed."""
     bulk, doomed = Bulk(database), set(findings.suspects)
     suspects = rules.rows(doomed)
@@ -23,8 +26,13 @@ def repair(rules: OwnRules, database: Database, findings: Findings) -> int:
         for some in np.array_split(layer, 1 + len(layer) // 100):
             parents = rules.distinct(rules.parents(some)[1])
             if len(above) + len(parents) > MOST_UNSTORED:
-                parents = parents[bulk.find(parents, []).is_known]
+                parents = parents[
+                    joined(
+                        database.rules, parents, [bulk.find(parents, []), tables.find(parents)]
+                    ).is_known
+                ]
             above |= set(rules.states(parents)) - doomed
         doomed |= above
         layer = rules.rows(above)
-    return bulk.remove(doomed, findings.bad_keys)
+    removed = bulk.remove(doomed, findings.bad_keys)
+    return removed + remove_from_tables(database, doomed)

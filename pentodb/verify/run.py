@@ -1,14 +1,20 @@
 """`verify`: opens what is to be checked, audits it, repairs it if asked, and reports."""
 
+import tempfile
+from collections.abc import Callable
+from contextlib import closing
 from dataclasses import replace
 
-from pentodb.errors import CorruptionError, InputError
+from pentodb.errors import ConflictError, CorruptionError, InputError
+from pentodb.exchange.importing import import_from
 from pentodb.progress import Progress
+from pentodb.rules import Rules
 from pentodb.store.lmdb.salvage import salvage
+from pentodb.store.marks import edition_of, leave_mark, remove_mark
 from pentodb.store.store import Store
 from pentodb.verify.audit import Audit
 from pentodb.verify.repair import repair
-from pentodb.verify.report import DAMAGE, VerifyReport
+from pentodb.verify.report import DAMAGE, LOGIC, VerifyReport
 from pentodb.verify.scope import Scope
 
 
@@ -32,6 +38,34 @@ def verify(store: Store, scope: Scope, workers: int | None, progress: Progress) 
     )
 
 
+def verify_file(
+    like: Store,
+    file: str,
+    scope_for: Callable[[Rules], Scope],
+    workers: int | None,
+    progress: Progress,
+) -> VerifyReport:
+    """Imports an export into a temporary database, and checks that."""
+    with tempfile.TemporaryDirectory() as folder, closing(like.elsewhere(folder)) as store:
+        conflict = None
+        try:
+            import_from(store, file, progress)
+        except ConflictError as error:
+            conflict = str(error).partition(". Nothing was added")[0]
+        scope = scope_for(store.rules)
+        if conflict:
+            audit = Audit(store.rules, scope, progress)
+            audit.findings.add_general(LOGIC, conflict)
+            report = _report(store, scope, audit, False, 0)
+            report = replace(
+                report, not_checked=("anything else, since the file contradicts what is known",)
+            )
+        else:
+            report = _audit(store, scope, workers, progress)
+        remove_mark(store.path)
+    return replace(report, source="file")
+
+
 def _audit(store: Store, scope: Scope, workers: int | None, progress: Progress) -> VerifyReport:
     audit = Audit(store.rules, scope, progress)
     evidence, finished, removed = audit.evidence, False, 0
@@ -42,13 +76,19 @@ def _audit(store: Store, scope: Scope, workers: int | None, progress: Progress) 
         if not scope.book:
             store.require()
             store.warn_of_splits(f'verify --level {scope.level} --db "$split"')
-            evidence.database = store.database
+            evidence.database, evidence.tables = store.database, [store.tables]
+        evidence.tables += filter(None, [store.shipped_tables])
+        edition = edition_of(evidence.database) if evidence.database and scope.is_whole else None
         audit.run(workers)
         finished = True
+        if edition and evidence.database and not audit.findings.faults:
+            leave_mark(evidence.database, edition, scope.level, scope.length)
         if scope.repair and evidence.database and audit.findings.faults:
-            removed = repair(audit.rules, evidence.database, audit.findings)
+            removed = repair(audit.rules, evidence.database, store.tables, audit.findings)
     except CorruptionError as error:
         audit.findings.add_general(DAMAGE, str(error))
+    if audit.findings.faults and not scope.book:
+        remove_mark(store.path)
     return _report(store, scope, audit, finished, removed)
 
 
@@ -57,6 +97,8 @@ def _report(store: Store, scope: Scope, audit: Audit, finished: bool, removed: i
     not_checked = scope.not_checked(audit.population, audit.assumed, audit.has_bounds)
     if count := audit.findings.too_crowded:
         not_checked.append(f"whether a game reaches positions too crowded to cut up ({count:,})")
+    if scope.book and scope.proves and scope.is_whole and evidence.tables:
+        not_checked.append("whether the other values of the shipped table are true (--sample does)")
     if not finished:
         checked, not_checked = [], ["anything past the damage, which ended the check"]
     elif not scope.book and scope.position is None:

@@ -1,16 +1,19 @@
 """Reading all the stored records, so that a bad one is a finding and not an error."""
 
+from collections import Counter
 from collections.abc import Iterator
 
 import numpy as np
 
 from pentodb.exchange.export_text import digest_of
-from pentodb.records.arrays import Records
+from pentodb.records.arrays import DRAWN, LOST, WON, Records
 from pentodb.records.counting import count
 from pentodb.records.tally import Tally
 from pentodb.store.lmdb.bulk import Bulk
 from pentodb.store.lmdb.database import Database
 from pentodb.store.shipped.book import LAST_PLY, Book
+from pentodb.tables.numbering import numbering
+from pentodb.tables.source import Tables
 from pentodb.verify.findings import Findings
 from pentodb.verify.report import RECORDS
 from pentodb.verify.solver.rules import plies
@@ -37,3 +40,19 @@ def scan_database(database: Database, findings: Findings) -> Iterator[Records]:
     for records, problems in Bulk(database).scan():
         findings.add_unreadable(problems)
         yield records
+
+
+def scan_tables(tables: Tables, findings: Findings) -> Iterator[Records]:
+    for ply, totals in tables.totals().items():
+        values: Counter[int] = Counter()
+        for records in tables.records(ply):
+            values.update(
+                {value: int((records.value == value).sum()) for value in (WON, DRAWN, LOST)}
+            )
+            yield from records.chunks(CHUNK)
+        numbers = numbering(tables.rules, ply)
+        found = numbers.count_classes(), values[WON], values[DRAWN], values[LOST]
+        if found != totals[:4] and totals == tables.totals()[ply]:  # unless a build is at work
+            findings.add_general(
+                RECORDS, f"the totals of the table of ply {ply} do not match its values"
+            )

@@ -47,6 +47,10 @@ class Scope:
         return self.level != RECORDS
 
     @property
+    def is_whole(self) -> bool:
+        return self.position is None and self.sample is None
+
+    @property
     def proves(self) -> bool:
         return self.level == PROOF
 

@@ -34,6 +34,11 @@ def test_solve_searches_once_and_then_answers_from_the_database(tmp_path):
     assert ElementTree.parse(tmp_path / "start.svg").getroot().tag.endswith("svg")
 
 
+def test_text_that_was_left_out_gets_a_warning():
+    assert "left out" in cli("query", OPENING, "41 32 42 33 34").stderr
+    assert not cli("query", f"1. {OPENING}").stderr
+
+
 def test_solve_answers_a_file_in_order():
     lines = (KNOWN / "positions.tsv").read_text().splitlines()[-12:]
     answers = cli_json("solve", "--file", "-", stdin="\n".join(lines))

@@ -5,7 +5,7 @@ from contextlib import suppress
 
 import pytest
 
-from pentodb import ConflictError, InputError, Pentodb, PentodbError, Stop, Value
+from pentodb import ConflictError, Pentodb, PentodbError, Stop, Value
 from pentodb.records.record import Origin, Record
 from tests.support.commands import refusal
 from tests.support.databases import make_database, opened, records_of
@@ -31,7 +31,7 @@ def lost_in(rules, position, plies):
     ],
 )
 def test_a_length_that_parity_or_the_room_rules_out_is_refused(row):
-    with Pentodb("db") as db, pytest.raises(InputError, match=f"{row[0]} is given .* can end so"):
+    with Pentodb("db") as db, pytest.raises(ConflictError, match=f"{row[0]} as a .* can end so"):
         db.import_from(well_summed(row))
 
 

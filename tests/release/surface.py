@@ -62,6 +62,7 @@ def _class_facts(name, kind):
 
 def _arguments(name, function):
     parameters = [p for p in inspect.signature(function).parameters.values() if p.name != "self"]
+    parameters = [p for p in parameters if p.kind is not p.VAR_POSITIONAL]  # no caller needs those
     yield f"python {name} needs ({', '.join(p.name for p in parameters if p.default is p.empty)})"
     for number, p in enumerate(parameters):
         place = "by name" if p.kind is p.KEYWORD_ONLY else f"by name or at {number}"
@@ -75,7 +76,8 @@ def flag_facts():
         yield f"command {name} needs ({', '.join(p.opts[0] for p in parameters if p.required)})"
         for p in parameters:
             if isinstance(p, click.Argument):
-                yield f"command {name} takes {'words' if p.nargs < 0 else 'a word'}"
+                yield f"command {name} takes a word"
+                yield from [f"command {name} takes words"] * (p.nargs < 0)
                 continue
             for flag in p.opts:
                 yield f"command {name} {flag}{'' if p.is_flag else ' VALUE'}"

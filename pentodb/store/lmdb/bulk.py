@@ -145,12 +145,24 @@ class Bulk:
         self._environment.write(work, len(records) * _BYTES_A_RECORD, tick)
         return Records.joined(fresh)
 
-    def add_stream(self, read: Callable[[], Iterable[Records]], rows: int, tick: Tick) -> int:
-        """`add` for more than fits in memory. `read` is called in another thread, maybe twice."""
+    def add_stream(
+        self,
+        read: Callable[[], Iterable[Records]],
+        rows: int,
+        tick: Tick,
+        add_more: Callable[[Transaction], int],
+    ) -> int:
+        """`add` for an import, which may not fit in memory. Returns how many values were new.
+
+        Both functions are called in another thread, maybe twice.
+        """
 
         def work(transaction: Transaction) -> int:
-            parts = (distinct(records) for records in read())
-            return sum(map(len, self._insert(transaction, parts)))
+            added = sum(map(len, self._insert(transaction, map(distinct, read()))))
+            added += add_more(transaction)
+            if transaction.has_written:
+                self._database.count_edit(transaction)
+            return added
 
         room = rows * _BYTES_A_RECORD + self._database.size_on_disk()
         return self._environment.write(work, room, tick)
@@ -194,6 +206,7 @@ class Bulk:
                 kept = [pair for pair in zip(keys, values, strict=True) if pair[0] not in doomed]
                 count(tally, self._sort_out([k for k, _ in kept], [v for _, v in kept])[0])
             self._database.write_tally(transaction, tally)
+            self._database.count_edit(transaction)
             return sum(map(transaction.delete, sorted(doomed)))
 
         return self._environment.write(work)

@@ -10,7 +10,7 @@ from pentodb.native.arguments import ByteMatrix, Bytes, Column, Matrix
 from pentodb.native.functions import CONSTANTS, compiled, entry, inlined
 from pentodb.native.memory import address_of, octets, row_of, scratch
 from pentodb.records.arrays import FIELDS, LEAST, LOST, MOST, MOVE, NODES, ORIGIN, VALUE, WON
-from pentodb.records.record import UNBOUNDED, Origin
+from pentodb.records.record import STORED_ORIGINS, UNBOUNDED
 from pentodb.store.lmdb.encoding import CHECKSUM_BYTES, FIRST_PLY_BYTE, LONG, MOVE_BITS
 
 _STATE_BYTES = CONSTANTS["state_bytes"]
@@ -18,7 +18,7 @@ _KEY_BYTES = 5 + _STATE_BYTES
 _WIDTH = WORDS + FIELDS
 _LONGEST_BODY = 6 + 8
 _ENTRY_WORDS = (_KEY_BYTES + _LONGEST_BODY + CHECKSUM_BYTES + 7) // 8
-_ORIGINS = len(Origin)
+_ORIGINS = len(STORED_ORIGINS)
 # From the XXH32 specification, by Yann Collet.
 _P1, _P2, _P3, _P4, _P5 = 0x9E3779B1, 0x85EBCA77, 0xC2B2AE3D, 0x27D4EB2F, 0x165667B1
 _LOW = 0xFFFFFFFF

@@ -16,6 +16,7 @@ from pentodb.store.lmdb.pages import END
 
 TALLY = b"tally"
 NOTE = b"note/"
+_EDITS = NOTE + b"edits"
 _CHUNK = 20_000
 
 
@@ -95,14 +96,22 @@ class Database:
         return self.read_tally(self.read_entry(TALLY))
 
     def read_tally(self, value: bytes) -> Tally:
-        return Tally.from_bytes(self._unseal(TALLY, value))
+        return Tally.from_bytes(self.unseal(TALLY, value))
 
     def write_tally(self, transaction: Transaction, tally: Tally) -> None:
         transaction.put_many([TALLY], [self.codec.seal(TALLY, tally.to_bytes())])
 
+    def count_edit(self, transaction: Transaction) -> None:
+        """An import, a merge or a repair. No earlier check of the database covers what it did."""
+        edits = int(self.unseal(_EDITS, transaction.get(_EDITS)) or 0)
+        transaction.put_many([_EDITS], [self.codec.seal(_EDITS, b"%d" % (edits + 1))])
+
+    def edits(self) -> int:
+        return int(self.unseal(_EDITS, self.read_entry(_EDITS)) or 0)
+
     def get_note(self, name: str) -> bytes | None:
         value = self.read_entry(key := NOTE + name.encode())
-        return self._unseal(key, value) if value else None
+        return self.unseal(key, value) if value else None
 
     def set_note(self, name: str, note: bytes | None) -> None:
         key = NOTE + name.encode()
@@ -118,11 +127,12 @@ class Database:
         keys = (key for keys, _ in self.entries(NOTE, NOTE + END) for key in keys)
         return [key.removeprefix(NOTE).decode(errors="replace") for key in keys]
 
-    def _unseal(self, key: bytes, value: bytes) -> bytes:
+    def unseal(self, key: bytes, value: bytes) -> bytes:
+        """A note's value without its checksum; empty if it is missing."""
         try:
-            return self.codec.unseal(key, value)
+            return self.codec.unseal(key, value) if value or key == TALLY else b""
         except CorruptionError as error:
-            raise self._bad_entry(f"the entry {key.decode()!r}", error) from None
+            raise self._bad_entry(f"the entry {key.decode(errors='replace')!r}", error) from None
 
     def decode(self, key: bytes, value: bytes) -> Record:
         try:

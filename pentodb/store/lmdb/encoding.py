@@ -11,7 +11,7 @@ from xxhash import xxh32_digest, xxh32_intdigest
 from pentodb.errors import CorruptionError
 from pentodb.game.bits import PIECE_SHIFT, ply_of
 from pentodb.game.value import LOSS, WIN, Value
-from pentodb.records.record import Origin, Record
+from pentodb.records.record import STORED_ORIGINS, Record
 from pentodb.rules import Rules
 
 FORMAT = 2
@@ -21,7 +21,7 @@ LONG = 0x80
 MOVE_BITS = 12
 CHECKSUM_BYTES = 4
 _PLY_PREFIXES = [bytes([FIRST_PLY_BYTE + ply]) for ply in range(66)]
-_ORIGINS = tuple(Origin)
+_ORIGINS = STORED_ORIGINS
 _VALUES = LOSS, Value.DRAW, WIN  # as stored: one more than their codes
 
 

@@ -65,6 +65,7 @@ class Transaction:
     def __init__(self, raw: Any, environment: "Environment", commit: int) -> None:
         self._raw, self._environment, self._commit = raw, environment, commit
         self.check: Callable[[], None] = lambda: None
+        self.has_written = False
 
     def snapshot(self) -> Snapshot:
         """The commit that it started from."""
@@ -95,6 +96,7 @@ class Transaction:
 
     def put_many(self, keys: Sequence[bytes], values: Sequence[bytes]) -> None:
         self._admit(keys)
+        self.has_written |= bool(keys)
         self._raw.cursor().putmulti(zip(keys, values, strict=True))
 
     def delete(self, key: bytes) -> bool:
@@ -123,6 +125,8 @@ class Environment:
         self._handle: Any = None
         self._stamp: tuple[int, ...] = ()
         self._commit_seen = 0
+        self.stamp = object()
+        """Another object after each write of this process, and each change that `refresh` sees."""
         self.lock, self._writing = threading.RLock(), threading.RLock()
         self._close()
 
@@ -158,7 +162,7 @@ class Environment:
                 with self._alone(wait=stamp[:1] != self._stamp[:1]) as alone:
                     if alone:
                         self._close()
-            self._stamp = stamp
+            self._stamp, self.stamp = stamp, object()
         return stamp[0]
 
     def version(self) -> object:
@@ -320,6 +324,8 @@ class Environment:
             return take_turn(write, self.folder, tick)
         except FAILURES as error:
             raise explain(self.folder, "write to", error) from None
+        finally:
+            self.stamp = object()
 
     def _reserve(self, room: int) -> None:
         sizes = self._open().info()

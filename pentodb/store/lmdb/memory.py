@@ -21,7 +21,7 @@ class _Entries:
         self._values: dict[bytes, bytes] = {}
         self._changes: dict[bytes, bytes] = {}  # of the write under way; empty for a deletion
         self._sorted: list[bytes] | None = None
-        self._commits, self._lock = 0, threading.RLock()
+        self.stamp, self._lock = object(), threading.RLock()
 
     def read(self, work: Callable[[Any], Any]) -> Any:
         with self._lock:
@@ -34,11 +34,15 @@ class _Entries:
                 self._values.update(self._changes)
             finally:
                 self._changes, self._sorted = {}, None
-            self._commits += 1
+            self.stamp = object()
             return result
 
-    def version(self) -> int:
-        return self._commits
+    @property
+    def has_written(self) -> bool:
+        return bool(self._changes)
+
+    def version(self) -> object:
+        return self.stamp
 
     def get(self, key: bytes) -> bytes | None:
         return self._values.get(key) or None

@@ -4,6 +4,7 @@ import mmap
 import os
 import re
 import tempfile
+from collections import defaultdict
 from collections.abc import Iterator
 from contextlib import closing, suppress
 from itertools import count, islice
@@ -21,6 +22,9 @@ from pentodb.store.lmdb.encoding import Codec
 from pentodb.store.lmdb.failures import FAILURES, explain
 from pentodb.store.lmdb.folder import DATA, LOCK
 from pentodb.store.lmdb.pages import Damage, Snapshot, snapshots
+from pentodb.store.lmdb.tables import PAGES, add_pages
+from pentodb.tables.numbering import numbering
+from pentodb.tables.pages import Page
 
 _CHUNK = 50_000
 
@@ -60,9 +64,13 @@ def _copy(file: int, new: Database) -> tuple[int, int]:
         snapshot = snapshots(file)[0]
         page_size, free = snapshot.page_size, snapshot.free_pages()
 
-    def read(in_tree: bool) -> Iterator[tuple[bytes, bytes]]:
+    def pages() -> Iterator[tuple[int, bytes]]:
         for number in range(2, -(-os.fstat(file).st_size // page_size)):
-            page = b"" if number in free else os.pread(file, page_size, number * page_size)
+            if number not in free:
+                yield number, os.pread(file, page_size, number * page_size)
+
+    def read(in_tree: bool) -> Iterator[tuple[bytes, bytes]]:
+        for number, page in pages():
             entries = list(_entries_in(page, new.codec))
             if entries and _is_in_tree(snapshot, number, entries[0][0]) == in_tree:
                 yield from entries
@@ -81,7 +89,18 @@ def _copy(file: int, new: Database) -> tuple[int, int]:
             strays += 0 if in_tree else added
     if disputed:
         bulk.remove(disputed)
-    return new.tally().positions(), strays
+    # Outside the tree there may be several old copies of a table's page. The fullest is the newest.
+    copies: defaultdict[bytes, list[tuple[bool, int, Page]]] = defaultdict(list)
+    for number, page in pages():
+        for name, packed in _table_pages_in(page, new.codec):
+            found, in_tree = Page.unpacked(packed), _is_in_tree(snapshot, number, name)
+            copies[name.removeprefix(PAGES)].append((in_tree, found.known.bit_count(), found))
+    best = {key: max(each) for key, each in copies.items()}
+    saved = new.tally().positions()
+    for ply in {key[0] for key in best}:
+        table = {key: found for key, (_, _, found) in best.items() if key[0] == ply}
+        saved += add_pages(new, ply, numbering(new.rules, ply).count_classes(), table)
+    return saved, strays + sum(count for in_tree, count, _ in best.values() if not in_tree)
 
 
 def _entries_in(page: bytes, codec: Codec) -> Iterator[tuple[bytes, bytes]]:
@@ -92,6 +111,14 @@ def _entries_in(page: bytes, codec: Codec) -> Iterator[tuple[bytes, bytes]]:
         entry = page[node.end() : node.end() + size + node[0][0]]
         if codec.is_intact(entry[:size], entry[size:]):
             yield entry[:size], entry[size:]
+
+
+def _table_pages_in(page: bytes, codec: Codec) -> Iterator[tuple[bytes, bytes]]:
+    for node in re.finditer(rb"(?s)(..)\0{4}(.)\0(?=%s)" % re.escape(PAGES), page):
+        middle = node.end() + node[2][0]
+        name, value = page[node.end() : middle], page[middle:][: int.from_bytes(node[1], "little")]
+        if codec.is_intact(name, value):
+            yield name, codec.unseal(name, value)
 
 
 def _is_in_tree(snapshot: Snapshot | None, number: int, key: bytes) -> bool:

@@ -21,7 +21,7 @@ if TYPE_CHECKING:
 
 
 class DatabaseSource:
-    name = "database"
+    name, has_lengths = "database", True
 
     def __init__(self, path: Path, rules: Rules) -> None:
         self._path, self._rules, self._data_file = path, rules, str(path / DATA)
@@ -36,6 +36,10 @@ class DatabaseSource:
             with self._lock:
                 self._opened = self._opened or Database(self._path, self._rules)
         return self._opened
+
+    def opened(self) -> Database | None:
+        """Quicker than `current`: it does not notice one that was deleted or replaced."""
+        return self._opened or self.current()
 
     def exists(self) -> bool:
         return self._path == MEMORY or os.access(self._data_file, os.F_OK)

@@ -40,7 +40,7 @@ class Entry(NamedTuple):
 class Atlas:
     """A source of one record, if the atlas has the rules and the proof took `least_seconds`."""
 
-    name = "book"  # to users it is part of the book
+    name, has_lengths = "book", False  # to users it is part of the book
 
     def __init__(self, rules: Rules, least_seconds: float) -> None:
         self._rules, self._least_seconds = rules, least_seconds

@@ -46,7 +46,7 @@ def _row_key(state: int) -> bytes:
 class Book:
     """The whole file is checked before anything is read from it. States are canonical."""
 
-    name = "book"
+    name, has_lengths = "book", True
 
     def __init__(self, path: Path, rules: Rules) -> None:
         try:

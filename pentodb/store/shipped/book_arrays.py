@@ -6,7 +6,7 @@ from pentodb.errors import CorruptionError
 from pentodb.game.arrays.lookups import NO_MOVE
 from pentodb.game.arrays.rules import Numbers, plies_of
 from pentodb.records.arrays import LOST, WON, Records
-from pentodb.records.record import Origin
+from pentodb.records.record import STORED_ORIGINS
 from pentodb.rules import Rules
 from pentodb.store.lmdb.encoding import MOVE_BITS
 
@@ -44,7 +44,7 @@ class BookArrays:
 
     def _decode(self, rows: np.ndarray) -> Records:
         origins, numbers = np.divmod(rows["fields"].astype(np.int64), 1 << MOVE_BITS)
-        if (numbers > len(self._rules.placements)).any() or (origins >= len(Origin)).any():
+        if (numbers > len(self._rules.placements)).any() or (origins >= len(STORED_ORIGINS)).any():
             raise CorruptionError("the book has a move or origin that does not exist")
         states = np.stack([rows["cells"], rows["head"] & (1 << _PIECE_BITS) - 1], axis=1)
         values = np.where(numbers, WON, LOST)

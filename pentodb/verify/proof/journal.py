@@ -6,22 +6,21 @@ and a checksum. The file belongs to the user, not to a database, so a database f
 cannot bring proofs with it.
 """
 
-import os
 import sys
 from collections.abc import Iterable, Iterator
 from contextlib import suppress
+from functools import cache
 from hashlib import sha256
 from pathlib import Path
 from typing import NamedTuple
 from zlib import crc32
 
-import platformdirs
-
+from pentodb.store.marks import state_folder
 from pentodb.verify.proof.scratch import Scratch
 from pentodb.verify.solver.rules import Game
-from pentodb.version import VERSION
 
 _BEATS, _FAIL, _ALL = "by", "not", "any"
+_SOLVER_SOURCE = "verify/solver/*.py", "verify/scores.py", "verify/proof/searches.py", "native/*.py"
 
 
 class Fact(NamedTuple):
@@ -35,9 +34,16 @@ class Fact(NamedTuple):
 
 
 def journal_path(game: Game) -> Path:
-    folder = os.environ.get("PENTODB_STATE") or platformdirs.user_state_dir("pentodb")
     digest = sha256(repr(tuple(game)).encode()).hexdigest()[:16]
-    return Path(folder) / f"proved-{game.width}x{game.height}-{digest}-{VERSION}.txt"
+    return state_folder() / f"proved-{game.width}x{game.height}-{digest}-{solver_digest()}.txt"
+
+
+@cache
+def solver_digest() -> str:
+    """Of all the source that a fact rests on. A changed solver must prove its claims itself."""
+    package = Path(__file__).parents[2]
+    paths = sorted(path for pattern in _SOLVER_SOURCE for path in package.glob(pattern))
+    return sha256(b"".join(path.read_bytes() for path in paths)).hexdigest()[:16]
 
 
 class Journal:

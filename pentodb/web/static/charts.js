@@ -12,7 +12,7 @@ const PROVED = VALUES.filter((value) => value !== "unknown");
 const BIASED =
   "A ply marked biased is not known to be whole, so its shares are no fair sample: an unfinished build adds mostly wins.";
 
-const isWhole = ({ coverage, estimated }) => coverage === 1 && !estimated;
+const isWhole = ({ complete }) => complete;
 
 function size(bytes) {
   const power = Math.min(4, Math.floor(Math.log10(bytes || 1) / 3));
@@ -126,7 +126,7 @@ function openingLengths(openings) {
 
 function plyChart(title, plies) {
   const rows = plies.map((entry) => [
-    `${entry.ply}`,
+    entry.label ?? `${entry.ply}`,
     { win: entry.wins, ...(setup.draws && { draw: entry.draws }), loss: entry.losses },
     !isWhole(entry),
   ]);
@@ -134,6 +134,12 @@ function plyChart(title, plies) {
     ? "A bar's length is its total on a log scale; its parts are in proportion."
     : "Empty so far. What the explorer proves is stored here.";
   return chart(title, plies.every(isWhole) ? note : `${note} ${BIASED}`, "Ply", rows, (total) => Math.log(1 + total));
+}
+
+function asPly(table) {
+  const complete = table.known === table.positions;
+  const share = complete ? "" : `, ${percent(table.known / table.positions)} known`;
+  return { ...table, complete, label: `${table.ply}${table.source === "book" ? ", shipped" : ""}${share}` };
 }
 
 function openingChart(openings) {
@@ -152,7 +158,7 @@ byId("statistics-advice").textContent =
   "Early in a large game, such as at ply 1 on 8×8, Lengths takes minutes.";
 
 keepFresh("statistics", async (signal) => {
-  const [{ positions, bytes, nodes, plies, book }, openings] = await Promise.all(
+  const [{ positions, bytes, nodes, plies, book, tables }, openings] = await Promise.all(
     ["api/stats", "api/openings"].map((route) => lookUp(route, {}, signal)),
   );
   show(
@@ -165,6 +171,7 @@ keepFresh("statistics", async (signal) => {
   const stored = [
     plyChart("Database by ply", plies),
     book && plyChart("Book by ply", book.plies),
+    tables.length > 0 && plyChart("Tables by ply", tables.map(asPly)),
     plyLengths("Database by length", plies),
     book && plyLengths("Book by length", book.plies),
   ];

@@ -1,0 +1,111 @@
+"""A worker's job in the build of a table: it gets slots and open bits, and returns values.
+
+A win is proved by a lost child, and that child proves all its parents won. Most of those are in the
+same block. So the job skips what it has settled already, and prefers moves that settle more.
+"""
+
+import time
+from functools import lru_cache
+from typing import NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+from pentodb.game.arrays.rules import Flags, Numbers, array_rules
+from pentodb.records.arrays import WON, Records
+from pentodb.rules import Rules
+from pentodb.solve.kernel import kernel_for
+from pentodb.stop import Stop
+from pentodb.tables.numbering import NO_SLOT, Numbering, numbering
+from pentodb.tables.values import Values
+
+ROUNDS = 64  # a job looks at what is still open each time it has searched such a share of its span
+_MOST_A_ROUND = 2000
+
+
+class TableJob(NamedTuple):
+    """The span of slots from `start` to before `end`, of which it is to settle those `asked`."""
+
+    rules: Rules
+    ply: int
+    start: int
+    end: int
+    open_bits: NDArray[np.uint8]
+    asked: NDArray[np.int32]  # counted from `start`
+    weighs: bool
+
+
+class TableResult(NamedTuple):
+    searched: NDArray[np.int32]
+    values: Values
+    won: NDArray[np.int32]  # other slots, anywhere in the ply
+    asked: int
+    nodes: int
+    seconds: float
+
+
+def search_slots(job: TableJob, stop: Stop) -> TableResult:
+    (kernel := kernel_for(job.rules)).prepare()
+    started, numbers = time.perf_counter(), numbering(job.rules, job.ply)
+    moves = _moves_of(numbers, job.start, job.end)
+    placements = array_rules(job.rules).lookups.placements
+    is_open = np.unpackbits(job.open_bits, count=job.end - job.start).view(np.bool_)
+    pairs = _OpenPairs(job.rules, moves, is_open) if job.weighs else None
+    searched, values, won, nodes = [], [], [], 0
+    size = min(1 + len(is_open) // ROUNDS, _MOST_A_ROUND)
+    for at in range(0, len(job.asked), size):
+        slots = job.asked[at : at + size]
+        slots = slots[is_open[slots]]
+        played = placements[moves[slots]]
+        records = Records.of(job.rules, np.bitwise_or.reduce(played, axis=1))
+        kernel.answer(records, stop, None, pairs.weights(slots) if pairs else None)
+        parents = _other_parents(numbers, records, played)
+        settled = np.concatenate(
+            [slots, parents[(job.start <= parents) & (parents < job.end)] - job.start]
+        )
+        is_open[settled] = False
+        if pairs:
+            pairs.close(settled)
+        searched.append(slots + job.start)
+        values.append(records.value)
+        won.append(parents)
+        nodes += int(records.nodes.sum())
+    return TableResult(
+        np.concatenate(searched, dtype=np.int32),
+        np.concatenate(values, dtype=np.int8),
+        np.concatenate(won, dtype=np.int32),
+        len(job.asked),
+        nodes,
+        time.perf_counter() - started,
+    )
+
+
+_moves_of = lru_cache(2)(Numbering.moves_of)
+
+
+def _other_parents(numbers: Numbering, records: Records, played: Numbers) -> Numbers:
+    """The slots of each win's lost child, less one of the moves that were `played`."""
+    wins = (records.value == WON) & records.has_move
+    parents = (records[wins].after_moves()[:, None] ^ played[wins]).reshape(-1, played.shape[2])
+    records.arrays.canonicalize(parents)
+    slots = numbers.slots_of(parents)
+    return slots[slots != NO_SLOT]  # with hands, a move of the other player cannot be the last
+
+
+class _OpenPairs:
+    """Within one block, a slot is a pair of moves: the last two of its set."""
+
+    def __init__(self, rules: Rules, moves: Numbers, is_open: Flags) -> None:
+        self._pairs = moves[:, -2:]
+        self._open = np.zeros((len(rules.placements),) * 2, np.uint8)
+        one, other = self._pairs.T
+        self._open[one, other] = self._open[other, one] = is_open
+
+    def close(self, slots: Numbers) -> None:
+        one, other = self._pairs[slots].T
+        self._open[one, other] = self._open[other, one] = 0
+
+    def weights(self, slots: NDArray[np.int32]) -> NDArray[np.uint8]:
+        """For each slot and move, how many open slots of the block it would settle by winning."""
+        one, other = self._pairs[slots].T
+        return 1 + self._open[one] + self._open[other]

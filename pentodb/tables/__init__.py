@@ -1,0 +1,1 @@
+"""Tables: the values of a whole ply, without moves or lengths. See docs/format.md."""

@@ -1,0 +1,90 @@
+"""A page: the values in 4,096 slots of a table, as three sets of bits."""
+
+import zlib
+from collections.abc import Iterable
+from functools import lru_cache
+from typing import NamedTuple
+
+from pentodb.errors import CorruptionError
+from pentodb.game.value import DRAW, LOSS, WIN, Value
+
+SLOTS = 4096
+PLANE_BYTES = SLOTS // 8
+NUMBER_BYTES = 3  # in a key, for each move and for the page's number
+_RAW_DEFLATE = -15
+
+
+def page_key(ply: int, moves: Iterable[int], page: int) -> bytes:
+    """Keys sort as their pages' slots do."""
+    return bytes([ply]) + b"".join(number.to_bytes(NUMBER_BYTES) for number in (*moves, page))
+
+
+@lru_cache(20_000)
+def planes_of(packed: bytes) -> bytes:
+    """The three sets, one after another, the lowest bit first. A missing page is empty."""
+    try:
+        size = 3 * PLANE_BYTES
+        planes = (
+            zlib.decompressobj(_RAW_DEFLATE).decompress(packed, size + 1) if packed else bytes(size)
+        )
+    except zlib.error:
+        planes = b""
+    if len(planes) != size:
+        raise CorruptionError("a page of a table cannot be unpacked")
+    return planes
+
+
+def value_in(packed: bytes, slot: int) -> Value | None:
+    known, lost, drawn = (
+        byte >> slot % 8 & 1 for byte in planes_of(packed)[slot // 8 :: PLANE_BYTES]
+    )
+    return None if not known else LOSS if lost else DRAW if drawn else WIN
+
+
+class Page(NamedTuple):
+    known: int = 0
+    lost: int = 0
+    drawn: int = 0
+
+    @staticmethod
+    def unpacked(packed: bytes) -> "Page":
+        planes, starts = planes_of(packed), range(0, 3 * PLANE_BYTES, PLANE_BYTES)
+        return Page(*(int.from_bytes(planes[at : at + PLANE_BYTES], "little") for at in starts))
+
+    def packed(self) -> bytes:
+        planes = b"".join(plane.to_bytes(PLANE_BYTES, "little") for plane in self)
+        return zlib.compress(planes, wbits=_RAW_DEFLATE) if self.known else b""
+
+    def disputed(self, other: "Page") -> int:
+        """The slots to which the two give different values."""
+        return (self.lost ^ other.lost | self.drawn ^ other.drawn) & self.known & other.known
+
+    def joined(self, other: "Page") -> "Page":
+        return Page(self.known | other.known, self.lost | other.lost, self.drawn | other.drawn)
+
+    def only(self, slots: int) -> "Page":
+        return Page(self.known & slots, self.lost & slots, self.drawn & slots)
+
+
+class Totals(NamedTuple):
+    """`positions` counts the classes of the whole ply; `bytes`, those of the packed pages."""
+
+    positions: int
+    wins: int = 0
+    draws: int = 0
+    losses: int = 0
+    bytes: int = 0
+
+    @property
+    def known(self) -> int:
+        return self.wins + self.draws + self.losses
+
+    def plus(self, page: Page, size: int, sign: int = 1) -> "Totals":
+        known, losses, draws = (sign * plane.bit_count() for plane in page)
+        return Totals(
+            self.positions,
+            self.wins + known - losses - draws,
+            self.draws + draws,
+            self.losses + losses,
+            self.bytes + sign * size,
+        )

@@ -13,6 +13,8 @@ from pentodb.records.record import Origin
 from pentodb.store.lmdb.array_codec import array_codec, key_order
 from pentodb.store.lmdb.database import Database
 
+MOST_COUNTED = 2_000_000
+
 Unfinished = Callable[[Numbers], tuple[Flags, Records]]
 """Looks canonical states up: which of them need work, and the records of all."""
 
@@ -30,6 +32,8 @@ class Agenda:
     ) -> None:
         start, depth, self._counts, self.met = order.start, order.depth, counts, 0
         self._in_shard = shard_filter(order)
+        self.size = 0
+        """How many positions there are. For a large ply it is an estimate, until the last chunk."""
         self.is_whole = False
         """Whether the chunk in hand is all of the frontier."""
         self._ply, self._codec = start.ply + depth, array_codec(start.rules)
@@ -50,6 +54,8 @@ class Agenda:
             self.is_whole = not self.met and chunk.end == self._frontier.blocks
             self._begin, self._end, self._size = self._end, chunk.end, len(chunk.states)
             self.met += self._size
+            is_last = chunk.end == self._frontier.blocks
+            self.size = self.met if is_last else max(self.size or self._measure(tick), self.met)
             yield self._take_up(chunk)
 
     def _take_up(self, chunk: Chunk) -> Records:
@@ -118,6 +124,9 @@ class Agenda:
             self._database.set_note(self._note, b"%d" % block if block else None)
             self._saved = block
 
-    def size(self) -> int:
-        """How many positions there are: an estimate from the blocks so far, until the walk ends."""
-        return self.met * self._frontier.blocks // max(self._end, 1)
+    def _measure(self, tick: Callable[[], None]) -> int:
+        """After the first chunk: a count if that is quick, else an estimate from that chunk."""
+        estimate = self.met * self._frontier.blocks // max(self._end, 1)
+        if not 0 < estimate <= MOST_COUNTED:
+            return estimate
+        return sum(int(self._in_shard(chunk.states).sum()) for chunk in self._frontier.chunks(tick))

@@ -97,11 +97,11 @@ class _RecordBuild(Run):
 
     def _counted(self, ply: int) -> int | None:
         is_whole = not (self.order.start.ply or self.order.is_sharded)
-        return counted_classes(self.store.database, ply) if is_whole else None
+        return counted_classes(self.store, ply) if is_whole else None
 
     def measure(self) -> tuple[int, int]:
         """A build that resumes knows of earlier work before it has come past it."""
-        positions = self._classes or self._agenda.size()
+        positions = self._classes or self._agenda.size
         known = self._known_before + self.counts.searched + self.counts.retrograde
         return min(max(known, self.counts.total), positions), positions
 

@@ -8,23 +8,27 @@ import numpy as np
 
 from pentodb.game.bits import CELLS, PIECE_SHIFT, PIECES
 from pentodb.rules import Rules
-from pentodb.store.lmdb.database import Database
+from pentodb.store.store import Store
 
 LAST_ESTIMATED_PLY = 5
 _GAMES = 1000
 _MOST_PLACEMENTS_PAIRED = 4096
 
 
-def note_classes(database: Database, ply: int, count: int) -> None:
+def note_classes(store: Store, ply: int, count: int) -> None:
     """A fact of the game, so no change to the records can make it untrue."""
-    if counted_classes(database, ply) != count:
-        database.set_note(f"classes {ply}", b"%d" % count)
+    if counted_classes(store, ply) != count:
+        store.create().set_note(f"classes {ply}", b"%d" % count)
 
 
-def counted_classes(database: Database | None, ply: int) -> int | None:
-    """The exact number, if a build has walked all of the ply."""
-    note = database.get_note(f"classes {ply}") if database else None
-    return None if note is None else int(note)
+def counted_classes(store: Store, ply: int) -> int | None:
+    """The exact number, if a build has walked all of the ply, or there is a table of it."""
+    if (database := store.database) and (note := database.get_note(f"classes {ply}")):
+        return int(note)
+    for tables in (store.tables, store.shipped_tables):
+        if tables and ply in tables.plies():
+            return tables.totals()[ply].positions
+    return None
 
 
 def is_countable(rules: Rules, ply: int) -> bool:

@@ -168,7 +168,7 @@ class Run(ABC):
 
     def note_classes(self, depth: int, count: int) -> None:
         if not self.order.start.ply:
-            note_classes(self.store.create(), depth, count)
+            note_classes(self.store, depth, count)
 
     def tick(self) -> None:
         self._deadline.check()

@@ -9,7 +9,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from pentodb.build.backing_up import decide
-from pentodb.build.classes import count_classes
+from pentodb.build.classes import count_classes, counted_classes
 from pentodb.build.run import Order, Run
 from pentodb.build.table_search import TableJob, search_slots
 from pentodb.build.working_table import WorkingTable
@@ -26,8 +26,8 @@ LEAST_SPAN = 16_384  # smaller blocks are taken up together
 JOB_SECONDS = 0.4
 WORKERS_A_SECOND = 100  # with more workers than one writer can serve so often, jobs get longer
 SAVE_ALL_SECONDS = 60
-WEIGHING_SECONDS = 1e-4  # a quicker search gains less by choosing its move than the choice costs
-MOST_MOVES_WEIGHED = 4096
+SHARING_SECONDS = 3e-4  # a quicker search gains less from a `Block` than that costs
+MOST_MOVES_SHARING, MOST_BITS_SHARED = 4096, 2_500_000_000  # these bound a block's memory
 
 
 class TableBuild(Run):
@@ -38,6 +38,7 @@ class TableBuild(Run):
         self._numbers = numbers = _numbering(store, order.ply)
         self._first, self._last = numbers.part(*order.shard)
         self._table = WorkingTable(store, numbers, whole := self._count(numbers))
+        self._table.save(0)  # so that the table, and with it that count, is there from now on
         self._positions = self._count(numbers, order.shard) if order.is_sharded else whole
         self.counts.earlier = self._table.load(self._first, self._last)
         self._span = self._first, self._first  # the pages that are being handed out
@@ -45,13 +46,9 @@ class TableBuild(Run):
         self._job_size, self._seconds_each = 1, 0.0
 
     def _count(self, numbers: Numbering, shard: tuple[int, int] = (1, 1)) -> int:
-        """The classes in a part of the ply. It takes a while, so the database notes the result."""
-        database, name = (
-            self.store.create(),
-            f"classes {numbers.ply}" + f" {shard}" * (shard[1] > 1),
-        )
-        if note := database.get_note(name):
-            return int(note)
+        """The classes in a part of the ply. That of the whole is kept with its table."""
+        if shard[1] == 1 and (known := counted_classes(self.store, numbers.ply)) is not None:
+            return known
         spans, count = numbers.spans(*numbers.part(*shard)), 0
         with ThreadPoolExecutor() as pool:
             try:
@@ -61,7 +58,6 @@ class TableBuild(Run):
                         self._progress(f"Counting ply {numbers.ply}", done, len(spans))
             finally:
                 pool.shutdown(cancel_futures=True)
-        database.set_note(name, b"%d" % count)
         return count
 
     def measure(self) -> tuple[int, int]:
@@ -96,16 +92,16 @@ class TableBuild(Run):
             self.counts.earlier += table.load(first, last)
             queue = np.random.default_rng().permutation(self._take_up(table, start, end)[0] - start)
             is_one_block = not ((start < numbers.blocks) & (numbers.blocks < end)).any()
-            can_weigh = (
-                is_one_block and numbers.ply > 1 and len(rules.placements) <= MOST_MOVES_WEIGHED
-            )
+            moves = len(rules.placements)
+            is_small = moves <= MOST_MOVES_SHARING and (end - start) * moves <= MOST_BITS_SHARED
+            can_share = is_one_block and is_small and numbers.ply > 1 and self.order.retrograde
             while len(queue):
                 asked, queue = np.split(queue, [self._job_size])
                 is_open = table.is_open(slice(start, end))
                 if len(asked := asked[is_open[asked]].astype(np.int32)):
-                    weighs = can_weigh and self._seconds_each > WEIGHING_SECONDS
+                    shares = can_share and self._seconds_each > SHARING_SECONDS
                     yield TableJob(
-                        rules, numbers.ply, start, end, np.packbits(is_open), asked, weighs
+                        rules, numbers.ply, start, end, np.packbits(is_open), asked, shares
                     )
 
     def _take_up(self, table: WorkingTable, start: int, end: int) -> tuple[Numbers, Numbers]:

@@ -1,7 +1,7 @@
 """A worker's job in the build of a table: it gets slots and open bits, and returns values.
 
 A win is proved by a lost child, and that child proves all its parents won. Most of those are in the
-same block. So the job skips what it has settled already, and prefers moves that settle more.
+same block, so the job skips what it has settled already. `Block` shares more, if searches are slow.
 """
 
 import time
@@ -11,7 +11,8 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from pentodb.game.arrays.rules import Flags, Numbers, array_rules
+from pentodb.build.block import Block
+from pentodb.game.arrays.rules import Numbers, array_rules
 from pentodb.records.arrays import WON, Records
 from pentodb.rules import Rules
 from pentodb.solve.kernel import kernel_for
@@ -32,7 +33,7 @@ class TableJob(NamedTuple):
     end: int
     open_bits: NDArray[np.uint8]
     asked: NDArray[np.int32]  # counted from `start`
-    weighs: bool
+    shares: bool  # only if the span lies in one block
 
 
 class TableResult(NamedTuple):
@@ -49,8 +50,8 @@ def search_slots(job: TableJob, stop: Stop) -> TableResult:
     started, numbers = time.perf_counter(), numbering(job.rules, job.ply)
     moves = _moves_of(numbers, job.start, job.end)
     placements = array_rules(job.rules).lookups.placements
-    is_open = np.unpackbits(job.open_bits, count=job.end - job.start).view(np.bool_)
-    pairs = _OpenPairs(job.rules, moves, is_open) if job.weighs else None
+    is_open = np.unpackbits(job.open_bits, count=len(moves) + 1).view(np.bool_)  # see `Block`
+    block = _block_of(numbers, len(placements), job.start, job.end) if job.shares else None
     searched, values, won, nodes = [], [], [], 0
     size = min(1 + len(is_open) // ROUNDS, _MOST_A_ROUND)
     for at in range(0, len(job.asked), size):
@@ -58,14 +59,18 @@ def search_slots(job: TableJob, stop: Stop) -> TableResult:
         slots = slots[is_open[slots]]
         played = placements[moves[slots]]
         records = Records.of(job.rules, np.bitwise_or.reduce(played, axis=1))
-        kernel.answer(records, stop, None, pairs.weights(slots) if pairs else None)
+        if block:
+            refutations = kernel.answer_with_refutations(
+                records, stop, block.weights(slots, is_open)
+            )
+            block.learn(slots, refutations, is_open)
+        else:
+            kernel.answer(records, stop)
         parents = _other_parents(numbers, records, played)
         settled = np.concatenate(
             [slots, parents[(job.start <= parents) & (parents < job.end)] - job.start]
         )
         is_open[settled] = False
-        if pairs:
-            pairs.close(settled)
         searched.append(slots + job.start)
         values.append(records.value)
         won.append(parents)
@@ -83,6 +88,12 @@ def search_slots(job: TableJob, stop: Stop) -> TableResult:
 _moves_of = lru_cache(2)(Numbering.moves_of)
 
 
+@lru_cache(2)
+def _block_of(numbers: Numbering, placements: int, start: int, end: int) -> Block:
+    """One for all the threads of a process, so that each gains from the others' searches."""
+    return Block(_moves_of(numbers, start, end), placements)
+
+
 def _other_parents(numbers: Numbering, records: Records, played: Numbers) -> Numbers:
     """The slots of each win's lost child, less one of the moves that were `played`."""
     wins = (records.value == WON) & records.has_move
@@ -90,22 +101,3 @@ def _other_parents(numbers: Numbering, records: Records, played: Numbers) -> Num
     records.arrays.canonicalize(parents)
     slots = numbers.slots_of(parents)
     return slots[slots != NO_SLOT]  # with hands, a move of the other player cannot be the last
-
-
-class _OpenPairs:
-    """Within one block, a slot is a pair of moves: the last two of its set."""
-
-    def __init__(self, rules: Rules, moves: Numbers, is_open: Flags) -> None:
-        self._pairs = moves[:, -2:]
-        self._open = np.zeros((len(rules.placements),) * 2, np.uint8)
-        one, other = self._pairs.T
-        self._open[one, other] = self._open[other, one] = is_open
-
-    def close(self, slots: Numbers) -> None:
-        one, other = self._pairs[slots].T
-        self._open[one, other] = self._open[other, one] = 0
-
-    def weights(self, slots: NDArray[np.int32]) -> NDArray[np.uint8]:
-        """For each slot and move, how many open slots of the block it would settle by winning."""
-        one, other = self._pairs[slots].T
-        return 1 + self._open[one] + self._open[other]

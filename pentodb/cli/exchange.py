@@ -59,18 +59,18 @@ def import_command(file: str, source: options.Source, as_json: bool) -> None:
 
 
 @click.command("merge")
-@click.argument("others", metavar="DB...", nargs=-1, required=True)
+@click.argument("other", metavar="DB...", nargs=-1, required=True)
 @options.source_options
 @options.json_option
-def merge_command(others: tuple[str, ...], source: options.Source, as_json: bool) -> None:
+def merge_command(other: tuple[str, ...], source: options.Source, as_json: bool) -> None:
     """Add the values of each database DB: all of them, or none."""
     try:
-        _take_in(lambda pentodb: pentodb.merge(*others), source, as_json)
+        _take_in(lambda pentodb: pentodb.merge(*other), source, as_json)
     except CorruptionError as error:
         # Advice to verify is for a source, unless the error names some other database.
-        named = [other for other in others if f"{os.path.abspath(other)} " in str(error)]
+        named = [db for db in other if f"{os.path.abspath(db)} " in str(error)]
         if named or "the database " not in str(error):
-            replace(source.hints, db=(named or others)[0]).complete_error(error)
+            replace(source.hints, db=(named or other)[0]).complete_error(error)
         raise
 
 

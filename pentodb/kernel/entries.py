@@ -20,6 +20,7 @@ from pentodb.kernel.layout import (
     NODES,
     NUMBERS,
     PLACEMENTS,
+    REFUTERS,
     ROOT_NODE,
     STOP_ADDRESS,
     TINY_BITS,
@@ -79,12 +80,13 @@ def run(
     horizons: Column,
     by_placement: ByteMatrix,
     found: Matrix,
+    refutations: Matrix,
     stop: int,
 ) -> int:
     """Does one of the tasks of `interface`. A search writes a move and its effort to `found`.
 
-    Returns STOPPED, or how many placements fit the last state. `by_placement` holds the weights of
-    `Workspace.search`, and `free` is room for a set of placements.
+    Returns STOPPED, or how many placements fit the last state. `by_placement` and `refutations`
+    are as in `Workspace.search`, and `free` is room for a set of placements.
     """
     root, placements = work + ROOT_NODE, words(work + PLACEMENTS)
     words(work)[STOP_ADDRESS] = stop
@@ -106,6 +108,13 @@ def run(
                 words(root + WANTED)[move >> 6] |= (weight != 0) << (move & 63)
                 if weight > 1:
                     floats(root + KEYS)[move] -= np.float32(SHARING) * math.log(np.float32(weight))
+        listed = count if len(refutations) else 0
+        for move in range(listed):
+            shorts(root + REFUTERS)[move] = 0
         if _search(work, row_of(found, row)) == STOPPED:
             return STOPPED
+        for move in range(listed):
+            if shorts(root + REFUTERS)[move]:
+                reply = placements[shorts(root + REFUTERS)[move] - 1]
+                row_of(refutations, row)[placements[move]] = reply
     return count

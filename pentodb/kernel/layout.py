@@ -43,6 +43,7 @@ CELLS = _wide.take(8 * MAX_MOVES)  # the cells that each covers, for the network
 REPLIES = _wide.take(2 * MAX_MOVES)  # how many each leaves
 KEYS = _wide.take(4 * MAX_MOVES)
 CHANCES = _wide.take(4 * MAX_MOVES)  # the network's log-odds that each move wins
+REFUTERS = _wide.take(2 * MAX_MOVES)  # the reply that refuted each move, plus 1; read at the root
 VISITS = _wide.take(MAX_MOVES)  # how many of the visits of wide.py each has had
 ROWS = _wide.take(8 * MAX_COLUMNS * MAX_MOVES)
 WIDE_NODE = _wide.offset

@@ -26,6 +26,7 @@ from pentodb.kernel.layout import (
     NODES,
     PICKED,
     PLY,
+    REFUTERS,
     REPLIES,
     SMALL_EVENS,
     SMALL_IDS,
@@ -144,6 +145,7 @@ def search_wide(work: int, node: int, tries: int, probes: int, patience: int) ->
             return move if answer == LOSS else UNSURE
         proved = answer != UNSURE
         reply = np.int64(shorts(node + PICKED)[answer if proved else words(child)[LAST_TRIED]])
+        shorts(node + REFUTERS)[move] = reply + 1 if proved else 0
         learn_from_reply(work, node, move, reply, proved)
         keys[move] += settings[SETBACK]  # matters only if it is still open
         tried += 1

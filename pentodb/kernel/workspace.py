@@ -100,19 +100,21 @@ class Workspace:
         stop: Stop | None = None,
         horizons: Column | None = None,
         weights: ByteMatrix | None = None,
+        refutations: Matrix | None = None,
     ) -> tuple[Column, Column]:
         """For each state, a winning move or NO_MOVE; and how many positions it took.
 
         `weights` has a row for each state and a column for each placement. A move of weight 0 is
         not tried, and one above 1 is tried earlier. Successive searches of different moves of one
-        state keep what the earlier ones refuted.
+        state keep what the earlier ones refuted. `refutations`, of the same shape, gets the winning
+        reply to each move that was searched and refuted.
         """
         found = np.empty((len(states), 2), np.int64)
         root = None
         if len(states) == 1 and weights is not None and weights.max(initial=0) == 1 > weights.min():
             root = states[0, : self._rules.words].tobytes(), repr(horizons)
         task = interface.GO_ON if root and root == self._root else interface.SEARCH
-        self._run(task, states, horizons, weights, found, stop)
+        self._run(task, states, horizons, weights, found, stop, refutations)
         self._root = root
         return found[:, 0], found[:, 1]
 
@@ -144,6 +146,7 @@ class Workspace:
         weights: ByteMatrix | None = None,
         found: Matrix | None = None,
         stop: Stop | None = None,
+        refutations: Matrix | None = None,
     ) -> int:
         self._root = None  # after an interrupt, the next search must not resume this root
         result = self._code.run(
@@ -155,6 +158,7 @@ class Workspace:
             np.full(len(states), interface.NO_HORIZON) if horizons is None else horizons,
             _EVERY_MOVE if weights is None else weights,
             states if found is None else found,
+            states[:0] if refutations is None else refutations,
             (stop or _NEVER).address,
         )
         if result == interface.STOPPED:

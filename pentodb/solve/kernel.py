@@ -78,12 +78,27 @@ class Kernel:
             part.nodes += nodes
             records[rows] = part
 
-    def _value(self, records: Records, stop: Stop | None, weights: ByteMatrix | None) -> Records:
+    def answer_with_refutations(self, records: Records, stop: Stop, weights: ByteMatrix) -> Numbers:
+        """Values OPEN records. Returns, by row and move, a reply that beats it, or NO_MOVE.
+
+        Where a game can be drawn it names none, since its searches are then of other games.
+        """
+        refutations = np.full(weights.shape, NO_MOVE)
+        self._value(records, stop, weights, refutations)
+        return refutations
+
+    def _value(
+        self,
+        records: Records,
+        stop: Stop | None,
+        weights: ByteMatrix | None,
+        refutations: Numbers | None = None,
+    ) -> Records:
         records.origin = Origin.SEARCH
         if self._can_draw:
             self._value_with_draws(records, stop, weights)
         else:
-            self._search(records, np.arange(len(records)), stop, weights, None)
+            self._search(records, np.arange(len(records)), stop, weights, None, refutations)
         if self.rules.misere or self.rules.draws:
             settle_endings(records, np.flatnonzero(~records.has_move))
         return records
@@ -116,12 +131,13 @@ class Kernel:
         stop: Stop | None,
         weights: ByteMatrix | None,
         horizons: Numbers | None,
+        refutations: Numbers | None = None,
     ) -> None:
         workspace, some = (
             self.workspace(horizons is not None),
             None if weights is None else weights[rows],
         )
-        moves, nodes = workspace.search(records.matrix[rows], stop, horizons, some)
+        moves, nodes = workspace.search(records.matrix[rows], stop, horizons, some, refutations)
         records.value[rows], records.move[rows] = np.where(moves == NO_MOVE, LOST, WON), moves
         records.nodes[rows] += nodes
 

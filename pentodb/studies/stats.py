@@ -98,7 +98,7 @@ def gather_stats(store: Store) -> Stats:
         board=store.rules.board,
         positions=tally.positions(),
         bytes=database.size_on_disk() if database else 0,
-        plies=_plies(store.rules, tally, database),
+        plies=_plies(store.rules, tally, store),
         origins={name: sum(row[name] for row in tally.plies.values()) for name in origins},
         nodes=sum(row["nodes"] for row in tally.plies.values()),
         costliest=_costliest(database, tally) if database else [],
@@ -113,13 +113,13 @@ def gather_stats(store: Store) -> Stats:
     )
 
 
-def _plies(rules: Rules, tally: Tally, database: Database | None = None) -> list[PlyStats]:
+def _plies(rules: Rules, tally: Tally, store: Store | None = None) -> list[PlyStats]:
     # Imported here because it needs NumPy, which `from pentodb import Stats` should not load.
     from pentodb.build.classes import count_classes, counted_classes, is_countable
 
     plies = []
     for ply, row in sorted(tally.plies.items()):
-        stored, counted = tally.positions(ply), counted_classes(database, ply)
+        stored, counted = tally.positions(ply), counted_classes(store, ply) if store else None
         classes = counted or count_classes(rules, ply)
         estimated = not counted and classes is not None and not is_countable(rules, ply)
         if classes and estimated:

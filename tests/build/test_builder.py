@@ -121,7 +121,7 @@ def test_a_finished_ply_is_counted_exactly_and_is_complete_at_once(tmp_path, mon
 
 @pytest.mark.parametrize(("ply", "chunk"), [(1, 500), (2, 5000), (3, 500)])
 def test_progress_only_advances(tmp_path, monkeypatch, ply, chunk):
-    monkeypatch.setattr(builder, "PROGRESS_SECONDS", -1)
+    monkeypatch.setattr("pentodb.build.run.PROGRESS_SECONDS", -1)
     monkeypatch.setattr(frontier, "CHUNK", chunk)
     reports = []
     with Pentodb(tmp_path, board="4x5", progress=lambda _, *count: reports.append(count)) as db:
@@ -206,7 +206,7 @@ def test_a_resume_point_does_not_hide_removed_positions(tmp_path, monkeypatch):
 
 def test_a_resumed_stream_goes_on_where_it_was(tmp_path, monkeypatch):
     interrupt_after(monkeypatch, 90)
-    monkeypatch.setattr(builder, "PROGRESS_SECONDS", -1)
+    monkeypatch.setattr("pentodb.build.run.PROGRESS_SECONDS", -1)
     runs = [[], []]
     with opened(tmp_path, "5x5") as store:
         for blocks in runs:
@@ -230,7 +230,7 @@ def test_a_time_limit_ends_a_vast_build(tmp_path, ply):
 
 def test_work_is_committed_while_the_build_runs(tmp_path, monkeypatch):
     monkeypatch.setattr(buffer, "COMMIT_RECORDS", 50)
-    monkeypatch.setattr(builder, "PROGRESS_SECONDS", -1)
+    monkeypatch.setattr("pentodb.build.run.PROGRESS_SECONDS", -1)
     sizes = set()
     with opened(tmp_path, "4x4") as store:
         count = lambda *_: sizes.add(store.database.tally().positions())  # noqa: E731

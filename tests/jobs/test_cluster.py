@@ -65,7 +65,7 @@ def set_version(client, version, workers=None):
 
 def test_a_cluster_build_survives_a_killed_worker(tmp_path, client, monkeypatch):
     monkeypatch.setattr(builder, "LARGEST_BATCH", 32)
-    monkeypatch.setattr(builder, "PROGRESS_SECONDS", -1)
+    monkeypatch.setattr("pentodb.build.run.PROGRESS_SECONDS", -1)
     victims = list(client.run(os.getpid).values())[:1]
 
     def kill_midway(doing, done, total):

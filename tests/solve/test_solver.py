@@ -58,7 +58,7 @@ def test_the_winning_opening_is_found_when_it_is_ranked_last(tmp_path, monkeypat
     start = position("4x5")
 
     class Perverse:
-        def rank(self, state):
+        def rank(self, state, tick):
             moves = start.rules.legal(state)
             moves.sort(key=lambda move: not is_won(start.rules, state | move))
             return np.array([start.rules.placement_index[move] for move in moves])

@@ -8,8 +8,10 @@ import sys
 import numpy as np
 import pytest
 
-from pentodb import InputError, Pentodb, Stop, Stopped
+from pentodb import InputError, Pentodb, Rules, Stop, Stopped
 from pentodb.build import table_builder
+from pentodb.build.table_search import TableJob, search_slots
+from pentodb.tables.numbering import numbering
 from tests.support.commands import cli, cli_json, python, refusal
 from tests.support.games import SMALL, SQUARE, best_play, classes_after, is_won
 from tests.support.variants import VARIANTS
@@ -29,12 +31,12 @@ def digest(db, ply):
     return db.export_to("x.table", ply=ply).digest
 
 
-@pytest.mark.parametrize("weighs", [False, True])
+@pytest.mark.parametrize("shares", [False, True])
 @pytest.mark.parametrize("rules", [SMALL, *VARIANTS], ids=str)
-def test_a_table_equals_minimax_in_every_orientation(monkeypatch, rules, weighs):
-    monkeypatch.setattr(table_builder, "WEIGHING_SECONDS", -1 if weighs else 1)
-    monkeypatch.setattr(table_builder, "LEAST_SPAN", 1 if weighs else 10_000)
-    ply = min(3 - weighs * (rules is SMALL), rules.longest_game)
+def test_a_table_equals_minimax_in_every_orientation(monkeypatch, rules, shares):
+    monkeypatch.setattr(table_builder, "SHARING_SECONDS", -1 if shares else 1)
+    monkeypatch.setattr(table_builder, "LEAST_SPAN", 1 if shares else 10_000)
+    ply = min(3 - shares * (rules is SMALL), rules.longest_game)
     states = sorted(classes_after(rules, 0, ply))
     with Pentodb(":memory:", rules=rules) as db:
         report = db.build(ply, table=True)
@@ -59,6 +61,23 @@ def test_a_table_equals_minimax_in_every_orientation(monkeypatch, rules, weighs)
                 )
         assert digest(db, ply) == digest(built(":memory:", rules, ply), ply)
         assert db.verify().ok and db.verify(sample=30).ok
+
+
+def test_sharing_refutations_spares_positions_and_changes_no_value():
+    rules = Rules("7x6")
+    numbers = numbering(rules, 3)
+    start, end = numbers.blocks[3:5].tolist()
+    is_used = numbers.listing(start, end).is_used
+    asked = np.random.default_rng(1).permutation(np.flatnonzero(is_used)).astype(np.int32)
+    values, nodes = np.full((2, numbers.size), 1, np.int8), []
+    for shares in (False, True):
+        result = search_slots(
+            TableJob(rules, 3, start, end, np.packbits(is_used), asked, shares), Stop()
+        )
+        values[int(shares), result.searched] = result.values
+        nodes.append(result.nodes)
+    assert (values[0] == values[1]).all() and (values[0] == -1).sum() > 1000
+    assert nodes[1] < 0.95 * nodes[0]
 
 
 @pytest.mark.parametrize("ply", [0, 1, 4])

@@ -18,6 +18,7 @@ SECTIONS = [
     "latency",
     "store",
     "release",
+    "bulk",
     "retrograde",
     "ply3",
     "tables",

@@ -12,11 +12,13 @@ import time
 from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager
 from pathlib import Path
+from unittest import mock
 
 from distributed import Client
 
 from pentodb.api import Pentodb
-from pentodb.build.builder import BuildReport
+from pentodb.build import table_builder
+from pentodb.build.run import BuildReport
 from pentodb.rules import Rules
 from pentodb.solve.kernel import kernel_for
 
@@ -28,6 +30,7 @@ def run(quick: bool) -> None:
     turns, seconds = (1, 3) if quick else (3, 20)
     kernel_for(Rules()).prepare()
     _cheap_searches()
+    _table_writer(5 if quick else 40)
     local: list[BuildReport] = []
     remote: list[BuildReport] = []
     writer_seconds = 0.0
@@ -62,17 +65,38 @@ def _cheap_searches() -> None:
     print(f"5x6, ply 3: {rate:,.0f} searches a CPU second of the whole build, search included")
 
 
+def _table_writer(seconds: float) -> None:
+    """Its jobs are as long as they would be with so many workers, though there are only two."""
+    for workers in (WORKERS, 1000):
+        pace = max(table_builder.JOB_SECONDS, workers / table_builder.WORKERS_A_SECOND)
+        with (
+            tempfile.TemporaryDirectory() as name,
+            loopback_cluster(Path(name), WORKERS) as (address, _),
+            mock.patch.object(table_builder, "JOB_SECONDS", pace),
+        ):
+            report, cpu = _build(Path(name, "db"), seconds + 2 * pace, address, table=True)
+        print(
+            f"a table, in jobs of {pace} s: {_rate([report]):.0f} searches/s; the writer is busy "
+            f"{cpu / report.seconds:.1%} of the time, "
+            f"so it feeds {WORKERS * report.seconds / cpu:.0f} workers"
+        )
+
+
 def _rate(reports: list[BuildReport]) -> float:
     return sum(report.searched for report in reports) / sum(report.seconds for report in reports)
 
 
-def _build(path: Path, seconds: float, scheduler: str | None) -> tuple[BuildReport, float]:
+def _build(
+    path: Path, seconds: float, scheduler: str | None, table: bool = False
+) -> tuple[BuildReport, float]:
     """The report, and this process's CPU seconds from the first progress report on."""
     clock: list[float] = []
-    with Pentodb(
-        path, workers=WORKERS, progress=lambda *_: clock.append(time.process_time())
-    ) as db:
-        report = db.build(3, time_limit=seconds, scheduler=scheduler)
+
+    def progress(doing: str, *_: object) -> None:
+        clock.extend([time.process_time()] * doing.startswith("Ply"))
+
+    with Pentodb(path, book=not table, workers=WORKERS, progress=progress) as db:
+        report = db.build(3, table=table, time_limit=seconds, scheduler=scheduler)
     return report, clock[-1] - clock[0]
 
 

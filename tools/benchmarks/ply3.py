@@ -1,47 +1,46 @@
-"""Ten minutes of `pentodb build --ply 3` on all cores, and what the whole ply would take."""
+"""What sharing proofs saves in one part of ply 3, and what the whole ply would take."""
 
 import tempfile
+import time
 
-from pentodb.api import Pentodb
-from tools.benchmarks.process import Finished, run_command
-from tools.benchmarks.sampling import warm_up
+import numpy as np
 
-RESUMED_SECONDS = 1
+from pentodb import Pentodb, Rules
+from pentodb.records.arrays import Records
+from pentodb.solve.kernel import kernel_for
+from pentodb.tables.numbering import numbering
+from tools.ship_table import PARTS
+
+RULES = Rules()
+SAMPLE = 10_000
 
 
 def run(quick: bool) -> None:
-    warm_up(1)
-    with tempfile.TemporaryDirectory() as db:
-        build = _build(db, 5 if quick else 600)
-        with Pentodb(db) as pentodb:
-            stats = pentodb.stats()
-        resumed = _build(db, RESUMED_SECONDS)
-    searched = build.answer["searched"]
-    triples = next(ply for ply in stats.plies if ply.ply == 3)
-    assert triples.classes
-    print(
-        f"{build.seconds:.0f} s, {build.cpu_seconds:.0f} CPU seconds, at most "
-        f"{build.peak_mebibytes:.0f} MiB: {searched:,} searches and "
-        f"{build.answer['retrograde']:,} positions settled by retrograde steps; "
-        f"{triples.losses:,} lost; {stats.positions:,} records in {stats.bytes / 1e6:.1f} MB"
-    )
-    print(
-        f"resumed: {resumed.answer['searched']:,} searches in a process of "
-        f"{resumed.seconds:.1f} s and {resumed.peak_mebibytes:.0f} MiB"
-    )
-    # Retrograde steps settle the fewer open positions the further a build is, so these are bounds.
-    deeper = stats.positions - triples.wins - triples.losses
-    for name, done in (
-        ("retrograde steps kept this rate", triples.wins + triples.losses),
-        ("every position were searched", searched),
-    ):
-        scale = triples.classes / done
-        print(
-            f"all {triples.classes:,} positions, if {name}: "
-            f"{scale * build.cpu_seconds / 3600:.0f} CPU-hours, "
-            f"{(triples.classes + scale * deeper) / 1e6:.0f} million records"
-        )
+    """The part takes about an hour of one core."""
+    shard = 1, 100_000 if quick else PARTS
+    with tempfile.TemporaryDirectory() as folder, Pentodb(folder, book=False) as db:
+        db.build(3, table=True, shard=shard, time_limit=0.01)  # counts the ply, and compiles
+        started = time.process_time()
+        report = db.build(3, table=True, shard=shard)
+        shared = time.process_time() - started
+    print(f"part {shard}: {report.searched:,} searches for {report.positions:,} positions")
+    count = SAMPLE // 20 if quick else SAMPLE
+    (seconds, nodes), (whole, _) = unshared(shard, count), unshared((1, 1), count)
+    print(f"CPU seconds: {shared:,.0f}; with nothing shared, by a sample, {seconds:,.0f}")
+    print(f"positions searched: {report.nodes:,}; with nothing shared, {nodes:,.0f}")
+    print(f"all of ply 3: {whole / 3600:.0f} CPU-hours with nothing shared")
 
 
-def _build(db: str, seconds: int) -> Finished:
-    return run_command("build", "--ply", "3", "--time-limit", str(seconds), "--db", db)
+def unshared(shard: tuple[int, int], count: int) -> tuple[float, float]:
+    """The CPU seconds and the nodes that a part would take, from a uniform sample of its slots."""
+    numbers = numbering(RULES, 3)
+    start, end = numbers.pages[list(numbers.part(*shard))].tolist()
+    listings = [
+        numbers.listing(at, at + 1) for at in np.random.default_rng(1).integers(start, end, count)
+    ]
+    records = Records.of(RULES, np.concatenate([states[is_used] for states, is_used in listings]))
+    (kernel := kernel_for(RULES)).prepare()
+    started = time.process_time()
+    kernel.answer(records)
+    scale = (end - start) / count
+    return (time.process_time() - started) * scale, int(records.nodes.sum()) * scale

@@ -95,7 +95,7 @@ class Pentodb:
             self.require()
         except InputError:
             self._store.create()
-        prepare_to_search(self.rules)
+        prepare_to_search(self._store)
 
     def _solver(
         self, stop: Stop | None, length: bool = False, scheduler: str | None = None

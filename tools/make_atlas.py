@@ -5,18 +5,20 @@ and run again. Run it with more `--seconds` for the entries that are still open.
 """
 
 import time
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from contextlib import closing
 from itertools import combinations
 from pathlib import Path
 from threading import Timer
 
 import click
+from xxhash import xxh3_128_hexdigest
 
 from pentodb import Pentodb, Rules, Stop, Stopped, Value
 from pentodb.cli import options
+from pentodb.files import replacing
 from pentodb.store.lmdb.folder import default_folder
-from pentodb.store.shipped.atlas import ATLAS, Entry, read_atlas, write_atlas
+from pentodb.store.shipped.atlas import ATLAS, CHECKSUM, Entry, read_atlas
 from pentodb.store.store import SPLITS_FOLDER
 
 MOST_SECONDS = 3 * 3600
@@ -83,6 +85,13 @@ def check(db: Pentodb, entry: Entry, seconds: float) -> Entry:
     if not report.ok or report.value != entry.value:
         raise click.ClickException(f"{entry.rules} fails the verifier: {report.faults}")
     return entry._replace(checked="proof")
+
+
+def write_atlas(path: Path, entries: Iterable[Entry]) -> None:
+    body = "".join("\t".join(map(str, row)) + "\n" for row in [Entry._fields, *entries])
+    with replacing(path) as draft:
+        draft.write_text(f"{body}{CHECKSUM}{xxh3_128_hexdigest(body.encode())}\n", "utf-8")
+    read_atlas.cache_clear()
 
 
 @click.command(help=__doc__)

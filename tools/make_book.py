@@ -13,7 +13,6 @@ import click
 from pentodb.build.classes import count_classes
 from pentodb.cli import options
 from pentodb.errors import InputError, PentodbError
-from pentodb.exchange.book_writing import write_book
 from pentodb.game.arrays.rules import array_rules
 from pentodb.records.arrays import Records
 from pentodb.rules import Rules
@@ -22,6 +21,7 @@ from pentodb.solve.solver import Solver
 from pentodb.store.lmdb.bulk import Bulk, distinct
 from pentodb.store.shipped.book import LAST_PLY, Book, book_path
 from pentodb.store.store import Store
+from tools.book_writing import write_book
 
 
 def make_book(store: Store, path: Path) -> Book:

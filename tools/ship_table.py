@@ -16,7 +16,7 @@ from pentodb.store.shipped.tables import part_path
 from pentodb.store.store import Store
 from pentodb.tables.file import write_table
 from pentodb.tables.numbering import numbering
-from pentodb.tables.pages import Page
+from pentodb.tables.packing import Page
 
 PLY, PARTS = 3, 128
 

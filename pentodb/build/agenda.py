@@ -75,7 +75,7 @@ class Agenda:
 
     @property
     def most_at_once(self) -> int:
-        """No retrograde step can spare what is handed out, so that should be a small part."""
+        """A batch's limit: once a position is handed out, no retrograde step can spare it."""
         return 1 + self._size // 64
 
     def hand_out(self, count: int) -> tuple[Records, int] | None:

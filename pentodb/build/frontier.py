@@ -12,7 +12,6 @@ from typing import NamedTuple
 
 import numpy as np
 
-from pentodb.build.walk import AT, BLOCK, DEPTH, Walk
 from pentodb.game.arrays.lookups import TURNS
 from pentodb.game.arrays.rules import array_rules
 from pentodb.game.game import Game
@@ -23,6 +22,19 @@ CHUNK = 250_000  # the pairs of 8x8 are one chunk
 _MOST_IN_A_CHUNK = 300_000
 _STEPS_A_CALL = 1_000_000
 _MOST_MOVES_FOR_PAIRS = 4096
+BLOCK, DEPTH, AT = range(3)  # in a cursor
+
+
+class Walk(NamedTuple):
+    start: Matrix
+    moves: Column  # all that fit on the start, ascending
+    placements: Matrix  # the same, as states
+    fixing: int  # the turns that leave the start in place, a bit each
+    depth: int
+    shared: int  # how many first moves the games of a block share
+    blocks: int
+    first: int  # the block to begin at
+    stride: int
 
 
 class Chunk(NamedTuple):

@@ -18,7 +18,7 @@ from pentodb.rules import Rules
 from pentodb.solve.kernel import kernel_for
 from pentodb.stop import Stop
 from pentodb.tables.numbering import NO_SLOT, Numbering, numbering
-from pentodb.tables.values import Values
+from pentodb.tables.page_arrays import Values
 
 ROUNDS = 64  # a job looks at what is still open each time it has searched such a share of its span
 _MOST_A_ROUND = 2000

@@ -10,7 +10,7 @@ from pentodb.records.arrays import OPEN, VALUES
 from pentodb.store.lmdb.tables import add_pages, dispute
 from pentodb.store.store import Store
 from pentodb.tables.numbering import Numbering
-from pentodb.tables.values import Values, page_of, values_in
+from pentodb.tables.page_arrays import Values, page_of, values_in
 
 
 class WorkingTable:

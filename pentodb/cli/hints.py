@@ -28,7 +28,7 @@ class Hints:
         return f"`{shlex.join(['pentodb', *words, *flags])}`"
 
     def complete_error(self, error: PentodbError) -> None:
-        """The library suggests commands without knowing how this one was run."""
+        """Adds our flags to each command that the error's message suggests."""
 
         def completed(found: re.Match[str]) -> str:
             words = found[1].split()

@@ -32,8 +32,8 @@ from pentodb.store.shipped.book import LAST_PLY
 from pentodb.store.store import Store
 from pentodb.tables.file import SUFFIX, write_table
 from pentodb.tables.numbering import numbering
+from pentodb.tables.page_arrays import pages_of
 from pentodb.tables.source import Tables
-from pentodb.tables.values import pages_of
 from pentodb.whole_numbers import whole_number
 
 STDOUT = "-"

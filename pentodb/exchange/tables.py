@@ -15,9 +15,9 @@ from pentodb.store.lmdb.environment import Transaction
 from pentodb.store.lmdb.tables import join_pages, refuse_disputes
 from pentodb.tables.file import TableFile
 from pentodb.tables.numbering import numbering
-from pentodb.tables.pages import Page, Totals
+from pentodb.tables.packing import Page, Totals
+from pentodb.tables.page_arrays import page_of, pages_of
 from pentodb.tables.source import Tables
-from pentodb.tables.values import page_of, pages_of
 
 _PARENTS_AT_ONCE = 500
 

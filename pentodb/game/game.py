@@ -163,11 +163,6 @@ class Game:
                     for others in self.cuts(state ^ move):
                         yield (move, *others)
 
-    def last_moves(self, state: int) -> set[int]:
-        """The moves that can have led here. Each gives a parent, `state ^ move`."""
-        hand = self.hand_at(ply_of(state) - 1)
-        return {move for cut in self.cuts(state) for move in cut if move & hand}
-
     @_shared
     def _placements_from(self) -> dict[int, list[int]]:
         """The placements, keyed by a state that has only their lowest cell and their piece."""

@@ -16,7 +16,7 @@ from distributed import Client, KilledWorker
 from distributed.comm import get_address_host_port
 
 from pentodb.errors import ClusterError, InputError, PentodbError, Stopped
-from pentodb.jobs.remote import DOORMAN
+from pentodb.jobs.remote import VERSION_CHECK
 from pentodb.jobs.runner import TICK_SECONDS, Job, Runner
 from pentodb.stop import Stop
 from pentodb.version import VERSION
@@ -70,8 +70,8 @@ class ClusterRunner(Runner):
         try:
             order.attempt = self._client.submit(
                 eval,
-                "exec(doorman) or answer",
-                {"doorman": DOORMAN, "wanted": _OURS, "work": order.work},
+                "exec(check) or answer",
+                {"check": VERSION_CHECK, "wanted": _OURS, "work": order.work},
                 pure=False,
                 workers=order.allowed,
             )
@@ -137,7 +137,7 @@ class ClusterRunner(Runner):
                 self._attempt(order)
 
     def _count_threads(self) -> dict[str, int]:
-        """By worker. A frozen scheduler never answers, so the caller's clock is kept going."""
+        """Each worker's threads. It ticks as it waits, since a frozen scheduler never answers."""
 
         async def ask() -> dict[str, int]:
             return await self._client.nthreads(asynchronous=True)
@@ -172,7 +172,7 @@ class ClusterRunner(Runner):
 
 
 class _Refusal(Exception):
-    """A worker's address, and what it has in place of our pentodb."""
+    """A worker has the wrong version. The arguments are its address and what it has."""
 
 
 def _connect(address: str) -> Client:

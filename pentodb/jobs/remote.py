@@ -10,9 +10,9 @@ from pentodb.stop import Stop
 
 WATCH_SECONDS = 0.1
 
-# Every task starts in this. It travels as source, since the worker may have any pentodb or none,
+# Every task runs this first. It is sent as source, since the worker may have any pentodb or none,
 # and bytecode crashes another version of Python.
-DOORMAN = """
+VERSION_CHECK = """
 import sys
 from distributed import get_worker
 

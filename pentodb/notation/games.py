@@ -18,7 +18,7 @@ Placement = tuple[Piece, list[Point]]
 
 
 def _as_printed(rules: NamedGame, word: str) -> Move | None:
-    """Meets a move for the first time, at a tenth of the cost of reading it in full."""
+    """Reads a move that is spelt just as pentodb prints it, in a tenth of the usual time."""
     name, _, cells = word.partition(":")
     points = list(map(cell_point, CELL.findall(cells)))
     if all(0 <= file < rules.width and 0 <= rank < rules.height for file, rank in points):

@@ -60,7 +60,7 @@ class Engine:
 
     def _prepare(self) -> None:
         if not self._is_prepared:
-            prepare_to_search(self._rules)
+            prepare_to_search(self._solver.store)
             gc.freeze()  # or collecting garbage would go through all the modules, for 30 ms
             self._is_prepared = True
 

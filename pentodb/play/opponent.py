@@ -25,6 +25,7 @@ from pentodb.solve.solver import Solver
 from pentodb.solve.time_limit import briefly, within
 from pentodb.stop import Stop, check_time_limit
 from pentodb.store.sources import Known
+from pentodb.store.store import Store
 
 
 class Level(StrEnum):
@@ -69,7 +70,7 @@ def choose_move(
         quiet = replace(solver, stop=over, progress=None)
         return Turn(quiet, position, level, seed, seconds).choices()
 
-    prepare_to_search(position.rules)
+    prepare_to_search(solver.store)
     return position.rules.move_of(clock.best_within(seconds, think, (solver.stop or Stop()).check))
 
 
@@ -78,9 +79,14 @@ def check_level(level: str) -> None:
         raise InputError(f"there is no level {level!r:.42}; the levels are {', '.join(Level)}")
 
 
-@lru_cache(RULES_KEPT)
-def prepare_to_search(rules: Rules) -> None:
+def prepare_to_search(store: Store) -> None:
     """Imports and compiles all that a search needs, so that none of it happens on the clock."""
+    _prepare_rules(store.rules)
+    store.prepare()
+
+
+@lru_cache(RULES_KEPT)
+def _prepare_rules(rules: Rules) -> None:
     import pentodb.solve.searching  # noqa: F401
     from pentodb.game.arrays.rules import array_rules
     from pentodb.solve.kernel import kernel_for

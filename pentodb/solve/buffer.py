@@ -38,7 +38,7 @@ class WriteBuffer:
         self._committed_at = time.monotonic()
 
     def find(self, states: Numbers) -> Records:
-        """A record for each state, in its own orientation and with no effort. It may be OPEN."""
+        """A record for each state, in its own orientation, with 0 nodes. It may be OPEN."""
         canonical = states.copy()
         turns = self.arrays.canonicalize(canonical)
         found = self.stored.find(canonical)
@@ -62,7 +62,7 @@ class WriteBuffer:
         """Enters records, and what follows from them, which it returns in canonical form."""
         records = records.copy()
         records.move[records.value == LOST] = NO_MOVE
-        # A draw is not stored without a move of its own.
+        # The position after a drawing move is not stored, since its own move is not known.
         proved = Records.joined([records, behind_moves(records[records.value == WON])])
         early = proved[proved.ply <= self._retrograde_to]
         entered = Records.joined([proved, parents_of_losses(early)])

@@ -3,8 +3,8 @@
 plies 0 and 1   each child is proved and recorded as a position of its own
 ply 2 onwards   the kernel's; a costly position on its own has its moves dealt out
 
-A question is a `within`, as in `Kernel.answer`: the value, an end within so many plies, or the
-length. A record here is `Records` of one row.
+`within` says what is asked: None for the value, a number for whether the game ends within so many
+plies, or EXACTLY for the length. A record here is `Records` of one row.
 """
 
 from collections import deque
@@ -71,12 +71,16 @@ class ParallelSearch:
             self._buffer.add(record)  # the rules alone may have settled it
         return record
 
-    def prove_array(self, states: Numbers, within: int | None) -> Records:
+    def prove_array(
+        self, states: Numbers, within: int | None, progress: Progress | None = None
+    ) -> Records:
         """`prove_each`, with all the answers at the end."""
-        found = Records.of(self._rules, states)
+        found, count = Records.of(self._rules, states), 0
         with closing(self.prove_each(states, within)) as answers:
             for rows, records in answers:
                 found[rows] = records
+                if progress:
+                    progress("Positions searched", count := count + len(rows), len(states))
         return found
 
     def longest_defences(self, losses: Records) -> Numbers:

@@ -93,13 +93,7 @@ class Searching:
     def prove_array(self, states: Numbers) -> Records:
         """The records of canonical states, of which repeats are searched once."""
         classes, numbers = np.unique(states, axis=0, return_inverse=True)
-        found, count = Records.of(self._buffer.rules, classes), 0
-        with closing(self._search.prove_each(classes, self._within)) as answers:
-            for done, records in answers:
-                found[done] = records
-                if self._progress:
-                    self._progress("Positions searched", count := count + len(done), len(classes))
-        return found[numbers.ravel()]
+        return self._search.prove_array(classes, self._within, self._progress)[numbers.ravel()]
 
     def _known(self, records: Records) -> list[Known]:
         return [

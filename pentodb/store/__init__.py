@@ -1,1 +1,1 @@
-"""What is known, on disk: records, the database and the book. The only user of LMDB."""
+"""All that is stored: the database, and the answers that are shipped."""

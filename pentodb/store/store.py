@@ -114,6 +114,11 @@ class Store:
     def database(self) -> Database | None:
         return self._database.current()
 
+    def prepare(self) -> None:
+        for source in self.for_searches.sources:
+            if isinstance(source, Tables):
+                source.prepare()
+
     def get(self, state: int) -> Known | None:
         return self.for_searches.get(state)
 
@@ -143,7 +148,7 @@ class Store:
         return self._database.create()
 
     def create_if_named(self) -> None:
-        """The default one waits until there is something to store. A read-only one is left be."""
+        """Creates a missing database now, but the default one only when there is a write."""
         if self._named and self.database is None:
             self.create()
 

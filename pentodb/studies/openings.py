@@ -62,7 +62,7 @@ class _Pairs:
 
 
 def _endings(rules: Rules, openings: set[int]) -> Iterator[tuple[int, int]]:
-    """Each opening with each reply that ends the game, by blocking every third move."""
+    """Each opening, with each reply after which no third move fits."""
     replies_to = cache(lambda move: int.from_bytes(rules.legal_flags(move)))
     thirds = rules.legal(0)
     random.Random(0).shuffle(thirds)  # a few that lie far apart then rule out every reply

@@ -13,7 +13,7 @@ from xxhash import xxh3_128_digest
 
 from pentodb.errors import CorruptionError, InputError
 from pentodb.rules import Rules
-from pentodb.tables.pages import NUMBER_BYTES, Page, Totals, planes_of
+from pentodb.tables.packing import NUMBER_BYTES, Page, Totals, planes_of
 
 SUFFIX = ".table"
 TITLE = b"pentodb table "
@@ -56,11 +56,16 @@ class TableFile:
             self.totals = Totals(*(int(header[field]) for field in Totals._fields))
             self.keys = [bytes.fromhex(key) for key in header["keys"]]
             """The first and the last, if there are any."""
-            self.rules = Rules.described(header["board"], header["rules"])
+            self._described, self._name = (str(header["board"]), str(header["rules"])), name
         except (ValueError, KeyError, TypeError, AttributeError):
             raise CorruptionError(f"{name} is damaged: cannot read its header") from None
+
+    @property
+    def rules(self) -> Rules:
+        try:
+            return Rules.described(*self._described)
         except InputError as error:
-            raise InputError(f"{name} is for other rules: {error}") from None
+            raise InputError(f"{self._name} is for other rules: {error}") from None
 
     @cached_property
     def pages(self) -> dict[bytes, bytes]:

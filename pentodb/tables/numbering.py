@@ -15,7 +15,7 @@ from pentodb.game.arrays.rules import Flags, Numbers, array_rules
 from pentodb.game.game import Game
 from pentodb.native.arguments import Column, Matrix, Packed
 from pentodb.native.library import load
-from pentodb.tables.pages import NUMBER_BYTES, SLOTS
+from pentodb.tables.packing import NUMBER_BYTES, SLOTS
 
 MOST_SLOTS, MOST_ROWS = 1 << 31, 1 << 24
 NO_SLOT = -1

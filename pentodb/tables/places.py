@@ -11,7 +11,7 @@ from itertools import accumulate
 
 from pentodb.game.bits import each_bit
 from pentodb.game.game import RULES_KEPT, Game
-from pentodb.tables.pages import SLOTS, page_key
+from pentodb.tables.packing import SLOTS, page_key
 
 
 class Places:

@@ -15,7 +15,7 @@ from pentodb.rules import Rules
 if TYPE_CHECKING:  # a lookup must not load NumPy, nor pay for tables where there are none
     from pentodb.game.arrays.rules import Numbers
     from pentodb.records.arrays import Records
-    from pentodb.tables.pages import Totals
+    from pentodb.tables.packing import Totals
 
 
 class Tables(ABC):
@@ -52,7 +52,7 @@ class Tables(ABC):
             or ply in self._hidden
         ):
             return None
-        from pentodb.tables.pages import value_in
+        from pentodb.tables.packing import value_in
         from pentodb.tables.places import places
 
         place = places(self.rules).of(state)
@@ -64,13 +64,17 @@ class Tables(ABC):
             return None
         import numpy as np
 
+        from pentodb.game.arrays.rules import plies_of
         from pentodb.records.arrays import Records
         from pentodb.tables.numbering import NO_SLOT, numbering
-        from pentodb.tables.values import values_at
+        from pentodb.tables.page_arrays import values_at
 
+        asked = plies_of(states)
+        if not any(ply in asked for ply in plies):
+            return None
         found = Records.of(self.rules, states, origin=Origin.TABLE)
         for ply in plies:
-            if len(rows := np.flatnonzero(found.ply == ply)):
+            if len(rows := np.flatnonzero(asked == ply)):
                 slots = (numbers := numbering(self.rules, ply)).slots_of(states[rows])
                 rows, slots = rows[slots != NO_SLOT], slots[slots != NO_SLOT]
                 pages = numbers.page_of(slots)
@@ -85,7 +89,7 @@ class Tables(ABC):
             return
         from pentodb.records.arrays import Records
         from pentodb.tables.numbering import numbering
-        from pentodb.tables.values import values_in
+        from pentodb.tables.page_arrays import values_in
 
         for first, last in (numbers := numbering(self.rules, ply)).spans():
             if any(packed := self.read(numbers.keys[first:last])):
@@ -93,6 +97,14 @@ class Tables(ABC):
                 values = values_in(numbers, first, packed)
                 found = Records.of(self.rules, states, values, origin=Origin.TABLE)
                 yield found[found.is_known & is_used]
+
+    def prepare(self) -> None:
+        """Compiles and loads now what the first lookups would."""
+        for ply in self.plies():
+            from pentodb.tables.numbering import numbering
+
+            keys = numbering(self.rules, ply).keys
+            self.read(keys[:1])
 
     def tally(self) -> Tally:
         return Tally(

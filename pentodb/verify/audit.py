@@ -1,4 +1,4 @@
-"""Takes the chosen records through the levels."""
+"""Runs the checks of each level on the records that are in scope."""
 
 from collections.abc import Iterable, Iterator
 from itertools import chain
@@ -49,7 +49,7 @@ class Audit:
         if not self._scope.proves:
             self._check_scope(None)
             return
-        # An unreachable scheduler should not wait for the reading to end.
+        # Connect first, so that a bad scheduler is reported before all the records are read.
         with open_runner(workers, self._scope.scheduler) as runner, open_scratch() as scratch:
             proof = Proof(
                 self.rules, self._scores, self.evidence, self.findings, scratch, self.totals
@@ -116,7 +116,7 @@ class Audit:
         yield from drawn.chunks(CHUNK)
 
     def _finish(self, proof: Proof, runner: Runner) -> set[Goal]:
-        """Also checks what is leaned on elsewhere: the book, or what a build has just added."""
+        """Checks the records out of scope that the proof relies on, then searches all goals."""
         self._check(proof.ledger.collect(self.evidence, self.findings), proof)
         return proof.search(runner, self._progress)
 

@@ -31,7 +31,7 @@ class Logic:
         self._scores = Scores(rules, lengths=True)
 
     def check(self, records: Records) -> Records:
-        """Takes sound records. Returns those that the rules allow, to be put to the proof."""
+        """Takes undamaged records. Returns those that the rules allow, for the proof level."""
         records = self._check_endings(self._check_moves(records))
         self._check_other_sources(records)
         self._check_behind_moves(records[records.has_move])
@@ -75,7 +75,7 @@ class Logic:
                     self._findings.add_false(LOGIC, records.at(row), fact)
 
     def _check_behind_moves(self, records: Records) -> None:
-        """A record's move gets what the record says: no less, and no more."""
+        """The position after a record's move must bear out its value and length."""
         children = self._evidence.find(self._rules.after(records.states, records.move))
         (low, high), (child_low, child_high) = self._scores.of(records), self._scores.of(children)
         for row in np.flatnonzero((-child_low < low) | (high < -child_high)):
@@ -87,7 +87,7 @@ class Logic:
             self._findings.add_false(LOGIC, record, fact, child)
 
     def check_parents(self, records: Records) -> None:
-        """No move gets more than a record says.
+        """No child may give its parent a better result than the parent's record says.
 
         A position has few parents and many children, so each pair is looked at from the child.
         """
@@ -102,7 +102,7 @@ class Logic:
                 self._findings.add_false(LOGIC, parents.at(row), fact, child)
 
     def _check_defences(self, losses: Records) -> None:
-        """Some move of a loss lasts as long as it says. One look at a child settles most."""
+        """Some move of a loss must last as long as stored. Usually the first one tried does."""
         low, _ = self._scores.of(losses)
         losses = losses[self._scores.plies_to_decide(low - 1, plies(losses.states)) > 0]
         losses = self._undefended(losses, 1)

@@ -26,7 +26,15 @@ from tests.support.databases import (
     values,
     write_book,
 )
-from tests.support.games import classes, classes_after, is_won, position, true_values, winning_move
+from tests.support.games import (
+    classes,
+    classes_after,
+    is_won,
+    last_moves,
+    position,
+    true_values,
+    winning_move,
+)
 
 
 def counted(report):
@@ -34,7 +42,7 @@ def counted(report):
 
 
 def resume_points(store):
-    return [name for name in store.database.note_names() if name.startswith("build")]
+    return [key for keys, _ in store.database.entries(b"note/build", b"note/c") for key in keys]
 
 
 def interrupt_after(monkeypatch, batches):
@@ -100,7 +108,7 @@ def test_a_loss_settles_its_parents_at_once(tmp_path):
             steps.add(as_array(rules, [record]))
         assert len(steps.commit()) >= 10
         for state, won in values(store).items():
-            assert won or all(store.get(state ^ m).move for m in rules.last_moves(state))
+            assert won or all(store.get(state ^ m).move for m in last_moves(rules, state))
 
 
 def test_a_finished_ply_is_counted_exactly_and_is_complete_at_once(tmp_path, monkeypatch):

@@ -6,7 +6,7 @@ from pentodb.build import frontier
 from pentodb.build.frontier import Frontier
 from pentodb.game.arrays.rules import array_rules
 from pentodb.rules import Rules
-from tests.support.games import classes_after, position
+from tests.support.games import classes_after, last_moves, position
 
 CASES = [
     *[("3x5", "start", depth) for depth in range(4)],
@@ -58,7 +58,7 @@ def test_parents_agree_with_forward_moves():
     children = [state | chance.choice(rules.legal(state)) for state in parents]
     for child in children:
         forward = {m for m in rules.placements if m & child == m and child ^ m in level}
-        assert rules.last_moves(child) == forward
+        assert last_moves(rules, child) == forward
         steps = array_rules(rules).parents(array_rules(rules).rows([child]))
         assert sorted(rules.placements[move] for move in steps.moves) == sorted(forward)
-    assert any(len(rules.last_moves(child)) > 3 for child in children)
+    assert any(len(last_moves(rules, child)) > 3 for child in children)

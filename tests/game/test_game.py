@@ -4,7 +4,7 @@ from hypothesis import strategies as st
 
 from pentodb import InputError
 from pentodb.rules import Rules
-from tests.support.games import random_position
+from tests.support.games import last_moves, random_position
 from tests.support.known import known
 
 RULES = Rules()
@@ -49,7 +49,7 @@ def test_symmetry_and_notation_hold_on_any_board(size, seed, plies):
     assert rules.parse(str(position)) == position
     assert rules.position_of(position.state).state == position.state
     moves = {move.state for move in position.moves}
-    assert moves <= rules.last_moves(position.state)
+    assert moves <= last_moves(rules, position.state)
     for turn, image in enumerate(symmetry.images(position.state)):
         assert symmetry.canonical(image) == min(symmetry.images(position.state))
         assert symmetry.undo(turn, image) == position.state

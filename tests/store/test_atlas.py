@@ -6,9 +6,10 @@ import pytest
 
 from pentodb import CorruptionError, Pentodb, Rules, Value
 from pentodb.store.shipped import atlas
-from pentodb.store.shipped.atlas import ATLAS, COSTLY_SECONDS, Entry, read_atlas, write_atlas
+from pentodb.store.shipped.atlas import ATLAS, COSTLY_SECONDS, Entry, read_atlas
 from tests.support.known import KNOWN
 from tools.atlas_pages import pages
+from tools.make_atlas import write_atlas
 
 
 @pytest.fixture

@@ -6,7 +6,6 @@ import lmdb
 import numpy as np
 
 from pentodb import Pentodb, Rules, Value
-from pentodb.exchange import book_writing
 from pentodb.game.arrays.rules import array_rules
 from pentodb.game.bits import ply_of
 from pentodb.records.arrays import Records
@@ -16,6 +15,7 @@ from pentodb.store.lmdb.encoding import Codec
 from pentodb.store.shipped.book import Book
 from pentodb.store.store import Store
 from tests.support.games import SMALL, classes, is_won, winning_move
+from tools import book_writing
 
 
 def record_of(state, move, origin, nodes=0):

@@ -112,3 +112,9 @@ def classes(ply):
 
 def true_values(rules, to_ply):
     return {s: is_won(rules, s) for ply in range(to_ply + 1) for s in classes_after(rules, 0, ply)}
+
+
+def last_moves(rules, state):
+    """The moves that can have led here. Each gives a parent, `state ^ move`."""
+    hand = rules.hand_at(ply_of(state) - 1)
+    return {move for cut in rules.cuts(state) for move in cut if move & hand}

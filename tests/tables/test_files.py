@@ -1,5 +1,6 @@
 """Tables in files, in the package, and when they are false or damaged."""
 
+import json
 import random
 import shutil
 from pathlib import Path
@@ -11,7 +12,7 @@ from pentodb import CorruptionError, InputError, Pentodb
 from pentodb.store.lmdb.tables import PAGES
 from pentodb.store.shipped import book, tables
 from pentodb.tables.file import write_table
-from pentodb.tables.pages import Page
+from pentodb.tables.packing import Page
 from pentodb.tables.places import places
 from tests.support.commands import cli_json, refusal
 from tests.support.databases import falsified, make_database, true_records, write_book
@@ -52,6 +53,13 @@ def test_a_table_goes_through_a_file_whole(db):
     assert Pentodb("copy").stats().tables == db.stats().tables
     assert "--ply N" in refusal("export", "b.table", "--db", "db")
     assert "4x5 board, not 5x5" in refusal("import", "a.table", "--db", "other", "--board", "5x5")
+
+
+def test_a_table_adds_only_notes_which_every_release_passes_over(db):
+    keys = [key for keys, _ in db._store.database.entries() for key in keys]
+    others = [key for key in keys if not key.startswith(b"note/") and key != b"tally"]
+    assert len(others) == db.stats().positions and any(key.startswith(PAGES) for key in keys)
+    assert json.loads(Path("db/pentodb.json").read_text())["format"] == 1
 
 
 def test_a_ply_filters_other_exports(db, caplog):

@@ -13,7 +13,7 @@ from pentodb.verify.solver import levels
 from pentodb.verify.solver.root import OVER, find_winner
 from pentodb.verify.solver.rules import game_of, own_rules
 from tests.support.commands import python
-from tests.support.games import late_position, random_position, states_along
+from tests.support.games import last_moves, late_position, random_position, states_along
 from tests.support.known import known
 from tests.support.truths import every_kind_of_rules
 
@@ -69,7 +69,7 @@ def test_both_sets_of_rules_agree(rules):
     assert sorted(zip(sources.tolist(), mine.states(parents), strict=True)) == sorted(
         (row, canonical(state ^ move))
         for row, state in enumerate(states[:9])
-        for move in rules.last_moves(state)
+        for move in last_moves(rules, state)
     )
 
 

@@ -25,7 +25,7 @@ from tests.support.databases import (
     verify,
     write_book,
 )
-from tests.support.games import SMALL, classes, winning_move
+from tests.support.games import SMALL, classes, last_moves, winning_move
 
 pytestmark = pytest.mark.usefixtures("isolated")
 
@@ -71,7 +71,7 @@ def test_a_bad_checksum_names_the_position_and_is_repaired(db):
     edit_raw(db, lambda t: t.put(key, b"\1" + t.get(key)[1:-1] + b"?"))
     assert found(verify(db, level="records")) == [("records", name(state))]
     assert found(verify(db, name(state))) == [("records", name(state))]
-    gone = {0, state} | {canonical(move) for move in SMALL.last_moves(state)}
+    gone = {0, state} | {canonical(move) for move in last_moves(SMALL, state)}
     assert verify(db, repair=True).removed == len(gone)
     assert stored(db).keys() == {record.state for record in true_records(0, 1, 2)} - gone
 

@@ -74,7 +74,9 @@ def _replay(step: int) -> tuple[Cost, Cost]:
                 helped.append(time.process_time() - started)
         if state in waiting:
             lost = state | move
-            for parent in {canonical(lost ^ last) for last in RULES.last_moves(lost)} & waiting:
+            for parent in {
+                canonical(lost ^ last) for cut in RULES.cuts(lost) for last in cut
+            } & waiting:
                 waiting.remove(parent)
                 open_pairs.close(arrays.rows([parent]))
     return (len(plain), sum(plain)), (len(helped), sum(helped))

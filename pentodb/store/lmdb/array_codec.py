@@ -16,7 +16,7 @@ from pentodb.rules import Rules
 from pentodb.store.lmdb.encoding import Codec
 
 Keys = NDArray[np.bytes_]
-"""Of one length, so NumPy compares and sorts them as LMDB does."""
+"""Keys all have one length, so NumPy compares and sorts them as LMDB does."""
 
 _LONGEST_VALUE = 18
 
@@ -39,7 +39,7 @@ def key_order(keys: Keys) -> Numbers:
 
 
 def firsts(keys: NDArray) -> NDArray[np.bool_]:
-    """Which of some sorted keys differ from the one before."""
+    """Marks the first of each run of equal keys."""
     return np.concatenate([[True], keys[1:] != keys[:-1]])[: len(keys)]
 
 
@@ -62,7 +62,7 @@ class ArrayCodec:
         return keys
 
     def join_keys(self, keys: Sequence[bytes]) -> Keys:
-        """One of another length is made to fit, and so will not decode."""
+        """Puts keys in one array. A key of another length becomes zeros, which do not decode."""
         size = self._codec.key_bytes
         if set(map(len, keys)) - {size}:
             keys = [key if len(key) == size else bytes(size) for key in keys]

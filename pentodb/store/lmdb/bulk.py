@@ -27,7 +27,7 @@ _BYTES_A_RECORD = 100
 
 
 class Problem(NamedTuple):
-    """An entry that is no sound record. Its state is known only if its key is intact."""
+    """A damaged entry. Its state is known only if its key is intact."""
 
     key: bytes
     state: int | None
@@ -35,7 +35,7 @@ class Problem(NamedTuple):
 
 
 def distinct(records: Records) -> tuple[Keys, Records]:
-    """One record for each state, in the order of their keys. The first stays, and is tightened."""
+    """One record for each state, in the order of their keys. Later ones narrow the first."""
     keys = array_codec(records.rules).keys(records.matrix)
     order = key_order(keys)
     keys, records = keys[order], records[order]

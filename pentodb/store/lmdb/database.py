@@ -1,6 +1,6 @@
 """The database: single records, their totals, and notes. `Bulk` moves many records at once."""
 
-from collections.abc import Collection, Iterator
+from collections.abc import Iterator
 from operator import methodcaller
 from pathlib import Path
 
@@ -89,7 +89,7 @@ class Database:
             yield keys, values
 
     def read_entry(self, key: bytes) -> bytes:
-        """As the file is now, and empty if it is missing."""
+        """An entry's raw value, read afresh; empty if it is missing."""
         return self.environment.read(lambda transaction: transaction.get_many([key], True))[0]
 
     def tally(self) -> Tally:
@@ -102,7 +102,7 @@ class Database:
         transaction.put_many([TALLY], [self.codec.seal(TALLY, tally.to_bytes())])
 
     def count_edit(self, transaction: Transaction) -> None:
-        """An import, a merge or a repair. No earlier check of the database covers what it did."""
+        """Counts an import, a merge or a repair, so that earlier checks no longer count."""
         edits = int(self.unseal(_EDITS, transaction.get(_EDITS)) or 0)
         transaction.put_many([_EDITS], [self.codec.seal(_EDITS, b"%d" % (edits + 1))])
 
@@ -122,10 +122,6 @@ class Database:
             self.environment.write(
                 lambda transaction: transaction.put_many([key], [value]), len(value)
             )
-
-    def note_names(self) -> Collection[str]:
-        keys = (key for keys, _ in self.entries(NOTE, NOTE + END) for key in keys)
-        return [key.removeprefix(NOTE).decode(errors="replace") for key in keys]
 
     def unseal(self, key: bytes, value: bytes) -> bytes:
         """A note's value without its checksum; empty if it is missing."""

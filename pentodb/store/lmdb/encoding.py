@@ -30,7 +30,7 @@ def ply_prefix(ply: int) -> bytes:
 
 
 class Codec:
-    """For one set of rules. They seed the checksum, so that no others read the values."""
+    """For one set of rules. They seed the checksum, so other rules' records fail it."""
 
     def __init__(self, rules: Rules) -> None:
         self.seed = rules.width << 8 | rules.height
@@ -42,7 +42,7 @@ class Codec:
         self._moves = (None, *rules.placements)
 
     def key_of(self, state: int) -> bytes:
-        """The state itself ends the key, so that two states with one hash never meet."""
+        """The state itself ends the key, so two states with one hash get different keys."""
         exact = state.to_bytes(self.state_bytes)
         return _PLY_PREFIXES[ply_of(state)] + xxh32_digest(exact) + exact
 

@@ -60,7 +60,7 @@ def open_environment(folder: Path, is_intact: IsIntact) -> "Environment":
 
 
 class Transaction:
-    """LMDB's own, behind the guard. Lists of keys are in order."""
+    """An LMDB transaction whose pages the guard checks first. Lists of keys must be sorted."""
 
     def __init__(self, raw: Any, environment: "Environment", commit: int) -> None:
         self._raw, self._environment, self._commit = raw, environment, commit
@@ -75,7 +75,7 @@ class Transaction:
         return self.get_many([key])[0]
 
     def get_many(self, keys: Sequence[bytes], strict: bool = False) -> list[bytes]:
-        """Each value, empty if missing. If `strict`, one that damage may hide is an error."""
+        """Each value, empty if missing. If `strict`, a miss in a damaged page is an error."""
         for leaf in self._admit(keys):
             asked = keys[bisect_left(keys, leaf.low) : bisect_left(keys, leaf.high)]
             if strict and not set(asked) <= set(compress(leaf.keys, leaf.values)):
@@ -113,7 +113,7 @@ class Transaction:
 
 
 class _Overtaken(Exception):
-    """Two commits came after the transaction's own, whose header is therefore gone."""
+    """LMDB keeps the headers of two commits, and newer ones have replaced this transaction's."""
 
 
 class Environment:
@@ -132,7 +132,7 @@ class Environment:
 
     def serves(self, folder: Path) -> bool:
         with suppress(OSError):
-            # Read second: another thread may close the file, and then its inode may be reused.
+            # Stat first: another thread may close the file, and then its inode may be reused.
             asked, opened = (folder / DATA).stat(), self._opened
             if opened and os.path.samestat(asked, opened):
                 self.folder, self._path = folder, str(folder / DATA)
@@ -224,7 +224,7 @@ class Environment:
         return self._handle
 
     def _newest(self) -> Snapshot:
-        """With no transaction to hold it, a writer may change what is being read."""
+        """The last commit. It tries again, since a writer may change the pages as it reads."""
         for tries_left in reversed(range(_TRIES)):
             try:
                 newest = snapshots(self._file.fileno())[0]
@@ -251,7 +251,7 @@ class Environment:
             raise DatabaseError(f"cannot write to the database {self.folder}: it is read-only")
 
     def get(self, key: bytes) -> bytes | None:
-        """`read` of one key, strictly, and with less overhead."""
+        """One value, or None. It is quicker than `read` if the key's page has been checked."""
         with self.lock:
             if self.guard.knows(key):
                 try:
@@ -272,7 +272,7 @@ class Environment:
                 except lmdb.MapResizedError:  # another process has grown the file
                     with self._alone():
                         self._reserve(0)
-                except lmdb.ReadersFullError:  # each is there for a moment, unless it was killed
+                except lmdb.ReadersFullError:  # a slot soon frees up, unless its reader was killed
                     with self.lock:
                         self._open().reader_check()
                     time.sleep(0.001)

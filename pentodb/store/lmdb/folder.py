@@ -62,7 +62,7 @@ def _parse_label(folder: Path, text: bytes) -> Rules:
 
 
 def identity(rules: Rules) -> dict[str, object]:
-    """What a label or a book's header says that it is, in the oldest format that can hold it."""
+    """The format, board and rules for a label or a book. The format is the oldest that will do."""
     return {
         "format": 1 if rules.is_classic else 2,
         "board": rules.board,

@@ -9,7 +9,7 @@ from pentodb.store.lmdb.environment import Transaction
 from pentodb.store.lmdb.pages import END
 from pentodb.store.lmdb.tables import PAGES, read_totals, write_totals
 from pentodb.tables.numbering import numbering
-from pentodb.tables.pages import Page, Totals
+from pentodb.tables.packing import Page, Totals
 from pentodb.tables.places import places
 
 

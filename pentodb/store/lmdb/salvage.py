@@ -24,7 +24,7 @@ from pentodb.store.lmdb.folder import DATA, LOCK
 from pentodb.store.lmdb.pages import Damage, Snapshot, snapshots
 from pentodb.store.lmdb.tables import PAGES, add_pages
 from pentodb.tables.numbering import numbering
-from pentodb.tables.pages import Page
+from pentodb.tables.packing import Page
 
 _CHUNK = 50_000
 
@@ -104,7 +104,7 @@ def _copy(file: int, new: Database) -> tuple[int, int]:
 
 
 def _entries_in(page: bytes, codec: Codec) -> Iterator[tuple[bytes, bytes]]:
-    """Whatever the page's own header says, a record is known by its checksum."""
+    """Finds records by their checksums, since the page's header may be damaged."""
     size = codec.key_bytes
     # What LMDB puts before a record: the value's size, no flags, and the key's size.
     for node in re.finditer(rb"[\x06-\x20]\0{5}" + re.escape(size.to_bytes(2, "little")), page):
@@ -129,7 +129,7 @@ def _is_in_tree(snapshot: Snapshot | None, number: int, key: bytes) -> bool:
 
 
 def _add(bulk: Bulk, records: Records, disputed: set[int]) -> int:
-    """Halves the records until those that contradict others stand alone."""
+    """Adds all but the records that contradict others, which it finds by halving."""
     try:
         return len(bulk.add(records))
     except ConflictError:

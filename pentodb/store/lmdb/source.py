@@ -19,6 +19,8 @@ if TYPE_CHECKING:
     from pentodb.game.arrays.rules import Numbers
     from pentodb.records.arrays import Records
 
+_MANY = 5000
+
 
 class DatabaseSource:
     name, has_lengths = "database", True
@@ -61,9 +63,20 @@ class DatabaseSource:
         return database.get(state) if database else None
 
     def find(self, states: Numbers) -> Records | None:
+        import numpy as np
+
+        from pentodb.game.arrays.rules import plies_of
         from pentodb.store.lmdb.bulk import Bulk
 
-        return Bulk(database).find(states) if (database := self.current()) else None
+        if not (database := self.current()):
+            return None
+        # A ply that is kept as a table often has no record, which the totals show at once.
+        if (
+            len(states) >= _MANY
+            and not np.isin(plies_of(states), list(database.tally().plies)).any()
+        ):
+            return None
+        return Bulk(database).find(states)
 
     def records(self, ply: int) -> Iterable[Records]:
         from pentodb.store.lmdb.bulk import Bulk

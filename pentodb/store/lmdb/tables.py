@@ -14,7 +14,7 @@ from pentodb.tables.source import Tables
 
 if TYPE_CHECKING:
     from pentodb.tables.numbering import Numbering
-    from pentodb.tables.pages import Page, Totals
+    from pentodb.tables.packing import Page, Totals
 
 TOTALS = NOTE + b"tables"
 PAGES = NOTE + b"table/"
@@ -72,7 +72,7 @@ def join_pages(
     pages: Mapping[bytes, Page],
 ) -> int:
     """Adds values to a table of so many positions, which it makes if need be. Returns how many."""
-    from pentodb.tables.pages import Page, Totals
+    from pentodb.tables.packing import Page, Totals
 
     every = read_totals(database, transaction)
     totals = before = every.get(ply, Totals(positions))
@@ -93,7 +93,7 @@ def join_pages(
 def refuse_disputes(rules: Rules, key: bytes, given: Page, held: Page, holder: str) -> None:
     if disputed := given.disputed(held):
         from pentodb.tables.numbering import numbering
-        from pentodb.tables.pages import value_in
+        from pentodb.tables.packing import value_in
 
         numbers, slot = numbering(rules, key[0]), disputed.bit_length() - 1
         start = numbers.pages[numbers.keys.index(key)]
@@ -119,7 +119,7 @@ def write_totals(database: Database, transaction: Transaction, totals: dict[int,
 def read_totals(database: Database, within: Transaction | None = None) -> dict[int, Totals]:
     if not (value := within.get(TOTALS) if within else database.read_entry(TOTALS)):
         return {}
-    from pentodb.tables.pages import Totals
+    from pentodb.tables.packing import Totals
 
     return {
         int(ply): Totals(**row) for ply, row in json.loads(database.unseal(TOTALS, value)).items()

@@ -3,7 +3,6 @@
 Lines of tab-separated fields, and last a checksum of them. See docs/format.md.
 """
 
-from collections.abc import Iterable
 from functools import cache, cached_property
 from pathlib import Path
 from typing import TYPE_CHECKING, NamedTuple
@@ -11,7 +10,6 @@ from typing import TYPE_CHECKING, NamedTuple
 from xxhash import xxh3_128_hexdigest
 
 from pentodb.errors import CorruptionError, DatabaseError
-from pentodb.files import replacing
 from pentodb.game.board import CELL, cell_name, cell_point
 from pentodb.game.value import UNKNOWN, Value
 from pentodb.records.record import Origin, Record
@@ -24,11 +22,11 @@ if TYPE_CHECKING:
 
 COSTLY_SECONDS = 10
 ATLAS = Path(__file__).with_name("atlas.tsv")
-_CHECKSUM = "# checksum xxh3-128:"
+CHECKSUM = "# checksum xxh3-128:"
 
 
 class Entry(NamedTuple):
-    """An open one has the value UNKNOWN. `checked` is the level of `verify` that it has passed."""
+    """If unsolved, its value is UNKNOWN. `checked` is the level of `verify` that it has passed."""
 
     rules: str
     value: Value
@@ -88,7 +86,7 @@ class Atlas:
 @cache
 def read_atlas(path: Path) -> dict[str, Entry]:
     try:
-        body, _, checksum = path.read_text(encoding="utf-8", errors="replace").rpartition(_CHECKSUM)
+        body, _, checksum = path.read_text(encoding="utf-8", errors="replace").rpartition(CHECKSUM)
     except OSError as error:
         raise DatabaseError(f"cannot read the atlas {path}: {error.strerror}") from None
     if xxh3_128_hexdigest(body.encode()) != checksum.strip():
@@ -101,10 +99,3 @@ def read_atlas(path: Path) -> dict[str, Entry]:
         rules: Entry(rules, Value(value), move, float(seconds), checked)
         for rules, value, move, seconds, checked in rows
     }
-
-
-def write_atlas(path: Path, entries: Iterable[Entry]) -> None:
-    body = "".join("\t".join(map(str, row)) + "\n" for row in [Entry._fields, *entries])
-    with replacing(path) as draft:
-        draft.write_text(f"{body}{_CHECKSUM}{xxh3_128_hexdigest(body.encode())}\n", "utf-8")
-    read_atlas.cache_clear()

@@ -92,7 +92,7 @@ class Book:
 
     @cached_property
     def _keys_of_lines(self) -> set[bytes]:
-        """So that the lines cost the many lookups past them next to nothing."""
+        """The few keys past the whole plies. A set rules out the rest without a binary search."""
         return set(map(self._key_at, self._rows[self._find(_PAST_THE_WHOLE_PLIES) :]))
 
     def find(self, states: "Numbers") -> "Records | None":

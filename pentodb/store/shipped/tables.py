@@ -14,7 +14,7 @@ from pentodb.tables.source import Tables
 
 if TYPE_CHECKING:
     from pentodb.tables.file import TableFile
-    from pentodb.tables.pages import Totals
+    from pentodb.tables.packing import Totals
 
 FOLDER = Path(__file__).with_name("parts")
 
@@ -40,7 +40,7 @@ class ShippedTables(Tables):
         return list(map(_read_part, self._paths.get(ply, ())))
 
     def totals(self) -> dict[int, Totals]:
-        from pentodb.tables.pages import Totals
+        from pentodb.tables.packing import Totals
 
         columns = {
             ply: zip(*(part.totals for part in self.parts(ply)), strict=True) for ply in self._plies

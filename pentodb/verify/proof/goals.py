@@ -1,4 +1,4 @@
-"""What must be true for a record to be, and what stored records say about that.
+"""Turns each record into goals to prove, less those that other records already show.
 
 A record's `high` needs that no move beats it. Its `low` needs that its move gets as much, so that
 no reply beats the negative; or, without a move, that some move gets as much. Records lean only on
@@ -27,11 +27,11 @@ class Goal(NamedTuple):
 class Needs(NamedTuple):
     goals: list[Goal]
     records: Records  # for each goal, the record that needs it
-    leaned_on: Records  # the records behind moves, where those save a goal
+    leaned_on: Records  # the stored children that make a goal needless
 
 
 class Children(NamedTuple):
-    """One for each class of moves."""
+    """A position's children, up to symmetry."""
 
     moves: Numbers
     records: Records
@@ -43,7 +43,7 @@ class Reduction:
         self._rules, self._scores, self._evidence = rules, scores, evidence
 
     def needs(self, records: Records) -> Needs:
-        """Of canonical records, whose moves are legal."""
+        """The goals of some records, which are canonical and have legal moves."""
         low, high = self._scores.of(records)
         moving = records.has_move
         behind = self._evidence.find(

@@ -24,7 +24,7 @@ _SOLVER_SOURCE = "verify/solver/*.py", "verify/scores.py", "verify/proof/searche
 
 
 class Fact(NamedTuple):
-    """`winner` beats the bar. If it is None, `losers` do not; and None stands for every move."""
+    """The move `winner` beats the bar; or else `losers` do not, where None means every move."""
 
     state: int
     bar: int

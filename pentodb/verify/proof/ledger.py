@@ -1,4 +1,4 @@
-"""Which records are leaned on, and which have been taken up, each with its bounds.
+"""Tracks the records that a proof relies on (leans on), and those that it has checked (taken).
 
 The bounds matter: the book, or a build that is running, may know more than a record that was read.
 """
@@ -49,7 +49,7 @@ class Ledger:
         return self._scratch.execute(f"SELECT count(*) FROM ledger WHERE {_OWED}").fetchone()[0]
 
     def collect(self, evidence: Evidence, findings: Findings) -> Iterator[Records]:
-        """Takes up, and yields, all that is leaned on but not taken, until no more comes."""
+        """Yields the records that are relied on but not yet checked, until there are none."""
         after = b""
         while rows := self._owed(after) or self._owed(b""):
             blobs, *bounds = zip(*rows, strict=True)

@@ -57,11 +57,11 @@ class OpenGoals:
         )
 
     def hardest(self) -> Iterator[Item]:
-        """Of each position's goals, those that leave nothing to do for the others."""
+        """Each position's hardest goals. Proving those proves its others."""
         return self._items(f"min({_EASE}) FROM goals GROUP BY state, beats", ())
 
     def next_easier(self, goal: Goal) -> Iterator[Item]:
-        """One goal, or none."""
+        """The goal of the same position to try if this one is false, if there is one."""
         ease = goal.bar * (1 - 2 * goal.beats)
         return self._items(
             f"{_EASE} AS ease FROM goals WHERE state = ? AND beats = ? AND ease > ?"

@@ -85,7 +85,7 @@ class Proof:
         return bool(serve.any())
 
     def search(self, runner: Runner, progress: Progress) -> set[Goal]:
-        """Settles the goals so far. A false one is its records' fault; others are returned."""
+        """Settles the goals so far. Returns the false ones that no record is to blame for."""
         unclaimed = set()
 
         def failed(goal: Goal, winner: int | None) -> None:

@@ -21,7 +21,7 @@ def records_below(
     findings: Findings,
     tick: Callable[[], None],
 ) -> Iterator[Records]:
-    """The root's own record too.
+    """Yields the root's record, and those that its proof relies on.
 
     The walk goes on through one unstored position, as the search of it would use what follows.
     """

@@ -1,4 +1,4 @@
-"""What Python and the verifier's compiled code both know: the rules' tables, and the levels.
+"""What Python and the verifier's compiled code both know: the rules as arrays, and the levels.
 
 The search has one level of 32-bit words for each ply below the root. A level lists the moves that
 fit in one position, those of the player to move first. Its offsets:
@@ -25,11 +25,11 @@ from typing import NamedTuple
 
 from pentodb.native.arguments import Column, Matrix
 
-PIECES = 1  # the word of a state that holds them
+PIECES = 1  # the word of a state that has the used pieces
 MOST_WORDS, MOST_PIECES = 5, 64
 
 
-class Tables(NamedTuple):
+class Lookups(NamedTuple):
     moves: Matrix
     symmetries: Matrix  # for each, where every bit goes
     starts: Column  # where each piece's moves start, and where the last one's end

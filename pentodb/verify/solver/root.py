@@ -14,7 +14,7 @@ from pentodb.verify.solver import levels
 from pentodb.verify.solver.rules import OwnRules
 
 OVER = -1
-"""In place of a move: the player has what he wants without one, as the game has ended."""
+"""Returned in place of a winning move if the game is over, and won by the player to move."""
 
 _CACHE_LINE = 64
 
@@ -62,7 +62,7 @@ def find_winner(
     address, forgets = root.ctypes.data, _memory.learnt_for != (rules, state, left)
     _memory.learnt_for = rules, state, left
     row = rules.rows([state])[0]
-    count = code.enter(address, rules.tables, row, left, misere, stalling, forgets, listed)
+    count = code.enter(address, rules.lookups, row, left, misere, stalling, forgets, listed)
     legal = listed[: root[levels.OWN]]
     if not left or not len(legal):
         return Outcome(OVER if misere else None)

@@ -16,7 +16,7 @@ from pentodb.game.pieces import PENTOMINOES, Shape
 from pentodb.native.arguments import Column, Matrix, Packed
 from pentodb.native.library import Library, load
 from pentodb.rules import Rules
-from pentodb.verify.solver.levels import PIECES, Tables
+from pentodb.verify.solver.levels import PIECES, Lookups
 
 # The eight matrices (a, b, c, d) that take (x, y) to (ax + by, cx + dy) and keep the grid.
 _MATRICES = [m for s, t in product((1, -1), repeat=2) for m in ((s, 0, 0, t), (0, s, t, 0))]
@@ -74,7 +74,7 @@ def _turned(points: Iterable[tuple[int, int]]) -> Iterator[list[tuple[int, int]]
 
 
 class OwnRules:
-    """Methods take tables whose rows begin with a state."""
+    """Methods take matrices whose rows begin with a state."""
 
     def __init__(self, game: Game) -> None:
         self.game = game
@@ -108,7 +108,7 @@ class OwnRules:
         self._hands = np.array([first, ~first] if hand else [-1, -1], np.int64)
         pieces = [move[0] - 64 * PIECES for move in needs]
         starts = np.searchsorted(pieces, np.arange(len(game.shapes) + 1))
-        self.tables = Packed(Tables(self.move_rows, np.array(symmetries), starts, self._hands))
+        self.lookups = Packed(Lookups(self.move_rows, np.array(symmetries), starts, self._hands))
 
     @property
     def _code(self) -> Library:
@@ -131,7 +131,7 @@ class OwnRules:
 
     def canonical(self, rows: Matrix) -> Matrix:
         """Each state's least image under the symmetries of the board with its holes."""
-        self._code.turn_to_least(self.tables, least := self._copy(rows))
+        self._code.turn_to_least(self.lookups, least := self._copy(rows))
         return least
 
     def after(self, rows: Matrix, moves: Column) -> Matrix:
@@ -146,14 +146,16 @@ class OwnRules:
     def count_moves(self, rows: Matrix, both_hands: bool = False, enough: int = _EVERY) -> Column:
         """The legal moves, or those that either player has room for. It stops at `enough`."""
         counts = np.empty(len(rows), np.int64)
-        self._code.list_moves(self.tables, self._copy(rows), both_hands, enough, counts, counts[:0])
+        self._code.list_moves(
+            self.lookups, self._copy(rows), both_hands, enough, counts, counts[:0]
+        )
         return counts
 
     def steps(self, rows: Matrix, enough: int = _EVERY) -> tuple[Column, Column]:
         """For each legal move, up to `enough` a state: its row, and its number."""
         counts = np.empty(len(rows), np.int64)
         moves = np.empty(len(rows) * min(enough, len(self.moves)), np.int64)
-        total = self._code.list_moves(self.tables, self._copy(rows), 0, enough, counts, moves)
+        total = self._code.list_moves(self.lookups, self._copy(rows), 0, enough, counts, moves)
         return np.repeat(np.arange(len(rows)), counts), moves[:total]
 
     def children(self, state: int) -> dict[int, int]:
@@ -192,6 +194,8 @@ class OwnRules:
         count = plies(rows).sum() * (1 + 3 * every)
         while True:
             found, efforts = np.empty((count, 2), np.int64), np.full(len(rows), _EFFORT[every])
-            count = self._code.list_cuts(self.tables, self._copy(rows), every, efforts, room, found)
+            count = self._code.list_cuts(
+                self.lookups, self._copy(rows), every, efforts, room, found
+            )
             if count <= len(found):
                 return found[:count].T, efforts < 0

@@ -56,7 +56,7 @@ from pentodb.verify.solver.levels import (
     TAG,
     WEIGHT,
     WORST_WEIGHT,
-    Tables,
+    Lookups,
 )
 
 _NUMBER = SPAN - 1
@@ -213,12 +213,12 @@ def _winner(level: Any, tries: int, stop: int) -> int:
 
 
 @compiled
-def _list_moves(tables: Any, state: Any, hand: int, listed: Any, count: int) -> int:
+def _list_moves(lookups: Any, state: Any, hand: int, listed: Any, count: int) -> int:
     """Adds to `listed` the moves of a hand that fit."""
-    for number in range(len(tables.moves)):
-        move = row_of(tables.moves, number)
+    for number in range(len(lookups.moves)):
+        move = row_of(lookups.moves, number)
         clash = move[PIECES] & ~hand
-        for word in range(tables.moves.shape[1]):
+        for word in range(lookups.moves.shape[1]):
             clash |= move[word] & state[word]
         listed[count] = number
         count += not clash
@@ -226,16 +226,16 @@ def _list_moves(tables: Any, state: Any, hand: int, listed: Any, count: int) -> 
 
 
 @compiled
-def _write_needs(level: Any, tables: Any, listed: Any) -> int:
+def _write_needs(level: Any, lookups: Any, listed: Any) -> int:
     """Numbers afresh the cells and pieces that the moves need. Returns where their columns end."""
-    words, renumbered, used = tables.moves.shape[1], scratch(_MOST_BITS), 0
+    words, renumbered, used = lookups.moves.shape[1], scratch(_MOST_BITS), 0
     for bit in range(64 * words):
         renumbered[bit] = NONE
     for place in range(read(level, COUNT)):
         for column in range(2 * words):
             level[NEEDS + column * COLUMN + place] = 0
         for word in range(words):
-            rest = tables.moves[listed[place], word]
+            rest = lookups.moves[listed[place], word]
             while rest:
                 bit = 64 * word + first_bit(rest)
                 if renumbered[bit] == NONE:
@@ -250,7 +250,7 @@ def _write_needs(level: Any, tables: Any, listed: Any) -> int:
 @entry
 def enter(
     address: int,
-    tables: Tables,
+    lookups: Lookups,
     state: Column,
     left: int,
     misere: int,
@@ -260,14 +260,14 @@ def enter(
 ) -> int:
     """Makes a state the root, and has its moves `listed`. Returns how many, even if too many."""
     level, turn = words_at(address), count_bits(state[PIECES]) & 1
-    hands = tables.hands[0] != tables.hands[1]
-    count = own = _list_moves(tables, state, tables.hands[turn], listed, left - left)
+    hands = lookups.hands[0] != lookups.hands[1]
+    count = own = _list_moves(lookups, state, lookups.hands[turn], listed, left - left)
     if hands:
-        count = _list_moves(tables, state, tables.hands[1 - turn], listed, own)
+        count = _list_moves(lookups, state, lookups.hands[1 - turn], listed, own)
     level[COUNT], level[OWN] = count, own
     if count > MAX_MOVES:
         return count
-    end = _write_needs(level, tables, listed)
+    end = _write_needs(level, lookups, listed)
     for place in range(count):
         level[TAG + place] = place * SPAN
     for depth in range(left + 1):

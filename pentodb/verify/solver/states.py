@@ -10,7 +10,7 @@ from pentodb.native.functions import compiled, entry, inlined
 from pentodb.native.intrinsics import lowest_bit, popcount
 from pentodb.native.memory import address_of, row_of, scratch
 from pentodb.native.memory import words as words_at
-from pentodb.verify.solver.levels import MOST_WORDS, PIECES, Tables
+from pentodb.verify.solver.levels import MOST_WORDS, PIECES, Lookups
 
 _NONE = -1
 _MOST_BITS = 64 * MOST_WORDS
@@ -36,14 +36,14 @@ def _is_less(one: Any, other: Any, words: int) -> bool:
 
 
 @entry
-def turn_to_least(tables: Tables, rows: Matrix) -> int:
+def turn_to_least(lookups: Lookups, rows: Matrix) -> int:
     words, given, image = rows.shape[1], scratch(MOST_WORDS), scratch(MOST_WORDS)
     for row in range(len(rows)):
         least = row_of(rows, row)
         for word in range(words):
             given[word] = least[word]
-        for turn in range(len(tables.symmetries)):
-            goes_to = row_of(tables.symmetries, turn)
+        for turn in range(len(lookups.symmetries)):
+            goes_to = row_of(lookups.symmetries, turn)
             for word in range(MOST_WORDS):
                 image[word] = 0
             for word in range(words):
@@ -60,22 +60,22 @@ def turn_to_least(tables: Tables, rows: Matrix) -> int:
 
 @entry
 def list_moves(
-    tables: Tables, rows: Matrix, both_hands: int, enough: int, counts: Column, found: Column
+    lookups: Lookups, rows: Matrix, both_hands: int, enough: int, counts: Column, found: Column
 ) -> int:
     """Counts each row's moves, and lists as many of them all as there is room for."""
     total = 0
     for row in range(len(rows)):
         state, before = row_of(rows, row), total
-        hand = -1 if both_hands else tables.hands[popcount(state[PIECES]) & 1]
-        for piece in range(len(tables.starts) - 1):
+        hand = -1 if both_hands else lookups.hands[popcount(state[PIECES]) & 1]
+        for piece in range(len(lookups.starts) - 1):
             if not (hand & ~state[PIECES]) >> piece & 1:
                 continue
-            for number in range(tables.starts[piece], tables.starts[piece + 1]):
+            for number in range(lookups.starts[piece], lookups.starts[piece + 1]):
                 if total - before == enough:
                     break
                 if total < len(found):
                     found[total] = number
-                total += not _shared(row_of(tables.moves, number), state, 0, rows.shape[1])
+                total += not _shared(row_of(lookups.moves, number), state, 0, rows.shape[1])
         counts[row] = total - before
     return total
 
@@ -142,7 +142,7 @@ def _cut(
 
 @entry
 def list_cuts(
-    tables: Tables, rows: Matrix, every: int, efforts: Column, room: Matrix, found: Matrix
+    lookups: Lookups, rows: Matrix, every: int, efforts: Column, room: Matrix, found: Matrix
 ) -> int:
     """Each row with each move of one cut of it, or of `every` cut; with all that lie within it, if
     its effort runs out. Returns how many, even if more than `found` holds.
@@ -152,12 +152,12 @@ def list_cuts(
     total, marks, listed = 0, row_of(room, 0), row_of(room, 1)
     for row in range(len(rows)):
         state, count = row_of(rows, row), np.int64(0)
-        for piece in range(len(tables.starts) - 1):
+        for piece in range(len(lookups.starts) - 1):
             if state[PIECES] >> piece & 1:
-                for number in range(tables.starts[piece], tables.starts[piece + 1]):
+                for number in range(lookups.starts[piece], lookups.starts[piece + 1]):
                     listed[count] = number
-                    count += not _shared(row_of(tables.moves, number), state, -1, rows.shape[1])
-        _cut(tables.moves, state, listed, count, every, marks, row_of(efforts, row))
+                    count += not _shared(row_of(lookups.moves, number), state, -1, rows.shape[1])
+        _cut(lookups.moves, state, listed, count, every, marks, row_of(efforts, row))
         for place in range(count):
             if marks[listed[place]] or efforts[row] < 0:
                 if total < len(found):

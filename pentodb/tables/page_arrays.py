@@ -8,7 +8,7 @@ from numpy.typing import NDArray
 from pentodb.game.arrays.rules import Numbers
 from pentodb.records.arrays import DRAWN, LOST, OPEN, WON, Records
 from pentodb.tables.numbering import Numbering
-from pentodb.tables.pages import PLANE_BYTES, SLOTS, Page, planes_of
+from pentodb.tables.packing import PLANE_BYTES, SLOTS, Page, planes_of
 
 Values = NDArray[np.int8]
 

@@ -115,10 +115,18 @@ class Numbering:
         return sum(int(np.count_nonzero(listing.is_used)) for listing in listings)
 
     def part(self, number: int, parts: int) -> tuple[int, int]:
-        """The first page of one of so many equal parts, counted from 1; and that of the next."""
-        slots = [self.size * (number - 1) // parts, self.size * number // parts]
-        first, last = np.searchsorted(self.pages, slots).tolist()
-        return first, last
+        """The first page of one of so many parts, counted from 1; and that of the next.
+
+        The parts are about equal. Since a block shares proofs, a cut moves to one's end if near.
+        """
+
+        def cut(number: int) -> int:
+            slot = self.size * number // parts
+            nearest = self.blocks[np.abs(self.blocks - slot).argmin()]
+            is_near = 2 * parts * abs(nearest - slot) < self.size
+            return int(np.searchsorted(self.pages, nearest if is_near else slot))
+
+        return cut(number - 1), cut(number)
 
     def page_of(self, slots: NDArray[np.integer]) -> Numbers:
         return np.searchsorted(self.pages, slots, "right") - 1

@@ -35,6 +35,13 @@ def test_a_block_of_many_pages():
         assert places(Rules()).of(state) == (numbers.keys[page], slot)
 
 
+@pytest.mark.parametrize("parts", [1, 3, 128, 1000, 20_000])
+def test_the_parts_follow_each_other(parts):
+    numbers = numbering(Rules(), 3)
+    firsts, lasts = zip(*(numbers.part(k + 1, parts) for k in range(parts)), strict=True)
+    assert (*firsts, len(numbers.keys)) == (0, *lasts) and list(lasts) == sorted(lasts)
+
+
 def test_a_ply_too_large_to_number_is_refused_with_its_size(tmp_path):
     with pytest.raises(
         InputError, match=r"ply 4 is too large.* about [789],\d00,000,000 positions"

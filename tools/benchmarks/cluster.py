@@ -22,7 +22,7 @@ from pentodb.build.run import BuildReport
 from pentodb.rules import Rules
 from pentodb.solve.kernel import kernel_for
 
-WORKERS = 2
+WORKERS, MANY_WORKERS = 2, 1000
 
 
 def run(quick: bool) -> None:
@@ -66,20 +66,20 @@ def _cheap_searches() -> None:
 
 
 def _table_writer(seconds: float) -> None:
-    """Its jobs are as long as they would be with so many workers, though there are only two."""
-    for workers in (WORKERS, 1000):
-        pace = max(table_builder.JOB_SECONDS, workers / table_builder.WORKERS_A_SECOND)
+    """Short jobs against long ones tell what a job costs the writer, and what it needs anyway."""
+    paces, busy = (table_builder.JOB_SECONDS, MANY_WORKERS / table_builder.WORKERS_A_SECOND), []
+    for pace in paces:
         with (
             tempfile.TemporaryDirectory() as name,
             loopback_cluster(Path(name), WORKERS) as (address, _),
             mock.patch.object(table_builder, "JOB_SECONDS", pace),
         ):
             report, cpu = _build(Path(name, "db"), seconds + 2 * pace, address, table=True)
-        print(
-            f"a table, in jobs of {pace} s: {_rate([report]):.0f} searches/s; the writer is busy "
-            f"{cpu / report.seconds:.1%} of the time, "
-            f"so it feeds {WORKERS * report.seconds / cpu:.0f} workers"
-        )
+        busy.append(cpu / report.seconds)
+        print(f"a table, in jobs of {pace} s: the writer is busy {busy[-1]:.1%} of the time")
+    a_job = (busy[0] - busy[1]) / (WORKERS / paces[0] - WORKERS / paces[1])
+    spare = 1 - busy[1] + a_job * WORKERS / paces[1]
+    print(f"{1000 * a_job:.0f} ms a job, which feeds {spare / a_job * paces[1]:.0f} workers")
 
 
 def _rate(reports: list[BuildReport]) -> float:

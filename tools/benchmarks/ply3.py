@@ -12,12 +12,12 @@ from pentodb.tables.numbering import numbering
 from tools.ship_table import PARTS
 
 RULES = Rules()
+PART = 45  # one whole block: the F near the centre, which takes about a quarter of a CPU-hour
 SAMPLE = 10_000
 
 
 def run(quick: bool) -> None:
-    """The part takes about an hour of one core."""
-    shard = 1, 100_000 if quick else PARTS
+    shard = (5000, 15_000) if quick else (PART, PARTS)
     with tempfile.TemporaryDirectory() as folder, Pentodb(folder, book=False) as db:
         db.build(3, table=True, shard=shard, time_limit=0.01)  # counts the ply, and compiles
         started = time.process_time()

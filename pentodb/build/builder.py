@@ -46,8 +46,11 @@ def build(
         run = (TableBuild if table else _RecordBuild)(store, order, runner, progress)
         if length:
             recheck_imported_lengths(store, range(start.ply, order.ply + 1))
+        # All compiling comes before the clock starts.
+        store.prepare()
+        run.buffer.find(run.buffer.arrays.rows([start.state]))
         if scheduler is None:
-            kernel_for(start.rules).prepare(length)  # before the clock starts
+            kernel_for(start.rules).prepare(length)
         return run.until(deadline)
 
 

@@ -63,6 +63,16 @@ def set_version(client, version, workers=None):
     client.run(pretend, workers=workers)
 
 
+def test_a_cluster_builds_a_table(tmp_path, client):
+    with opened(tmp_path, "4x5") as store:
+        report = builder.build(
+            store, position("4x5"), 2, table=True, scheduler=client.scheduler.address
+        )
+        assert report.complete and report.searched
+        truth = true_values(store.rules, 2)
+        assert {state: store.get(state).value == "win" for state in truth} == truth
+
+
 def test_a_cluster_build_survives_a_killed_worker(tmp_path, client, monkeypatch):
     monkeypatch.setattr(builder, "LARGEST_BATCH", 32)
     monkeypatch.setattr("pentodb.build.run.PROGRESS_SECONDS", -1)

@@ -30,7 +30,9 @@ def make_answer(
     position: Position, known: Known, moves: Iterable[MoveValue] | None = None, legal_moves: int = 0
 ) -> Answer:
     value, move, source, _, _ = known
-    return Answer(
+    # A frozen dataclass sets its fields one by one, which would be a tenth of a whole lookup.
+    answer = object.__new__(Answer)
+    vars(answer).update(
         position=str(position),
         ply=position.ply,
         to_move=position.to_move,
@@ -42,7 +44,9 @@ def make_answer(
         moves=None if moves is None else in_listing_order(moves),
         _position=position,
         plies_left=known.plies_left,
+        line=None,
     )
+    return answer
 
 
 def look_up(store: Store, position: Position, *, moves: bool = False, line: bool = False) -> Answer:

@@ -2,7 +2,7 @@ import signal
 
 import pytest
 
-from pentodb.store.shipped import atlas, book
+from pentodb.store.shipped import atlas, book, tables
 from tests.support.known import ROOT
 
 
@@ -21,7 +21,8 @@ def ctrl_c_reaches_children():
 
 @pytest.fixture
 def isolated(tmp_path, monkeypatch):
-    """An empty working folder, and no atlas, and no books but those that the test writes."""
+    """An empty working folder, and nothing shipped but what the test writes."""
     monkeypatch.chdir(tmp_path)
     monkeypatch.setattr(book, "FOLDER", tmp_path)
+    monkeypatch.setattr(tables, "FOLDER", tmp_path / "parts")
     monkeypatch.setattr(atlas, "read_atlas", lambda _: {})

@@ -1,60 +1,72 @@
-"""Puts the finished parts of a table into the package: `python -m tools.ship_table --db PATH`.
+"""Builds the parts of ply 3 that the package lacks: `python -m tools.ship_table [PART]...`.
 
-Part K of N is what `pentodb build --ply 3 --table --shard K/N` builds. A part that is shipped
+Each is put into the package once the verifier has proved a sample of it. A part that is there
 already is left as it is, so each file is committed once.
 """
 
-from contextlib import closing
+import shutil
+import tempfile
 from pathlib import Path
 
 import click
 
+from pentodb import Pentodb, PentodbError
 from pentodb.cli import options
-from pentodb.errors import PentodbError
+from pentodb.cli.progress import ProgressDisplay
 from pentodb.files import writing
 from pentodb.store.shipped.tables import part_path
-from pentodb.store.store import Store
 from pentodb.tables.file import write_table
 from pentodb.tables.numbering import numbering
 from pentodb.tables.packing import Page
+from pentodb.tables.source import Tables
+from pentodb.verify.scope import sample_size
 
 PLY, PARTS = 3, 128
 
 
-def ship(db: str | None, ply: int, parts: int) -> list[Path]:
-    written = []
-    with closing(Store(db, None, book=False)) as store:
-        store.require()
-        numbers, totals = numbering(store.rules, ply), store.tables.totals().get(ply)
-        for number in range(1, parts + 1):
-            path, (first, last) = (
-                part_path(store.rules, ply, number, parts),
-                numbers.part(number, parts),
-            )
-            keys = numbers.keys[first:last]
-            pages = list(map(Page.unpacked, store.tables.read(keys)))
-            known = sum(page.known.bit_count() for page in pages)
-            if (
-                totals
-                and known
-                and not path.exists()
-                and known == numbers.count_classes(first, last)
-            ):
-                path.parent.mkdir(exist_ok=True)
-                with writing(path) as file:
-                    write_table(
-                        file, store.rules, ply, totals.positions, zip(keys, pages, strict=True)
-                    )
-                written.append(path)
-    return written
+def ship(db: Pentodb, ply: int, shard: tuple[int, int]) -> str:
+    """Returns a line that says what it did."""
+    path = part_path(db.rules, ply, *shard)
+    if path.exists():
+        return f"{path.name} is there already"
+    built = db.build(ply, table=True, shard=shard)
+    with tempfile.TemporaryDirectory() as folder:
+        draft = Path(folder, path.name)
+        if _write_part(db._store.tables, ply, shard, draft) != built.positions:
+            raise PentodbError(f"{path.name} is not finished")
+        # Without the book, whose values the proof would otherwise take on trust.
+        with Pentodb(Path(folder, "db"), book=False) as empty:
+            checked = empty.verify(file=draft, sample=sample_size(built.positions))
+        if not checked.ok:
+            raise PentodbError(f"{path.name} fails its check: {checked.faults[0]}")
+        path.parent.mkdir(exist_ok=True)
+        with draft.open("rb") as source, writing(path) as file:
+            shutil.copyfileobj(source, file)
+    return (
+        f"Wrote {path.name}: {built.positions:,} positions in {path.stat().st_size:,} bytes, "
+        f"of which {checked.records:,} were proved again"
+    )
+
+
+def _write_part(tables: Tables, ply: int, shard: tuple[int, int], path: Path) -> int:
+    """Returns the number of its values."""
+    numbers = numbering(tables.rules, ply)
+    keys = numbers.keys[slice(*numbers.part(*shard))]
+    pages = zip(keys, map(Page.unpacked, tables.read(keys)), strict=True)
+    with path.open("wb") as file:
+        return write_table(file, tables.rules, ply, tables.totals()[ply].positions, pages)[0].known
 
 
 @click.command(help=__doc__)
+@click.argument("parts", nargs=-1, type=click.IntRange(1, PARTS))
 @options.db_option
-def main(db: str | None) -> None:
+def main(parts: tuple[int, ...], db: str | None) -> None:
     try:
-        for path in ship(db, PLY, PARTS):
-            click.echo(f"Wrote {path}: {path.stat().st_size:,} bytes")
+        with ProgressDisplay() as progress, Pentodb(db, progress=progress) as work:
+            for number in parts or range(1, PARTS + 1):
+                done = ship(work, PLY, (number, PARTS))
+                progress.clear()
+                click.echo(done)
     except PentodbError as error:
         raise click.ClickException(str(error)) from None
 

@@ -12,6 +12,7 @@ from pentodb.jobs import Runner, open_runner
 from pentodb.progress import Progress
 from pentodb.records.arrays import OPEN, Records
 from pentodb.rules import Rules
+from pentodb.store.shipped.tables import ShippedTables
 from pentodb.verify.checks import Logic, check_records
 from pentodb.verify.evidence import Evidence
 from pentodb.verify.findings import Findings
@@ -21,7 +22,7 @@ from pentodb.verify.proof.scratch import open_scratch
 from pentodb.verify.proof.settling import Totals
 from pentodb.verify.proof.support import records_below
 from pentodb.verify.scans import CHUNK, scan_book, scan_database, scan_tables
-from pentodb.verify.scope import Scope
+from pentodb.verify.scope import Scope, sample_size
 from pentodb.verify.scores import Scores
 from pentodb.verify.solver.rules import game_of, own_rules, ply
 
@@ -40,7 +41,7 @@ class Audit:
         if scope.position is not None:
             self._root = self.rules.canonical(self.rules.rows([scope.position.state]))
         self.totals = Totals()
-        self.records = self.population = self.assumed = 0
+        self.records = self.population = self.assumed = self.sampled = 0
         self.has_bounds = False
         self.value: Value | None = None
         self.plies_left: int | None = None
@@ -68,6 +69,7 @@ class Audit:
 
     def _check_scope(self, proof: Proof | None) -> None:
         book, database, sample = self.evidence.book, self.evidence.database, self._scope.sample
+        own, shipped = self.evidence.own_tables, self.evidence.shipped_tables
         parts: Iterable[Records] = ()
         if self._root is not None:
             parts = records_below(
@@ -75,16 +77,14 @@ class Audit:
             )
         elif self._scope.book and book:
             parts = scan_book(book, self.findings)
-            for tables in self.evidence.tables:
-                if sample:
-                    parts = chain(parts, scan_tables(tables, self.findings))
-                else:  # proving all of one would take days
-                    self._check(scan_tables(tables, self.findings), None)
-        elif database:
-            parts = chain(
-                scan_database(database, self.findings),
-                scan_tables(self.evidence.tables[0], self.findings),
-            )
+            if shipped and sample:
+                parts = chain(parts, scan_tables(shipped, self.findings))
+            elif shipped:
+                self._check(scan_tables(shipped, self.findings), None)
+                if proof:
+                    self._prove_samples(shipped, proof)
+        elif database and own:
+            parts = chain(scan_database(database, self.findings), scan_tables(own, self.findings))
         self._check(parts if sample is None else self._draw(parts, sample), proof)
         if self._scope.checks_logic and self._root is None and not sample and book and database:
             self._logic.check_parents(book.arrays.records())
@@ -100,6 +100,15 @@ class Audit:
                 proof.ledger.take(records)
                 proof.add(sound, self._tick)
             self._tick()
+
+    def _prove_samples(self, tables: ShippedTables, proof: Proof) -> None:
+        """Proving all of a shipped table would take weeks, so each part gives a sample."""
+        for part in tables.each_part():
+            [(depth, totals)] = part.totals().items()
+            for records in self._draw(part.records(depth), sample_size(totals.known)):
+                self.sampled += len(records)
+                proof.ledger.take(records)
+                proof.add(records, self._tick)
 
     def _draw(self, parts: Iterable[Records], count: int) -> Iterator[Records]:
         """A uniform sample of the records."""

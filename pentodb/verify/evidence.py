@@ -6,6 +6,7 @@ from pentodb.rules import Rules
 from pentodb.store.lmdb.bulk import Bulk, Problem
 from pentodb.store.lmdb.database import Database
 from pentodb.store.shipped.book import Book
+from pentodb.store.shipped.tables import ShippedTables
 from pentodb.store.sources import Source, joined
 from pentodb.tables.source import Tables
 from pentodb.verify.findings import Findings
@@ -18,7 +19,12 @@ class Evidence:
         self._rules, self._findings = rules, findings
         self.database: Database | None = None
         self.book: Book | None = None
-        self.tables: list[Tables] = []
+        self.own_tables: Tables | None = None
+        self.shipped_tables: ShippedTables | None = None
+
+    @property
+    def tables(self) -> list[Tables]:
+        return [*filter(None, [self.own_tables, self.shipped_tables])]
 
     def find(self, states: Numbers) -> Records:
         """As a query gives it, but an unreadable record is a finding, and not an error."""

@@ -76,8 +76,8 @@ def _audit(store: Store, scope: Scope, workers: int | None, progress: Progress) 
         if not scope.book:
             store.require()
             store.warn_of_splits(f'verify --level {scope.level} --db "$split"')
-            evidence.database, evidence.tables = store.database, [store.tables]
-        evidence.tables += filter(None, [store.shipped_tables])
+            evidence.database, evidence.own_tables = store.database, store.tables
+        evidence.shipped_tables = store.shipped_tables
         edition = edition_of(evidence.database) if evidence.database and scope.is_whole else None
         audit.run(workers)
         finished = True
@@ -97,8 +97,11 @@ def _report(store: Store, scope: Scope, audit: Audit, finished: bool, removed: i
     not_checked = scope.not_checked(audit.population, audit.assumed, audit.has_bounds)
     if count := audit.findings.too_crowded:
         not_checked.append(f"whether a game reaches positions too crowded to cut up ({count:,})")
-    if scope.book and scope.proves and scope.is_whole and evidence.tables:
-        not_checked.append("whether the other values of the shipped table are true (--sample does)")
+    if audit.sampled:
+        not_checked.append(
+            "whether the shipped table's values are true, but for those that the book rests on "
+            f"and a sample of {audit.sampled:,} with seed {scope.seed}"
+        )
     if not finished:
         checked, not_checked = [], ["anything past the damage, which ended the check"]
     elif not scope.book and scope.position is None:

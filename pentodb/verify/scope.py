@@ -6,6 +6,7 @@ from pentodb.errors import InputError
 from pentodb.rules import Position
 from pentodb.verify.report import LEVELS, PROOF, RECORDS
 
+SAMPLED_ONE_IN = 312  # of the values of a shipped table: over 200,000 in all of ply 3
 _CHECKS = (
     "each record decodes, has its checksum, is a canonical position, and is under its own key",
     "each move is legal, and no value or length contradicts a stored parent, child or the book",
@@ -17,6 +18,11 @@ _OMISSIONS = (
     "whether moves are legal and records agree with each other (--level logic does)",
     "whether the values are true (--level proof does)",
 )
+
+
+def sample_size(values: int) -> int:
+    """How many of a shipped part's values are proved again."""
+    return -(-values // SAMPLED_ONE_IN)
 
 
 @dataclass(frozen=True)

@@ -10,14 +10,12 @@ import pytest
 
 from pentodb import CorruptionError, InputError, Pentodb
 from pentodb.store.lmdb.tables import PAGES
-from pentodb.store.shipped import book, tables
 from pentodb.tables.file import write_table
 from pentodb.tables.packing import Page
 from pentodb.tables.places import places
 from tests.support.commands import cli_json, refusal
-from tests.support.databases import falsified, make_database, true_records, write_book
+from tests.support.databases import falsified, make_database, true_records
 from tests.support.games import SMALL, classes, is_won
-from tools.ship_table import ship
 
 LIVE = next(s for s in classes(2) if is_won(SMALL, s) and SMALL.count_legal(s) > 3)
 
@@ -158,31 +156,3 @@ def test_a_flipped_bit_is_an_error_and_never_a_wrong_value(isolated):
                     assert db.stats().tables[0].known > 0 and db.build(3, table=True).complete
                     assert (db.values(batch) == truth).all()
     assert errors > 5
-
-
-def test_the_shipped_parts_answer_but_only_those_who_ask_get_all_of_them(
-    isolated, monkeypatch, tmp_path
-):
-    monkeypatch.setattr(tables, "FOLDER", tmp_path / "parts")
-    write_book(book.book_path(SMALL), SMALL, true_records(0, 1))
-    Pentodb("work", rules=SMALL, book=False).build(3, table=True)
-    assert len(ship("work", 3, 4)) == 4 and ship("work", 3, 4) == []
-    tables.part_path(SMALL, 3, 4, 4).unlink()
-    batch = SMALL.pack(map(SMALL.position_of, classes(3)))
-    with Pentodb(":memory:", rules=SMALL) as db:
-        [table] = db.stats().tables
-        assert (table.source, table.positions) == (
-            "book",
-            len(classes(3)),
-        ) and 0 < table.known < len(batch)
-        assert (db.values(batch, search=True) == Pentodb("work").values(batch)).all()
-    with Pentodb(":memory:", rules=SMALL) as db:
-        position = next(p for p in SMALL.unpack(batch) if p.count_moves())
-        assert db.query(position).source == "table"
-        assert Pentodb(rules=SMALL, book=False).query(position).value == "unknown"
-        assert sum(len(rows) for rows, _ in db.arrays()) == db.stats().book.positions
-        assert sum(len(rows) for rows, _ in db.arrays(3)) == table.known
-        assert db.export_to("a.tsv", book=True).positions == db.stats().book.positions
-        assert db.export_to("a.table", book=True, ply=3).positions == table.known
-        assert db.verify(book=True).records == table.known + db.stats().book.positions
-        assert db.verify(book=True, sample=50).ok

@@ -3,7 +3,8 @@
 from __future__ import annotations
 
 import os
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
+from copy import copy
 from functools import cache
 from pathlib import Path
 from typing import TYPE_CHECKING
@@ -36,20 +37,29 @@ class ShippedTables(Tables):
     def plies(self) -> Sequence[int]:
         return self._plies
 
-    def parts(self, ply: int) -> list[TableFile]:
+    def each_part(self) -> Iterator[Tables]:
+        """A view of each file alone."""
+        for ply, paths in self._paths.items():
+            for path in paths:
+                view = copy(self)
+                view._paths, view._plies = {ply: [path]}, [ply]
+                yield view
+
+    def _files(self, ply: int) -> list[TableFile]:
         return list(map(_read_part, self._paths.get(ply, ())))
 
     def totals(self) -> dict[int, Totals]:
         from pentodb.tables.packing import Totals
 
         columns = {
-            ply: zip(*(part.totals for part in self.parts(ply)), strict=True) for ply in self._plies
+            ply: zip(*(part.totals for part in self._files(ply)), strict=True)
+            for ply in self._plies
         }
         return {ply: Totals(next(each)[0], *map(sum, each)) for ply, each in columns.items()}
 
     def read(self, keys: Sequence[bytes]) -> list[bytes]:
         pages: dict[bytes, bytes] = {}
-        for part in self.parts(keys[0][0]) if keys else ():
+        for part in self._files(keys[0][0]) if keys else ():
             if part.keys[0] <= keys[-1] and keys[0] <= part.keys[-1]:
                 pages |= {key: part.pages[key] for key in keys if key in part.pages}
         return [pages.get(key, b"") for key in keys]

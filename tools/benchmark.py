@@ -22,6 +22,7 @@ SECTIONS = [
     "retrograde",
     "ply3",
     "tables",
+    "shipped",
     "verifier",
     "cluster",
     "explore",

@@ -1,18 +1,15 @@
 """Lookups, exchange, checks and builds, against the same in the release, which git provides."""
 
-import subprocess
-import sys
 import tempfile
 from pathlib import Path
 
 from pentodb import Pentodb, Rules
 from tools.benchmarks.baseline import ROOT
 from tools.benchmarks.process import measure
-from tools.benchmarks.releases import RELEASE, release_and_now, variables_for
+from tools.benchmarks.releases import RELEASE, release_and_now, seconds_for, variables_for
 from tools.benchmarks.sampling import fill_with_proofs
 
 FILE_LINES = 100_000
-_WORKLOADS = Path(__file__).with_name("workloads.py")
 
 
 def run(quick: bool) -> None:
@@ -26,7 +23,7 @@ def run(quick: bool) -> None:
             print(f"{db.stats().positions:,} records; seconds{RELEASE:>14}       now  ratio")
 
         def compare(name: str, turns: int = 1) -> None:
-            rounds = [[_seconds(tree, name, folder) for tree in trees] for _ in range(turns)]
+            rounds = [[seconds_for(tree, name, folder) for tree in trees] for _ in range(turns)]
             _report(name, *map(min, zip(*rounds, strict=True)))
 
         compare("query")
@@ -36,17 +33,12 @@ def run(quick: bool) -> None:
         compare("tile", 3)
         for build in ["build 4x5 3"] if quick else ["build 5x5 5", "build 7x6 2"]:
             compare(f"{build} 1")
-            rounds = [[_seconds(ROOT, f"{build} {n}", folder) for n in (1, 2)] for _ in range(2)]
+            rounds = [[seconds_for(ROOT, f"{build} {n}", folder) for n in (1, 2)] for _ in range(2)]
             one, two = map(min, zip(*rounds, strict=True))
             print(f"    on two cores: {one / two:.2f} times one")
         (folder / "long.txt").write_text("".join(lines) * 5)
         short, long = (_query_file(ROOT, folder, file)[1] for file in ("positions.txt", "long.txt"))
         print(f"query --file: {short:.0f} MiB, and {long:.0f} MiB with five times the lines")
-
-
-def _seconds(tree: Path, name: str, folder: Path) -> float:
-    command = [sys.executable, "-P", str(_WORKLOADS), name, str(folder)]
-    return float(subprocess.check_output(command, env=variables_for(tree)))
 
 
 def _query_file(tree: Path, folder: Path, file: str) -> tuple[float, float]:

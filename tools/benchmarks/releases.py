@@ -3,12 +3,14 @@
 import io
 import os
 import subprocess
+import sys
 import tarfile
 from pathlib import Path
 
 from tools.benchmarks.baseline import ROOT
 
 RELEASE = os.environ.get("PENTODB_RELEASE", "b42cbe8")
+_WORKLOADS = Path(__file__).with_name("workloads.py")
 
 
 def release_and_now(folder: Path, release: str = RELEASE) -> tuple[Path, Path]:
@@ -22,3 +24,9 @@ def release_and_now(folder: Path, release: str = RELEASE) -> tuple[Path, Path]:
 def variables_for(tree: Path) -> dict[str, str]:
     """The environment in which Python imports that tree's package."""
     return os.environ | {"PYTHONPATH": str(tree), "PYTHONDONTWRITEBYTECODE": ""}
+
+
+def seconds_for(tree: Path, workload: str, folder: Path) -> float:
+    """Runs one of `workloads.py` with that tree's package."""
+    command = [sys.executable, "-P", str(_WORKLOADS), workload, str(folder)]
+    return float(subprocess.check_output(command, env=variables_for(tree)))

@@ -1,6 +1,6 @@
 """Times one piece of work with whichever pentodb is on the path. It uses the public names alone.
 
-`python workloads.py NAME FOLDER` prints the seconds. `release.py` has filled the folder.
+`python workloads.py NAME FOLDER` prints the seconds. The caller has filled the folder.
 """
 
 import os
@@ -28,6 +28,10 @@ def prepare(name: str, folder: Path) -> Callable[[], object]:
         Pentodb(folder / "new/warm", board="4x5", workers=int(workers)).build(3)
         fresh = Pentodb(folder / "new/db", board=board, workers=int(workers))
         return lambda: fresh.build(int(ply))
+    if kind == "analyze":
+        first, *pairs = (folder / "pairs.txt").read_text().splitlines()
+        (fresh := Pentodb(folder / "new/db")).analyze(first)
+        return lambda: list(map(fresh.analyze, pairs))
     warm = Pentodb(folder / "new/warm", board="4x5", workers=1)
     warm.build(1)
     warm.export_to(folder / "new/warm.tsv")

@@ -6,6 +6,7 @@ from functools import cache
 from pentodb import Pentodb
 from pentodb.rules import Rules
 from pentodb.solve.kernel import kernel_for
+from pentodb.store.shipped import tables
 from pentodb.store.shipped.book import Book, book_path
 from pentodb.verify.solver.rules import own_rules
 from tests.support.databases import records_of, search
@@ -65,6 +66,7 @@ def test_agrees_with_orman_and_the_known_answers(tmp_path, monkeypatch):
 
 def test_each_opening_has_a_line_as_long_as_its_length(tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
+    monkeypatch.setattr(tables, "FOLDER", tmp_path / "parts")  # checking those takes minutes
     with Pentodb() as db:
         lengths = {opening.move: opening.plies_left for opening in db.openings()}
         for root in ["start", *lengths]:

@@ -1,0 +1,71 @@
+"""The parts of ply 3 that ship, against the census, the book and searches made here."""
+
+import json
+
+import numpy as np
+import pytest
+
+from pentodb import Pentodb, Rules
+from pentodb.game.arrays.rules import array_rules
+from pentodb.records.arrays import LOST, OPEN, WON, Records
+from pentodb.solve.kernel import kernel_for
+from pentodb.store.shipped.book import Book, book_path
+from pentodb.store.shipped.tables import FOLDER, ShippedTables, part_path
+from pentodb.tables.file import TableFile
+from pentodb.tables.numbering import numbering
+from tests.support.databases import records_of
+from tests.support.known import DOCS
+from tools.ship_table import PARTS, PLY
+
+RULES = Rules()
+TABLES = ShippedTables(RULES)
+SHIPPED = [k for k in range(1, PARTS + 1) if part_path(RULES, PLY, k, PARTS).exists()]
+
+
+@pytest.fixture(scope="module")
+def sample():
+    """Some positions of each part, with the table's values."""
+    numbers, chance, rows = numbering(RULES, PLY), np.random.default_rng(3), []
+    for number in SHIPPED:
+        start, end = numbers.pages[list(numbers.part(number, PARTS))]
+        for slot in chance.integers(start, end, 1 + 300 // len(SHIPPED)):
+            states, is_used = numbers.listing(slot, slot + 1)
+            rows.append(states[is_used])
+    return TABLES.find(np.concatenate(rows))
+
+
+def test_each_file_is_one_part_and_all_of_them_will_fit_in_8_mb():
+    numbers, paths = numbering(RULES, PLY), sorted(FOLDER.iterdir())
+    for number, path in zip(SHIPPED, paths, strict=True):
+        part = TableFile(path.read_bytes(), path)
+        assert set(part.pages) <= set(numbers.keys[slice(*numbers.part(number, PARTS))])
+    totals = TABLES.totals()[PLY]
+    assert sum(path.stat().st_size for path in paths) / totals.known * totals.positions < 8e6
+
+
+def test_its_ply_has_as_many_positions_as_the_census_counts():
+    census = json.loads((DOCS / "census.jsonl").read_text().splitlines()[PLY])
+    totals = TABLES.totals()[PLY]
+    assert totals.positions == census["classes"]
+
+
+def test_a_seeded_sample_equals_a_fresh_search(sample):
+    kernel_for(RULES).answer(searched := Records.of(RULES, sample.states))
+    assert set(sample.value) == {WON, LOST}
+    assert (sample.value == searched.value).all()
+
+
+def test_the_books_winning_moves_lead_to_losses():
+    pairs = records_of(Book(book_path(RULES), RULES), 2)
+    after = [RULES.symmetry.canonical(pair.state | pair.move) for pair in pairs if pair.move]
+    assert set(TABLES.find(array_rules(RULES).rows(after)).value) - {OPEN} == {LOST}
+
+
+def test_a_query_answers_from_it_and_a_win_has_a_winning_move(sample):
+    with Pentodb(":memory:") as db, Pentodb(":memory:", book=False) as alone:
+        for record in sample[::20]:
+            position = RULES.position_of(record.state)
+            answer = db.query(position)
+            assert (answer.value, answer.source) == (record.value, "table")
+            if answer.value == "win":
+                assert alone.solve(position.followed_by(answer.move)).value == "loss"

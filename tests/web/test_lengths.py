@@ -122,6 +122,10 @@ def test_the_books_lengths_add_up(visit, standard):
     expect(page.locator("#statistics-advice")).to_contain_text("build --ply N --length --db")
     expect(page.locator("#figures")).to_contain_text("positions in the book")
     expect(page.locator("figure", has_text="Book by ply")).not_to_contain_text("biased")
+    [table] = Pentodb(":memory:").stats().tables
+    row = page.locator("figure", has_text="Shipped table").locator("tbody tr")
+    expect(row.locator("td")).to_have_text(["", f"{table.wins:,}", f"{table.losses:,}"])
+    expect(row.locator("th")).to_have_text("3" if table.known == table.positions else "3 biased")
 
 
 def test_a_review_tells_a_slower_win_from_a_mistake(visit, empty):

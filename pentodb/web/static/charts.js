@@ -124,22 +124,23 @@ function openingLengths(openings) {
   return lengthChart("Openings by length", "For the first player, the opening included.", groups);
 }
 
-function plyChart(title, plies) {
+function plyChart(title, plies, lead = "") {
   const rows = plies.map((entry) => [
-    entry.label ?? `${entry.ply}`,
+    `${entry.ply}`,
     { win: entry.wins, ...(setup.draws && { draw: entry.draws }), loss: entry.losses },
     !isWhole(entry),
   ]);
   const note = rows.length
-    ? "A bar's length is its total on a log scale; its parts are in proportion."
+    ? `${lead}A bar's length is its total on a log scale; its parts are in proportion.`
     : "Empty so far. What the explorer proves is stored here.";
   return chart(title, plies.every(isWhole) ? note : `${note} ${BIASED}`, "Ply", rows, (total) => Math.log(1 + total));
 }
 
-function asPly(table) {
-  const complete = table.known === table.positions;
-  const share = complete ? "" : `, ${percent(table.known / table.positions)} known`;
-  return { ...table, complete, label: `${table.ply}${table.source === "book" ? ", shipped" : ""}${share}` };
+function tableChart(title, tables) {
+  const plies = tables.map((table) => ({ ...table, complete: table.known === table.positions }));
+  const share = ({ ply, known, positions }) => `Ply ${ply} is ${percent(known / positions)} known. `;
+  const shares = plies.filter(({ complete }) => !complete).map(share);
+  return plies.length > 0 && plyChart(title, plies, shares.join(""));
 }
 
 function openingChart(openings) {
@@ -170,8 +171,9 @@ keepFresh("statistics", async (signal) => {
   );
   const stored = [
     plyChart("Database by ply", plies),
+    tableChart("Tables by ply", tables.filter(({ source }) => source === "database")),
     book && plyChart("Book by ply", book.plies),
-    tables.length > 0 && plyChart("Tables by ply", tables.map(asPly)),
+    tableChart("Shipped table", tables.filter(({ source }) => source === "book")),
     plyLengths("Database by length", plies),
     book && plyLengths("Book by length", book.plies),
   ];

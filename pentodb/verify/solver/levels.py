@@ -40,7 +40,6 @@ SPAN = 4096
 MAX_MOVES = SPAN - 1  # so that no key is DONE by chance
 
 COUNT, OWN, LEFT, HANDS, MISERE, STALLS, END = range(7)
-TUNE = 16
 ROWS, OWN_ROWS, BITS = 32, 64, 96
 COLUMN = SPAN + 80  # room for a vector past the end, and a shift to other lines of the cache
 TAG, KEY, WEIGHT, NEEDS = (128 + column * COLUMN for column in range(4))

@@ -1,4 +1,4 @@
-"""Writes docs/results.md and its picture from the book: `python -m tools.make_results`."""
+"""Writes docs/results.md and its pictures from what is shipped: `python -m tools.make_results`."""
 
 import json
 import tempfile
@@ -15,6 +15,7 @@ from pentodb.solve.lookup import look_up
 from pentodb.store.shipped.book import Book, book_path
 from pentodb.store.store import Store
 from pentodb.studies.openings import Opening, list_openings
+from tools import third_moves_page
 from tools.records import book_records
 
 RULES = Rules()
@@ -42,6 +43,7 @@ def pages() -> dict[Path, str]:
         DOCS / "results.md": _page(book, openings, best),
         DOCS / "openings.svg": _picture(openings),
         DOCS / "best-game.svg": _game_picture(best),
+        third_moves_page.CHART: third_moves_page.chart(),
     }
 
 
@@ -84,7 +86,7 @@ def _page(book: Book, openings: list[Opening], best: Sequence[Move]) -> str:
     return f"""\
 # Results
 
-<!-- Written from the book by `python -m tools.make_results`. -->
+<!-- Written by `python -m tools.make_results`. -->
 
 On the 8×8 board the first player wins, and **best play lasts {len(best)} plies**.
 **{len(won)} of the {len(openings)} openings win**, and {len(lost)} lose.
@@ -112,6 +114,10 @@ The winner ends the game as early as he can, and the loser as late. We know of n
 `{" ".join(best)}`
 
 ![A game of best play](best-game.svg)
+
+## The third move
+
+{third_moves_page.section(pairs.total())}
 
 ## The size of the game
 

@@ -49,6 +49,12 @@ def test_its_ply_has_as_many_positions_as_the_census_counts():
     assert totals.positions == census["classes"]
 
 
+def test_the_results_were_counted_from_the_parts_that_ship():
+    counted = json.loads((DOCS / "third-moves.json").read_text())["triples"]
+    totals = TABLES.totals()[PLY]
+    assert counted == {name: getattr(totals, name) for name in ("positions", "known", "losses")}
+
+
 def test_a_seeded_sample_equals_a_fresh_search(sample):
     kernel_for(RULES).answer(searched := Records.of(RULES, sample.states))
     assert set(sample.value) == {WON, LOST}

@@ -43,6 +43,13 @@ def test_each_file_is_one_part_and_all_of_them_will_fit_in_8_mb():
     assert sum(path.stat().st_size for path in paths) / totals.known * totals.positions < 8e6
 
 
+def test_every_page_is_found_in_its_file_and_no_other_page_is():
+    files = (TableFile(path.read_bytes(), path) for path in FOLDER.iterdir())
+    pages = {key: page for file in files for key, page in file.pages.items()}
+    keys = numbering(RULES, PLY).keys
+    assert TABLES.read(keys) == [pages.get(key, b"") for key in keys]
+
+
 def test_its_ply_has_as_many_positions_as_the_census_counts():
     census = json.loads((DOCS / "census.jsonl").read_text().splitlines()[PLY])
     totals = TABLES.totals()[PLY]

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import os
+from bisect import bisect_left
 from collections.abc import Iterator, Sequence
 from copy import copy
 from functools import cache
@@ -28,10 +29,10 @@ class ShippedTables(Tables):
     def __init__(self, rules: Rules) -> None:
         super().__init__(rules)
         names = sorted(os.listdir(FOLDER)) if rules.is_classic and FOLDER.is_dir() else []
-        self._paths: dict[int, list[Path]] = {}
+        self._paths: dict[int, list[str]] = {}  # a Path is slow to compare
         for name in names:
             if name.startswith(f"{rules.board}-"):
-                self._paths.setdefault(int(name.split("-")[1]), []).append(FOLDER / name)
+                self._paths.setdefault(int(name.split("-")[1]), []).append(str(FOLDER / name))
         self._plies = list(self._paths)
 
     def plies(self) -> Sequence[int]:
@@ -45,32 +46,31 @@ class ShippedTables(Tables):
                 view._paths, view._plies = {ply: [path]}, [ply]
                 yield view
 
-    def _files(self, ply: int) -> list[TableFile]:
-        return list(map(_read_part, self._paths.get(ply, ())))
-
     def totals(self) -> dict[int, Totals]:
         from pentodb.tables.packing import Totals
 
         columns = {
-            ply: zip(*(part.totals for part in self._files(ply)), strict=True)
-            for ply in self._plies
+            ply: zip(*(_read_part(path).totals for path in paths), strict=True)
+            for ply, paths in self._paths.items()
         }
         return {ply: Totals(next(each)[0], *map(sum, each)) for ply, each in columns.items()}
 
     def read(self, keys: Sequence[bytes]) -> list[bytes]:
-        pages: dict[bytes, bytes] = {}
-        for part in self._files(keys[0][0]) if keys else ():
-            if part.keys[0] <= keys[-1] and keys[0] <= part.keys[-1]:
-                pages |= {key: part.pages[key] for key in keys if key in part.pages}
-        return [pages.get(key, b"") for key in keys]
+        return list(map(self._page, keys))
+
+    def _page(self, key: bytes) -> bytes:
+        """The files are in the order of their keys, so it need open only a few."""
+        paths = self._paths.get(key[0], ())
+        at = bisect_left(paths, key, key=lambda path: _read_part(path).keys[-1])
+        return _read_part(paths[at]).pages.get(key, b"") if at < len(paths) else b""
 
 
 @cache
-def _read_part(path: Path) -> TableFile:
+def _read_part(path: str) -> TableFile:
     from pentodb.tables.file import TableFile
 
     try:
-        return TableFile(path.read_bytes(), f"the shipped table {path}")
+        return TableFile(Path(path).read_bytes(), f"the shipped table {path}")
     except OSError as error:
         raise DatabaseError(f"cannot read the shipped table {path}: {error.strerror}") from None
     except CorruptionError as error:

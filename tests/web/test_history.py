@@ -215,6 +215,7 @@ def test_what_a_link_or_a_paste_loses_is_said(visit, url):
         expect_game(page, moves)
 
     paste(page, " ".join(MOVES))
+    expect_game(page, MOVES)  # the game before it had the same summary
     expect(page.locator("#review-summary")).to_have_text(TWO_MISTAKES)
     copied = page.evaluate(COPY_THE_REVIEW)
     assert "Punished by" in copied and TWO_MISTAKES in copied

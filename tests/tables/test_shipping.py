@@ -68,6 +68,15 @@ def test_the_shipped_parts_answer_but_only_those_who_ask_get_all_of_them(shipped
         assert db.verify(book=True, sample=50).ok
 
 
+@pytest.mark.parametrize("number", [1, 2, 3, 4])
+def test_preparing_opens_every_part_and_so_finds_a_damaged_one(shipped, number):
+    path = tables.part_path(SMALL, 3, number, 4)
+    path.write_bytes(path.read_bytes()[:-1])
+    tables._read_part.cache_clear()
+    with pytest.raises(PentodbError, match="cut off or damaged"):
+        tables.ShippedTables(SMALL).prepare()
+
+
 def test_proving_the_book_proves_a_sample_of_every_part(shipped):
     sizes = [TableFile(path.read_bytes(), path).totals.known for path in tables.FOLDER.iterdir()]
     report = Pentodb(rules=SMALL).verify(book=True, level="proof")

@@ -55,6 +55,12 @@ class ShippedTables(Tables):
         }
         return {ply: Totals(next(each)[0], *map(sum, each)) for ply, each in columns.items()}
 
+    def prepare(self) -> None:
+        super().prepare()
+        for paths in self._paths.values():
+            for path in paths:  # one lookup opens only a few
+                _read_part(path)
+
     def read(self, keys: Sequence[bytes]) -> list[bytes]:
         return list(map(self._page, keys))
 

@@ -52,8 +52,16 @@ class Page(NamedTuple):
         return Page(*(int.from_bytes(planes[at : at + PLANE_BYTES], "little") for at in starts))
 
     def packed(self) -> bytes:
-        planes = b"".join(plane.to_bytes(PLANE_BYTES, "little") for plane in self)
-        return zlib.compress(planes, wbits=_RAW_DEFLATE) if self.known else b""
+        """`known` is nearly all ones and the rest mostly zeros, so each gets a Deflate block.
+
+        Longer patterns repeat only by chance, so it looks for runs of one byte alone.
+        """
+        if not self.known:
+            return b""
+        known, lost, drawn = (plane.to_bytes(PLANE_BYTES, "little") for plane in self)
+        packer = zlib.compressobj(wbits=_RAW_DEFLATE, strategy=zlib.Z_RLE)
+        first_block = packer.compress(known) + packer.flush(zlib.Z_BLOCK)
+        return first_block + packer.compress(lost + drawn) + packer.flush()
 
     def disputed(self, other: "Page") -> int:
         """The slots to which the two give different values."""

@@ -1,7 +1,7 @@
 """Backs the shipped table up to ply 2: `python -m tools.count_third_moves`.
 
-It counts the winning moves of each pair whose children all have values, and stops if the book
-says otherwise. `tools.third_moves_page` reads the file that it writes.
+It counts the winning moves of each pair, and stops if the book says otherwise.
+`tools.third_moves_page` reads the file that it writes.
 """
 
 import json
@@ -27,20 +27,19 @@ def count_third_moves(db: Pentodb) -> dict[str, Any]:
             rows, actions = np.nonzero(rules.masks(pairs))
             # Not `action_values`, which would take the pair's own value on trust.
             children = db.values(rules.step(pairs[rows], actions))
-            wins, unknown = (
-                np.bincount(rows[children == value], minlength=len(pairs)) for value in (LOST, OPEN)
-            )
-            is_wrong = np.where(values == WON, wins + unknown == 0, wins > 0)
-            for pair in rules.unpack(pairs[is_wrong]):
+            for pair in rules.unpack(pairs[rows[children == OPEN][:1]]):
+                raise SystemExit(f"the table lacks a child of {pair}")
+            wins = np.bincount(rows[children == LOST], minlength=len(pairs))
+            for pair in rules.unpack(pairs[(values == WON) != (wins > 0)]):
                 raise SystemExit(f"the table and the book disagree on {pair}")
-            pairs_with.update(wins[unknown == 0].tolist())
-            only = ((wins == 1) & (unknown == 0))[rows] & (children == LOST)
+            pairs_with.update(wins.tolist())
+            only = (wins == 1)[rows] & (children == LOST)
             for pair, action in zip(rules.unpack(pairs[rows[only]]), actions[only], strict=True):
                 only_moves[str(pair)] = str(rules.actions[action])
     [table] = db.stats().tables
     return {
-        "triples": {name: getattr(table, name) for name in ("positions", "known", "losses")},
-        "pairs_by_winning_moves": [pairs_with[n] for n in range(max(pairs_with, default=0) + 1)],
+        "triples": {"positions": table.positions, "losses": table.losses},
+        "pairs_by_winning_moves": [pairs_with[n] for n in range(max(pairs_with) + 1)],
         "only_moves": dict(sorted(only_moves.items())),
     }
 

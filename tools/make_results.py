@@ -117,7 +117,7 @@ The winner ends the game as early as he can, and the loser as late. We know of n
 
 ## The third move
 
-{third_moves_page.section(pairs.total())}
+{third_moves_page.section()}
 
 ## The size of the game
 

@@ -10,22 +10,14 @@ MOVES_A_BAR, BARS_A_LABEL = 10, 5
 LEFT, TOP, WIDTH, HEIGHT = 70, 20, 600, 220  # of the chart's bars, within the picture
 
 
-def section(all_pairs: int) -> str:
+def section() -> str:
     counted = json.loads(OUTPUT.read_text())
     triples, pairs_with = counted["triples"], counted["pairs_by_winning_moves"]
-    pairs, losses, known = sum(pairs_with), triples["losses"], triples["known"]
-    if known == triples["positions"]:
-        extent = f"""\
-Of the {known:,} positions after three moves, up to symmetry, the second player loses
-**{losses:,}**, or {losses / known:.1%}."""
-    else:
-        extent = f"""\
-The [shipped table](tables.md#the-shipped-table) is not finished. It has {known:,} of the {triples["positions"]:,} positions after
-three moves, up to symmetry, and the second player loses **{losses:,}** of those, or {losses / known:.1%}. That settles every
-move of {pairs:,} of the {all_pairs:,} pairs, and the rest of this section is about them alone. They are no fair sample."""
+    pairs, positions, losses = sum(pairs_with), triples["positions"], triples["losses"]
     median = next(moves for moves, n in enumerate(accumulate(pairs_with)) if 2 * n >= pairs)
     return f"""\
-{extent}
+Of the {positions:,} positions after three moves, up to symmetry, the second player loses **{losses:,}**, or {losses / positions:.1%}.
+They are all in the [shipped table](tables.md#the-shipped-table), which is [checked by samples](verify.md#the-shipped-table).
 
 The median pair has **{median}** winning third moves, and the most is {len(pairs_with) - 1}. Moves are not reduced by symmetry.
 
@@ -37,8 +29,6 @@ The counts are in [{OUTPUT.name}]({OUTPUT.name}), which `python -m tools.count_t
 
 
 def _only_moves(moves: dict[str, str]) -> str:
-    if not moves:
-        return "None of these pairs has just one."
     rows = "\n".join(f"| `{pair}` | `{move}` |" for pair, move in moves.items())
     return f"""\
 <details><summary>The pairs that have just one: {len(moves)}</summary>

@@ -21,7 +21,7 @@ from pentodb.verify.proof.prover import Proof
 from pentodb.verify.proof.scratch import open_scratch
 from pentodb.verify.proof.settling import Totals
 from pentodb.verify.proof.support import records_below
-from pentodb.verify.scans import CHUNK, scan_book, scan_database, scan_tables
+from pentodb.verify.scans import CHUNK, scan_book, scan_database, scan_shipped_tables, scan_tables
 from pentodb.verify.scope import Scope, sample_size
 from pentodb.verify.scores import Scores
 from pentodb.verify.solver.rules import game_of, own_rules, ply
@@ -78,9 +78,9 @@ class Audit:
         elif self._scope.book and book:
             parts = scan_book(book, self.findings)
             if shipped and sample:
-                parts = chain(parts, scan_tables(shipped, self.findings))
+                parts = chain(parts, scan_shipped_tables(shipped, self.findings))
             elif shipped:
-                self._check(scan_tables(shipped, self.findings), None)
+                self._check(scan_shipped_tables(shipped, self.findings), None)
                 if proof:
                     self._prove_samples(shipped, proof)
         elif database and own:

@@ -42,6 +42,18 @@ def scan_database(database: Database, findings: Findings) -> Iterator[Records]:
         yield records
 
 
+def scan_shipped_tables(tables: Tables, findings: Findings) -> Iterator[Records]:
+    """They must be whole. Only then does a book that they do not contradict follow from them."""
+    yield from scan_tables(tables, findings)
+    for ply, totals in tables.totals().items():
+        if missing := totals.positions - totals.known:
+            findings.add_general(
+                RECORDS,
+                f"the shipped table of ply {ply} lacks {missing:,} of its {totals.positions:,} "
+                "positions; install pentodb again",
+            )
+
+
 def scan_tables(tables: Tables, findings: Findings) -> Iterator[Records]:
     for ply, totals in tables.totals().items():
         values: Counter[int] = Counter()

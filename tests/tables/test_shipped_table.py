@@ -1,4 +1,4 @@
-"""The parts of ply 3 that ship, against the census, the book and searches made here."""
+"""The shipped table of ply 3, against the census, the book and searches made here."""
 
 import json
 
@@ -7,7 +7,7 @@ import pytest
 
 from pentodb import Pentodb, Rules
 from pentodb.game.arrays.rules import array_rules
-from pentodb.records.arrays import LOST, OPEN, WON, Records
+from pentodb.records.arrays import LOST, WON, Records
 from pentodb.solve.kernel import kernel_for
 from pentodb.store.shipped.book import Book, book_path
 from pentodb.store.shipped.tables import FOLDER, ShippedTables, part_path
@@ -19,28 +19,28 @@ from tools.ship_table import PARTS, PLY
 
 RULES = Rules()
 TABLES = ShippedTables(RULES)
-SHIPPED = [k for k in range(1, PARTS + 1) if part_path(RULES, PLY, k, PARTS).exists()]
+NUMBERS = range(1, PARTS + 1)
 
 
 @pytest.fixture(scope="module")
 def sample():
     """Some positions of each part, with the table's values."""
     numbers, chance, rows = numbering(RULES, PLY), np.random.default_rng(3), []
-    for number in SHIPPED:
+    for number in NUMBERS:
         start, end = numbers.pages[list(numbers.part(number, PARTS))]
-        for slot in chance.integers(start, end, 1 + 300 // len(SHIPPED)):
+        for slot in chance.integers(start, end, 3):
             states, is_used = numbers.listing(slot, slot + 1)
             rows.append(states[is_used])
     return TABLES.find(np.concatenate(rows))
 
 
-def test_each_file_is_one_part_and_all_of_them_will_fit_in_8_mb():
+def test_each_file_is_one_part_and_all_of_them_fit_in_8_mb():
     numbers, paths = numbering(RULES, PLY), sorted(FOLDER.iterdir())
-    for number, path in zip(SHIPPED, paths, strict=True):
+    assert paths == [part_path(RULES, PLY, number, PARTS) for number in NUMBERS]
+    for number, path in zip(NUMBERS, paths, strict=True):
         part = TableFile(path.read_bytes(), path)
         assert set(part.pages) <= set(numbers.keys[slice(*numbers.part(number, PARTS))])
-    totals = TABLES.totals()[PLY]
-    assert sum(path.stat().st_size for path in paths) / totals.known * totals.positions < 8e6
+    assert sum(path.stat().st_size for path in paths) < 8e6
 
 
 def test_every_page_is_found_in_its_file_and_no_other_page_is():
@@ -50,16 +50,16 @@ def test_every_page_is_found_in_its_file_and_no_other_page_is():
     assert TABLES.read(keys) == [pages.get(key, b"") for key in keys]
 
 
-def test_its_ply_has_as_many_positions_as_the_census_counts():
+def test_it_has_as_many_values_as_the_census_counts():
     census = json.loads((DOCS / "census.jsonl").read_text().splitlines()[PLY])
     totals = TABLES.totals()[PLY]
-    assert totals.positions == census["classes"]
+    assert totals.known == totals.positions == census["classes"]
 
 
 def test_the_results_were_counted_from_the_parts_that_ship():
     counted = json.loads((DOCS / "third-moves.json").read_text())["triples"]
     totals = TABLES.totals()[PLY]
-    assert counted == {name: getattr(totals, name) for name in ("positions", "known", "losses")}
+    assert counted == {"positions": totals.positions, "losses": totals.losses}
 
 
 def test_a_seeded_sample_equals_a_fresh_search(sample):
@@ -71,7 +71,7 @@ def test_a_seeded_sample_equals_a_fresh_search(sample):
 def test_the_books_winning_moves_lead_to_losses():
     pairs = records_of(Book(book_path(RULES), RULES), 2)
     after = [RULES.symmetry.canonical(pair.state | pair.move) for pair in pairs if pair.move]
-    assert set(TABLES.find(array_rules(RULES).rows(after)).value) - {OPEN} == {LOST}
+    assert set(TABLES.find(array_rules(RULES).rows(after)).value) == {LOST}
 
 
 def test_a_query_answers_from_it_and_a_win_has_a_winning_move(sample):

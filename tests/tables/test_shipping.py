@@ -64,8 +64,21 @@ def test_the_shipped_parts_answer_but_only_those_who_ask_get_all_of_them(shipped
         assert sum(len(rows) for rows, _ in db.arrays(3)) == table.known
         assert db.export_to("a.tsv", book=True).positions == db.stats().book.positions
         assert db.export_to("a.table", book=True, ply=3).positions == table.known
-        assert db.verify(book=True).records == table.known + db.stats().book.positions
-        assert db.verify(book=True, sample=50).ok
+
+
+@pytest.mark.parametrize("scope", [{}, {"level": "records"}, {"sample": 50}])
+def test_checking_the_book_finds_a_missing_part(shipped, scope):
+    assert Pentodb(rules=SMALL).verify(book=True, **scope).ok
+    path = tables.part_path(SMALL, 3, 2, 4)
+    missing = TableFile(path.read_bytes(), path).totals.known
+    path.unlink()
+    [fault] = Pentodb(rules=SMALL).verify(book=True, **scope).faults
+    assert f"lacks {missing:,} of its {len(classes(3)):,} positions" in fault.problem
+
+
+def test_checking_the_book_reads_every_value_of_the_table(shipped):
+    db = Pentodb(rules=SMALL)
+    assert db.verify(book=True).records == len(classes(3)) + db.stats().book.positions
 
 
 @pytest.mark.parametrize("number", [1, 2, 3, 4])
@@ -116,9 +129,8 @@ def test_the_winning_third_moves_are_those_of_minimax(shipped):
     }
 
     (path := tables.part_path(SMALL, 3, 2, 4)).rename("kept.table")
-    some = count_third_moves(Pentodb(rules=SMALL))
-    assert 0 < sum(some["pairs_by_winning_moves"]) < len(winning)
-    assert some["only_moves"].items() <= counted["only_moves"].items()
+    with pytest.raises(SystemExit, match="lacks a child"):
+        count_third_moves(Pentodb(rules=SMALL))
 
     turn_all_values(Path("kept.table").rename(path))
     with pytest.raises(SystemExit, match="disagree"):

@@ -95,7 +95,7 @@ def _build(
     def progress(doing: str, *_: object) -> None:
         clock.extend([time.process_time()] * doing.startswith("Ply"))
 
-    with Pentodb(path, book=not table, workers=WORKERS, progress=progress) as db:
+    with Pentodb(path, book=False, workers=WORKERS, progress=progress) as db:
         report = db.build(3, table=table, time_limit=seconds, scheduler=scheduler)
     return report, clock[-1] - clock[0]
 

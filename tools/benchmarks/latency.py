@@ -1,4 +1,4 @@
-"""How long one position past the book takes on two cores, each in an empty database.
+"""How long `solve` takes after three or four moves, on two cores, each in an empty database.
 
 Random positions understate the cost, so half are the roomiest ones and those of best play.
 The worst that we know are added: the lost triples behind the book that have the most legal moves.

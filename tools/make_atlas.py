@@ -21,7 +21,7 @@ from pentodb.store.lmdb.folder import default_folder
 from pentodb.store.shipped.atlas import ATLAS, CHECKSUM, Entry, read_atlas
 from pentodb.store.store import SPLITS_FOLDER
 
-MOST_SECONDS = 3 * 3600
+MOST_SECONDS = 18 * 3600
 DRAFT = Rules(draws=True)
 
 

@@ -2,6 +2,7 @@
 
 from collections import Counter
 from collections.abc import Iterable
+from itertools import chain
 from pathlib import Path
 
 from pentodb import Rules, Value
@@ -12,6 +13,7 @@ from tools.make_atlas import DRAFT, section
 DOCS = Path(__file__).resolve().parents[1] / "docs"
 _WINNERS = {Value.WIN: "first", Value.LOSS: "second", Value.DRAW: "draw", Value.UNKNOWN: "open"}
 _NOTICE = "<!-- Written from the atlas by `python -m tools.atlas_pages`. -->"
+_MOST_NAMES = 10
 _TITLES = {
     "others": "Holes, and a larger board",
     "hexominoes": "Hexominoes",
@@ -20,19 +22,18 @@ _TITLES = {
 }
 
 
-def entries_of(name: str) -> dict[Rules, Entry]:
-    atlas = read_atlas(ATLAS)
+def entries_of(name: str, path: Path) -> dict[Rules, Entry]:
+    atlas = read_atlas(path)
     return {
         rules: atlas.get(str(rules), Entry(str(rules), Value.UNKNOWN, "", 0, ""))
         for rules in section(name)
     }
 
 
-def pages() -> dict[Path, str]:
-    sections = {title: entries_of(name).values() for name, title in _TITLES.items()}
+def pages(path: Path = ATLAS) -> dict[Path, str]:
+    sections = {title: entries_of(name, path).values() for name, title in _TITLES.items()}
     tables = "".join(f"\n## {title}\n\n{_table(entries)}" for title, entries in sections.items())
-    unsolved = [e.rules for each in sections.values() for e in each if e.value is Value.UNKNOWN]
-    splits = entries_of("draft")
+    splits = entries_of("draft", path)
     atlas = f"""\
 # Atlas
 
@@ -45,13 +46,11 @@ entry at once, for a rectangle on its side too. The standard game is in the [res
 |---|---|
 | Rules | `pentodb solve --no-book --board RULES` proves the entry again |
 | Winner, move | The player who wins, and a first move that wins or draws. If no piece fits, there is no move |
-| CPU seconds | What the proof cost on one core of an Ice Lake Xeon, or a Zen 3 or Zen 4 EPYC. For an open entry, the time tried |
+| CPU seconds | What the proof cost on one core of an Ice Lake Xeon, or a Zen 3, 4 or 5 EPYC. For an open entry, the time tried |
 | Checked | The [level of `verify`](verify.md#levels) that it has passed. Only `proof` is a second computation |
 
 `python -m tools.make_atlas` proves the entries that are open, and with `--verify` checks the others.
-Open: {", ".join(f"`{rules}`" for rules in unsolved) or "none"}.
-On 9×8, 682 of the 684 openings are refuted, which the verifier has not checked. To go on from there, run
-`pentodb import --board 9x8 tools/9x8-so-far.tsv`, then `pentodb solve --board 9x8`.
+{_progress([*chain(*sections.values()), *splits.values()])}
 
 ## The draft
 
@@ -68,6 +67,23 @@ The first player holds the pieces named, and the second the rest. The [atlas](at
     return {DOCS / "atlas.md": atlas, DOCS / "atlas-splits.md": listing}
 
 
+def _progress(entries: list[Entry]) -> str:
+    unsolved = [e for e in entries if e.value is Value.UNKNOWN]
+    once = [e for e in entries if e.value is not Value.UNKNOWN and e.checked != "proof"]
+    if not unsolved and not once:
+        return f"All {len(entries):,} entries are solved, and have passed the `proof` level."
+    return (
+        f"Of the {len(entries):,} entries, {len(entries) - len(unsolved) - len(once):,} have passed "
+        f"the `proof` level.\nOpen: {_names(unsolved)}. Computed only once: {_names(once)}."
+    )
+
+
+def _names(entries: list[Entry]) -> str:
+    names = [f"`{e.rules}`" for e in entries[:_MOST_NAMES]]
+    rest = len(entries) - len(names)
+    return ", ".join(names) + f" and {rest:,} more" * bool(rest) or "none"
+
+
 def _table(entries: Iterable[Entry]) -> str:
     rows = "".join(
         f"| `{e.rules}` | {_WINNERS[e.value]} | {f'`{e.move}`' * bool(e.move)} "
@@ -79,17 +95,13 @@ def _table(entries: Iterable[Entry]) -> str:
 
 def _draft(splits: dict[Rules, Entry]) -> str:
     proved = {rules: e for rules, e in splits.items() if e.value is not Value.UNKNOWN}
-    values, checks = (
-        Counter(e.value for e in proved.values()),
-        Counter(e.checked for e in proved.values()),
-    )
+    values = Counter(e.value for e in proved.values())
     seconds = sum(entry.cpu_seconds for entry in proved.values())
     text = (
         f"`pentodb draft --draws --no-book` values the [{len(splits)} splits](atlas-splits.md) of the "
         f"pentominoes on 8×8.\n{len(proved)} are proved, at a mean of "
         f"{seconds / (len(proved) or 1):.1f} CPU seconds. The player who places first wins "
-        f"{values[Value.WIN]}, loses {values[Value.LOSS]} and draws {values[Value.DRAW]}.\n"
-        f"{checks['proof']} have passed the verifier's `proof` level, and {checks['logic']} only `logic`."
+        f"{values[Value.WIN]}, loses {values[Value.LOSS]} and draws {values[Value.DRAW]}."
     )
     if len(proved) < len(splits):
         return text

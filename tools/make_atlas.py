@@ -1,7 +1,7 @@
 """Proves and verifies the atlas: `python -m tools.make_atlas [SECTION]...`. Default: all.
 
 It rewrites the atlas after each entry, and keeps the databases in a folder, so it can be stopped
-and run again. Run it with more `--seconds` for the entries that are still open.
+and run again. Run it with more `--seconds` for the entries that it did not finish.
 """
 
 import time
@@ -21,7 +21,6 @@ from pentodb.store.lmdb.folder import default_folder
 from pentodb.store.shipped.atlas import ATLAS, CHECKSUM, Entry, read_atlas
 from pentodb.store.store import SPLITS_FOLDER
 
-MOST_SECONDS = 18 * 3600
 DRAFT = Rules(draws=True)
 
 
@@ -111,12 +110,7 @@ def main(
 ) -> None:
     for rules in (rules for name in sections or SECTIONS for rules in section(name)):
         entry = read_atlas(output).get(str(rules), Entry(str(rules), Value.UNKNOWN, "", 0, ""))
-        is_open = entry.value is Value.UNKNOWN
-        if (
-            verify == is_open
-            or entry.checked == "proof"
-            or is_open * entry.cpu_seconds > MOST_SECONDS
-        ):
+        if verify == (entry.value is Value.UNKNOWN) or entry.checked == "proof":
             continue
         with closing(open_database(folder, rules, workers)) as db:
             entry = (check if verify else prove)(db, entry, seconds)

@@ -2,6 +2,7 @@
 
 from collections import Counter
 
+import click
 import pytest
 
 from pentodb import CorruptionError, Pentodb, Rules, Value
@@ -9,7 +10,7 @@ from pentodb.store.shipped import atlas
 from pentodb.store.shipped.atlas import ATLAS, COSTLY_SECONDS, Entry, read_atlas
 from tests.support.known import KNOWN
 from tools.atlas_pages import pages
-from tools.make_atlas import write_atlas
+from tools.make_atlas import check, write_atlas
 
 
 @pytest.fixture
@@ -71,3 +72,30 @@ def test_the_splits_agree_with_janicic():
 def test_the_pages_are_those_of_the_data():
     for path, text in pages().items():
         assert path.read_text(encoding="utf-8") == text
+
+
+def test_the_pages_say_what_is_left_from_the_data_alone(shipping):
+    def page(*changed):
+        entries = {e.rules: e._replace(checked="proof") for e in read_atlas(ATLAS).values()}
+        [text, _] = pages(shipping(*(entries | {e.rules: e for e in changed}).values())).values()
+        return text
+
+    assert "All 1,221 entries are solved, and have passed" in page()
+    left = page(Entry("4x5", Value.UNKNOWN, "", 1, ""), Entry("4x4", Value.LOSS, "", 1, "logic"))
+    assert "1,219 have passed the `proof` level.\nOpen: `4x5`. Computed only once: `4x4`." in left
+    assert left.replace("×", "x").count("9x8") == 1  # its row
+
+
+def test_a_true_entry_is_raised_to_the_proof_level(tmp_path):
+    with Pentodb(tmp_path / "db", board="4x5", book=False, workers=1) as db:
+        entry = Entry("4x5", Value.WIN, "U:b2c2b3b4c4", 0, "")
+        assert [check(db, entry, seconds).checked for seconds in (0, 600)] == ["logic", "proof"]
+
+
+@pytest.mark.parametrize(("value", "move"), [(Value.LOSS, ""), (Value.WIN, "I:a1a2a3a4a5")])
+def test_a_false_value_or_move_is_not_marked_as_checked(tmp_path, value, move):
+    with (
+        Pentodb(tmp_path / "db", board="4x5", book=False, workers=1) as db,
+        pytest.raises(click.ClickException, match="does not bear out its entry"),
+    ):
+        check(db, Entry("4x5", value, move, 0, ""), 600)

@@ -99,3 +99,7 @@ def test_a_false_value_or_move_is_not_marked_as_checked(tmp_path, value, move):
         pytest.raises(click.ClickException, match="does not bear out its entry"),
     ):
         check(db, Entry("4x5", value, move, 0, ""), 600)
+
+
+def test_every_shipped_entry_has_been_proved_twice():
+    assert [e.rules for e in read_atlas(ATLAS).values() if e.checked != "proof"] == []

@@ -50,7 +50,7 @@ entry at once, for a rectangle on its side too. The standard game is in the [res
 | Checked | The [level of `verify`](verify.md#levels) that it has passed. Only `proof` is a second computation |
 
 `python -m tools.make_atlas` proves the entries that are open, and with `--verify` checks the others.
-{_progress([*chain(*sections.values()), *splits.values()])}
+{_progress(list(chain(*sections.values(), splits.values())))}
 
 ## The draft
 
@@ -79,9 +79,10 @@ def _progress(entries: list[Entry]) -> str:
 
 
 def _names(entries: list[Entry]) -> str:
-    names = [f"`{e.rules}`" for e in entries[:_MOST_NAMES]]
-    rest = len(entries) - len(names)
-    return ", ".join(names) + f" and {rest:,} more" * bool(rest) or "none"
+    names = ", ".join(f"`{e.rules}`" for e in entries[:_MOST_NAMES])
+    if len(entries) > _MOST_NAMES:
+        return f"{names} and {len(entries) - _MOST_NAMES:,} more"
+    return names or "none"
 
 
 def _table(entries: Iterable[Entry]) -> str:

@@ -19,7 +19,7 @@ _EXPORTS = {
     "studies.stats": "Stats",
     "play.strategy": "AnsweredReply",
     "api": "Pentodb",
-    "build.run": "BuildReport",
+    "builder.run": "BuildReport",
     "errors": "ClusterError ConflictError CorruptionError DatabaseError "
     "InputError PentodbError Stopped",
     "exchange.exporting": "ExportReport",
@@ -47,7 +47,7 @@ _MODULE_OF = {name: module for module, names in _EXPORTS.items() for name in nam
 
 if TYPE_CHECKING:
     from pentodb.api import Pentodb
-    from pentodb.build.run import BuildReport
+    from pentodb.builder.run import BuildReport
     from pentodb.errors import (
         ClusterError,
         ConflictError,

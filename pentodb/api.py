@@ -22,7 +22,7 @@ from pentodb.store.store import Store
 from pentodb.whole_numbers import whole_number
 
 if TYPE_CHECKING:
-    from pentodb.build.run import BuildReport
+    from pentodb.builder.run import BuildReport
     from pentodb.exchange.exporting import ExportReport
     from pentodb.exchange.importing import ImportReport
     from pentodb.game.arrays.batches import Batch
@@ -314,7 +314,7 @@ class Pentodb:
 
         With `table` it keeps only the values. `shard=(k, n)` does part k of n, counted from 1.
         """
-        from pentodb.build.builder import build
+        from pentodb.builder.builder import build
 
         return build(
             self._store,

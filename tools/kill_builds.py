@@ -18,8 +18,8 @@ from pathlib import Path
 import click
 
 from pentodb import Value
-from pentodb.build import frontier
-from pentodb.build.builder import build
+from pentodb.builder import frontier
+from pentodb.builder.builder import build
 from pentodb.game.bits import ply_of
 from pentodb.records.record import Record
 from pentodb.rules import Rules

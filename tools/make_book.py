@@ -10,7 +10,7 @@ from pathlib import Path
 
 import click
 
-from pentodb.build.classes import count_classes
+from pentodb.builder.classes import count_classes
 from pentodb.cli import options
 from pentodb.errors import InputError, PentodbError
 from pentodb.game.arrays.rules import array_rules

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from pentodb.build.frontier import Frontier
+from pentodb.builder.frontier import Frontier
 from pentodb.errors import InputError
 from pentodb.game.arrays.rules import ArrayRules, array_rules
 from pentodb.game.game import Game

@@ -7,7 +7,7 @@ from dataclasses import dataclass, replace
 from functools import cache
 from itertools import compress
 
-from pentodb.build.classes import count_classes, is_countable
+from pentodb.builder.classes import count_classes, is_countable
 from pentodb.game.value import DRAW, LOSS, UNKNOWN, WIN, Value, back_up
 from pentodb.notation.move import Move
 from pentodb.records.arrays import WON

@@ -115,7 +115,7 @@ def gather_stats(store: Store) -> Stats:
 
 def _plies(rules: Rules, tally: Tally, store: Store | None = None) -> list[PlyStats]:
     # Imported here because it needs NumPy, which `from pentodb import Stats` should not load.
-    from pentodb.build.classes import count_classes, counted_classes, is_countable
+    from pentodb.builder.classes import count_classes, counted_classes, is_countable
 
     plies = []
     for ply, row in sorted(tally.plies.items()):

@@ -10,8 +10,8 @@ import time
 import pytest
 from click.testing import CliRunner
 
-from pentodb.build import builder
-from pentodb.build.builder import build
+from pentodb.builder import builder
+from pentodb.builder.builder import build
 from pentodb.cli.main import main
 from pentodb.errors import ClusterError, InputError
 from pentodb.jobs import open_runner
@@ -75,7 +75,7 @@ def test_a_cluster_builds_a_table(tmp_path, client):
 
 def test_a_cluster_build_survives_a_killed_worker(tmp_path, client, monkeypatch):
     monkeypatch.setattr(builder, "LARGEST_BATCH", 32)
-    monkeypatch.setattr("pentodb.build.run.PROGRESS_SECONDS", -1)
+    monkeypatch.setattr("pentodb.builder.run.PROGRESS_SECONDS", -1)
     victims = list(client.run(os.getpid).values())[:1]
 
     def kill_midway(doing, done, total):

@@ -8,7 +8,7 @@ import numpy as np
 import pytest
 
 from pentodb import DatabaseError, InputError, Pentodb, Rules
-from pentodb.build import classes
+from pentodb.builder import classes
 from pentodb.solve import time_limit
 from tests.support.games import (
     SQUARE,

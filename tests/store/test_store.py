@@ -6,8 +6,8 @@ from itertools import permutations
 import pytest
 
 from pentodb import ConflictError, CorruptionError, Pentodb
-from pentodb.build.classes import count_classes
-from pentodb.build.frontier import Frontier
+from pentodb.builder.classes import count_classes
+from pentodb.builder.frontier import Frontier
 from pentodb.game.arrays.rules import array_rules
 from pentodb.records.record import Origin
 from pentodb.rules import Rules

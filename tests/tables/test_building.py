@@ -9,8 +9,8 @@ import numpy as np
 import pytest
 
 from pentodb import InputError, Pentodb, Rules, Stop, Stopped
-from pentodb.build import table_builder
-from pentodb.build.table_search import TableJob, search_slots
+from pentodb.builder import table_builder
+from pentodb.builder.table_search import TableJob, search_slots
 from pentodb.tables.numbering import numbering
 from tests.support.commands import cli, cli_json, python, refusal
 from tests.support.games import SMALL, SQUARE, best_play, classes_after, is_won
@@ -181,7 +181,7 @@ def test_bad_options(words, cause):
 
 
 def test_a_stopped_build_says_how_far_it_is_and_goes_on(monkeypatch):
-    monkeypatch.setattr("pentodb.build.run.PROGRESS_SECONDS", -1)
+    monkeypatch.setattr("pentodb.builder.run.PROGRESS_SECONDS", -1)
     stop, shown = Stop(), []
 
     def progress(doing, done, total):

@@ -17,8 +17,8 @@ from unittest import mock
 from distributed import Client
 
 from pentodb.api import Pentodb
-from pentodb.build import table_builder
-from pentodb.build.run import BuildReport
+from pentodb.builder import table_builder
+from pentodb.builder.run import BuildReport
 from pentodb.rules import Rules
 from pentodb.solve.kernel import kernel_for
 

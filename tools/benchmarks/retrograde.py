@@ -10,8 +10,8 @@ import tempfile
 import time
 from contextlib import closing
 
-from pentodb.build.builder import build
-from pentodb.build.open_pairs import OpenPairs
+from pentodb.builder.builder import build
+from pentodb.builder.open_pairs import OpenPairs
 from pentodb.game.arrays.rules import array_rules
 from pentodb.records.arrays import Records
 from pentodb.rules import Rules

@@ -5,7 +5,7 @@ from contextlib import suppress
 
 import numpy as np
 
-from pentodb.build.run import Order
+from pentodb.builder.run import Order
 from pentodb.game.arrays.rules import Flags, Numbers
 from pentodb.tables.numbering import TooLarge, numbering
 

@@ -3,12 +3,12 @@
 from collections.abc import Iterator
 from contextlib import closing
 
-from pentodb.build.agenda import Agenda
-from pentodb.build.classes import counted_classes
-from pentodb.build.open_pairs import OpenPairs
-from pentodb.build.recheck import recheck_imported_lengths
-from pentodb.build.run import BuildReport, Order, Run
-from pentodb.build.table_builder import TableBuild
+from pentodb.builder.agenda import Agenda
+from pentodb.builder.classes import counted_classes
+from pentodb.builder.open_pairs import OpenPairs
+from pentodb.builder.recheck import recheck_imported_lengths
+from pentodb.builder.run import BuildReport, Order, Run
+from pentodb.builder.table_builder import TableBuild
 from pentodb.errors import InputError
 from pentodb.jobs import Runner, open_runner
 from pentodb.progress import Progress

@@ -4,8 +4,8 @@ import pytest
 from click.testing import CliRunner
 
 from pentodb import Pentodb
-from pentodb.build import builder, frontier
-from pentodb.build.builder import build
+from pentodb.builder import builder, frontier
+from pentodb.builder.builder import build
 from pentodb.cli.main import main
 from pentodb.errors import ConflictError
 from pentodb.game.bits import ply_of
@@ -129,7 +129,7 @@ def test_a_finished_ply_is_counted_exactly_and_is_complete_at_once(tmp_path, mon
 
 @pytest.mark.parametrize(("ply", "chunk"), [(1, 500), (2, 5000), (3, 500)])
 def test_progress_only_advances(tmp_path, monkeypatch, ply, chunk):
-    monkeypatch.setattr("pentodb.build.run.PROGRESS_SECONDS", -1)
+    monkeypatch.setattr("pentodb.builder.run.PROGRESS_SECONDS", -1)
     monkeypatch.setattr(frontier, "CHUNK", chunk)
     reports = []
     with Pentodb(tmp_path, board="4x5", progress=lambda _, *count: reports.append(count)) as db:
@@ -214,7 +214,7 @@ def test_a_resume_point_does_not_hide_removed_positions(tmp_path, monkeypatch):
 
 def test_a_resumed_stream_goes_on_where_it_was(tmp_path, monkeypatch):
     interrupt_after(monkeypatch, 90)
-    monkeypatch.setattr("pentodb.build.run.PROGRESS_SECONDS", -1)
+    monkeypatch.setattr("pentodb.builder.run.PROGRESS_SECONDS", -1)
     runs = [[], []]
     with opened(tmp_path, "5x5") as store:
         for blocks in runs:
@@ -238,7 +238,7 @@ def test_a_time_limit_ends_a_vast_build(tmp_path, ply):
 
 def test_work_is_committed_while_the_build_runs(tmp_path, monkeypatch):
     monkeypatch.setattr(buffer, "COMMIT_RECORDS", 50)
-    monkeypatch.setattr("pentodb.build.run.PROGRESS_SECONDS", -1)
+    monkeypatch.setattr("pentodb.builder.run.PROGRESS_SECONDS", -1)
     sizes = set()
     with opened(tmp_path, "4x4") as store:
         count = lambda *_: sizes.add(store.database.tally().positions())  # noqa: E731

@@ -2,7 +2,7 @@
 
 from typing import Any
 
-from pentodb.build.frontier import AT, BLOCK, DEPTH, Walk
+from pentodb.builder.frontier import AT, BLOCK, DEPTH, Walk
 from pentodb.game.arrays import words as state
 from pentodb.game.arrays.lookups import TURNS, Lookups
 from pentodb.game.arrays.words import CUT, IMAGES, MOST_PIECES, WALK, WORDS, compare

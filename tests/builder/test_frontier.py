@@ -2,8 +2,8 @@ import random
 
 import pytest
 
-from pentodb.build import frontier
-from pentodb.build.frontier import Frontier
+from pentodb.builder import frontier
+from pentodb.builder.frontier import Frontier
 from pentodb.game.arrays.rules import array_rules
 from pentodb.rules import Rules
 from tests.support.games import classes_after, last_moves, position

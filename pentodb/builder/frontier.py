@@ -53,7 +53,7 @@ class Frontier:
 
     def __init__(self, rules: Game, start: int, depth: int, first: int = 0) -> None:
         self._arrays = arrays = array_rules(rules)
-        self._code = load("pentodb.build.compiled_walk", words=rules.words)
+        self._code = load("pentodb.builder.compiled_walk", words=rules.words)
         row = arrays.rows([start])
         moves = np.flatnonzero(~(arrays.lookups.placements & row).any(axis=1))
         shared = min(2 if len(moves) <= _MOST_MOVES_FOR_PAIRS else 1, max(0, depth - 1))

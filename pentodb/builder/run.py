@@ -7,9 +7,9 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from pentodb.build.backing_up import decide
-from pentodb.build.classes import note_classes
-from pentodb.build.frontier import Frontier
+from pentodb.builder.backing_up import decide
+from pentodb.builder.classes import note_classes
+from pentodb.builder.frontier import Frontier
 from pentodb.game.arrays.rules import Flags, Numbers
 from pentodb.game.value import Value
 from pentodb.jobs import Runner

@@ -11,7 +11,7 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from pentodb.build.block import Block
+from pentodb.builder.block import Block
 from pentodb.game.arrays.rules import Numbers, array_rules
 from pentodb.records.arrays import WON, Records
 from pentodb.rules import Rules

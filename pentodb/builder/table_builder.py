@@ -8,11 +8,11 @@ from contextlib import closing
 import numpy as np
 from numpy.typing import NDArray
 
-from pentodb.build.backing_up import decide
-from pentodb.build.classes import count_classes, counted_classes
-from pentodb.build.run import Order, Run
-from pentodb.build.table_search import TableJob, search_slots
-from pentodb.build.working_table import WorkingTable
+from pentodb.builder.backing_up import decide
+from pentodb.builder.classes import count_classes, counted_classes
+from pentodb.builder.run import Order, Run
+from pentodb.builder.table_search import TableJob, search_slots
+from pentodb.builder.working_table import WorkingTable
 from pentodb.errors import InputError
 from pentodb.game.arrays.rules import Numbers
 from pentodb.jobs import Runner

@@ -4,9 +4,9 @@ from collections.abc import Callable, Iterator
 
 import numpy as np
 
-from pentodb.build.frontier import Chunk, Frontier
-from pentodb.build.run import Counts, Order
-from pentodb.build.shards import shard_filter
+from pentodb.builder.frontier import Chunk, Frontier
+from pentodb.builder.run import Counts, Order
+from pentodb.builder.shards import shard_filter
 from pentodb.game.arrays.rules import Flags, Numbers
 from pentodb.records.arrays import Records
 from pentodb.records.record import Origin

@@ -8,7 +8,7 @@ from contextlib import contextmanager
 
 import pytest
 
-from pentodb.build.builder import build
+from pentodb.builder.builder import build
 from pentodb.rules import Rules
 from tests.support.databases import assert_sound, opened, problems_of, values
 from tests.support.games import position, true_values

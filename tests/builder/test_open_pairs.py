@@ -1,6 +1,6 @@
 import random
 
-from pentodb.build.open_pairs import OpenPairs
+from pentodb.builder.open_pairs import OpenPairs
 from pentodb.game.arrays.rules import array_rules
 from pentodb.rules import Rules
 

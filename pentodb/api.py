@@ -170,13 +170,11 @@ class Pentodb:
         asked = map(self.rules.parse, each_of(positions, "solve_many"))
         return self._solver(stop, length, scheduler).solve_many(asked, time_limit)
 
-    def read_positions(
-        self, file: AnyPath, *, warn: Callable[[str], None] | None = None
-    ) -> Iterator[Position]:
+    def read_positions(self, file: AnyPath) -> Iterator[Position]:
         """The position on each line of a file. An export supplies rules, as to `import_from`."""
         from pentodb.position_files import positions_in
 
-        return positions_in(os.fspath(file), self.rules, self._store.adopt_rules, warn)
+        return positions_in(os.fspath(file), self.rules, self._store.adopt_rules)
 
     def values(self, batch: Batch, search: bool = False, *, stop: Stop | None = None) -> Codes:
         """For each row: 1 for a win, -1 a loss, 0 a draw, or without `search`, perhaps UNKNOWN."""

@@ -42,7 +42,7 @@ def positions_in(
     file: str,
     rules: Rules,
     adopt: Callable[[Rules, str], None],
-    warn: Callable[[str], None] | None,
+    warn: Callable[[str], None] | None = None,
 ) -> Iterator[Position]:
     """An export's own rules replace `rules`. `adopt` is told first, and may raise to refuse."""
     with closing(numbered_lines(file)) as numbered:

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import threading
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field
 from functools import cached_property, lru_cache
 from typing import TYPE_CHECKING, Any, SupportsIndex
@@ -65,21 +65,10 @@ class Rules(NamedGame):
         """The empty board."""
         return Position(self)
 
-    def parse(
-        self, position: str | Position, *, warn: Callable[[str], None] | None = None
-    ) -> Position:
-        """Reads a game's moves. InputError unless all are legal under these rules.
-
-        `warn` is told of any text that was left out, but may have been meant as moves.
-        """
+    def parse(self, position: str | Position) -> Position:
+        """Reads a game's moves. InputError unless all are legal under these rules."""
         if isinstance(position, str):
-            read = self.start.followed_by(position)
-            if warn and position != str(read):
-                from pentodb.notation.left_out import left_out
-
-                if warning := left_out(self, position, read.moves):
-                    warn(warning)
-            return read
+            return self.start.followed_by(position)
         if not isinstance(position, Position):
             raise InputError(f"a position is text or a Position, not {type(position).__name__}")
         if position.rules is not self:

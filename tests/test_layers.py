@@ -35,7 +35,8 @@ MAY_IMPORT = {
     "studies": RECORDS | {"solve", "builder"},
     "tiling": RULES | {"render", "jobs", "native"},
     "verify": RECORDS | {"exchange", "jobs"},
-    "api": RECORDS | {"position_files", "exchange", "solve", "builder", "play", "studies", "verify"},
+    "api": RECORDS
+    | {"position_files", "exchange", "solve", "builder", "play", "studies", "verify"},
     "agents": {*pentodb.__all__},
     "web": {*pentodb.__all__},
     "cli": {*pentodb.__all__, "__version__"},

@@ -7,7 +7,7 @@ import click
 
 from pentodb import MoveValue, Value
 from pentodb.cli import options
-from pentodb.cli.output import outcome, plural, print_answer, print_moves, warn
+from pentodb.cli.output import outcome, plural, print_answer, print_moves
 
 
 @click.command("analyze")
@@ -31,7 +31,7 @@ def command(
 ) -> None:
     """Value every legal move in POSITION, searching where needed."""
     with source.open() as pentodb:
-        asked = pentodb.rules.parse(position or "start", warn=warn)
+        asked = pentodb.rules.parse(position or "start")
         answer = pentodb.analyze(
             asked, pieces=" ".join(pieces) if pieces else None, length=length, scheduler=scheduler
         )

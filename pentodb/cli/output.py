@@ -36,10 +36,6 @@ def is_stdout(file: str) -> bool:
         return False
 
 
-def warn(message: str) -> None:
-    click.echo(f"Warning: {message}", err=True)
-
-
 def print_json(fields: dict[str, Any]) -> None:
     click.echo(json.dumps(fields))
 

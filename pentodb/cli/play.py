@@ -7,7 +7,7 @@ import click
 
 from pentodb import InputError, Level, Move, Pentodb, Position, Value
 from pentodb.cli import options
-from pentodb.cli.output import WIDTH, board_text, in_plies, plural, print_moves, warn
+from pentodb.cli.output import WIDTH, board_text, in_plies, plural, print_moves
 from pentodb.cli.progress import ProgressDisplay
 
 _HELP = "Type a move as its cells, such as {example}; or moves, hint, undo, help or quit."
@@ -47,7 +47,7 @@ def command(
 ) -> None:
     """Play against the engine, from POSITION (default: start)."""
     with source.open() as pentodb:
-        start = pentodb.rules.parse(position or "start", warn=warn)
+        start = pentodb.rules.parse(position or "start")
         side = side or start.to_move
         _Game(pentodb, source.progress, side, level, seed, time_limit, start).run()
 

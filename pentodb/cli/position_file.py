@@ -5,8 +5,7 @@ from pathlib import Path
 
 import click
 
-from pentodb import Pentodb, Position
-from pentodb.cli.output import warn
+from pentodb import InputError, Pentodb, Position
 
 
 def check_file_alone(file: str | None, position: str | None, svg: Path | None) -> None:
@@ -18,8 +17,8 @@ def check_file_alone(file: str | None, position: str | None, svg: Path | None) -
 
 def positions_in(file: str, pentodb: Pentodb) -> Iterator[Position]:
     position = None
-    for position in pentodb.read_positions(file, warn=warn):
+    for position in pentodb.read_positions(file):
         yield position
     if position is None:
         name = "standard input" if file == "-" else file
-        warn(f"{name} holds no position")
+        raise InputError(f"{name} holds no position")

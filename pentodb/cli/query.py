@@ -7,7 +7,7 @@ from pathlib import Path
 import click
 
 from pentodb.cli import options
-from pentodb.cli.output import answer_line, print_answer, warn
+from pentodb.cli.output import answer_line, print_answer
 from pentodb.cli.position_file import check_file_alone, positions_in
 
 _LINES_A_WRITE = 1000
@@ -42,7 +42,7 @@ def command(
         raise click.UsageError("--moves with --file needs --json")
     with source.open(creates=False) as pentodb:
         if file is None:
-            asked = pentodb.rules.parse(position or "start", warn=warn)
+            asked = pentodb.rules.parse(position or "start")
             answer = pentodb.query(asked, moves=moves, length=length, move=not no_move)
             print_answer(asked, answer, source.hints, as_json, length)
             if svg:

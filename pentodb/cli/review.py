@@ -31,7 +31,6 @@ from pentodb.cli.output import (
     print_json,
     print_table,
     use_color,
-    warn,
 )
 
 _PATH = re.compile(r"[^:]*[/\\][^:]*|\S+\.[a-z]{2,4}", re.IGNORECASE)
@@ -100,7 +99,7 @@ def _names_a_file(words: tuple[str, ...]) -> bool:
 def _parse(words: tuple[str, ...], rules: Rules) -> Position | None:
     """None if the words look like the name of a file, whose reader then says what is wrong."""
     try:
-        return rules.parse(" ".join(words), warn=warn)
+        return rules.parse(" ".join(words))
     except InputError:
         if len(words) > 1 or not _PATH.fullmatch(words[0]) or _CELLS.search(words[0]):
             raise

@@ -7,7 +7,7 @@ import click
 
 from pentodb import Answer, Pentodb, Value, save_svg
 from pentodb.cli import options
-from pentodb.cli.output import answer_line, lacks_length, print_answer, warn
+from pentodb.cli.output import answer_line, lacks_length, print_answer
 from pentodb.cli.position_file import check_file_alone, positions_in
 
 
@@ -39,7 +39,7 @@ def command(
 
     with source.open() as pentodb:
         if file is None:
-            asked = pentodb.rules.parse(position or "start", warn=warn)
+            asked = pentodb.rules.parse(position or "start")
             answer = pentodb.solve(asked, **how)
             source.progress.clear()
             print_answer(asked, answer, source.hints, as_json)

@@ -6,7 +6,7 @@ import click
 
 from pentodb import AnsweredReply, Position, Value
 from pentodb.cli import options
-from pentodb.cli.output import outcome, print_json, print_table, warn
+from pentodb.cli.output import outcome, print_json, print_table
 
 _HEADINGS = ("reply", "answer", "value")
 
@@ -21,7 +21,7 @@ def command(words: tuple[str, ...], source: options.Source, as_json: bool, as_ts
     if as_json and as_tsv:
         raise click.UsageError("give --json or --tsv, not both")
     with source.open() as pentodb:
-        opening = pentodb.rules.parse(" ".join(words), warn=warn)
+        opening = pentodb.rules.parse(" ".join(words))
         strategy = pentodb.strategy(opening)
     if as_json:
         for row in strategy:

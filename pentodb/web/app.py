@@ -82,17 +82,13 @@ class _Api:
         self._longest_move = 0.9 * limits.search_seconds
         self._long_list = asyncio.Lock()
 
-    def _position(
-        self, request: Request, name: str, *others: str, warn: Callable[[str], None] | None = None
-    ) -> Position:
+    def _position(self, request: Request, name: str, *others: str) -> Position:
         _allow_only(request, name, *others)
-        return self._db.rules.parse(" ".join(request.query_params.getlist(name)), warn=warn)
+        return self._db.rules.parse(" ".join(request.query_params.getlist(name)))
 
     async def query(self, request: Request) -> Response:
         notes: Json = {}
-        position = self._position(
-            request, "position", "moves", warn=lambda text: notes.update(warning=text)
-        )
+        position = self._position(request, "position", "moves")
         if not position.in_order:
             notes["in_order"] = False
         moves = _flag(request, "moves")

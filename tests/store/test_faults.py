@@ -164,6 +164,18 @@ def test_a_whole_file_that_ends_before_its_last_page_is_accepted(tmp_path):
     assert short
 
 
+@pytest.mark.parametrize("old", [1, 2])
+def test_an_old_label_is_raised_by_the_first_write_and_not_by_a_read(tmp_path, old):
+    label = make_database(tmp_path / "db", true_records(0)) / "pentodb.json"
+    new = json.loads(label.read_text())
+    assert new["format"] == 3
+    label.write_text(json.dumps(new | {"format": old}))
+    with opened(tmp_path / "db") as store:
+        assert store.database.get(0) and json.loads(label.read_text())["format"] == old
+        store.database.set_note("any", b"thing")
+    assert json.loads(label.read_text()) == new
+
+
 def test_a_changed_record_or_label_is_an_error_and_can_be_removed(tmp_path):
     db = make_database(tmp_path / "db", true_records(0, 1))
     label = (db / "pentodb.json").read_text()

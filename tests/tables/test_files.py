@@ -1,6 +1,5 @@
 """Tables in files, in the package, and when they are false or damaged."""
 
-import json
 import random
 import shutil
 from pathlib import Path
@@ -57,7 +56,6 @@ def test_a_table_adds_only_notes_which_every_release_passes_over(db):
     keys = [key for keys, _ in db._store.database.entries() for key in keys]
     others = [key for key in keys if not key.startswith(b"note/") and key != b"tally"]
     assert len(others) == db.stats().positions and any(key.startswith(PAGES) for key in keys)
-    assert json.loads(Path("db/pentodb.json").read_text())["format"] == 1
 
 
 def test_a_ply_filters_other_exports(db, caplog):

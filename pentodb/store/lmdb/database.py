@@ -11,7 +11,7 @@ from pentodb.rules import Rules
 from pentodb.store.lmdb.encoding import Codec
 from pentodb.store.lmdb.environment import Transaction, create_data_file, open_environment
 from pentodb.store.lmdb.failures import damaged
-from pentodb.store.lmdb.folder import DATA, check_rules, read_label, upgrade_label, write_label
+from pentodb.store.lmdb.folder import DATA, check_rules, read_label, write_label
 from pentodb.store.lmdb.pages import END
 
 TALLY = b"tally"
@@ -68,8 +68,7 @@ class Database:
         self.environment.check_writable()
 
     def upgrade(self) -> None:
-        """Call it before a commit that needs the newer format, so that no old pentodb meets one."""
-        upgrade_label(self.path)
+        """Nothing to do: the first write upgrades the label."""
 
     def size_on_disk(self) -> int:
         return (self.path / DATA).stat().st_size

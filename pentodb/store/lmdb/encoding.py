@@ -14,7 +14,7 @@ from pentodb.game.value import LOSS, WIN, Value
 from pentodb.records.record import STORED_ORIGINS, Record
 from pentodb.rules import Rules
 
-FORMAT = 2
+FORMAT = 3
 
 FIRST_PLY_BYTE = 0x80
 LONG = 0x80

@@ -19,7 +19,7 @@ import lmdb
 from pentodb.errors import DatabaseError
 from pentodb.files import publishing
 from pentodb.store.lmdb.failures import FAILURES, explain
-from pentodb.store.lmdb.folder import DATA, LOCK
+from pentodb.store.lmdb.folder import DATA, LOCK, upgrade_label
 from pentodb.store.lmdb.guard import Guard, IsIntact
 from pentodb.store.lmdb.pages import Damage, Leaf, Snapshot, snapshots
 
@@ -196,7 +196,7 @@ class Environment:
             self._file.close()
         self._handle = None
         self._snapshot: Snapshot | None = None
-        self._checked_for_writing = False
+        self._checked_for_writing = self._upgraded = False
         self.guard = Guard(self.guard.is_intact)
 
     def _open(self) -> Any:
@@ -305,7 +305,11 @@ class Environment:
                 if not self._checked_for_writing:
                     transaction.snapshot().check_for_writing()
                     self._checked_for_writing = True
-                return work(transaction)
+                result = work(transaction)
+                if transaction.has_written and not self._upgraded:
+                    upgrade_label(self.folder)  # first, so that no older pentodb meets new records
+                    self._upgraded = True
+                return result
 
         def write(turn: Turn, room: int = room) -> Result:
             with self._writing:

@@ -62,12 +62,8 @@ def _parse_label(folder: Path, text: bytes) -> Rules:
 
 
 def identity(rules: Rules) -> dict[str, object]:
-    """The format, board and rules for a label or a book. The format is the oldest that will do."""
-    return {
-        "format": 1 if rules.is_classic else 2,
-        "board": rules.board,
-        "rules": rules.description,
-    }
+    """What a label says."""
+    return {"format": FORMAT, "board": rules.board, "rules": rules.description}
 
 
 def write_label(folder: Path, rules: Rules) -> None:
@@ -77,7 +73,7 @@ def write_label(folder: Path, rules: Rules) -> None:
 
 
 def upgrade_label(folder: Path) -> None:
-    """Format 2 reads every record of format 1 as it is, so the label is all that changes."""
+    """Records of older formats are read as they are, so only the label changes."""
     if (label := json.loads((folder / LABEL).read_bytes()))["format"] < FORMAT:
         with replacing(folder / LABEL) as draft:
             draft.write_text(json.dumps(label | {"format": FORMAT}, indent=2) + "\n", "utf-8")

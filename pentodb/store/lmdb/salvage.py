@@ -13,14 +13,14 @@ from typing import NamedTuple
 
 from pentodb.errors import ConflictError
 from pentodb.records.arrays import Records
-from pentodb.records.record import Origin
+from pentodb.records.record import STORED_ORIGINS
 from pentodb.rules import Rules
 from pentodb.store.lmdb.array_codec import array_codec
 from pentodb.store.lmdb.bulk import Bulk
 from pentodb.store.lmdb.database import Database
 from pentodb.store.lmdb.encoding import Codec
 from pentodb.store.lmdb.failures import FAILURES, explain
-from pentodb.store.lmdb.folder import DATA, LOCK
+from pentodb.store.lmdb.folder import DATA, LOCK, upgrade_label
 from pentodb.store.lmdb.pages import Damage, Snapshot, snapshots
 from pentodb.store.lmdb.tables import PAGES, add_pages
 from pentodb.tables.numbering import numbering
@@ -46,6 +46,7 @@ def salvage(folder: Path, rules: Rules) -> Salvage:
                 (folder / DATA).open("rb") as old,
             ):
                 records, strays = _copy(old.fileno(), new)
+            upgrade_label(folder)
             names = (folder / f"damaged-{number}.mdb" for number in count(1))
             original = next(name for name in names if not name.exists())
             os.chmod(Path(draft, DATA), (folder / DATA).stat().st_mode)
@@ -84,7 +85,7 @@ def _copy(file: int, new: Database) -> tuple[int, int]:
             records = codec.decode(codec.join_keys(keys), values)[0]
             records = records[records.is_known]
             if not in_tree:
-                records.origin = Origin.IMPORT
+                records.origin = STORED_ORIGINS[-1]  # nobody has proved them
             added = _add(bulk, records, disputed)
             strays += 0 if in_tree else added
     if disputed:

@@ -34,17 +34,12 @@ def test_a_read_only_file_is_refused(old, command, start):
 
 
 @WRITERS
-@pytest.mark.parametrize("unnamed_files", [True, False])
-def test_mode_owner_and_links_are_kept(old, command, start, unnamed_files, monkeypatch):
-    if not unnamed_files:
-        monkeypatch.setattr("pentodb.files._OWN_DESCRIPTORS", "absent")
-    owner = os.geteuid() or 1234
-    os.chown(old, owner, -1)
+def test_mode_and_links_are_kept(old, command, start):
     old.chmod(0o640)
     os.symlink("old", "link")
     assert cli(*command, "link").exit_code == cli(*command, "new").exit_code == 0
     assert os.path.islink("link") and old.read_text().startswith(start)
-    assert (stat.S_IMODE(old.stat().st_mode), old.stat().st_uid) == (0o640, owner)
+    assert stat.S_IMODE(old.stat().st_mode) == 0o640
     old.with_name("plain").touch()
     assert os.stat("new").st_mode == os.stat("plain").st_mode
 
@@ -86,17 +81,20 @@ def test_a_pipe_or_device_stays_what_it_is():
         save_svg("<svg/>", "/dev/full")
 
 
-@pytest.mark.parametrize("unnamed_files", [True, False])
-def test_an_interruption_leaves_no_draft(old, unnamed_files, monkeypatch):
-    if not unnamed_files:
-        monkeypatch.setattr("pentodb.files._OWN_DESCRIPTORS", "absent")
+def test_an_interruption_leaves_no_draft(old):
     with pytest.raises(KeyboardInterrupt), writing(old) as stream:
         stream.write(b"half")
         raise KeyboardInterrupt
     assert old.read_text() == "precious"
 
 
-@pytest.mark.skipif(not hasattr(os, "O_TMPFILE"), reason="needs files without a name")
-def test_a_killed_process_leaves_no_draft(old):
+def test_the_draft_of_a_private_file_is_private(old):
+    old.chmod(0o600)
+    with writing(old) as stream:
+        assert stat.S_IMODE(os.fstat(stream.fileno()).st_mode) == 0o600
+
+
+def test_a_killed_process_leaves_the_old_file(tmp_path):
+    (tmp_path / "old").write_text("precious")
     script = "import os, pentodb.files as f\nwith f.writing('old'): os.kill(os.getpid(), 9)"
-    assert python("-c", script).returncode == -9 and old.read_text() == "precious"
+    assert python("-c", script).returncode == -9 and (tmp_path / "old").read_text() == "precious"

@@ -25,7 +25,8 @@ def _compile(module: str, constants: dict[str, int], tools: str) -> dict[str, An
     machine = llvm.Target.from_default_triple().create_target_machine(
         cpu, features, opt=3, reloc="pic", codemodel="small"
     )
-    parts = [fill_in(part, constants) for part in lowered.pop("code")]
+    defined = lowered.pop("definitions")
+    parts = [fill_in(part, defined, constants) for part in lowered.pop("code")]
     code = _link(parts, {symbol for symbol, _ in lowered["entries"].values()})
     passes = llvm.create_pass_builder(machine, llvm.create_pipeline_tuning_options(speed_level=3))
     passes.getModulePassManager().run(code, passes)

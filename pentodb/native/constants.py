@@ -1,52 +1,59 @@
 """Numbers that depend on the rules, and are filled in after Numba has made the LLVM IR.
 
-A library's source reads them from `CONSTANTS`. Each stands in the IR as a formula, such as
-`<|(8*words)|>`, so Numba runs once for all rules. LLVM sees plain numbers, and folds them.
+A library's source reads them from `CONSTANTS`. Each stands in the IR by its name, as in
+`<|words|>`, so Numba runs once for all rules. LLVM sees plain numbers, and folds them.
 """
 
+import operator
 import re
 from collections.abc import Callable
+from functools import cache
 from typing import Any, NoReturn
 
-_FORMULA = re.compile(r"<\|(.+?)\|>")
+Definition = tuple[str, str | int, str | int]
+"""A function of `operator` and its operands: `8 * words` is ("mul", 8, "words")."""
+
+_names: dict[Definition, str] = {}
 
 
-def _arithmetic(pattern: str) -> Callable[..., "Constant"]:
-    def apply(*operands: "Constant | int") -> "Constant":
-        texts = (each.formula if isinstance(each, Constant) else f"({each:d})" for each in operands)
-        return Constant(f"({pattern.format(*texts)})")
-
-    return apply
+def _derived(operation: str, *operands: "Constant | int") -> "Constant":
+    left, right = (each.name if isinstance(each, Constant) else int(each) for each in operands)
+    return Constant(_names.setdefault((operation, left, right), f"{operation}.{len(_names)}"))
 
 
-def _both_ways(symbol: str) -> tuple[Callable[..., "Constant"], Callable[..., "Constant"]]:
-    return _arithmetic(f"{{0}}{symbol}{{1}}"), _arithmetic(f"{{1}}{symbol}{{0}}")
+def _both_ways(operation: str) -> tuple[Callable[..., "Constant"], Callable[..., "Constant"]]:
+    return lambda a, b: _derived(operation, a, b), lambda a, b: _derived(operation, b, a)
 
 
 class Constant:
     """In a compiled function, an int64 like any other. Outside one, it allows only arithmetic."""
 
-    def __init__(self, formula: str) -> None:
-        self.formula = formula
+    def __init__(self, name: str) -> None:
+        self.name = name
 
     def __repr__(self) -> str:
-        return f"<|{self.formula}|>"
+        return f"<|{self.name}|>"
 
-    __add__, __radd__ = _both_ways("+")
-    __sub__, __rsub__ = _both_ways("-")
-    __mul__, __rmul__ = _both_ways("*")
-    __floordiv__, __rfloordiv__ = _both_ways("//")
-    __mod__, __rmod__ = _both_ways("%")
-    __lshift__, __rlshift__ = _both_ways("<<")
-    __rshift__, __rrshift__ = _both_ways(">>")
-    __and__, __rand__ = _both_ways("&")
-    __or__, __ror__ = _both_ways("|")
-    __xor__, __rxor__ = _both_ways("^")
-    __neg__, __invert__ = _arithmetic("-{}"), _arithmetic("~{}")
+    __add__, __radd__ = _both_ways("add")
+    __sub__, __rsub__ = _both_ways("sub")
+    __mul__, __rmul__ = _both_ways("mul")
+    __floordiv__, __rfloordiv__ = _both_ways("floordiv")
+    __mod__, __rmod__ = _both_ways("mod")
+    __lshift__, __rlshift__ = _both_ways("lshift")
+    __rshift__, __rrshift__ = _both_ways("rshift")
+    __and__, __rand__ = _both_ways("and_")
+    __or__, __ror__ = _both_ways("or_")
+    __xor__, __rxor__ = _both_ways("xor")
+
+    def __neg__(self) -> "Constant":
+        return _derived("sub", 0, self)
+
+    def __invert__(self) -> "Constant":
+        return _derived("xor", -1, self)
 
     def _refuse(self, *_: object) -> NoReturn:
         # This also keeps Numba from dropping a branch that other rules take.
-        raise TypeError(f"{self.formula} has no value yet; test it inside a compiled function")
+        raise TypeError(f"{self.name} has no value yet; test it inside a compiled function")
 
     __bool__ = __index__ = __eq__ = __lt__ = __le__ = __gt__ = __ge__ = _refuse
     __hash__ = object.__hash__
@@ -61,6 +68,19 @@ CONSTANTS = _Constants()
 """By the names that are passed to `library.load`."""
 
 
-def fill_in(code: str, values: dict[str, int]) -> str:
-    numbers = {formula: str(eval(formula, {}, values)) for formula in set(_FORMULA.findall(code))}
-    return _FORMULA.sub(lambda match: numbers[match[1]], code)
+def definitions() -> dict[str, Definition]:
+    """Of every constant that has been computed from others. They are kept with the IR."""
+    return {name: definition for definition, name in _names.items()}
+
+
+def fill_in(code: str, defined: dict[str, Definition], given: dict[str, int]) -> str:
+    @cache
+    def value_of(term: str | int) -> int:
+        if isinstance(term, int):
+            return term
+        if term in given:
+            return given[term]
+        operation, left, right = defined[term]
+        return getattr(operator, operation)(value_of(left), value_of(right))
+
+    return re.sub(r"<\|(.+?)\|>", lambda match: str(value_of(match[1])), code)

@@ -13,6 +13,7 @@ from numba import types
 from numba.np.arrayobj import populate_array
 
 from pentodb.native import cache as disk
+from pentodb.native.constants import definitions
 from pentodb.native.intrinsics import WORD
 from pentodb.native.pipeline import CONTEXT, modules_of
 
@@ -37,8 +38,8 @@ def lower(module: str) -> dict[str, Any]:
             library, kinds = _wrap(function, ir.Function(wrappers, _ENTRY, symbol))
             modules += modules_of(library, seen)
             entries[name] = symbol, kinds
-    code = [str(each) for each in modules]
-    return {"code": code, "entries": entries, "sources": sources, "digest": digest}
+    code = {"code": [str(each) for each in modules], "definitions": definitions()}
+    return code | {"entries": entries, "sources": sources, "digest": digest}
 
 
 def _wrap(function: Any, wrapper: Any) -> tuple[Any, tuple[Any, ...]]:

@@ -70,7 +70,7 @@ class _ConstantType(types.IntegerLiteral):
 
     @property
     def key(self) -> str:
-        return self.literal_value.formula
+        return self.literal_value.name
 
 
 register_model(_ConstantType)(models.IntegerModel)

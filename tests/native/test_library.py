@@ -2,7 +2,7 @@
 
 import pytest
 
-from pentodb.native.constants import CONSTANTS, fill_in
+from pentodb.native.constants import CONSTANTS, definitions, fill_in
 from tests.support.commands import python
 from tests.support.known import ROOT
 
@@ -84,7 +84,8 @@ def test_a_constant_does_arithmetic_as_its_value_would_and_refuses_to_be_tested(
     def formulas(n):
         return [-(-n // 64) * 64, 3 - n % -4, ~n & 255 | 1 << n, (n ^ 1) >> 1, n - -1 + n * n]
 
-    assert fill_in(str(formulas(CONSTANTS["n"])), {"n": 13}) == str(formulas(13))
+    code = str(formulas(CONSTANTS["n"]))
+    assert fill_in(code, definitions(), {"n": 13}) == str(formulas(13))
     for test in (bool, range, lambda n: n == 1, lambda n: n != 1, lambda n: max(n, 2)):
         with pytest.raises(TypeError, match="inside a compiled function"):
             test(CONSTANTS["n"])

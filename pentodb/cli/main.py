@@ -1,15 +1,13 @@
 """The `pentodb` command: finds the subcommand, and turns what goes wrong into an exit code."""
 
 import os
-import signal
 import sys
-import threading
-from collections.abc import Iterator
-from contextlib import contextmanager
 from importlib import import_module
 from typing import Any, NoReturn
 
 import click
+
+from pentodb.cli.interrupts import interruptible
 
 try:
     from pentodb import InputError, PentodbError, __version__
@@ -41,18 +39,6 @@ _COMMANDS = {
 }
 
 
-@contextmanager
-def _sigterm_as_interrupt() -> Iterator[None]:
-    if threading.current_thread() is not threading.main_thread():
-        yield
-        return
-    previous = signal.signal(signal.SIGTERM, signal.default_int_handler)
-    try:
-        yield
-    finally:
-        signal.signal(signal.SIGTERM, previous)
-
-
 def _fail(message: str, code: int) -> NoReturn:
     click.echo(message, err=True)
     sys.exit(code)
@@ -78,7 +64,7 @@ class _Commands(click.Group):
 
     def invoke(self, ctx: click.Context) -> Any:
         try:
-            with _sigterm_as_interrupt():
+            with interruptible():
                 return super().invoke(ctx)
         except PentodbError as error:
             _fail(f"Error: {error}", BAD_INPUT if isinstance(error, InputError) else FAULT)

@@ -6,47 +6,45 @@ from collections.abc import Callable, Iterator
 from contextlib import closing
 from itertools import chain, filterfalse, islice
 
-from pentodb.drawings.positions import names_the_files, read_row, with_holes_kept
+from pentodb.drawings.positions import BoardReader, names_the_files
 from pentodb.errors import InputError
 from pentodb.files import AnyPath
 from pentodb.notation.games import MAX_TEXT
-from pentodb.notation.pasted import BEST_PLAY, without_asides, without_colors
-from pentodb.notation.sheets import Header, is_blank, is_heading, position_in, read_header
+from pentodb.notation.pasted import BEST_PLAY, TAG, without_asides, without_colors
+from pentodb.notation.sheets import (
+    Header,
+    is_blank,
+    is_heading,
+    position_in,
+    read_header,
+    starts_with_a_move,
+)
 from pentodb.rules import STANDARD, Position, Rules
 from pentodb.text_input import at_line, display_name, numbered_lines
 
-_IGNORED_MOVE = (
-    "only the first column is read, because not every column is one move; "
-    "to read a game across columns, put a # before any notes"
-)
-_TITLE = "# pentodb export "
-_SEPARATORS = str.maketrans(',;"', "   ")  # which a spreadsheet adds to a header
+_EXPORT_TITLE = "# pentodb export "
+_SEPARATORS = str.maketrans(',;"', "   ")  # which a spreadsheet adds to an export's header
+_MOST_TITLE_ROWS = 100
 
 
-def read_positions(
-    file: AnyPath, rules: Rules | None = None, *, warn: Callable[[str], None] | None = None
-) -> Iterator[Position]:
+def read_positions(file: AnyPath, rules: Rules | None = None) -> Iterator[Position]:
     """The position on each line of a file, as it is read. "-" is stdin.
 
-    `rules` default to those of an export's header, else to the standard game. `warn` is told of
-    the first row whose other columns are ignored although they begin with a move.
+    `rules` default to those of an export's header, else to the standard game.
     """
 
     def adopt(stated: Rules, source: str) -> None:
         _check_rules(stated, rules or stated, source)
 
-    return positions_in(os.fspath(file), rules or STANDARD, adopt, warn)
+    return positions_in(os.fspath(file), rules or STANDARD, adopt)
 
 
 def positions_in(
-    file: str,
-    rules: Rules,
-    adopt: Callable[[Rules, str], None],
-    warn: Callable[[str], None] | None = None,
+    file: str, rules: Rules, adopt: Callable[[Rules, str], None]
 ) -> Iterator[Position]:
     """An export's own rules replace `rules`. `adopt` is told first, and may raise to refuse."""
     with closing(numbered_lines(file)) as numbered:
-        yield from _positions(file, numbered, rules, adopt, warn)
+        yield from _positions(file, numbered, rules, adopt)
 
 
 def _positions(
@@ -54,37 +52,40 @@ def _positions(
     numbered: Iterator[tuple[int, str]],
     rules: Rules,
     adopt: Callable[[Rules, str], None],
-    warn: Callable[[str], None] | None,
 ) -> Iterator[Position]:
-    settled = False
+    begun = False
     header: Header | None = None
+    titles: list[InputError] = []  # the faults of the first rows, which a header below forgives
     later = filterfalse(is_blank, (_bare(line, rules) for _, line in numbered))
     for number, whole in numbered:
-        if "#" in whole and _header_text(whole).lower().startswith(_TITLE):
+        if "#" in whole and _header_text(whole).lower().startswith(_EXPORT_TITLE):
             stated = _stated_rules(file, numbered)
-            if settled:
+            if begun:
                 _check_rules(stated, rules, f"{display_name(file)}, line {number}: the export")
             adopt(stated, display_name(file))
-            rules, settled = stated, True
-        if is_blank(line := _bare(whole if settled else whole.removeprefix(BEST_PLAY), rules)):
+            rules, begun = stated, True
+        line = _bare(whole if begun else whole.removeprefix(BEST_PLAY), rules)
+        # A header's first column, of row numbers, may be headed #.
+        if headings := read_header(whole if whole.startswith(("#,", "#;", "#\t")) else line):
+            header, titles = headings if headings.width > 1 else None, []
             continue
-        if headings := read_header(line):
-            # Between tabs, the first column is found without a header, and much faster.
-            header = None if headings.separator == "\t" and not headings.column else headings
+        if is_blank(line):
             continue
         try:
             text = header and header.position_in(chain([whole], (rest for _, rest in numbered)))
-            if not text:
-                text, ignores_a_move = position_in(line, rules.pieces)
-                if ignores_a_move and warn:
-                    warn(str(at_line(file, number, _IGNORED_MOVE)))
-                    warn = None
-            position = _read_entry(rules, text, line, later)
+            position = _read_entry(rules, text or position_in(line, rules.pieces), line, later)
         except InputError as error:
-            raise at_line(file, number, error) from None
+            titles.append(at_line(file, number, error))
+            if begun or starts_with_a_move(line, rules.pieces) or len(titles) > _MOST_TITLE_ROWS:
+                break
+            continue
         if position is not None:
-            settled = True
+            if titles:
+                break
+            begun = True
             yield position
+    if titles:
+        raise titles[0]
 
 
 def _header_text(line: str) -> str:
@@ -108,11 +109,14 @@ def _check_rules(stated: Rules, rules: Rules, source: str) -> None:
         raise InputError(f"{source} is for {stated.instead_of(rules)}")
 
 
+def _board_reader(rules: Rules) -> BoardReader:
+    return BoardReader(rules.width, rules.height, rules.pieces, rules.holes)
+
+
 def _bare(line: str, rules: Rules) -> str:
-    """The line without its comment. In a drawn board, a # may be a hole instead."""
-    if "#" in line and ":" not in line:
-        line = with_holes_kept(without_colors(line), rules.width, rules.pieces, bool(rules.blocked))
-    return without_asides(line)
+    """The line without its comment and colours. Pentodb's own sentences are comments too."""
+    line = without_asides(without_colors(line))
+    return _board_reader(rules).without_comment(line) if "#" in line else line
 
 
 def _read_entry(rules: Rules, text: str, line: str, later: Iterator[str]) -> Position | None:
@@ -122,7 +126,7 @@ def _read_entry(rules: Rules, text: str, line: str, later: Iterator[str]) -> Pos
     except InputError:
         if is_heading(line) or names_the_files(line):
             return None
-        if not read_row(line, rules.width, rules.pieces):
+        if not _board_reader(rules).row(line):
             raise
     return rules.parse("\n".join([line, *islice(later, rules.height - 1)]))
 
@@ -136,7 +140,7 @@ def read_game(file: AnyPath, rules: Rules = STANDARD) -> Position:
 def read_games(
     file: AnyPath, rules: Rules = STANDARD, *, one_a_line: bool = False
 ) -> list[Position]:
-    """The games in a file: one on any number of lines, if it reads as that, else one a line.
+    """The games in a file: PGN, or else one game on any number of lines, or else one a line.
 
     Lines that may be one game with a faulty move are an error, unless `one_a_line` settles it.
     """
@@ -147,6 +151,8 @@ def read_games(
 
     # All at once, so that a file that cannot be read is never taken for a shorter one.
     lines, fault = list(numbered_lines(file)), None
+    if re.match(TAG, next(filter(None, (line.strip() for _, line in lines)), "")):
+        return list(_pgn_games(file, lines, rules))
     if not one_a_line:
         try:
             return [_one_game(file, iter(lines), rules)]
@@ -154,7 +160,7 @@ def read_games(
             fault = error
     games: list[Position] = []
     try:
-        for game in _positions(file, iter(lines), rules, adopt, None):
+        for game in _positions(file, iter(lines), rules, adopt):
             games.append(game)
     except InputError:
         if not fault or _are_separate_games(games, rules):
@@ -168,6 +174,24 @@ def read_games(
     return games
 
 
+def _pgn_games(file: str, lines: list[tuple[int, str]], rules: Rules) -> Iterator[Position]:
+    """Each game starts with its tags."""
+    games: list[tuple[int, list[str]]] = []
+    among_tags = False
+    for number, line in lines:
+        if line.strip():
+            is_tag = bool(re.match(TAG, line.strip()))
+            if is_tag and not among_tags:
+                games.append((number, []))
+            games[-1][1].append(line)
+            among_tags = is_tag
+    for count, (number, game) in enumerate(games, 1):
+        try:
+            yield rules.parse("".join(game))
+        except InputError as error:
+            raise at_line(file, number, f"game {count}: {error}") from None
+
+
 def _are_separate_games(lines: list[Position], rules: Rules) -> bool:
     """Whether the lines cannot be one game that has a faulty move."""
     plies = [line.ply for line in lines]
@@ -178,8 +202,10 @@ def _are_separate_games(lines: list[Position], rules: Rules) -> bool:
 def _one_game(file: str, numbered: Iterator[tuple[int, str]], rules: Rules) -> Position:
     game = ""
     for number, line in numbered:
-        if moves := _bare(line if game else line.removeprefix(BEST_PLAY), rules).strip():
-            game += f"{moves}\n"
+        if not game:
+            line = line.removeprefix(BEST_PLAY)
+        if _bare(line, rules).strip():
+            game += without_colors(line)
         if len(game) > MAX_TEXT:
             raise at_line(file, number, f"the game has over {MAX_TEXT} characters")
     if not game:

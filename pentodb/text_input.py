@@ -17,6 +17,11 @@ def display_name(file: str) -> str:
     return "standard input" if file == STDIN else file
 
 
+def quoted(text: str) -> str:
+    """The start of a user's text, on one line, for a message."""
+    return repr(" ".join(text.split())[:40])
+
+
 def at_line(file: str, number: int, problem: object) -> InputError:
     return InputError(f"{display_name(file)}, line {number}: {problem}")
 

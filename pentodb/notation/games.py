@@ -1,16 +1,21 @@
-"""The one reader of a game, however it was typed, pasted or drawn."""
+"""The one reader of a game, however it was typed, pasted or drawn.
 
-from collections.abc import Collection, Iterable, Sequence
+It makes one pass: `pasted` takes off the wrapping, `drawings.positions` takes out a drawn board,
+`typed` cuts the rest into moves, and this file checks each of them against the rules.
+"""
+
+from collections.abc import Collection, Sequence
 from itertools import zip_longest
 
 from pentodb.errors import InputError
 from pentodb.game.bits import piece_bit
-from pentodb.game.board import CELL, cell_name, cell_point
+from pentodb.game.board import CELL, cell_point
 from pentodb.game.pieces import Piece, Point, find_piece, identify, is_connected
 from pentodb.notation.move import Move
 from pentodb.notation.named import NamedGame
-from pentodb.notation.pasted import game_lines, without_colors
+from pentodb.notation.pasted import BEST_PLAY, unwrap
 from pentodb.notation.typed import START, Written, typed_moves
+from pentodb.text_input import quoted
 
 MAX_TEXT = 10_000
 
@@ -51,14 +56,15 @@ def read_moves(
             return after, tuple(moves), True  # all were as pentodb prints them
 
     moves = [*played]
-    game, in_order = _written_game(rules.width, rules.height, rules.pieces, text, rules.holes)
+    holes = rules.holes
+    game, in_order = _written_game(text, rules.width, rules.height, rules.pieces, holes, len(moves))
     if rules.hands and not in_order:
-        game = _in_turns(list(game), rules.hands[len(moves) % 2])
+        game = _in_turns(game, rules.hands[len(moves) % 2])
     for written in game:
         try:
             piece, points = _place(rules.width, rules.height, rules.pieces, written)
-            if holes := [cell for cell in map(cell_name, points) if cell in rules.holes]:
-                raise InputError(f"it covers the hole {holes[0]}")
+            if covered := [cell for cell in holes if cell_point(cell) in points]:
+                raise InputError(f"it covers the hole {covered[0]}")
             move = rules.move_of(piece_bit(rules.pieces.index(piece)) | rules.cells_at(points))
             _check_hand(rules, move, len(moves))
             _check_against(move, moves)
@@ -72,7 +78,7 @@ def read_moves(
 def read_placements(width: int, height: int, pieces: Sequence[Piece], text: str) -> list[Placement]:
     """Each move's piece and (file, rank) points, on a board of any size. They may clash."""
     placements: list[Placement] = []
-    game, _ = _written_game(width, height, pieces, text)
+    game, _ = _written_game(text, width, height, pieces)
     for written in game:
         try:
             placements.append(_place(width, height, pieces, written))
@@ -82,36 +88,35 @@ def read_placements(width: int, height: int, pieces: Sequence[Piece], text: str)
 
 
 def _written_game(
-    width: int, height: int, pieces: Sequence[Piece], text: str, holes: Collection[str] = ()
-) -> tuple[Iterable[Written], bool]:
+    text: str,
+    width: int,
+    height: int,
+    pieces: Sequence[Piece],
+    holes: Collection[str] = (),
+    played: int = 0,
+) -> tuple[list[Written], bool]:
+    """The moves that follow `played` others, and whether the text gives their order."""
+    from pentodb.drawings.positions import BoardReader  # here, so that a lookup does not load it
+
     if len(text) > MAX_TEXT:
         raise InputError(f"the position has {len(text)} characters; the limit is {MAX_TEXT}")
-    if "#" in text:
-        from pentodb.drawings.positions import with_holes_kept
-
-        rows = without_colors(text).splitlines()
-        text = "\n".join(with_holes_kept(row, width, pieces, bool(holes)) for row in rows)
-    lines = game_lines(text)
-    if len(lines) > 1 or height == 1 or not CELL.search(text):
-        from pentodb.drawings.positions import read_position
-
-        if drawn := read_position(lines, width, height, pieces, holes):
-            return _drawn_game(*drawn, pieces)
-    return typed_moves("\n".join(lines), pieces), True
-
-
-def _drawn_game(
-    drawn: list[tuple[str, list[str]]], beside: str, pieces: Sequence[Piece]
-) -> tuple[list[Written], bool]:
-    """A board does not show the order of its moves. Moves beside it do, and must agree with it."""
-    if not beside.strip():
-        return [Written(name, cells, drawn=True) for name, cells in drawn], len(drawn) < 2
-    typed = list(typed_moves(beside, pieces))
-    if any(move.unread for move in typed):
-        raise InputError(f"cannot read {typed[-1].unread[:40]!r} beside the drawn board")
-    if sorted(sorted(move.cells) for move in typed) != sorted(sorted(cells) for _, cells in drawn):
+    board = BoardReader(width, height, pieces, holes)
+    opening, game = unwrap(text)
+    drawn, typed = board.read([board.without_comment(line) for line in game.split("\n")])
+    if opening:
+        moves = typed_moves(opening, pieces, played)
+        moves += typed_moves(f"{START} {typed}", pieces, played + len(moves))
+    elif typed.strip():
+        moves = typed_moves(typed, pieces, played)
+    elif drawn is None and text.removeprefix(BEST_PLAY).strip():
+        raise InputError(f"{quoted(text)} holds no move; the empty board is {START!r}")
+    else:
+        moves = [Written(name, cells, drawn=True) for name, cells in (drawn or {}).items()]
+        return moves, len(moves) < 2
+    shown = None if drawn is None else sorted(map(sorted, drawn.values()))
+    if shown not in (None, sorted(sorted(move.cells) for move in moves)):
         raise InputError("the drawn board does not show the moves beside it; give one or the other")
-    return typed, True
+    return moves, True
 
 
 def _in_turns(drawn: list[Written], hand: Collection[str]) -> list[Written]:
@@ -129,12 +134,10 @@ def _in_turns(drawn: list[Written], hand: Collection[str]) -> list[Written]:
 
 def _blame(number: int, written: Written, error: InputError) -> InputError:
     move = "the drawn piece" if written.drawn else f"move {number}"
-    return InputError(f"{move}: {error}" if written.unread else f"{move} ({written}): {error}")
+    return InputError(f"{move} ({written}): {error}")
 
 
 def _place(width: int, height: int, pieces: Sequence[Piece], written: Written) -> Placement:
-    if written.unread:
-        raise InputError(f"cannot read {written.unread[:40]!r}; a move looks like N:d4e4f4c5d5")
     named = find_piece(written.name, pieces) if written.name else None
     candidates = [named] if named else pieces
     if not any(len(piece.shape) == len(written.cells) for piece in candidates):

@@ -1,23 +1,32 @@
-"""Finding a game in what pentodb printed around it: addresses, labels, colours and comments."""
+"""Takes the wrapping off a game: addresses, PGN tags, and what pentodb prints around the moves."""
 
 import re
-from collections.abc import Iterator
-from urllib.parse import unquote
+from urllib.parse import parse_qs
 
 from pentodb.errors import InputError
 from pentodb.notation.typed import START
+from pentodb.text_input import quoted
 
 BEST_PLAY = "Best play:"
-_ASIDE_STARTS = ("The ", BEST_PLAY, "```", "sep=")
-# These patterns are not compiled here, since most games need none of them.
-_ASIDE = rf"The (first|second) player.*|The game is drawn.*|{BEST_PLAY}.*|```[a-z]*|sep=."
+TAG = r'\[(?P<tag>\w+) +"(?P<value>.*?)"\]'
+
+# These patterns are compiled when first used, since most games need none of them.
 _COLOR = r"\x1b\[[0-9;]*m"
-_LABEL = r"(?i)\W{0,4}the game(?: so far)?:"
-_ADDRESS_OR_COMMENT = (
-    r"(?i)#.*|<?(?P<address>(?:https?://|[\w.:/\[\]-]{0,100}\?(?=\w{2,}=))(?:[^#]*&)?[^\s\">]*)>?"
+_LABEL = r"(?im)^[^\w#\n]{0,4}the game(?: so far)?:"
+# Whole lines that give no move: the sentences under a board, Markdown's fence and Excel's `sep=,`.
+_ASIDE = (
+    r"(?m)^(?:The (?:first|second) player (?:wins|has|holds|draws|can draw)\b.*|The game is drawn.*"
+    rf"|{BEST_PLAY}.*|```[a-z]*|sep=.)\s*?$"
+)
+# What `review` prints: the rows of its table hold the game, and the rest is advice.
+_REVIEW = (
+    r"(?m)^ *(?P<ply>[0-9]+ +)(?:first|second) +(?P<move>\w+:\w+) +(?:win|loss|draw|unknown)\b.*"
+    r"|^ *ply +player +move +value"
+    r"|^Move [0-9]+: .* kept the \w+:$[\s\S]*?^ *a(?: +[b-z])* *$"
+    r"|^(?:[0-9,]+ of .* would have won|How many of the|Who wins from here|Some wins may be).*"
 )
 # What the explorer writes between the moves of a reviewed game. The moves that it suggests go too.
-_REVIEW = (
+_REVIEWED_LIST = (
     r"[✓✗=?]\s*(Wins|Draws|Loses|Unknown|Mistake|Slower)"
     r"|(Punished by|Held to a draw by|The only winning move was|The (win|draw) was kept by"
     r"|[0-9,]{1,9} moves would have won, such as|It still wins[\w ]*, but this wins[\w ]*:)"
@@ -27,86 +36,59 @@ _REVIEW = (
     r"|[0-9]{1,3} moves? (is|are) too far from the end to judge\. Of the rest:"
     r"|Close review"
 ).replace(" ", r"\s")  # a copy may have no-break spaces
+# Each of these may hold the others' signs, so one pattern finds whichever comes first. Braces
+# around nothing but cells are no comment, as they may be meant as a move.
+_ENCLOSED = (
+    rf"(?P<comment>#.*)|{TAG}|\{{(?!(?:[\s,]*[a-zA-Z][0-9]+){{2,}}\s*\}})[^{{}}]*\}}"
+    r"|(?<![\w.:/\[\]-])<?(?P<address>(?i:https?://|[\w.:/\[\]-]{0,100}\?(?=\w{2,}=))"
+    r'(?:[^#\n]*&)?[^\s">]*)>?(?=(?P<more>[ \t]+\w)?)'
+)
 
 
-def without_colors(line: str) -> str:
-    return re.sub(_COLOR, "", line) if "\x1b" in line else line
+def without_colors(text: str) -> str:
+    return re.sub(_COLOR, "", text) if "\x1b" in text else text
 
 
-def without_asides(line: str) -> str:
-    """A line without its comment and colours.
+def without_asides(text: str) -> str:
+    return re.sub(_ASIDE, "", text)
 
-    The sentences under a board, a Markdown fence and Excel's `sep=,` are comments too.
+
+def unwrap(text: str) -> tuple[str, str]:
+    """The opening that a PGN game starts from, and the game's own text.
+
+    A # stays, because in a drawn board it is a hole and starts no comment.
     """
-    line = without_colors(line)
-    if line.startswith(_ASIDE_STARTS) and re.fullmatch(_ASIDE, line.rstrip("\r\n ")):
-        return ""
-    return line.partition("#")[0]
+    openings: list[str] = []
+
+    def content(found: re.Match[str]) -> str:
+        if found["tag"] == "FEN":
+            openings.append(START if found["value"] == "startpos" else found["value"])
+        if found["address"]:
+            return _position_at(found["address"], bool(found["more"]))
+        return found["comment"] or " "
+
+    text = "\n".join(without_colors(text).splitlines()).removeprefix(BEST_PLAY)
+    if any(sign in text for sign in '{"/?'):
+        text = re.sub(_ENCLOSED, content, text)
+    if re.search("[a-z]{3}|```", text.removeprefix(START), re.IGNORECASE):  # moves have no words
+        *earlier, text = re.split(_LABEL, text)  # before `play`'s label is how it was played
+        if len(earlier) > 1:
+            raise InputError(f"the text holds {len(earlier)} games; give one")
+        text = re.sub(_REVIEW, r"\g<ply>\g<move>", without_asides(text))
+        text = re.sub(_REVIEWED_LIST, " ", text)
+    if len(openings) > 1:
+        raise InputError(f"the text holds {len(openings)} games; give one")
+    return "".join(openings), text
 
 
-def game_lines(text: str) -> list[str]:
-    """The lines that give the game. Whatever precedes `play`'s label is how it was played."""
-    lines = _bare_lines(text)
-    if text.removeprefix(BEST_PLAY).strip() and not "".join(lines).strip():
-        raise InputError(f"{text.strip()[:40]!r} holds no move; the empty board is {START!r}")
-    return _split_at_label(lines)[1]
-
-
-def unused_parts(text: str) -> Iterator[str]:
-    """What `game_lines` drops, but for the advice in pentodb's own sentences."""
-    yield " ".join(_split_at_label(_bare_lines(text))[0])
-    for line in text.removeprefix(BEST_PLAY).splitlines():
-        line = without_colors(_decoded(line))
-        if line.startswith(BEST_PLAY):
-            yield line
-        for found in re.finditer(_ADDRESS_OR_COMMENT, line):
-            address = found["address"]
-            yield from re.findall(r"(?<=[?&])next=[^&#>]*", address) if address else [found[0]]
-
-
-def _bare_lines(text: str) -> list[str]:
-    text = text.removeprefix(BEST_PLAY)  # at the very start, that line is the game
-    if any(sign in text for sign in "✓✗=?"):
-        text = re.sub(_REVIEW, " ", text)
-    return [without_asides(_without_addresses(line)) for line in text.splitlines()]
-
-
-def _split_at_label(lines: list[str]) -> tuple[list[str], list[str]]:
-    """The lines before `play`'s label, if there is one, and those of the game."""
-    labels = [
-        (index, label.end())
-        for index, line in enumerate(lines)
-        if "game" in line.lower() and (label := re.match(_LABEL, line))
-    ]
-    if len(labels) > 1:
-        raise InputError(f"the text holds {len(labels)} games; give one")
-    if not labels:
-        return [], lines
-    [(index, end)] = labels
-    return lines[:index], [lines[index][end:], *lines[index + 1 :]]
-
-
-def _decoded(line: str) -> str:
-    if "next=" in line:  # a space would end the address, and the later moves would be played
-        line = re.sub(r"next=[^&\s]*", lambda found: found[0].replace("%20", "+"), line)
-    return unquote(line)
-
-
-def _without_addresses(line: str) -> str:
-    """Puts the position that an address of the explorer shows in its place."""
-    line = _decoded(line)
-    if "?" in line or "//" in line:
-        return re.sub(_ADDRESS_OR_COMMENT, lambda found: _position_at(found["address"]), line)
-    return line
-
-
-def _position_at(address: str | None) -> str:
-    if address is None:
-        return ""
+def _position_at(address: str, is_followed: bool) -> str:
+    """The position that an address of the explorer shows."""
     page, _, query = address.partition("#")[0].partition("?")
-    parameters = (parameter.partition("=") for parameter in query.split("&"))
-    if given := [value for name, _, value in parameters if name in ("position", "game")]:
+    parameters = parse_qs(query, keep_blank_values=True)
+    if "next" in parameters and is_followed:
+        raise InputError("the text after the address may be part of its next=; remove one of them")
+    if given := parameters.get("position", []) + parameters.get("game", []):
         return " ".join(given).strip() or START
     if page.split("//")[-1].partition("/")[2] not in ("", "index.html"):
-        raise InputError(f"the address {page[:80]} has no position= in it")
+        raise InputError(f"the address {quoted(page)} has no position= in it")
     return START

@@ -9,6 +9,7 @@ from pentodb.game.bits import piece_bit
 from pentodb.game.board import CELL, Board, cell_name, cell_point
 from pentodb.game.pieces import Piece, Point, identify, read_pieces
 from pentodb.notation.piece_sets import game_pieces
+from pentodb.text_input import quoted
 
 _PLAIN = "twelve shared free pentominoes / any free cells / last move wins"
 _SWITCHES = ("misere", "draws")
@@ -40,10 +41,10 @@ def read_hand(hands: str | Iterable[str], pieces: Sequence[Piece]) -> int:
     try:
         named = [piece for term in text.split(",") for piece in _hand_term(term, pieces)]
     except InputError as error:
-        raise InputError(f"the hand {text[:60]!r}: {error}") from None
+        raise InputError(f"the hand {quoted(text)}: {error}") from None
     for piece in named:
         if hand & (bit := piece_bit(pieces.index(piece))):
-            raise InputError(f"the hand {text[:60]!r} has the piece {piece.name} twice")
+            raise InputError(f"the hand {quoted(text)} has the piece {piece.name} twice")
         hand |= bit
     return hand
 
@@ -80,7 +81,7 @@ def read_description(text: str) -> dict[str, Any]:
     for part in () if text.lower() == _PLAIN else text.split(" / "):
         name, *words = part.split() or [""]
         if name.lower() not in (("pieces", "holes", "hands") if words else _SWITCHES):
-            raise InputError(f"cannot read {part[:60]!r}")
+            raise InputError(f"cannot read {quoted(part)}")
         arguments[name.lower()] = ",".join(words) or True
     game_pieces(arguments.get("pieces", "pentominoes"), files=False)
     return arguments

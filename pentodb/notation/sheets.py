@@ -2,7 +2,7 @@
 
 import csv
 import re
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Sequence
 from typing import NamedTuple
 
 from pentodb.errors import InputError
@@ -11,21 +11,34 @@ from pentodb.game.pieces import Piece
 from pentodb.game.value import Value
 from pentodb.notation.typed import typed_moves
 
-_BLANK = re.compile(r'[\s,;"]*')  # a spreadsheet saves an empty row as its separators
-_VALUES = tuple(Value)
-_VALUE_COLUMN = re.compile(rf'[,;] *"?(?:{"|".join(Value)})"? *(?:[,;]|$)', re.IGNORECASE)
-_HEADING = re.compile(r'"?(?:position|opening|game|move|ply)s?[ _]?[0-9]*"? *(?:[,;\t]|$)', re.I)
+_VALUES = frozenset(Value)
+_HEADING = re.compile(r'\s*"?(?:position|opening|game|move|ply)s?[ _]?[0-9]*"? *(?:[,;\t]|$)', re.I)
 _FEWEST_CELLS = 3  # with fewer, a column is more likely a note than a mistyped move
 
 
 def is_blank(row: str) -> bool:
-    return bool(_BLANK.fullmatch(row))
+    """A spreadsheet saves an empty row as its separators."""
+    return not row.strip().strip(' \t,;"')
 
 
 def is_heading(row: str) -> bool:
-    return bool(_HEADING.match(row.strip())) and not re.search(
-        rf"\b{CELL.pattern}", row, re.IGNORECASE
-    )
+    return bool(_HEADING.match(row.strip())) and not re.search(rf"\b{CELL.pattern}", row)
+
+
+def starts_with_a_move(text: str, pieces: Sequence[Piece]) -> bool:
+    """A faulty move counts, so that it is reported and not passed over."""
+    fewest = min(_FEWEST_CELLS, *(len(piece.shape) for piece in pieces))
+    number, name = r"(?:[0-9]+\W*)?", r"(?:\w{1,3}[:=]|[a-zA-Z])?"
+    return bool(re.match(rf"\W*{number}{name}(?:\W*{CELL.pattern}){{{fewest}}}", text))
+
+
+def _fields(lines: Iterable[str], separator: str, strict: bool = False) -> list[str]:
+    """Of the row that the lines begin with."""
+    try:
+        row = next(csv.reader(lines, delimiter=separator, skipinitialspace=True, strict=strict))
+    except csv.Error as error:
+        raise InputError(f"its quotes do not pair up: {error}") from None
+    return list(map(str.strip, row))
 
 
 class Header(NamedTuple):
@@ -37,72 +50,62 @@ class Header(NamedTuple):
 
     def position_in(self, lines: Iterable[str]) -> str | None:
         """Of the row that the lines begin with. None if it is to be read as if it had no header."""
-        try:
-            fields = next(_rows(lines, self.separator, strict=True))
-        except csv.Error as error:
-            raise InputError(f"its quotes do not pair up: {error}") from None
-        comments = (at + 1 for at in range(self.column, len(fields)) if "#" in fields[at])
-        fields = fields[: next(comments, None)]
-        if any(field.strip() for field in fields[self.width :]):
+        fields = _fields(lines, self.separator, strict=True)
+        extra = "".join(fields[self.width :]).partition("#")[0]
+        if extra and "#" not in "".join(fields[self.column : self.width]):
             if not self.column:  # commas between the position's own cells
                 return None
             raise InputError(
                 f"it has more columns than the header's {self.width}; "
                 f"put quotes around a column that has {self.separator!r} in it"
             )
-        if len(fields) <= self.column or not fields[self.column].strip():
+        if len(fields) <= self.column or not fields[self.column]:
             raise InputError(f"its position, in column {self.column + 1}, is missing")
         return fields[self.column]
 
 
 def read_header(row: str) -> Header | None:
-    if "position" in row.lower():
-        for separator in "\t;,":
-            names = [name.strip().lower() for name in next(_rows([row], separator))]
-            columns = [at for at, name in enumerate(names) if name in ("position", "positions")]
-            if columns and len(names) > 1:
-                return Header(separator, columns[0], len(names))
-    return None
+    if "position" not in (row := row.lower()):
+        return None
+    headers = [
+        Header(separator, column, len(names))
+        for separator in "\t;,"
+        for names in [_fields([row], separator)]
+        for column, name in enumerate(names)
+        if name in ("position", "positions")
+    ]
+    return headers[0] if headers else None
 
 
-def _rows(lines: Iterable[str], separator: str, strict: bool = False) -> Iterator[list[str]]:
-    return csv.reader(lines, delimiter=separator, skipinitialspace=True, strict=strict)
+def position_in(row: str, pieces: Sequence[Piece]) -> str:
+    """The text of the position in a row that has no header.
 
-
-def position_in(row: str, pieces: Sequence[Piece]) -> tuple[str, bool]:
-    """The text of the row's position, and whether the next column may be a move left out.
-
-    In a row with tabs, the position is the first column. It is all the columns if each holds one
-    move, or the first holds one cell. Commas and semicolons may also stand between a move's cells,
-    so with those the position ends only at a column such as "win".
+    Commas and semicolons may also stand between a move's cells, so with those the position goes
+    on up to a column such as "win". With tabs it is the first column, unless each holds one move.
     """
     first, _, rest = row.strip().partition("\t")
-    if (
-        ":" in first
-        and "," not in first
-        and ";" not in first
-        and (not rest or rest.startswith(_VALUES))
-    ):
-        return first, False  # as pentodb writes it
-    first, *others = (column for column in row.strip().split("\t") if not is_blank(column))
-    if (value := _VALUE_COLUMN.search(first)) and not is_blank(first[: value.start()]):
-        return first[: value.start()], False
-    if not others or not CELL.search(others[0]):
-        return first, False
-    if CELL.fullmatch(first.strip('" ')):
-        return row, False
-    if not (_is_one_move(first, pieces) and _is_one_move(others[0], pieces)):
-        return first, False
-    if all(_is_one_move(column, pieces) for column in others[1:]):
-        return row, False
-    return first, True
+    if "," not in row and ";" not in row and (not rest or rest.partition("\t")[0] in _VALUES):
+        return first  # as pentodb writes it
+    if not rest:
+        separator = ";" if ";" in first else ","
+        fields = _fields([first], separator)
+        values = (at for at, field in enumerate(fields) if at and field.lower() in _VALUES)
+        end = next(values, None)
+        return first if end is None else separator.join(fields[:end])
+    first, *others = filter(None, _fields([row], "\t"))
+    if not (starts_with_a_move(" ".join(others), pieces) and _is_one_move(first, pieces)):
+        return first
+    if not all(_is_one_move(column, pieces) for column in others):
+        raise InputError(
+            "it starts with a move in each column, but goes on otherwise; put a # before a note, "
+            "or head the position's column `position`"
+        )
+    return row
 
 
 def _is_one_move(column: str, pieces: Sequence[Piece]) -> bool:
-    """A faulty move counts, so that it is reported and not passed over."""
+    """Or one cell, or a faulty move."""
     try:
-        moves = list(typed_moves(column, pieces))
+        return len(typed_moves(re.sub(r"^[0-9]+[.)]", "", column), pieces)) == 1
     except InputError:
         return False
-    fewest = min(_FEWEST_CELLS, *(len(piece.shape) for piece in pieces))
-    return len(moves) == 1 and len(moves[0].cells) >= fewest

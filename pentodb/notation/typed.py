@@ -1,123 +1,164 @@
-"""Splitting typed text into moves, which may yet prove illegal."""
+"""Cuts typed text into tokens, and those into moves, which may yet prove illegal."""
 
 import re
-from collections.abc import Iterator, Sequence
-from functools import cache
+from collections.abc import Callable, Iterator, Sequence
+from functools import cache, lru_cache
+from itertools import pairwise
+from typing import NamedTuple
 
 from pentodb.errors import InputError
-from pentodb.game.board import CELL, cell_point
-from pentodb.game.pieces import Piece, identify
-from pentodb.notation.grouping import WORD_BREAK, by_size, by_spacing
+from pentodb.game.board import CELL
+from pentodb.game.pieces import Piece
+from pentodb.text_input import quoted
 
 START = "start"
 
+_CELLS = rf"(?:{CELL.pattern})++(?![0-9]|[a-z](?![:=]))"
 
-class Written:
-    """One move as it was given: a piece's name if any, and its cells. Or a word that is no move."""
 
-    def __init__(
-        self, name: str, cells: Sequence[str], *, unread: str = "", drawn: bool = False
-    ) -> None:
-        self.name, self.cells, self.unread, self.drawn = name, cells, unread, drawn
+class Written(NamedTuple):
+    """One move as it was given: a piece's name if any, and its cells."""
+
+    name: str
+    cells: Sequence[str]
+    drawn: bool = False
 
     def __str__(self) -> str:
         return (f"{self.name}:" if self.name else "") + "".join(self.cells[:12])
 
 
-def typed_moves(text: str, pieces: Sequence[Piece]) -> Iterator[Written]:
-    """The moves in `text`. After a faulty one, the rest may be split wrongly."""
-    pattern = _token_pattern(tuple(piece.name for piece in pieces))
-    parts = WORD_BREAK.split(f" {text}")
-    words = [(gap, word) for gap, word in zip(parts[1::2], parts[2::2], strict=True) if word]
-    if words and words[0][1].lower().strip("\"',.") == START:
-        del words[0]
-    name, gap, found = "", "", False
-    cells: list[str] = []
-    gaps: list[str] = []
-    for space, word in words:
-        gap += space
-        if (tokens := _tokens(word, pattern)) is None:
-            # The word belongs to the move that it interrupts, else to the next.
-            size = min(len(piece.shape) for piece in pieces)
-            if whole := len(cells) - len(cells) % size:
-                yield from _moves(name, cells[:whole], gaps[:whole], pieces)
-            yield Written("", (), unread=word)
-            return
-        for kind, token in tokens:
-            if kind == "filler":
-                gap += token
-            elif kind == "cell":
-                cells.append(token.lower())
-                gaps.append(gap)
-                gap, found = "", True
-            else:
-                yield from _moves(name, cells, gaps, pieces)
-                name, cells, gaps = token.rstrip(":=").upper() if kind == "name" else "", [], []
-    yield from _moves(name, cells, gaps, pieces)
-    if words and not found:
-        shown = " ".join(word for _, word in words)[:40]
-        raise InputError(f"{shown!r} holds no move; the empty board is {START!r}")
+class _Gap(NamedTuple):
+    """What stands before a cell. The wider of two gaps compares as the greater."""
+
+    line_break: bool = False
+    divider: bool = False
+    space: bool = False
+    signs: int = 0
 
 
-def stray_numbers(text: str, pieces: Sequence[Piece], plies: int) -> list[str]:
-    """Each run of numbers that `typed_moves` skips, though they number none of `plies` moves."""
-    pattern = _token_pattern(tuple(piece.name for piece in pieces))
-    runs: list[list[str]] = [[]]
-    for word in WORD_BREAK.split(text)[::2]:
-        for kind, token in _tokens(word, pattern) or ():
-            run = runs[-1]
-            if kind == "number":
-                run.append(token)
-            elif kind != "filler" and run:
-                if not run[-1].isdigit() or int(run[-1]) <= plies:  # it numbers this move
-                    run.pop()
-                runs.append([])
-    return [" ".join(run) for run in runs if run]
+_Run = list[tuple[_Gap, str]]  # cells with no name or number between them
 
 
 @cache
-def _token_pattern(names: tuple[str, ...]) -> re.Pattern[str]:
+def _tokens(names: tuple[str, ...]) -> re.Pattern[str]:
     """A name of several characters needs its colon, or it would look like a cell or a number."""
     long_names = "".join(f"{re.escape(name)}[:=]|" for name in names if len(name) > 1)
     return re.compile(
-        rf"(?P<name>{long_names}[a-z](?![0-9])[:=]?)|(?P<cell>{CELL.pattern})"
-        r"|(?P<number>[0-9]{1,3}[.):]*)"
-        r"""|(?P<filler>[,:.\-–()\[\]"'`“”‘’?!]+)|(?P<unknown>.)""",
-        re.IGNORECASE | re.ASCII,
+        r"""(?P<gap>[\s+/|;,:.\-–()\[\]"'`“”‘’?!]*+)(?:"""
+        rf"(?P<start>{START}\b)"
+        rf"|(?P<name>{long_names}[a-z](?:[:=]|\b|(?={_CELLS})))"
+        rf"|(?P<cells>{_CELLS})"
+        r"|(?P<result>(?:1-0|0-1|1/2-1/2|\*)(?!\S))"
+        r"|(?P<number>[0-9]{1,9}(?:\.?\s*(?:\.\.\.|…))?)"
+        r"|(?P<unknown>[^\s+/|;,]+)|$)",
+        re.IGNORECASE,
     )
 
 
-def _tokens(word: str, pattern: re.Pattern[str]) -> list[tuple[str, str]] | None:
-    """Each token's kind and text, or None if the word cannot be read."""
-    tokens, previous = [], ""
-    for match in pattern.finditer(word):
-        kind = match.lastgroup or ""
-        if kind == "unknown" or kind == previous == "name":
-            return None
-        tokens.append((kind, match[0]))
+def typed_moves(text: str, pieces: Sequence[Piece], played: int = 0) -> list[Written]:
+    """The moves in `text`, which follow `played` others."""
+    moves: list[Written] = []
+    numbers: list[tuple[str, int]] = []  # each with how many moves come before it
+    name, previous, run = "", "", _Run()
+    for token in _tokens(tuple(piece.name for piece in pieces)).finditer(text):
+        kind = token.lastgroup or ""
+        word = token[kind]
+        if previous == "result" and kind != "gap":
+            raise InputError(f"{quoted(word)} follows the game's result; give one game")
+        if kind == "cells" and word.isascii():
+            first, *others = CELL.findall(word.lower())
+            run += [(_gap(token["gap"]), first), *((_gap(""), cell) for cell in others)]
+        elif kind in ("cells", "unknown") or (kind == "start" and previous):
+            sizes = {len(piece.shape) for piece in pieces}
+            whole = [move for move in _moves(name, run, pieces) if len(move.cells) >= min(sizes)]
+            raise InputError(
+                f"move {played + len(moves) + len(whole) + 1}: cannot read {quoted(word)}; "
+                "a move looks like N:d4e4f4c5d5"
+            )
+        else:
+            moves += _moves(name, run, pieces)
+            name, run = word.rstrip(":=").upper() if kind == "name" else "", []
+            if kind == "number":
+                numbers.append((word, len(moves)))
+            elif kind == "gap":  # the end of the text
+                break
         previous = kind
-    return tokens
+    if not moves and text.strip() and not re.search(START, text, re.IGNORECASE):
+        raise InputError(f"{quoted(text)} holds no move; the empty board is {START!r}")
+    # A miscounted move is the likelier fault, and the caller names it.
+    if numbers and {len(move.cells) for move in moves} <= {len(piece.shape) for piece in pieces}:
+        _check_numbers(numbers, len(moves), played)
+    return moves
 
 
-def _moves(
-    name: str, cells: list[str], gaps: list[str], pieces: Sequence[Piece]
-) -> Iterator[Written]:
-    """Splits cells with no name or number between them into moves. `name` is the first one's."""
+def _check_numbers(numbers: list[tuple[str, int]], count: int, played: int) -> None:
+    """They must count the moves, or pairs as in chess. Any other may stand for a lost move."""
+    ways = {(first, in_pairs) for first in (0, played, played % 2) for in_pairs in (False, True)}
+    for (word, index), (_, following) in pairwise([*numbers, ("", count)]):
+        number, dots = int(word.rstrip(".…").split()[0].rstrip(".")), not word.isdigit()
+        if index == following:
+            raise InputError(f"no move follows the number {number}; a cell looks like d4")
+        ways = {
+            (first, in_pairs)
+            for first, in_pairs in ways
+            if first + index + 1 == (2 * number - 1 + dots if in_pairs else number)
+            and (in_pairs or not dots)
+        }
+        if not ways:
+            raise InputError(
+                f"move {played + index + 1} is numbered {number}, so a move may be missing or out "
+                "of order; numbers must count the moves, or pairs of them as in chess"
+            )
+
+
+@lru_cache(maxsize=256)
+def _gap(text: str) -> _Gap:
+    signs = "".join(text.split())
+    return _Gap("\n" in text, any(sign in text for sign in "+/|;\t"), signs != text, len(signs))
+
+
+def _moves(name: str, run: _Run, pieces: Sequence[Piece]) -> list[Written]:
+    """`name` is that of the first."""
+    if not run:
+        return [Written(name, ())] if name else []
     sizes = {len(piece.shape) for piece in pieces}
-    if not cells:
-        lengths = [0] if name else []
-    elif len(sizes) == 1:
-        [size] = sizes
-
-        def is_piece(start: int) -> bool:
-            return bool(identify(map(cell_point, cells[start : start + size]), pieces))
-
-        lengths = by_size(gaps, size, is_piece)
-    elif any(piece.name == name and len(piece.shape) == len(cells) for piece in pieces):
-        lengths = [len(cells)]
+    if len(sizes) == 1:
+        parts = list(_of_one_size(run, *sizes))
+    elif any(piece.name == name and len(piece.shape) == len(run) for piece in pieces):
+        parts = [run]
     else:
-        lengths = by_spacing(gaps, 1 in sizes)
-    start = 0
-    for length in lengths:
-        yield Written("" if start else name, cells[start : start + length])
-        start += length
+        parts = list(_of_any_size(run, 1 in sizes))
+    return [Written("" if n else name, [cell for _, cell in part]) for n, part in enumerate(parts)]
+
+
+def _of_one_size(run: _Run, size: int) -> Iterator[_Run]:
+    """Cuts at the widest gaps first, so that a miscount stays in its own move."""
+    if len(run) <= size:
+        yield run
+        return
+    widest = max(gap for gap, _ in run[1:])
+    parts = _cut(run, lambda gap: gap == widest)
+    if len(parts) == len(run):  # evenly spaced: a cell or two left over belong to the last move
+        starts = range(0, len(run) - size // 2, size)
+        yield from (run[start:end] for start, end in pairwise([*starts, len(run)]))
+        return
+    move, *others = parts
+    for part in others:
+        if len(move) + len(part) <= size:
+            move += part
+        else:
+            yield from _of_one_size(move, size)
+            move = part
+    yield from _of_one_size(move, size)
+
+
+def _of_any_size(run: _Run, has_monomino: bool) -> Iterator[_Run]:
+    """A word is a move, unless its spacing shows otherwise, as in a1a2,b1b2b3 or a1 a2 / b1 b2."""
+    words = _cut(run, lambda gap: gap.divider or gap.space)
+    for word in [run] if len(words) == len(run) and not has_monomino else words:
+        yield from _cut(word, min((gap for gap, _ in word[1:]), default=_Gap()).__lt__)
+
+
+def _cut(run: _Run, is_boundary: Callable[[_Gap], bool]) -> list[_Run]:
+    starts = [index for index, (gap, _) in enumerate(run) if not index or is_boundary(gap)]
+    return [run[start:end] for start, end in pairwise([*starts, len(run)])]

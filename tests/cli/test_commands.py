@@ -34,8 +34,8 @@ def test_solve_searches_once_and_then_answers_from_the_database(tmp_path):
     assert ElementTree.parse(tmp_path / "start.svg").getroot().tag.endswith("svg")
 
 
-def test_text_that_was_left_out_gets_a_warning():
-    assert "left out" in cli("query", OPENING, "41 32 42 33 34").stderr
+def test_text_that_may_be_a_lost_move_is_refused():
+    assert "no move follows the number 41" in refusal("query", OPENING, "41 32 42 33 34")
     assert not cli("query", f"1. {OPENING}").stderr
 
 
@@ -69,9 +69,9 @@ def test_a_finished_game_is_lost_by_the_rules():
     assert (answer["value"], answer["move"], answer["source"]) == ("win", "I:a1b1c1d1e1", None)
 
 
-def test_a_file_without_positions_gets_a_warning():
+def test_a_file_without_positions_is_refused():
     result = cli("query", "--file", "-", stdin="# nothing\n")
-    assert (result.exit_code, result.stdout) == (0, "") and "no position" in result.stderr
+    assert (result.exit_code, result.stdout) == (2, "") and "no position" in result.stderr
 
 
 def test_query_loads_no_heavy_library(tmp_path):

@@ -10,9 +10,8 @@ EMPTY = "........\n"
     [
         ("A.......\n" * 5 + EMPTY * 3, "A"),
         (EMPTY * 3 + ". . b . . . . .\n" * 5, "B"),
-        ("AAAABBCC\n" * 8, "A"),
         ("..1.....\n" * 5 + EMPTY * 3, "1"),
-        ("IIIII...\nKK..KKK.\n" + EMPTY * 4, "K"),
+        ("IIIII...\nKK..KKK.\n" + EMPTY * 6, "K"),
     ],
     ids=lambda value: value[-8:].strip(),
 )

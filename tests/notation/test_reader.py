@@ -2,6 +2,7 @@
 
 import random
 import re
+from contextlib import suppress
 from urllib.parse import quote, urlencode
 
 import pytest
@@ -11,7 +12,6 @@ from hypothesis import strategies as st
 from pentodb import InputError, Pentodb, Rules, draw, read_game, read_positions, tile
 from pentodb.game.pieces import PENTOMINOES, Piece
 from pentodb.notation.games import read_placements
-from pentodb.notation.left_out import left_out
 from tests.support.commands import cli, cli_json, refusal
 from tests.support.games import GAME, SQUARE, random_position, random_rules
 from tests.support.variants import EVERYTHING, VARIANTS
@@ -34,10 +34,6 @@ UNUSUAL = [
 ANY_RULES = st.one_of(BOARDS.map(Rules), st.integers().map(random_rules), st.sampled_from(UNUSUAL))
 
 
-def warning(text, rules=RULES):
-    return left_out(rules, text, rules.parse(text).moves)
-
-
 def addresses(game):
     query = f"position={'+'.join(game.moves)}&" if game.moves else ""
     plain = f"{PAGE}?{query}engine=second#openings"
@@ -46,7 +42,6 @@ def addresses(game):
         plain,
         plain.removeprefix("http://"),
         f"<{plain}>",
-        quote(plain, safe=""),
         f"{PAGE}?{urlencode(encoded)}",
         f"https://[::1]/?{urlencode(encoded, quote_via=quote)}",
         f"{PAGE}api/review?game={'+'.join(game.moves)}",
@@ -61,13 +56,12 @@ def test_games_addresses_and_drawn_boards_are_read_back(tmp_path_factory, rules,
     typed = [" ".join(cells), "\n".join(cells), str(game).lower()]
     for text in [str(game), f"{game}\n\n{draw(game)}", *typed, *addresses(game)]:
         read = rules.parse(text)
-        assert read.moves == game.moves and read.in_order and not warning(text, rules)
+        assert read.moves == game.moves and read.in_order
     for mark in [None, *game.moves[-1:], *game.legal_moves()[:1]]:
         for color in (False, True):
             read = rules.parse(draw(game, mark, color=color))
             assert read == game and set(read.moves) == set(game.moves)
             assert read.moves == game.moves or not read.in_order
-            assert not warning(draw(game, mark, color=color), rules)
             assert mark not in game.moves or read.moves[-1] == mark
             file.write_text(draw(game, mark, color=color))
             assert [read_game(file, rules), *read_positions(file, rules)] == [game, game]
@@ -84,7 +78,7 @@ def test_what_the_commands_print_is_read_back(tmp_path, seed):
         (tmp_path / "out").write_text(text)
         return set(read_positions("out", SQUARE))
 
-    for text in (printed("query", game), printed("solve", game), printed("play", game, stdin="")):
+    for text in (printed(name, game, stdin="") for name in ("query", "solve", "play", "review")):
         assert SQUARE.parse(text).moves == game.moves
         (tmp_path / "out").write_text(text)
         assert read_game("out", SQUARE).moves == game.moves
@@ -95,7 +89,6 @@ def test_what_the_commands_print_is_read_back(tmp_path, seed):
     assert len(in_a_file(printed("openings", "--csv"))) == len(
         cli_json("openings", "--board", "5x5")
     )
-    assert SQUARE.parse(printed("review", game).split("\n\n")[0]) == game
     boards = re.findall(r"(?m)(?:^\d .*\n){5}", printed("play", game, stdin="hint\n"))
     assert set(map(SQUARE.parse, boards)) == {game}
 
@@ -127,34 +120,97 @@ def test_a_tiling_is_a_position_and_tile_starts_from_any_game():
     ],
 )
 def test_separators_marks_comments_and_conways_letters(text):
-    assert str(RULES.parse(text)) == f"{N} {LONG}" and not warning(text)
+    assert str(RULES.parse(text)) == f"{N} {LONG}"
 
 
 @pytest.mark.parametrize(
-    ("text", "parts"),
+    "text",
     [
-        (f"{N} {LONG} 41 32 42 33 34", ["41 32 42 33 34"]),
-        (f"1 {N}\n41,32,42,33,34\n2 {LONG}", ["41 32 42 33 34"]),
-        (f"{N} 41 {LONG}", ["41"]),
-        (f"{N} {LONG} #3 {X} #4 {L}", [f"#3 {X} #4 {L}"]),
-        (f"{N}? # or {X}\n{LONG}", [f"# or {X}"]),
-        (f"{PAGE}?position={N}+{LONG}&next={X}+{L}&review=on", [f"next={X}+{L}"]),
-        (f"{PAGE}?position={N}%20{LONG}&next={X}%20{L}", [f"next={X}+{L}"]),
-        (f"{N} {LONG}\nBest play: {X}", [f"Best play: {X}"]),
-        (f"{X}\nThe game: {N} {LONG}", [X]),
-        (f"{N} {LONG} # as in mp3 or game z26; d4 was the key", []),
-        (
-            f"1\n{N}\n✗ Mistake\nPunished by \n{X}\n\n1,828\xa0moves would have won, such as {L}\n"
-            f"2 {LONG} ✓ Slower It still wins in 9 plies, but this wins in 7 plies: {X}\n"
-            "1 move threw away a win. 1 win was slower than need be.",
-            [],
-        ),
+        f"{N} {LONG} #3 {X} #4 {L}",
+        f"{N}? # or {X}\n{LONG}",
+        f"{N} {{or {X}, # see\n{PAGE}}} {LONG} 0-1",
+        f"{PAGE}?position={N}+{LONG}&next={X}+{L}&review=on",
+        f"{PAGE}?position={N}%20{LONG}&next={X}%20{L}",
+        f"{N} {LONG}\nBest play: {X}",
+        f"{X}\nThe game: {N} {LONG}",
+        f"{N} {LONG}\n# The game: {X}",
+        f"1\n{N}\n✗ Mistake\nPunished by \n{X}\n\n1,828\xa0moves would have won, such as {L}\n"
+        f"2 {LONG} ✓ Slower It still wins in 9 plies, but this wins in 7 plies: {X}\n"
+        "1 move threw away a win. 1 win was slower than need be.",
     ],
-    ids=lambda value: str(value)[-20:],
+    ids=lambda value: value[-20:],
 )
-def test_what_may_have_been_meant_as_moves_is_not_left_out_silently(text, parts):
+def test_comments_and_advice_are_not_played(text):
     assert str(RULES.parse(text)) == f"{N} {LONG}"
-    assert re.findall("“(.*?)”", warning(text)) == parts
+
+
+@pytest.mark.parametrize(
+    "form",
+    [
+        "1. A 2. B 3. C 4. D",
+        "1 A\n2 B\n3 C\n4 D",
+        "1. A B 2. C D",
+        "1.A 1...B 2.C 2. ... D",
+        "A B 3) C D",
+        "1. A B 2. C D 1/2-1/2",
+    ],
+)
+def test_numbers_count_the_moves_or_their_pairs(form):
+    assert RULES.parse(spelt(form)).moves == (N, LONG, X, L)
+
+
+def spelt(form):
+    return form.translate(str.maketrans({"A": N, "B": LONG, "C": X, "D": L}))
+
+
+def test_numbers_may_go_on_from_a_position_or_start_again():
+    for form in ("3. C 4. D", "2. C D", "1. C 2. D"):
+        assert RULES.parse(spelt("A B")).followed_by(spelt(form)).moves == (N, LONG, X, L)
+
+
+@pytest.mark.parametrize(
+    ("form", "cause"),
+    [
+        ("1. A 3. B", "move 2 is numbered 3"),
+        ("2. A 1. B", "move 1 is numbered 2"),
+        ("1. A 1. B", "move 2 is numbered 1"),
+        ("1... B", "move 1 is numbered 1"),
+        ("1. A B 2. C 4. D", "move 4 is numbered 4"),
+        ("A 41 B", "move 2 is numbered 41"),
+        ("A B 41 32 42 33 34", "no move follows the number 41"),
+        ("1 A\n41,32,42,33,34\n2 B", "no move follows the number 41"),
+        ("1. A 2.", "no move follows the number 2"),
+        ("A 1-0 B", "follows the game's result"),
+        ("A start B", "move 2: cannot read 'start'"),
+        ("A {a1,a2,a3,a4,a5}", "move 2: cannot read"),
+        ("A {never closed B", "move 2: cannot read"),
+        ("A\nThe second player played B", "move 2: cannot read 'The'"),
+        (f"{PAGE}?position=A&next=B C", "may be part of its next="),
+        ("a1 a2 a3 a4 / a5 d4 e4 f4 c5 d5", "move 1 (a1a2a3a4)"),
+        ("a1b1c1d1e1 e4f4d5e5d6 a2ab3c3b4 f5g5f6f7g7", "move 3: cannot read 'a2ab3c3b4'"),
+    ],
+)
+def test_a_doubtful_game_is_refused(form, cause):
+    with pytest.raises(InputError, match=re.escape(cause)):
+        RULES.parse(spelt(form))
+
+
+@pytest.mark.parametrize("text", ["# one\n# two", "1.\n2.", "...\n!?", "```\n```\n"])
+def test_a_message_quotes_text_on_one_line(text):
+    with pytest.raises(InputError, match="holds no move") as refused:
+        RULES.parse(text)
+    assert "\\n" not in str(refused.value) and "\n" not in str(refused.value)
+
+
+@settings(SEEDED, max_examples=500)
+@given(
+    ANY_RULES,
+    st.lists(st.sampled_from([*'aI1 .#:/{}[]\n"?=&*…ſK٣²', "start", "a1", N, PAGE, "..."])),
+)
+def test_any_text_is_read_or_refused_without_a_crash(rules, parts):
+    with suppress(InputError):
+        game = rules.parse("".join(parts))
+        assert rules.parse(str(game)).moves == game.moves
 
 
 @SEEDED
@@ -177,8 +233,8 @@ def test_a_miscount_is_laid_on_its_own_move(seed, gap, form, count):
 @pytest.mark.parametrize(
     ("text", "message"),
     [
-        ("a1 a2 a3 a4 a5 a6 d4 e4 f4 c5 d5", "move 1 (a1a2a3a4a5a6): a move covers 5 cells, not 6"),
-        (f"{N} d6 {LONG}", "move 1 (N:d4e4f4c5d5d6)"),
+        ("a1 a2 a3 a4 a5 a6, d4 e4 f4 c5 d5", "move 1 (a1a2a3a4a5a6): a move covers 5 cells"),
+        (f"{N} d6 {LONG}", "move 2 (d6)"),
         (f"{N} / d6", "move 2 (d6)"),
         (f"{N} a1a2", "move 2 (a1a2)"),
         ("a1a2a3 a4a5d4e4f4c5d5", "move 1 (a1a2a3)"),
@@ -195,7 +251,7 @@ def test_a_miscount_is_laid_on_its_own_move(seed, gap, form, count):
         (draw(RULES.start).replace(".", "A", 1), "no piece 'A'"),
         (draw(RULES.parse(N)).replace(".", "N", 1), "the drawn piece (N:d4e4f4c5d5a8)"),
         (f"{LONG}\n{draw(RULES.parse(N))}", "does not show the moves beside it"),
-        (f"Look:\n{draw(RULES.parse(N))}", "cannot read 'Look:' beside"),
+        (f"Look:\n{draw(RULES.parse(N))}", "cannot read 'Look:'"),
     ],
     ids=lambda value: value[:20],
 )
@@ -270,13 +326,21 @@ def test_a_row_of_a_sheet(row, position):
     assert result.stderr == ""
 
 
-def test_a_doubtful_row_gets_a_message():
-    result = cli("query", "--file", "-", stdin=f"start\n{N}\t{LONG}\tgood\n" * 2)
-    assert result.stdout.count(f"{N}\t") == 2 and result.stderr.count("Warning") == 1
-    assert "line 2: only the first column is read" in result.stderr
-    for row, cause in [(f"{N}\ta1a2a3a4", "move 2 (a1a2a3a4)"), (f"game,{N}", "cannot read")]:
-        result = cli("query", "--file", "-", stdin=row)
-        assert result.exit_code == 2 and cause in result.stderr
+@pytest.mark.parametrize(
+    ("row", "cause"),
+    [
+        (f"{N}\t{LONG}\tgood", "put a # before a note"),
+        (f"{N}\t{LONG}\twin", "put a # before a note"),
+        (f"{N}\t{LONG} {X}", "put a # before a note"),
+        (f"{N},{LONG},good", "move 3: cannot read 'good'"),
+        (f"{N}\ta1a2a3a4", "move 2 (a1a2a3a4)"),
+        (f"game,{N}", "cannot read"),
+    ],
+)
+def test_a_doubtful_row_is_refused(row, cause):
+    result = cli("query", "--file", "-", stdin=row)
+    assert (result.exit_code, result.stdout) == (2, "")
+    assert "line 1: " in result.stderr and cause in result.stderr
 
 
 @pytest.mark.parametrize("command", ["query", "solve"])

@@ -1,7 +1,7 @@
 """The game for PettingZoo and OpenSpiel, which `pip install pentodb[agents]` installs."""
 
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from typing import Any
 
 from pentodb import InputError, Rules
@@ -10,7 +10,10 @@ __all__ = ["openspiel_game", "pettingzoo_env"]
 
 
 def pettingzoo_env(rules: Rules | None = None, *, render_mode: str | None = None) -> Any:
-    """A PettingZoo AEC environment. It renders as "ansi", "human" or "rgb_array"."""
+    """A PettingZoo AEC environment. It renders as "ansi", "human" or "rgb_array".
+
+    Importing this module registers it, for `pettingzoo.make("aec", "pentodb_v0", ...)`.
+    """
     with _needing("PettingZoo", "pettingzoo", "gymnasium"):
         from pentodb.agents.pettingzoo import make_env
     return make_env(_playable(rules), render_mode)
@@ -40,3 +43,9 @@ def _needing(library: str, *packages: str) -> Iterator[None]:
         if (error.name or "").partition(".")[0] not in packages:
             raise
         raise InputError(f"this needs {library}: install pentodb[agents]") from error
+
+
+with suppress(ImportError):  # OpenSpiel's users may do without PettingZoo
+    from pettingzoo import register
+
+    register("aec", "pentodb_v0", pettingzoo_env)

@@ -5,6 +5,7 @@ import pickle
 import sys
 
 import numpy as np
+import pettingzoo
 import pyspiel
 import pytest
 from pettingzoo.test import api_test, render_test, seed_test
@@ -83,6 +84,13 @@ def test_an_illegal_action_loses_and_the_board_is_drawn_as_it_lies():
     assert cells[0] == cells[3] != cells[4]
     text.step(action)
     assert text.rewards["player_1"] == -1 and all(text.terminations.values())
+
+
+def test_pettingzoo_makes_the_environment_by_name():
+    assert pettingzoo.make("aec", "pentodb_v0").unwrapped.rules is Rules()
+    env = pettingzoo.make("aec", "pentodb_v0", rules=SQUARE, render_mode="ansi")
+    env.reset()
+    assert env.render() == draw(SQUARE.start)
 
 
 def test_bad_rules_and_a_missing_library_are_explained(monkeypatch):

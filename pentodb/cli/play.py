@@ -5,7 +5,7 @@ from itertools import groupby, zip_longest
 
 import click
 
-from pentodb import InputError, Level, Move, Pentodb, Position, Value
+from pentodb import DatabaseError, InputError, Level, Move, Pentodb, Position, Value
 from pentodb.cli import options
 from pentodb.cli.output import WIDTH, board_text, in_plies, plural, print_moves
 from pentodb.cli.progress import ProgressDisplay
@@ -49,11 +49,11 @@ def command(
     with source.open() as pentodb:
         start = pentodb.rules.parse(position or "start")
         side = side or start.to_move
-        _Game(pentodb, source.progress, side, level, seed, time_limit, start).run()
+        _Match(pentodb, source.progress, side, level, seed, time_limit, start).run()
 
 
 @dataclass
-class _Game:
+class _Match:
     pentodb: Pentodb
     progress: ProgressDisplay
     side: str
@@ -116,7 +116,7 @@ class _Game:
                         self._undo()
                     case _:
                         self.position = self.position.play(line)
-            except InputError as error:
+            except (InputError, DatabaseError) as error:
                 click.echo(f"Error: {error}", err=True)
         return True
 

@@ -1,76 +1,96 @@
-"""Gets an answer on time from work that takes as long as it takes.
+"""Gets an answer on time from a search that takes as long as it takes.
 
 A search can be slow to stop: it may be ordering moves, writing to disk, or waiting for another
-writer. So it runs in a thread of its own, and the caller leaves with the best answer so far.
+writer. So it runs in a thread of its own, which is left to wind down when the time is up.
 """
 
+import math
+import os
 import threading
 import time
-from collections.abc import Callable, Generator
-from contextlib import closing, suppress
-from typing import TypeVar
+from collections.abc import Callable
+from functools import cache
 
 from pentodb.errors import Stopped
-from pentodb.stop import Deadline, Stop
-
-Choice = TypeVar("Choice")
+from pentodb.stop import Stop
 
 _POLL_SECONDS = 0.005
 
+_winding_down: set[threading.Thread] = set()
+
+
+class Alarm(Stop):
+    """A `Stop` that also sets itself, some seconds after `start`."""
+
+    def __init__(self) -> None:
+        super().__init__()
+        self._end = math.inf
+
+    def start(self, seconds: float) -> None:
+        self._end = time.monotonic() + seconds
+
+    def seconds_left(self) -> float:
+        return 0 if self.is_set() else self._end - time.monotonic()
+
+    def check(self) -> None:
+        if self.seconds_left() <= 0:
+            raise Stopped("the time for the move is up")
+
 
 class Clock:
-    """Keeps track of the threads that are still winding down after their answers were taken."""
+    """Runs the timed searches of one database, which must stay open until they have wound down."""
 
     def __init__(self) -> None:
         self._threads: set[threading.Thread] = set()
-        self._errors: list[BaseException] = []
+        self._late_errors: list[BaseException] = []
 
-    def best_within(
-        self,
-        seconds: float,
-        think: Callable[[Stop], Generator[Choice, None, None]],
-        is_urgent: Callable[[], bool | None],
-    ) -> Choice:
-        """The last choice that `think` yields before it ends, the time is up or it `is_urgent`.
+    def run(self, search: Callable[[], None], alarm: Alarm, stop: Stop | None = None) -> None:
+        """Returns when `search` ends or the `alarm` goes off. `search` must obey that too."""
+        errors: list[BaseException] = []
+        returned = threading.Event()
 
-        The first choice must come at once. `is_urgent` may also raise, to end without an answer.
-        """
-        end, over = time.monotonic() + seconds, Stop()
-        self._raise_late_error()
-        # The thread watches the time too, or it could keep the GIL from the caller for long.
-        (deadline := Deadline(seconds, over)).check()
-        choices = think(deadline)
-        best, errors = next(choices), list[BaseException]()
-
-        def improve() -> None:
-            nonlocal best
+        def run_search() -> None:
             try:
-                with suppress(Stopped), closing(choices):
-                    for best in choices:  # noqa: B007
-                        deadline.check()
+                search()
+            except Stopped:
+                pass
             except BaseException as error:
-                (self._errors if over.is_set() else errors).append(error)
+                (self._late_errors if returned.is_set() else errors).append(error)
 
-        thread = threading.Thread(target=improve, name="pentodb-clock")
-        self._threads -= {ended for ended in list(self._threads) if not ended.is_alive()}
+        _make_forks_wait()
+        thread = threading.Thread(target=run_search, name="pentodb-clock")
         try:
             thread.start()
-            self._threads.add(thread)
-            while not is_urgent() and thread.is_alive() and (left := end - time.monotonic()) > 0:
+            while thread.is_alive() and (left := alarm.seconds_left()) > 0:
                 thread.join(min(left, _POLL_SECONDS))
+                if stop:
+                    stop.check()
         finally:
-            over.set()
+            returned.set()
+            alarm.set()
+            for threads in (self._threads, _winding_down):
+                threads.add(thread)
+                threads -= {ended for ended in list(threads) if not ended.is_alive()}
         if errors:
             raise errors[0]
-        return best
 
     def finish(self) -> None:
-        """Waits until all that was proved is stored."""
-        for thread in list(self._threads):
-            thread.join()
-        self._raise_late_error()
+        """Waits until all that was proved is stored. Raises an error that came after its move."""
+        _wait_for(self._threads)
+        if self._late_errors:
+            raise self._late_errors.pop(0)
 
-    def _raise_late_error(self) -> None:
-        """An error that came after its answer, such as a full disk, must not go unseen."""
-        if self._errors:
-            raise self._errors.pop(0)
+
+def _wait_for(threads: set[threading.Thread]) -> None:
+    for thread in list(threads):
+        thread.join()
+
+
+@cache
+def _make_forks_wait() -> None:
+    """A child has none of our threads, so a lock that one of them held would never be released.
+
+    Hooks run in reverse order. This one is registered as late as can be, so that it runs before
+    those of the database and the thread pools, which take locks that a search needs to end.
+    """
+    os.register_at_fork(before=lambda: _wait_for(_winding_down))

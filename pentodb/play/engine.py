@@ -1,31 +1,23 @@
 """The Universal Game Interface, through which match runners and other programs play pentodb."""
 
 import gc
-import math
 import threading
-from collections.abc import Callable, Generator, Iterable
-from contextlib import suppress
+from collections.abc import Callable, Iterable
 from dataclasses import replace
 
 from pentodb.errors import InputError, PentodbError
 from pentodb.game.value import DRAW, LOSS, WIN
-from pentodb.play.clock import Clock
-from pentodb.play.opponent import Level, Turn, check_level, prepare_to_search
+from pentodb.play.choice import Choice, Outcome
+from pentodb.play.clock import Alarm, Clock
+from pentodb.play.commands import Go, Options, read_go, read_position
+from pentodb.play.opponent import prepare_to_search
 from pentodb.rules import Position
-from pentodb.solve.lookup import NOTHING, best_play, find, look_up
+from pentodb.solve.lookup import best_play, find
 from pentodb.solve.solver import Solver
-from pentodb.stop import Stop
 from pentodb.version import VERSION
 
-# An exact search has no depth to limit, so `depth` and `nodes` stand for amounts of time.
-SECONDS_A_DEPTH = 0.1
-NODES_A_SECOND = 5_000_000
-_LEAST_SECONDS_FOR_NODES = 0.05
-_SECONDS_KEPT_BACK = 0.05  # of a player's clock, for the reply to reach the referee
 _SECONDS_AFTER_INPUT = 3  # lets a piped script get its move, but leaves no orphan searching
-_LIMITS = ("movetime", "p1time", "p2time", "p1inc", "p2inc", "movestogo", "depth", "nodes")
 _CENTIPAWNS = {WIN: 10_000, DRAW: 0, LOSS: -10_000}  # for a value whose length is not known
-_RESULTS = {"first": "p1win", "second": "p2win", None: "draw"}
 
 
 class Engine:
@@ -34,11 +26,13 @@ class Engine:
     def __init__(self, solver: Solver, clock: Clock, say: Callable[[str], None]) -> None:
         self._solver, self._clock = replace(solver, progress=None), clock
         self._write, self._writing = say, threading.Lock()
-        self._rules = solver.store.rules
-        self._position, self._level = self._rules.start, str(Level.PERFECT)
-        self._search: threading.Thread | None = None
-        self._hurry, self._is_infinite = threading.Event(), False
+        self._rules, self._options = solver.store.rules, Options(solver.workers)
+        self._position, self._is_forfeited = self._rules.start, False
         self._is_prepared = False
+        # The rest is about the latest `go`.
+        self._answering: threading.Thread | None = None
+        self._alarm, self._may_answer = Alarm(), threading.Event()
+        self._seconds_after_ponderhit: float | None = None
         self._failure: Exception | None = None
 
     def run(self, commands: Iterable[str]) -> None:
@@ -52,169 +46,157 @@ class Engine:
                 except PentodbError as error:
                     self._complain(error)
             else:
-                if self._search and not self._is_infinite:
-                    self._search.join(_SECONDS_AFTER_INPUT)
+                if self._answering and self._may_answer.is_set():
+                    self._answering.join(_SECONDS_AFTER_INPUT)
         finally:
             gc.unfreeze()
-            self._await_move(hurry=True)
-
-    def _prepare(self) -> None:
-        if not self._is_prepared:
-            prepare_to_search(self._solver.store)
-            gc.freeze()  # or collecting garbage would go through all the modules, for 30 ms
-            self._is_prepared = True
+            self._stop()
 
     def _obey(self, words: list[str]) -> None:
         match words:
             case []:
                 pass
             case ["ugi"]:
-                self._say(f"id name pentodb {VERSION}")
-                self._say("id author the pentodb developers")
-                levels = " ".join(f"var {level}" for level in Level)
-                self._say(f"option name level type combo default {Level.PERFECT} {levels}")
-                self._say("ugiok")
+                self._say(f"id name pentodb {VERSION}", "id author the pentodb developers")
+                self._say(*self._options.offered(), "ugiok")
             case ["isready"]:
                 self._prepare()
                 self._say("readyok")
-            case ["setoption", "name", name, "value", level] if name.lower() == "level":
-                check_level(level.lower())
-                self._level = level.lower()
-            case ["setoption", *_]:
-                raise InputError(
-                    f"cannot obey {' '.join(words)[:80]!r}; the only option is set by "
-                    "`setoption name level value LEVEL`"
-                )
+            case ["setoption", *rest]:
+                self._options.set(rest)
             case ["uginewgame"]:
-                self._position = self._rules.start
+                self._position, self._is_forfeited = self._rules.start, False
             case ["position", *rest]:
-                self._position = self._read_position(rest)
-            case ["go", *limits]:
-                self._go(limits)
+                self._position, self._is_forfeited = read_position(
+                    rest, self._rules, self._complain
+                )
+            case ["go", *rest]:
+                self._go(rest)
+            case ["ponderhit"]:
+                if (seconds := self._seconds_after_ponderhit) and not self._may_answer.is_set():
+                    self._alarm.start(seconds)
+                    self._may_answer.set()
             case ["stop"]:
-                self._await_move(hurry=True)
+                self._stop()
             case ["query", *question]:
-                self._say(f"response {self._answer(' '.join(question))}")
+                self._say(f"response {self._response(' '.join(question))}")
             case _:
                 raise InputError(f"unknown command {' '.join(words)[:80]!r}")
 
-    def _read_position(self, words: list[str]) -> Position:
-        split = words.index("moves") if "moves" in words else len(words)
-        match words[:split]:
-            case ["startpos"]:
-                position = self._rules.start
-            case ["fen", *text] if text:
-                position = self._rules.parse(" ".join(text))
-            case _:
-                raise InputError("`position` takes `startpos` or `fen TEXT`, and then any `moves`")
-        return position.followed_by(" ".join(words[split + 1 :]))
+    def _prepare(self) -> None:
+        if not self._is_prepared:
+            try:
+                prepare_to_search(self._solver.store)
+            except PentodbError as error:  # the runner is waiting for its reply all the same
+                self._complain(error)
+            gc.freeze()  # or collecting garbage would go through all the modules, for 30 ms
+            self._is_prepared = True
 
-    def _answer(self, question: str) -> str:
-        position = self._position
+    def _response(self, question: str) -> str:
         match question:
             case "p1turn":
-                return str(position.to_move == "first").lower()
+                return str(self._position.to_move == "first").lower()
             case "gameover":
-                return str(position.is_over()).lower()
-            case "result" if position.is_over():
-                return _RESULTS[look_up(self._solver.store, position).winner]
+                return str(self._result() != "none").lower()
             case "result":
-                return "none"
+                return self._result()
         raise InputError(f"unknown query {question[:80]!r}; ask p1turn, gameover or result")
 
-    def _go(self, limits: list[str]) -> None:
-        is_infinite = "infinite" in limits
-        seconds = seconds_for([word for word in limits if word != "infinite"], self._position)
-        self._await_move()
-        self._prepare()
-        self._hurry.clear()
-        self._is_infinite = is_infinite
-        turn = Turn(self._solver, self._position, self._level, None, seconds)
-        self._search = threading.Thread(target=self._move, args=[turn], name="pentodb-engine")
-        self._search.start()
+    def _result(self) -> str:
+        if self._position.is_over():
+            value = self._rules.value_at_end(self._position.ply)
+        elif self._is_forfeited:
+            value = LOSS
+        else:
+            return "none"
+        first_wins = (value is WIN) == (self._position.to_move == "first")
+        return "draw" if value is DRAW else "p1win" if first_wins else "p2win"
 
-    def _await_move(self, hurry: bool = False) -> None:
-        if self._search:
-            if hurry or self._is_infinite:
-                self._hurry.set()
-            self._search.join()
-            self._search = None
+    def _go(self, words: list[str]) -> None:
+        if self._may_answer.is_set():
+            self._await_move()
+        self._stop()
+        if self._result() != "none":
+            self._say("info string the game is over", "bestmove none")
+            return
+        self._prepare()
+        go = read_go(words, self._position, self._complain)
+        seconds = go.seconds(self._position, self._options.overhead)
+        self._alarm, self._may_answer = Alarm(), threading.Event()
+        self._seconds_after_ponderhit = None if go.infinite else seconds
+        if not go.infinite and not go.ponders:
+            self._alarm.start(seconds)
+            self._may_answer.set()
+        self._answering = threading.Thread(
+            target=self._answer, args=[self._position, go, seconds], name="pentodb-engine"
+        )
+        self._answering.start()
+
+    def _stop(self) -> None:
+        self._alarm.set()
+        self._may_answer.set()
+        self._await_move()
+
+    def _await_move(self) -> None:
+        if self._answering:
+            self._answering.join()
         if failure := self._failure:
             self._failure = None
             raise failure
 
-    def _move(self, turn: Turn) -> None:
+    def _answer(self, position: Position, go: Go, seconds: float) -> None:
+        """Whatever goes wrong, the referee gets a legal move."""
+        choice: Choice | None = None
+        line: list[str] = []
+
+        def search(choice: Choice) -> None:
+            if len(set(go.moves)) != 1 or go.infinite:  # or there is nothing to choose
+                choice.improve()
+            child = position.state | choice.best[0]
+            if after := find(self._solver.store, child):
+                line.extend(best_play(self._solver.store, child, after) or ())
+
         try:
-            if turn.position.is_over():
-                self._say("info string the game is over")
-                self._say("bestmove none")
-                return
-            move, info = self._think(turn)
-            if self._is_infinite:  # the protocol allows no move before `stop`
-                self._hurry.wait()
-            if info:
-                self._say(info)
-            self._say(f"bestmove {self._rules.move_of(move)}")
+            try:
+                choice = Choice(
+                    replace(self._solver, workers=self._options.workers, stop=self._alarm),
+                    position,
+                    self._complain,
+                    mistake_rate=self._options.mistake_rate,
+                    seed=self._options.seed,
+                    seconds=seconds,
+                    among=go.moves,
+                )
+                self._clock.run(lambda: search(choice), self._alarm)
+            except PentodbError as error:
+                self._complain(error)
+            finally:
+                self._may_answer.wait()
+                replies = list(line)  # read first: there are none until the choice is final
+                move, outcome = choice.best if choice else (self._any_move(position, go), Outcome())
+                name = self._rules.move_of(move)
+                self._say(*_info(outcome, [name, *replies]), f"bestmove {name}")
         except Exception as error:  # such as a closed pipe: the reading thread raises it
             self._failure = error
 
-    def _think(self, turn: Turn) -> tuple[int, str]:
-        """A move, and its `info` line. The referee gets a move even if the database fails."""
-        best = self._rules.legal(turn.position.state)[0], ""
+    def _any_move(self, position: Position, go: Go) -> int:
+        return (go.moves or self._rules.legal(position.state))[0]
 
-        def choices(over: Stop) -> Generator[tuple[int, str], None, None]:
-            nonlocal best
-            for move in replace(turn, solver=replace(turn.solver, stop=over)).choices():
-                if move != best[0] or not best[1]:
-                    yield (best := (move, ""))  # the line takes lookups, which may take too long
-                yield (best := (move, self._info(turn.position, move)))
+    def _complain(self, cause: object) -> None:
+        self._say(f"info string {' '.join(str(cause).split())}")
 
-        try:
-            return self._clock.best_within(turn.seconds or 0, choices, self._hurry.is_set)
-        except PentodbError as error:
-            self._complain(error)
-            return best
-
-    def _info(self, position: Position, move: int) -> str:
-        """The score of the move itself, which at an easy level may be less than the position's."""
-        store, child = self._solver.store, position.state | move
-        after, own = (find(store, state) or NOTHING for state in (child, position.state))
-        value = own.value if own.move == move or own.value is LOSS else after.value.opposite
-        if value not in _CENTIPAWNS:
-            return ""
-        line = [self._rules.move_of(move), *(best_play(store, child, after) or ())]
-        if after.plies_left is None:
-            return f"info score cp {_CENTIPAWNS[value]} pv {line[0]}"
-        plies = (after.plies_left + 1) * (1 if value is WIN else -1)
-        return f"info score mate {plies} pv {' '.join(line)}"
-
-    def _complain(self, error: PentodbError) -> None:
-        self._say(f"info string {' '.join(str(error).split())}")
-
-    def _say(self, line: str) -> None:
+    def _say(self, *lines: str) -> None:
         with self._writing:
-            self._write(line)
+            for line in lines:
+                self._write(line)
 
 
-def seconds_for(words: list[str], position: Position) -> float:
-    """The time for one move, from the limits after `go`. The tightest counts."""
-    limits: dict[str, float] = {}
-    for name, text in zip(words[::2], [*words[1::2], ""], strict=False):
-        if name not in _LIMITS:
-            raise InputError(f"`go` takes {', '.join(_LIMITS)} and infinite, not {name[:40]!r}")
-        limits[name] = math.nan
-        with suppress(ValueError):
-            limits[name] = float(text)
-        if math.isnan(limits[name]):
-            raise InputError(f"`go {name}` needs a number, not {text[:40]!r}")
-    allowed = [
-        limits.get("movetime", math.inf) / 1000,
-        limits.get("depth", math.inf) * SECONDS_A_DEPTH,
-        max(limits.get("nodes", math.inf) / NODES_A_SECOND, _LEAST_SECONDS_FOR_NODES),
-    ]
-    player = "p1" if position.to_move == "first" else "p2"
-    if f"{player}time" in limits:
-        # Each move is far cheaper to solve than the one before, so it may take a large share.
-        left = limits[f"{player}time"] / 1000 - _SECONDS_KEPT_BACK
-        allowed.append(min(left / 3 + limits.get(f"{player}inc", 0) / 1000, left * 0.75))
-    return max(min(allowed), 0.001)
+def _info(outcome: Outcome, line: list[str]) -> list[str]:
+    """The score of the move itself, which at an easy level may be less than the position's."""
+    if plies := outcome.plies:
+        score = f"mate {plies if outcome.value is WIN else -plies}"
+    elif outcome.value in _CENTIPAWNS:
+        score = f"cp {_CENTIPAWNS[outcome.value]}"
+    else:
+        return []
+    return [f"info score {score} pv {' '.join(line)}"]

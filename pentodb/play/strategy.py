@@ -13,7 +13,7 @@ from pentodb.solve.solver import Solver
 
 @dataclass(frozen=True)
 class AnsweredReply(Result):
-    """`answer` achieves `value` after `reply`. Neither move is turned or flipped.
+    """`answer` achieves `value` after `reply`. Both fit the board as it was given.
 
     It is None if the reply wins or ends the game. `plies_left` includes the answer.
     """

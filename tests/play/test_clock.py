@@ -1,30 +1,20 @@
 """A move on time. How close to the limit it comes is for the benchmark to say."""
 
+import os
 import re
 import threading
-from contextlib import contextmanager
+import time
 
 import pytest
 
-from pentodb import DatabaseError, InputError, Pentodb, Rules, Stop, Stopped
-from pentodb.play.clock import Clock
-from pentodb.solve.searching import Searching
+from pentodb import CorruptionError, InputError, Pentodb, Rules, Stop, Stopped
+from pentodb.play import choice
+from pentodb.play.clock import Alarm, Clock
 from pentodb.solve.solver import Solver
-from pentodb.stop import OutOfTime
+from tests.play.faults import fake_clock, searches_stuck, storing_fails
 from tests.support.commands import cli
 from tests.support.games import SQUARE, best_play, random_position, wins
 from tests.support.variants import DRAWISH, EVERYTHING, outcomes
-
-
-@contextmanager
-def searches_stuck(monkeypatch):
-    """As on a disk that does not answer: no search begins, or notices a stop, within the block."""
-    released, start = threading.Event(), Searching.__init__
-    monkeypatch.setattr(Searching, "__init__", lambda *a: released.wait() and start(*a))
-    try:
-        yield
-    finally:
-        released.set()
 
 
 def test_the_book_move_is_played_however_short_the_time(tmp_path):
@@ -42,22 +32,16 @@ def test_a_search_that_is_stuck_leaves_a_move_that_is_not_known_to_lose(tmp_path
         list(db.solve_many(images - {position.play(spared).canonical()}))
         values = {entry.move: entry.value for entry in db.query(position, moves=True).moves}
         assert "win" not in values.values() and list(values.values()).count("loss") > 200
-        with searches_stuck(monkeypatch):
+        clock = fake_clock(monkeypatch)
+        with searches_stuck(monkeypatch, lambda: clock.advance(1)):
             assert values[db.choose_move(position, time_limit=0.5)] == "unknown"
 
 
 @pytest.mark.parametrize("as_a_whole", [True, False])
 @pytest.mark.parametrize("rules", [SQUARE, DRAWISH, EVERYTHING], ids=str)
 def test_with_time_enough_the_move_keeps_the_value(tmp_path, monkeypatch, rules, as_a_whole):
-    prove_all = Solver.prove_all
-
-    def out_of_time_on_a_share(solver, *arguments, **options):
-        if solver.stop._seconds < 600:
-            raise OutOfTime
-        return prove_all(solver, *arguments, **options)
-
     if not as_a_whole:
-        monkeypatch.setattr(Solver, "prove_all", out_of_time_on_a_share)
+        monkeypatch.setattr(choice, "_MOST_SECONDS_AS_A_WHOLE", 1e-9)
     with Pentodb(tmp_path, rules=rules) as db:
         for position in (random_position(rules, seed, 1 + seed % 2) for seed in range(8)):
             if move := db.choose_move(position, time_limit=600):
@@ -84,19 +68,60 @@ def test_a_stop_still_cancels_and_a_bad_limit_is_refused(tmp_path):
 
 
 def test_an_error_is_raised_even_if_it_comes_after_the_answer():
-    clock, answered = Clock(), threading.Event()
+    clock, alarm, answered = Clock(), Alarm(), threading.Event()
 
-    def think(over):
-        yield "move"
+    def fail():
+        raise CorruptionError("a page is damaged")
+
+    def search():
+        alarm.set()
         answered.wait()
-        raise DatabaseError("the disk is full")
+        fail()
 
-    assert clock.best_within(0.001, think, lambda: False) == "move"
+    clock.run(search, alarm)
     answered.set()
-    with pytest.raises(DatabaseError):
+    with pytest.raises(CorruptionError):
         clock.finish()
-    with pytest.raises(DatabaseError):
-        clock.best_within(600, think, lambda: False)
+    with pytest.raises(CorruptionError):
+        clock.run(fail, Alarm())
+
+
+def test_a_fork_waits_for_a_search_that_is_winding_down(tmp_path, monkeypatch):
+    """The lock stands for any that a search takes: the database's, the compiler's, an import's."""
+    clock, lock, answered = fake_clock(monkeypatch), threading.Lock(), threading.Event()
+
+    def slow_to_stop(*arguments, **options):
+        with lock:
+            clock.advance(1)
+            answered.wait()
+            time.sleep(0.2)
+            db.solve("I:a3b3c3d3e3 L:a1b1c1d1a2")  # needs the locks that other fork hooks take
+        raise Stopped
+
+    with Pentodb(tmp_path, rules=SQUARE) as db:
+        monkeypatch.setattr(Solver, "prove_all", slow_to_stop)
+        db.choose_move("I:a1a2a3a4a5", time_limit=0.5)
+        answered.set()
+        if not (child := os.fork()):
+            try:
+                os._exit(lock.locked() or db.solve("I:a1a2a3a4a5").value != "win")
+            finally:
+                os._exit(2)
+        assert os.waitpid(child, 0)[1] == 0
+
+
+@pytest.mark.parametrize("time_limit", [None, 600])
+@pytest.mark.parametrize("fault", ["create", "add"])
+def test_failing_to_store_costs_neither_value_nor_length(
+    tmp_path, monkeypatch, caplog, fault, time_limit
+):
+    monkeypatch.setattr("pentodb.solve.time_limit.BRIEF_SECONDS", 600)
+    storing_fails(monkeypatch, fault, cause := f"cannot write to {tmp_path}")
+    with Pentodb(tmp_path, rules=SQUARE) as db:
+        for position in (random_position(SQUARE, seed, 1 + seed % 2) for seed in range(6)):
+            move = db.choose_move(position, time_limit=time_limit)
+            assert outcomes(SQUARE, position.state)[move] == best_play(SQUARE, position.state)
+    assert caplog.messages == [f"{cause}; playing on without storing"]
 
 
 def test_play_moves_and_hints_without_a_proof(tmp_path):

@@ -5,7 +5,7 @@ Every step only learns what some moves achieve. One order, `_preference`, says w
 
 import math
 import random
-from collections import Counter
+from collections import Counter, defaultdict
 from collections.abc import Callable, Generator, Sequence
 from contextlib import closing
 from dataclasses import replace
@@ -44,6 +44,14 @@ class Outcome(NamedTuple):
         return self.least if self.least == self.most and self.value is not DRAW else None
 
 
+_UNKNOWN = Outcome()
+
+
+def _outcome_before(after: Known | None) -> Outcome:
+    """Of the move that leads to a position."""
+    return Outcome(after.value.opposite, after.least + 1, after.most + 1) if after else _UNKNOWN
+
+
 class Choice:
     """`best` is the move to play if the time were up now. Another thread may read it at any time.
 
@@ -66,24 +74,33 @@ class Choice:
         self._rules, self._state = position.rules, position.state
         self._seconds, self._saves, self._has_every_move = seconds, True, not among
         self._stop, self._longest = solver.stop or Stop(), self._rules.longest_game - position.ply
-        chance = random.Random(None if seed is None else f"{seed} {self._state}")
-        moves = list(among) or self._rules.legal(self._state)
-        chance.shuffle(moves)
-        self._is_perfect, self._errs = not mistake_rate, chance.random() < mistake_rate
-        self._outcomes = dict.fromkeys(moves, Outcome())
-        self._own = Outcome()  # what the best of all moves achieves
-        self._promise: dict[int, float] = {}  # breaks ties among the moves that do not win
+        self._chance = random.Random(None if seed is None else f"{seed} {self._state}")
+        self._is_perfect, self._errs = not mistake_rate, self._chance.random() < mistake_rate
+        self._moves = list(among) or self._rules.legal(self._state)
+        self._sample: list[int] = []
+        self._outcomes: dict[int, Outcome] = {}  # by move, in a random order
+        self._own = _UNKNOWN  # what the best of all moves achieves
+        # By move, lowest first. It breaks ties among the moves that do not win.
+        self._promise: dict[int, float] = defaultdict(lambda: math.inf)
         self._is_ranked = False
-        self.best = moves[0], Outcome()
-        if self._has_every_move:
-            self._learn_own(find(solver.store, self._state))
-        for move in moves[:_FIRST_LOOKUPS] if self.best[1].value is UNKNOWN else ():
-            if self._learn(move, find(solver.store, self._state | move)).value is not LOSS:
-                self.best = move, self._outcomes[move]
+        self._stored = find(solver.store, self._state) if self._has_every_move else None
+        self.best = self._first_choice()
+
+    def _first_choice(self) -> tuple[int, Outcome]:
+        """The stored move, or else an early one that is not known to lose. It must come at once."""
+        if (stored := self._stored) and stored.move:
+            return stored.move, Outcome(stored.value, stored.least, stored.most)
+        for move in self._moves[:_FIRST_LOOKUPS]:
+            outcome = _outcome_before(find(self._solver.store, self._state | move))
+            if outcome.value is not LOSS or (stored and stored.value is LOSS):
                 break
+        return move, outcome
 
     def improve(self) -> None:
         """Searches until nothing better can be found. A failure to store does not end that."""
+        most = min(len(self._moves), 1 + _MOST_PLACEMENTS_TESTED // len(self._rules.placements))
+        self._sample = self._chance.sample(self._moves, most)
+        self._consider(self._sample)
         try:
             self._improve()
         except DatabaseError as error:
@@ -95,8 +112,11 @@ class Choice:
 
     def _improve(self) -> None:
         self._look_up_moves()
-        if self._seconds is not None and not self._has_value() and not self._can_search():
+        is_open = self.best[1].value is not WIN and self._own.value is not LOSS
+        if is_open and self._seconds is not None and not self._can_search():
             return
+        self._consider(self._moves)
+        self._choose()
         if self._errs:
             self._find_mistake()
             return
@@ -106,12 +126,17 @@ class Choice:
         if self.best[1].value is LOSS:
             self._find_hardest_defence()
 
+    def _consider(self, moves: list[int]) -> None:
+        for move in moves:
+            self._outcomes.setdefault(move, _UNKNOWN)
+        self._learn_own(self._stored)
+
     def _preference(self, move: int) -> tuple[float, ...]:
         """Lower is better. The last item only breaks ties; equal wins stay in random order."""
         value, least, most = self._outcomes[move]
         if value is WIN:
             return 0, min(most, self._longest), 0
-        promise = self._promise.get(move, 0)
+        promise = self._promise[move]
         if value is not LOSS:
             return 1 if value is DRAW else 2, promise
         # The loss that is known to last longest. That it outlasts the move itself says nothing.
@@ -121,12 +146,6 @@ class Choice:
     def _choose(self) -> None:
         move = min(self._outcomes, key=self._preference)
         self.best = move, self._outcomes[move]
-
-    def _learn(self, move: int, after: Known | None) -> Outcome:
-        """Takes in what is known of the position after a move."""
-        if after:
-            self._narrow(move, Outcome(after.value.opposite, after.least + 1, after.most + 1))
-        return self._outcomes[move]
 
     def _learn_own(self, known: Known | None) -> None:
         """Takes in what is known of the position itself."""
@@ -139,10 +158,9 @@ class Choice:
             any_move = self._own._replace(least=0)
             for move in self._outcomes:
                 self._narrow(move, any_move)
-        self._choose()
 
     def _narrow(self, move: int, new: Outcome) -> None:
-        old = self._outcomes[move]
+        old = self._outcomes.get(move, _UNKNOWN)
         self._outcomes[move] = Outcome(
             new.value, max(old.least, new.least), min(old.most, new.most)
         )
@@ -155,7 +173,7 @@ class Choice:
         return all(outcome.value is not UNKNOWN for outcome in self._outcomes.values())
 
     def _look_up_moves(self) -> None:
-        """Learns what is stored after each move, or after a sample if the rules are very large.
+        """Learns what is stored after each move of the sample. Only a huge game has others.
 
         Until the search has ranked them, the most promising move is the one that leaves the fewest
         replies. In misère, where a player wants to run out of moves, it leaves the most.
@@ -163,23 +181,21 @@ class Choice:
         from pentodb.game.arrays.rules import array_rules
         from pentodb.records.arrays import VALUES
 
+        self._stop.check()
         rules, arrays = self._rules, array_rules(self._rules)
-        moves = list(self._outcomes)[: 1 + _MOST_PLACEMENTS_TESTED // len(rules.placements)]
-        arrays.canonicalize(states := arrays.rows(self._state | move for move in moves))
+        arrays.canonicalize(states := arrays.rows(self._state | move for move in self._sample))
         found = self._solver.store.find(states)
         columns = arrays.count_legal(states), found.value, found.least, found.most
         ending = Outcome(rules.value_at_end(self._position.ply + 1).opposite, 1, 1)
-        promise = dict.fromkeys(self._outcomes, math.inf)
         for move, replies, code, least, most in zip(
-            moves, *(column.tolist() for column in columns), strict=True
+            self._sample, *(column.tolist() for column in columns), strict=True
         ):
-            promise[move] = -replies if rules.misere else replies
+            if not self._is_ranked:
+                self._promise[move] = -replies if rules.misere else replies
             if not replies:
                 self._narrow(move, ending)
             elif (value := VALUES[code]) is not UNKNOWN:
                 self._narrow(move, Outcome(value.opposite, least + 1, most + 1))
-        if not self._is_ranked:
-            self._promise = promise
         self._choose()
 
     def _can_search(self) -> bool:
@@ -191,6 +207,7 @@ class Choice:
 
     def _rank_moves(self) -> None:
         if not self._is_ranked:
+            self._stop.check()
             self._promise = {move: place for place, move in enumerate(self._ranked(self._state))}
             self._is_ranked = True
             self._choose()
@@ -207,7 +224,7 @@ class Choice:
         for move in self._outcomes:
             self.best = move, self._outcomes[move]
             [(_, after)] = self._prove(self._solver, [self._state | move], save=False)
-            self.best = move, self._learn(move, after)
+            self.best = move, _outcome_before(after)
             if after.value is WIN:
                 return
 
@@ -217,6 +234,7 @@ class Choice:
             with within(self._solver, self._half_the_time(_MOST_SECONDS_AS_A_WHOLE)) as limited:
                 for _, known in self._prove(limited, [self._state]):
                     self._learn_own(limited.with_move(self._state, known))
+                    self._choose()
         if not self._has_value():
             unknown = [move for move, outcome in self._outcomes.items() if outcome.value is UNKNOWN]
             self._solve_moves(self._solver, unknown, until=self._has_value)
@@ -228,6 +246,7 @@ class Choice:
             if self._has_every_move and self._own.plies is None:
                 for _, known in self._prove(brief, [self._state]):
                     self._learn_own(known)
+                    self._choose()
                 if self._saves:  # this stores the line, so the next moves along it come at once
                     brief.solve(self._position)
                     self._look_up_moves()
@@ -252,7 +271,7 @@ class Choice:
         states = [self._state | move for move in sorted(moves, key=self._promise.__getitem__)]
         with closing(self._prove(solver, states)) as proofs:
             for state, after in proofs:
-                self._learn(move := state ^ self._state, after)
+                self._narrow(move := state ^ self._state, _outcome_before(after))
                 if move == self.best[0] or self._preference(move) < self._preference(self.best[0]):
                     self._choose()
                 if until():

@@ -74,9 +74,13 @@ class Clock:
         if errors:
             raise errors[0]
 
-    def finish(self) -> None:
-        """Waits until all that was proved is stored. Raises an error that came after its move."""
+    def wait(self) -> None:
+        """Until the searches that were left behind have stored what they proved."""
         _wait_for(self._threads)
+
+    def finish(self) -> None:
+        """Waits, and raises an error that came after its move."""
+        self.wait()
         if self._late_errors:
             raise self._late_errors.pop(0)
 

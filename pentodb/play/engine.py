@@ -61,6 +61,8 @@ class Engine:
                 self._say(*self._options.offered(), "ugiok")
             case ["isready"]:
                 self._prepare()
+                if self._alarm.is_set():  # the last search winds down now, not on the next clock
+                    self._clock.wait()
                 self._say("readyok")
             case ["setoption", *rest]:
                 self._options.set(rest)

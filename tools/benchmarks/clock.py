@@ -1,52 +1,72 @@
-"""How long after its time limit `choose_move` returns, at every ply of random games.
+"""How much of its time `pentodb engine` leaves, as a referee sees it through pipes.
 
-Each game has a new database on disk, so creating it and committing to it are counted.
+It is asked at every ply of random games, on an idle machine and with every core kept busy.
 """
 
+import os
 import random
 import statistics
-import tempfile
+import subprocess
+import sys
 import time
+from collections.abc import Iterator
+from contextlib import contextmanager
 
-from pentodb import Pentodb, Rules
+from pentodb import Rules
+from tools.serving import PENTODB
 
 CASES = [
-    (Rules(), True),
-    (Rules(), False),
-    (Rules("10x10"), True),
-    (Rules(misere=True), True),
-    (Rules(hands="FILNPT", draws=True), True),
-    (Rules("16x16", pieces="pentominoes,hexominoes"), True),  # too large to search, at first
+    (Rules(), []),
+    (Rules(), ["--no-book"]),
+    (Rules("10x10"), []),
+    (Rules(misere=True), []),
+    (Rules("16x16", pieces="pentominoes,hexominoes"), []),  # too large to search, at first
 ]
-LIMITS = 0.01, 0.1
+MOVETIME = 100
+MOVES = 100
 
 
 def run(quick: bool) -> None:
-    print(f"{'ms after the limit':46}moves  cut short  median   worst")
-    for rules, book in CASES[:2] if quick else CASES:
-        games = 1 if quick or rules.size > 100 else 4
-        late = [
-            ms
-            for seed in range(games)
-            for limit in LIMITS
-            for ms in _game(rules, book, seed, limit)
-        ]
-        cut, name = [ms for ms in late if ms >= 0], f"{rules}{'' if book else ' --no-book'}"
-        print(
-            f"  {name:42}{len(late):7}{len(cut):11}{statistics.median(cut):8.1f}{max(cut):8.1f}",
-            flush=True,
-        )
+    print(f"{f'ms to spare, of {MOVETIME}':50}load  moves  late  median   least")
+    for rules, flags in CASES[:1] if quick else CASES:
+        for busy in (0, os.cpu_count() or 1):
+            spare = _margins(rules, flags, busy, MOVES // 5 if quick else MOVES)
+            print(
+                f"  {' '.join([str(rules), *flags]):42}{'busy' if busy else 'idle':>10}"
+                f"{len(spare):7}{sum(ms < 0 for ms in spare):6}"
+                f"{statistics.median(spare):8.1f}{min(spare):8.1f}",
+                flush=True,
+            )
 
 
-def _game(rules: Rules, book: bool, seed: int, limit: float) -> list[float]:
-    position, chance, late = rules.start, random.Random(seed), []
-    with Pentodb(":memory:", rules=rules) as warming:
-        warming.prepare()
-    with tempfile.TemporaryDirectory() as folder, Pentodb(folder, rules=rules, book=book) as db:
-        while moves := position.legal_moves():
-            started = time.perf_counter()
-            move = db.choose_move(position, time_limit=limit)
-            late.append(1000 * (time.perf_counter() - started - limit))
-            assert move in moves
-            position = position.play(chance.choice(moves))
-    return late
+def _margins(rules: Rules, flags: list[str], busy: int, moves: int) -> list[float]:
+    command, pipe = [*PENTODB, "engine", *rules.flags, *flags], subprocess.PIPE
+    with subprocess.Popen(command, stdin=pipe, stdout=pipe, text=True) as engine:
+
+        def ask(lines: str, reply: str) -> str:
+            print(lines, file=engine.stdin, flush=True)
+            return next(line for line in engine.stdout or () if line.startswith(reply)).split()[-1]
+
+        ask("isready", "readyok")
+        position, chance, spare = rules.start, random.Random(0), list[float]()
+        with _busy(busy):
+            while len(spare) < moves:
+                ask(f"position fen {position}\nisready", "readyok")
+                started = time.perf_counter()
+                move = ask(f"go movetime {MOVETIME}", "bestmove")
+                spare.append(MOVETIME - 1000 * (time.perf_counter() - started))
+                assert move in (legal := position.legal_moves())
+                position = position.play(chance.choice(legal))
+                position = rules.start if position.is_over() else position
+    return spare
+
+
+@contextmanager
+def _busy(cores: int) -> Iterator[None]:
+    spinners = [subprocess.Popen([sys.executable, "-c", "while True: pass"]) for _ in range(cores)]
+    try:
+        yield
+    finally:
+        for spinner in spinners:
+            spinner.kill()
+            spinner.wait()

@@ -11,7 +11,13 @@ from pentodb.cli import options
     "--host", default="127.0.0.1", show_default=True, metavar="H", help="The address to bind."
 )
 @click.option("--port", default=8000, show_default=True, metavar="N", help="0 takes a free port.")
+@click.option(
+    "--allow-origin",
+    multiple=True,
+    metavar="ORIGIN",
+    help="Let pages of this site, such as http://localhost:5173, call the lookups. Repeatable.",
+)
 @options.search_options
-def command(host: str, port: int, source: options.Source) -> None:
+def command(host: str, port: int, allow_origin: tuple[str, ...], source: options.Source) -> None:
     """Start the web explorer."""
-    serve(**source.settings(), host=host, port=port)
+    serve(**source.settings(), host=host, port=port, allow_origin=allow_origin)

@@ -2,7 +2,7 @@
 
 import asyncio
 import mimetypes
-from collections.abc import Callable
+from collections.abc import Callable, Collection
 from functools import partial
 from pathlib import Path
 from urllib.parse import quote
@@ -35,7 +35,9 @@ _MEDIA_TYPES = {
 }
 
 
-def create_app(served: Served, searches: Searches, host: str, limits: Limits) -> Starlette:
+def create_app(
+    served: Served, searches: Searches, host: str, limits: Limits, origins: Collection[str]
+) -> Starlette:
     for suffix, media_type in _MEDIA_TYPES.items():
         mimetypes.add_type(media_type, suffix)
     api, rules = _Api(served, searches, limits), served.db.rules
@@ -61,7 +63,7 @@ def create_app(served: Served, searches: Searches, host: str, limits: Limits) ->
             Route("/setup.json", JSONResponse(setup)),
             Mount("/", StaticFiles(directory=Path(__file__).parent / "static", html=True)),
         ],
-        middleware=[Middleware(Guards, host, limits, searching, headers)],
+        middleware=[Middleware(Guards, host, limits, searching, lookups, origins, headers)],
         exception_handlers=dict.fromkeys([PentodbError, Refusal, HTTPException], _error_response),
     )
 
@@ -87,11 +89,8 @@ class _Api:
         return self._db.rules.parse(" ".join(request.query_params.getlist(name)))
 
     async def query(self, request: Request) -> Response:
-        notes: Json = {}
-        position = self._position(request, "position", "moves")
-        if not position.in_order:
-            notes["in_order"] = False
-        moves = _flag(request, "moves")
+        position, moves = self._position(request, "position", "moves"), _flag(request, "moves")
+        notes = {} if position.in_order else {"in_order": False}
 
         def look_up() -> Response:
             return JSONResponse(self._db.query(position, moves=moves).to_dict() | notes)

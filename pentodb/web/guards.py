@@ -6,6 +6,7 @@ import socket
 from collections.abc import Collection, Mapping
 
 from starlette.datastructures import Headers, MutableHeaders
+from starlette.middleware.cors import CORSMiddleware
 from starlette.responses import JSONResponse
 from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
@@ -60,7 +61,7 @@ def _check_caller(headers: Headers, searches: bool) -> None:
     else:
         foreign = False
     if foreign:
-        raise Refusal(403, "the API does not answer pages of other sites")
+        raise Refusal(403, "pages of other sites may not search; lookups need --allow-origin")
 
 
 def _is_browser(headers: Headers) -> bool:
@@ -71,7 +72,7 @@ def _is_browser(headers: Headers) -> bool:
 class Guards:
     """Refuses a request that fails a check, and adds `headers` to each response.
 
-    `searching` holds the paths that start a search.
+    `searching` holds the paths that start a search. Pages of the `origins` may call the `lookups`.
     """
 
     def __init__(
@@ -80,15 +81,29 @@ class Guards:
         host: str,
         limits: Limits,
         searching: Collection[str],
+        lookups: Collection[str],
+        origins: Collection[str],
         headers: Mapping[str, str],
     ) -> None:
         self._app = app
         self._host = host
         self._limits = limits
         self._searching = searching
+        self._lookups = lookups
+        self._origins = origins
         self._headers = {**_RESPONSE_HEADERS, **headers}
+        self._answer_shared = CORSMiddleware(self._answer, origins, allow_headers=["*"])
 
     async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
+        answer = self._answer_shared if self._is_shared(scope) else self._answer
+        await answer(scope, receive, send)
+
+    def _is_shared(self, scope: Scope) -> bool:
+        return (
+            scope["path"] in self._lookups and Headers(scope=scope).get("origin") in self._origins
+        )
+
+    async def _answer(self, scope: Scope, receive: Receive, send: Send) -> None:
         async def send_with_headers(message: Message) -> None:
             if message["type"] == "http.response.start":
                 headers = MutableHeaders(scope=message)
@@ -113,5 +128,5 @@ class Guards:
             raise Refusal(414, f"the query has {size} bytes; the limit is {limit}")
         if headers.get("content-length", "0") != "0" or "transfer-encoding" in headers:
             raise Refusal(413, "requests have no body here; put the position in the URL's query")
-        if scope["path"].startswith("/api/"):
+        if scope["path"].startswith("/api/") and not self._is_shared(scope):
             _check_caller(headers, scope["path"] in self._searching)

@@ -2,6 +2,7 @@
 
 import asyncio
 import json
+import logging
 from collections import deque
 from collections.abc import AsyncIterator, Callable
 from concurrent.futures import ThreadPoolExecutor
@@ -95,4 +96,7 @@ async def _lines(search: asyncio.Task[Json], partial: deque[Json]) -> AsyncItera
         partial.append({"error": str(error), "code": "input"})
     except PentodbError as error:
         partial.append({"error": str(error)})
+    except Exception:  # a stream that just broke off would look like a server that has stopped
+        logging.getLogger(__name__).exception("A search failed")
+        partial.append({"error": "a fault in pentodb itself; the server's terminal shows it"})
     yield drain()

@@ -35,10 +35,12 @@ class Served:
         with suppress(DatabaseError):  # the page tells of damage, and goes on once it is repaired
             self._folder = self.db.stats().database
 
-    def flags(self) -> str:
-        """The command-line flags that select this database and its rules."""
+    def flags(self) -> str | None:
+        """The flags that select this database from any folder; None if no command can reach it."""
+        if self._folder == ":memory:":
+            return None
         words = self.db.rules.flags if self.db.rules != Rules() else []
-        words += ["--db", self._folder] if self._folder else []
+        words += ["--db", os.path.abspath(self._folder)] if self._folder else []
         return shlex.join(words if self._book else [*words, "--no-book"])
 
     def openings(self) -> list[Opening]:

@@ -4,9 +4,11 @@ import errno
 import os
 import socket
 import sys
+from collections.abc import Iterable
 from importlib.util import find_spec
 
 from pentodb import InputError, Rules
+from pentodb.web.origins import read_origins
 from pentodb.web.served import Served
 
 HOST, PORT = "127.0.0.1", 8000
@@ -21,20 +23,23 @@ def serve(
     workers: int | None = None,
     host: str = HOST,
     port: int = PORT,
+    allow_origin: str | Iterable[str] = (),
 ) -> None:
     """Serves the web explorer until interrupted, and prints its address. Port 0 takes a free one.
 
-    The other arguments are those of `Pentodb`.
+    Pages of `allow_origin`, one site or several, such as "http://localhost:5173", may call the
+    lookups. The other arguments are those of `Pentodb`.
     """
     for package in ("starlette", "uvicorn"):
         if find_spec(package) is None:
             raise InputError(f"the explorer needs {package}: pip install 'pentodb[web]'")
+    origins = read_origins(allow_origin)
     served = Served(db, rules=rules, board=board, book=book, workers=workers)
     with served.db, listen(host, port) as listener:
         from pentodb.web.explorer import Explorer
         from pentodb.web.guards import is_loopback
 
-        explorer = Explorer(served, host, listener)
+        explorer = Explorer(served, host, listener, origins=origins)
         if not is_loopback(host):
             print("Anyone who can reach this address can start searches.", file=sys.stderr)
         print(f"Exploring {served.db.rules} at {explorer.url} (Ctrl-C stops)", flush=True)

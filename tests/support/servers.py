@@ -14,11 +14,11 @@ PATIENCE = 60
 
 
 @contextmanager
-def serving(db, rules=SQUARE, limits=None, *, port=0, name="127.0.0.1", book=False):
+def serving(db, rules=SQUARE, limits=None, *, port=0, name="127.0.0.1", book=False, origins=()):
     """A real server on loopback, which answers to `name` too. Port 0 is a free one."""
     served = Served(db, rules=rules, book=book, workers=1)
     with served.db, listen("127.0.0.1", port) as listener:
-        explorer = Explorer(served, name, listener, limits)
+        explorer = Explorer(served, name, listener, limits, origins)
         thread = threading.Thread(target=explorer.serve_until_stopped)
         thread.start()
         try:

@@ -14,6 +14,7 @@ from pentodb.web import app, server
 from pentodb.web.effort import search_effort
 from pentodb.web.guards import is_our_host
 from pentodb.web.limits import Limits
+from pentodb.web.origins import read_origins
 from tests.support.commands import cli, run
 from tests.support.games import GAME, random_position, state_of, wins
 from tests.support.known import DOCS
@@ -139,6 +140,40 @@ def test_without_fetch_metadata_only_programs_and_our_own_page_may_search(shared
         assert statuses == [lookup, search], headers
 
 
+def test_an_allowed_origin_may_call_the_lookups_and_nothing_else(shared, solved):
+    ours = "http://localhost:5173"
+
+    def ask(client, path, origin=ours, method="GET", **more):
+        headers = BROWSER | {"Origin": origin, "Sec-Fetch-Site": "cross-site"} | more
+        response = client.request(method, path, headers=headers)
+        return response.status_code, response.headers.get("access-control-allow-origin")
+
+    preflight = {"method": "OPTIONS", "Access-Control-Request-Method": "GET"}
+    assert ask(shared, "/api/query") == ask(shared, "/api/query", **preflight) == (403, None)
+    with serving(solved, origins={ours}) as explorer, client_of(explorer.url) as client:
+        for route in ("query", "effort", "openings", "stats"):
+            assert ask(client, f"/api/{route}") == (200, ours)
+        assert ask(client, "/api/query", **preflight) == (200, ours)
+        assert ask(client, "/api/query?position=oops") == (400, ours)
+        for route in ("solve", "analyze", "review", "move"):
+            path = f"/api/{route}"
+            assert ask(client, path) == ask(client, path, **preflight) == (403, None)
+        for other in ("http://localhost:5174", "https://localhost:5173", "null"):
+            assert ask(client, "/api/query", other) == (403, None)
+        assert ask(client, "/setup.json") == (200, None)
+
+
+def test_an_origin_is_read_as_a_browser_writes_it(tmp_path):
+    typed = ["HTTP://LocalHost:5173/", " https://bücher.example:443", "http://[::1]:80"]
+    written = {"http://localhost:5173", "https://xn--bcher-kva.example", "http://[::1]"}
+    assert read_origins(typed) == written
+    for bad in ("*", "null", "", "localhost:5173", "file:///a.html", "http://*.a", "http://a:b"):
+        result = run(tmp_path, "serve", "--allow-origin", bad)
+        assert result.exit_code == 2 and "is not an origin" in result.stderr
+    with pytest.raises(InputError, match=r"whole site.*give http://localhost:5173$"):
+        serve(tmp_path, allow_origin="http://localhost:5173/mine.html")
+
+
 def test_the_pages_files_keep_their_types_whatever_the_machine_says(tmp_path):
     types = {"main.js": "text/javascript", "page.css": "text/css", "icon.svg": "image/svg+xml"}
     for name in types:
@@ -261,6 +296,12 @@ def test_a_search_of_too_many_moves_is_refused_for_good(client, monkeypatch):
     assert refusal == {"error": "too many placements fit", "code": "input"}
 
 
+def test_a_stream_says_so_if_pentodb_itself_fails(client, monkeypatch, caplog):
+    monkeypatch.setattr(Pentodb, "analysis", None)
+    assert "a fault in pentodb" in client.get("/api/analyze?stream=true").json()["error"]
+    assert "TypeError" in caplog.text
+
+
 def test_a_long_list_is_not_made_for_a_client_that_has_left(client, monkeypatch):
     monkeypatch.setattr(app, "_LONG_LIST", 0)
     plies, query = [], Pentodb.query
@@ -301,11 +342,14 @@ def test_a_missing_extra_is_a_clear_error(tmp_path, monkeypatch):
 
 def test_the_command_serves_on_loopback_and_stops_in_mid_search(tmp_path):
     command = [*PENTODB, "serve", "--port", "0", "--db", tmp_path, "--no-book", "--workers", "1"]
+    command += ["--allow-origin", site := "http://localhost:5173"]
     pipes = {"stdout": subprocess.PIPE, "stderr": subprocess.PIPE}
     with subprocess.Popen(command, text=True, **pipes) as process:
         try:
             url = process.stdout.readline().split()[3]
             assert url.startswith("http://127.0.0.1:")
+            with client_of(url) as client:
+                assert client.get("/api/query", headers={"Origin": site}).status_code == 200
             with client_of(url) as client, client.stream("GET", "/api/analyze?stream=1") as search:
                 process.send_signal(signal.SIGTERM)
                 assert "shutting down" in json.loads(search.read())["error"]

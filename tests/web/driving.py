@@ -2,9 +2,11 @@
 
 import os
 import re
+import shlex
 
 from playwright.sync_api import expect
 
+from tests.support.commands import cli
 from tests.support.games import GAME
 
 FIREFOX = os.environ.get("PENTODB_BROWSER") == "firefox"
@@ -12,7 +14,8 @@ FIREFOX = os.environ.get("PENTODB_BROWSER") == "firefox"
 LAN_NAMES = ("study.test", "elsewhere.test")
 MOVES = GAME.split()
 _MISFITS = """() => [...document.querySelectorAll("body *")].flatMap((element) => {
-  if (element.matches("svg *, option, #preview code") || !element.checkVisibility()) return [];
+  const mayOverflow = element.matches("svg *, option, #preview code, .command code");
+  if (mayOverflow || !element.checkVisibility()) return [];
   const { left, right, width, height } = element.getBoundingClientRect();
   const name = element.outerHTML.slice(0, 80);
   const spills = element.clientWidth && element.scrollWidth > element.clientWidth + 1;
@@ -116,6 +119,17 @@ def play_the_engine(page):
         else:
             row(page).press("Enter")
         expect(page.locator("#record li").nth(len(moves))).to_be_attached()
+
+
+def run_suggested(place):
+    """Runs the command that is suggested there, as a user who selects and pastes it would."""
+    code = place.locator(".command code")
+    code.click()
+    assert code.evaluate("getSelection().getRangeAt(0).getClientRects().length") == 1, "it wraps"
+    program, *words = shlex.split(code.evaluate("String(getSelection())"))
+    result = cli(*words)
+    assert program == "pentodb" and "--db" in words, words
+    return result
 
 
 def misfits(page):

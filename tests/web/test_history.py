@@ -180,6 +180,21 @@ def test_back_leaves_the_settings_and_the_review_as_the_user_chose_them(visit, u
 
 
 @pytest.mark.every_browser
+def test_a_closed_review_stays_closed_in_every_earlier_game(visit, url):
+    page = visit(f"{url}?position={MOVES[0]}&review=on")
+    expect(page.locator("#record .badge")).to_have_count(1)
+    paste(page, " ".join(MOVES))
+    expect(page.locator("#review-summary")).to_have_text(TWO_MISTAKES)
+    page.click("#close-review")
+    page.reload()
+    expect_idle(page)
+    travel(page, -1)
+    expect(page).to_have_url(f"{url}?position={MOVES[0]}")
+    expect_game(page, MOVES[:1])
+    expect(page.locator("#record .badge")).to_have_count(0)
+
+
+@pytest.mark.every_browser
 def test_a_review_outlasts_the_engines_reply_and_a_move_played_again_keeps_the_rest(visit, url):
     page = visit(f"{url}?position={MOVES[0]}&engine=second")
     expect(page.locator("#verdict")).to_contain_text("Thinking…")
@@ -199,20 +214,18 @@ def test_a_review_outlasts_the_engines_reply_and_a_move_played_again_keeps_the_r
 
 
 @pytest.mark.every_browser
-def test_what_a_link_or_a_paste_loses_is_said(visit, url):
+def test_what_a_link_loses_is_said_and_a_doubtful_paste_is_refused(visit, url):
     first, second, third = MOVES
     page = visit(f"{url}?position={first}&next=oops&level=hard")
     message = page.locator("#error")
     expect_game(page, [first])
     expect(message).to_contain_text(re.compile("level=hard.*left out: move 2: cannot read 'oops'"))
-    for text, moves, lost in [
-        (f"{first} {second} 41 32 42 33 34", [first, second], "41 32 42 33 34"),
-        (f"{first} #2 {second} #3 {third}", [first], f"#2 {second} #3 {third}"),
-        (f"{url}?position={first}+{second}&next={third}", [first, second], f"next={third}"),
-    ]:
-        paste(page, text)
-        expect(message.locator("span")).to_have_text(f"Left out of the game: “{lost}”.")
-        expect_game(page, moves)
+    paste(page, f"{url}?position={first}+{second}&next={third}")
+    expect_game(page, [first, second], [third])
+    expect(message).to_be_hidden()
+    paste(page, f"{first} 41 32 42 33 34")
+    expect(message).to_contain_text("41")
+    expect_game(page, [first, second], [third])
 
     paste(page, " ".join(MOVES))
     expect_game(page, MOVES)  # the game before it had the same summary

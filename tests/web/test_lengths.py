@@ -50,7 +50,7 @@ def test_lengths_are_proved_on_request_and_sort_every_list(visit, empty, tmp_pat
     expect(page.locator("#best")).to_be_hidden()
     expect_idle(page)
     assert listed(page) == sorted(listed(page))
-    assert not re.search("plies|Lengths", page.locator("#explore-view").inner_text())
+    assert not re.search("plies|length", page.locator("#explore-view").inner_text())
 
     with Pentodb(tmp_path) as pentodb:
         counts = Counter(WORDS[truth[opening.move]] for opening in pentodb.openings())
@@ -85,8 +85,10 @@ def test_best_play_can_be_stepped_through_and_loses_no_game(visit, empty):
 
     page.click("#undo")
     expect_idle(page)
+    press(page, "o")
     page.locator("#best").press("Enter")
     expect(page.locator("#best")).to_have_text("Next move")
+    expect(page.locator("#preview")).to_have_text("Pick a piece")
     line, position = recorded(page), RULES.start
     for ply, move in enumerate(line):
         expect_game(page, line[:ply], line[ply:])
@@ -105,7 +107,9 @@ def test_best_play_can_be_stepped_through_and_loses_no_game(visit, empty):
 @pytest.mark.every_browser
 def test_the_books_lengths_add_up(visit, standard):
     page = visit(f"{standard}?position=N:d4e4f4c5d5&value=loss&piece=I")
-    expect(page.locator("#verdict")).to_contain_text("lengths take minutes")
+    expect(page.locator("#verdict p")).to_have_text("Second player to move · 1,197 legal moves")
+    expect(page.locator("#search-button")).to_have_text("Find lengths (slow)")
+    expect(page.get_by_text("A ply is one move by either player. A move's length")).to_be_visible()
     go_to_tab(page, "Openings")
     card = page.locator("#gallery > li", has_text="I:a3b3c3d3e3")
     card.locator("summary").click()
@@ -118,14 +122,14 @@ def test_the_books_lengths_add_up(visit, standard):
     go_to_tab(page, "Statistics")
     pairs = page.locator("figure", has_text="Book by length").locator("tbody", has_text="Ply 2")
     expect(pairs.locator("tr").first).to_have_text("Ply 2 lengths for 410 of 213,259 (0.2%)")
-    expect(pairs.locator("tr").last).to_have_text("Length unknown212,849")
-    expect(page.locator("#statistics-advice")).to_contain_text("build --ply N --length --db")
+    expect(pairs.locator("tr").last).to_have_text("Length not stored212,849")
+    expect(page.locator(".command")).to_contain_text("build --ply 2 --length --db")
     expect(page.locator("#figures")).to_contain_text("positions in the book")
-    expect(page.locator("figure", has_text="Book by ply")).not_to_contain_text("biased")
+    expect(page.locator("figure", has_text="Book by ply")).to_contain_text("0, 1 and 2 are whole")
     [table] = Pentodb(":memory:").stats().tables
     row = page.locator("figure", has_text="Shipped table").locator("tbody tr")
     expect(row.locator("td")).to_have_text(["", f"{table.wins:,}", f"{table.losses:,}"])
-    expect(row.locator("th")).to_have_text("3" if table.known == table.positions else "3 biased")
+    expect(row.locator("th")).to_have_text("3" if table.known == table.positions else "3 part")
 
 
 def test_a_review_tells_a_slower_win_from_a_mistake(visit, empty):

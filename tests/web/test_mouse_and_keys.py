@@ -98,6 +98,46 @@ def test_place_by_keyboard(visit, url):
     expect_game(page, [MOVES[0], "L:b1c1d1e1b2"])
 
 
+@pytest.mark.every_browser
+def test_the_list_is_near_by_keyboard_and_arrows_move_in_it(page):
+    press(page, "Tab")
+    expect(page.get_by_role("button", name="Skip to the moves")).to_be_focused()
+    for key, index in [("Enter", 0), ("ArrowDown", 1), ("End", -1), ("Home", 0), ("ArrowUp", 0)]:
+        press(page, key)
+        expect(row(page, index)).to_be_focused()
+        expect_shown(page, listed(page)[index])
+    press(page, "Tab")
+    expect(page.locator("#more-moves")).to_be_focused()
+
+    page.focus("#best")
+    press(page, "Tab", "ArrowRight")
+    expect(page.locator("#tray [data-piece=I]")).to_be_focused()
+    press(page, "Tab")
+    expect(page.locator("#engine")).to_be_focused()
+
+    page.focus("#board")
+    move = listed(page)[1]
+    press(page, "ArrowDown", "ArrowDown", "Enter")
+    expect_game(page, [move])
+
+
+def test_enter_loads_a_paste_and_keys_work_on_a_cyrillic_layout(page):
+    page.fill("#pasted", MOVES[0])
+    press(page, "Shift+Enter")
+    page.keyboard.insert_text(MOVES[1])
+    expect(page.locator("#pasted")).to_have_value(f"{MOVES[0]}\n{MOVES[1]}")
+    press(page, "Enter")
+    expect_game(page, MOVES[:2])
+    page.dispatch_event("#board", "keydown", {"key": "я", "code": "KeyZ", "ctrlKey": True})
+    expect_game(page, MOVES[:1], MOVES[1:2])
+    page.dispatch_event("#board", "keydown", {"key": "д", "code": "KeyL"})
+    expect_shown(page, re.compile("^L:"))
+    page.dispatch_event(
+        "#board", "keydown", {"key": "z", "code": "KeyW", "ctrlKey": True}
+    )  # AZERTY
+    expect_game(page, [], MOVES[:2])
+
+
 def test_enter_plays_what_is_shown_with_the_mouse_on_the_list(page):
     press(page, "l")
     in_hand, pointed = shown(page), listed(page)[2]
@@ -169,7 +209,7 @@ def test_a_click_that_drifts_over_an_edge_plays_what_was_shown(page):
 def test_enter_places_after_a_click_on_turn_but_turns_after_a_tab_to_it(page):
     press(page, "l")
     flat = shown(page)
-    press(page, "Tab", "Enter")
+    press(page, "Tab", "Tab", "Enter")
     expect(page.locator("#turn")).to_be_focused()
     assert shown(page) != flat
     page.click("#turn")

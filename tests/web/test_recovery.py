@@ -2,12 +2,16 @@
 
 import re
 import shutil
+import time
+from concurrent.futures import ThreadPoolExecutor
+from unittest.mock import patch
 from urllib.parse import urlsplit
 
+import httpx
 import pytest
 from playwright.sync_api import expect
 
-from pentodb import Pentodb
+from pentodb import DatabaseError, Pentodb
 from pentodb.web.guards import Guards
 from pentodb.web.limits import Limits
 from tests.support.games import SMALL
@@ -18,12 +22,14 @@ from tests.web.driving import (
     expect_game,
     expect_idle,
     go_to_tab,
+    paste,
     press,
     row,
+    run_suggested,
 )
 from tools.serving import served
 
-NO_ANSWER = "The server does not answer"
+NO_ANSWER, TOO_SLOW = "The server does not answer", "The server is taking too long"
 
 
 @pytest.mark.every_browser
@@ -46,7 +52,7 @@ def test_a_game_goes_on_when_the_server_is_back(visit, solved):
     expect(page.locator("#openings-status")).to_have_text("This could not be loaded.")
     page.click("#dismiss")
     with serving(solved, port=port):
-        page.click("#openings-retry")
+        page.click("#openings-refresh")
         expect(page.locator("#gallery > li").first).to_be_visible()
 
     go_to_tab(page, "Statistics")
@@ -77,7 +83,8 @@ def test_a_server_that_hangs_does_not_leave_the_page_loading(visit, url):
         page = visit(f"{url}?position={MOVES[0]}")
         asked()
         page.clock.fast_forward(31_000)
-        expect(page.locator("#error")).to_contain_text(NO_ANSWER)
+        for part in ("#error", "#verdict"):
+            expect(page.locator(part)).to_contain_text(TOO_SLOW)
         expect(page).to_have_url(f"{url}?position={MOVES[0]}")
     page.clock.run_for(2000)
     expect_game(page, MOVES[:1])
@@ -92,7 +99,7 @@ def test_a_server_that_hangs_does_not_leave_the_page_loading(visit, url):
         expect(page.locator("#verdict")).to_contain_text("Thinking…")
         with held_back(Guards, "_check"):  # now nothing answers, as if it were suspended
             page.clock.fast_forward(21_000)
-            expect(page.locator("#error")).to_contain_text(NO_ANSWER)
+            expect(page.locator("#error")).to_contain_text(TOO_SLOW)
             expect(page.locator("#verdict")).to_contain_text("The engine has not moved")
     page.clock.run_for(2000)
     expect(page.locator("#verdict")).to_contain_text("Thinking…")
@@ -106,15 +113,64 @@ def test_a_page_that_could_not_start_says_so(visit, url):
     page.route(re.compile("setup.json"), lambda route: route.abort(), times=1)
     page.reload()
     expect(page.locator("#error")).to_contain_text(NO_ANSWER)
+    expect(page.locator("#dismiss")).to_be_hidden()
     page.click("#retry")
     expect_game(page, MOVES[:1])
+
+
+@pytest.mark.every_browser
+def test_what_was_dismissed_is_not_done_when_the_server_is_back(visit, solved):
+    with serving(solved) as explorer:
+        page, port = visit(f"{explorer.url}?next={MOVES[0]}"), urlsplit(explorer.url).port
+        expect_idle(page)
+    for ask in (lambda: page.click("#best"), lambda: paste(page, " ".join(MOVES))):
+        ask()
+        expect(page.locator("#error")).to_contain_text(NO_ANSWER)
+        page.click("#dismiss")
+    asked = []
+    page.on("request", note := lambda sent: asked.append(sent.url))
+    with serving(solved, port=port):
+        page.clock.run_for(5000)
+        page.evaluate("fetch('icon.svg').then(() => null)")  # it comes after anything else
+        page.remove_listener("request", note)
+    assert asked == [f"{explorer.url}icon.svg"]
+    expect_game(page, [], MOVES[:1])
+
+
+def test_a_busy_server_a_failure_and_a_time_limit_each_have_their_words(visit, solved):
+    def expect_refusal(status, headline, advice, button):
+        with page.expect_response(re.compile("api/solve")) as reply:
+            page.click("#best")
+        assert reply.value.status == status
+        expect(page.locator("#error-text")).to_have_text(re.compile(f"^{headline}.*{advice}"))
+        expect(page.locator("#more-detail")).to_have_text(f" · {headline}")
+        expect(page.locator("#retry, #search-button")).to_have_text([button] * 2)
+
+    def until_stopped(*_, stop, **__):
+        while True:
+            stop.check()
+            time.sleep(0.01)
+
+    with serving(solved, limits=Limits(searches=1, search_seconds=1)) as explorer:
+        page = visit(explorer.url)
+        expect_idle(page)
+        with ThreadPoolExecutor(1) as another_user, held_back(Pentodb, "choose_move") as asked:
+            another_user.submit(httpx.get, f"{explorer.url}api/move", trust_env=False)
+            asked()
+            expect_refusal(429, "The server is busy", "Try again in a moment", "Try again")
+        with patch.object(Pentodb, "solve", until_stopped):
+            expect_refusal(504, "The search ran out of time", "proved is kept", "Go on")
+        with patch.object(Pentodb, "solve", side_effect=DatabaseError("the disk is full")):
+            expect_refusal(500, "The server failed", "the disk is full", "Try again")
+        with patch.object(Pentodb, "solve", side_effect=KeyError):
+            expect_refusal(500, "The server failed", "Its terminal may say why", "Try again")
 
 
 def test_a_search_that_runs_out_of_time_offers_to_go_on(visit, tmp_path, monkeypatch):
     EndlessAnalysis(monkeypatch)
     with serving(tmp_path, limits=Limits(search_seconds=0.5)) as explorer:
         page = visit(f"{explorer.url}?position={MOVES[0]}")
-        expect(page.locator("#verdict")).to_contain_text("Out of time")
+        expect(page.locator("#verdict")).to_contain_text("ran out of time")
         expect(page.locator("#retry")).to_have_text("Go on")
     monkeypatch.undo()
     with serving(tmp_path, port=urlsplit(explorer.url).port):
@@ -177,8 +233,7 @@ def test_the_error_of_a_damaged_database_goes_once_it_is_repaired(visit, solved,
         come_back_to(page)
         expect(page.locator("#error")).to_contain_text("damaged")
         expect(page.locator("#figures")).to_be_hidden()
-        with Pentodb(db) as damaged:
-            damaged.verify(repair=True)
+        run_suggested(page.locator("#error"))
         come_back_to(page)
         expect(page.locator("#figures b").first).to_have_text("0")
         expect(page.locator("#error")).to_be_hidden()

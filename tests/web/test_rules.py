@@ -81,7 +81,7 @@ def test_hands_holes_and_misere(visit, tmp_path):
         assert best_play(HANDS, HANDS.parse(end.moves[0]).state) == ("loss", 3)
         expect(start.locator("xpath=..")).to_contain_text(re.compile("Ply 1.*Loses in 3 plies"))
         plies = page.locator("figure").first.locator("tbody th")
-        expect(plies).to_contain_text([re.compile("^0$"), "3 biased"])
+        expect(plies).to_contain_text([re.compile("^0$"), "3 part"])
 
 
 @pytest.mark.every_browser

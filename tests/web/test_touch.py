@@ -17,6 +17,7 @@ from tests.web.driving import (
     listed,
     middle,
     row,
+    shown,
     square,
     tap,
 )
@@ -57,6 +58,20 @@ def test_a_dot_under_the_piece_is_hidden_and_a_tap_there_places_it(visit, standa
     for _ in range(2):
         tap(page, square(page, "d6"))
         expect_game(page, [F_AT_C6])
+
+
+@pytest.mark.every_browser
+def test_a_second_tap_places_a_piece_that_the_edge_has_pushed_aside(visit, standard):
+    page = visit(standard, touch=not FIREFOX, size=(390, 720))
+    expect_idle(page)
+    page.click("#tray [data-piece=V]")
+    tap(page, square(page, "g2"))
+    aimed = shown(page)
+    assert "g2" not in aimed
+    tap(page, square(page, "g2"))
+    expect_game(page, [aimed])
+    edge = "path => getComputedStyle(path).stroke !== getComputedStyle(path).fill"
+    assert page.locator("#board .piece path").evaluate(edge)
 
 
 def test_a_second_finger_and_a_long_press_play_nothing(page):

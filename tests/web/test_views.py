@@ -11,6 +11,7 @@ import pytest
 from playwright.sync_api import expect
 
 from pentodb import Pentodb, draw
+from pentodb.web.origins import read_origins
 from tests.support.games import GAME, SQUARE
 from tests.support.servers import serving
 from tests.web.driving import (
@@ -34,7 +35,9 @@ def test_a_review_explains_a_mistake_and_the_better_move_can_be_placed(visit, ur
     expect(page.locator("#review-summary")).to_have_text("2 moves threw away a win.")
     expect_game(page, MOVES)
     expect(page.locator("#error")).to_contain_text("The engine is now off")
-    page.click("#dismiss")
+    page.select_option("#engine", "first")
+    expect(page.locator("#error")).to_be_hidden()
+    page.select_option("#engine", "")
     expect(page.locator("#record .badge")).to_have_text(["✗ Mistake", "✗ Mistake", "✓ Wins"])
     note = page.locator("#record .note").last
     expect(note.locator("p")).to_have_text(
@@ -84,6 +87,12 @@ def test_a_pasted_address_is_reviewed_and_a_drawn_board_is_not(visit, url):
     page.reload()
     expect(page.locator("#review-summary")).to_contain_text("does not show the order")
     expect(page.locator("#review")).to_be_disabled()
+    drawn = page.url
+    page.click("#restart")
+    paste(page, drawn)
+    expect_game(page, MOVES[:2])
+    expect(page).to_have_url(drawn)
+    expect(page.locator("#review-summary")).to_contain_text("does not show the order")
 
 
 def test_hidden_values_give_nothing_away(visit, url):
@@ -119,7 +128,7 @@ def test_the_gallery_and_the_charts_show_the_database(visit, url, solved):
 
 @pytest.mark.parametrize(
     ("width", "height"),
-    [pytest.param(320, 568, marks=pytest.mark.every_browser), (568, 320), (932, 430)],
+    [pytest.param(320, 568, marks=pytest.mark.every_browser), (390, 720), (568, 320), (932, 430)],
 )
 def test_a_small_screen_cuts_nothing_off(visit, standard, width, height):
     game = "N:d4e4f4c5d5+P:f6g6f7g7f8+L:b2c2d2e2b3+T:b5b6a7b7c7"
@@ -129,7 +138,11 @@ def test_a_small_screen_cuts_nothing_off(visit, standard, width, height):
     page.locator("#record .better").last.click()
     expect(page.locator("#preview")).to_contain_text("Wins")
     page.evaluate("scrollTo(0, 0)")
-    for part in ["#board-size", "#board", *(["#place", "#tray"] if width > height else [])]:
+    for part in [
+        "#board-size",
+        "#board",
+        *(["#place", "#tray"] if width > height or height > 700 else []),
+    ]:
         expect(page.locator(part)).to_be_in_viewport(ratio=0.99)
     assert misfits(page) == []
     go_to_tab(page, "Openings")
@@ -153,11 +166,17 @@ def another_site(folder):
 
 
 @pytest.mark.every_browser
-def test_on_a_lan_address_our_page_can_search_and_another_cannot(visit, tmp_path):
+def test_on_a_lan_address_our_page_can_search_and_an_allowed_one_only_look_up(visit, tmp_path):
     (tmp_path / "index.html").write_text("<title>Another site</title>")
-    with serving(tmp_path / "db", name=LAN_NAMES[0]) as explorer, another_site(tmp_path) as site:
+    with (
+        another_site(tmp_path) as site,
+        serving(tmp_path / "db", name=LAN_NAMES[0], origins=read_origins(site)) as explorer,
+    ):
         page = visit(site, also_asks=explorer.url)
+        look_up = "url => fetch(url, {headers: {'X-Mine': '1'}}).then(reply => reply.json())"
+        assert page.evaluate(look_up, f"{explorer.url}api/query")["position"] == "start"
         for options in [
+            {},
             {"mode": "no-cors"},
             {"mode": "no-cors", "referrerPolicy": "no-referrer"},
             {"headers": {"X-Requested-With": "pentodb"}},

@@ -4,65 +4,76 @@ const LOOKUP_PATIENCE_MS = 30_000;
 const SEARCH_PATIENCE_MS = 20_000;
 const PROBE_MS = 5000;
 
-// `code` is the one that the server sent; or "unreachable"; or "input", if asking again cannot help.
+// Each kind of failure in a few words, and then what to do about it.
+const WORDING = {
+  unreachable: ["The server does not answer", "Is it still running?"],
+  slow: ["The server is taking too long", "It may be overloaded, or suspended."],
+  busy: ["The server is busy", "It is running as many searches as it can. Try again in a moment."],
+  time_limit: ["The search ran out of time", "What it proved is kept, and Go on continues from there."],
+  server: ["The server failed", "Its terminal may say why."],
+};
+const KIND_OF_STATUS = { 400: "input", 414: "input", 429: "busy", 503: "unreachable", 504: "time_limit" };
+
+// `kind` is one of the above; or "input", if asking again cannot help.
 export class Failure extends Error {
-  constructor(message, code) {
-    super(message);
-    this.code = code;
+  constructor(kind, cause) {
+    const [headline, advice] = WORDING[kind] ?? [];
+    super(headline ? `${headline}${cause ? `: ${cause}` : `. ${advice}`}` : cause);
+    Object.assign(this, { kind, headline });
   }
 }
 
 let longestRequest = Infinity;
 export let rules = null; // names the game that this page was loaded for
+export let flags = null; // give a command the server's database and rules; null if no command can reach them
 
 export async function loadSetup(signal) {
   const setup = await lookUp("setup.json", {}, signal);
-  longestRequest = setup.longest_request;
+  ({ longest_request: longestRequest, flags } = setup);
   return setup;
 }
 
-const unreachable = () => new Failure("The server does not answer. Is it still running?", "unreachable");
-const cutOff = () => Promise.reject(unreachable());
+const cutOff = (signal) => () => Promise.reject(signal.aborted ? signal.reason : new Failure("unreachable"));
 
+// A stream has no status of its own for a refusal, and a proxy's refusal has no `code`.
 function refusal({ error, code }, status) {
-  if (code === "shutdown") return unreachable();
-  const message = error ?? `The server answered with status ${status}.`;
-  return new Failure(message, code ?? ([400, 414].includes(status) ? "input" : "server"));
+  const kind = code === "shutdown" ? "unreachable" : (code ?? KIND_OF_STATUS[status] ?? "server");
+  if (kind === "input") return new Failure(kind, error ?? "The server could not read that.");
+  return new Failure(kind, kind === "server" ? error : undefined);
 }
 
 async function request(route, parameters, signal) {
   const query = new URLSearchParams(parameters).toString();
   if (query.length > longestRequest) {
-    throw new Failure(`That is too long: ${query.length} bytes, and the limit is ${longestRequest}.`, "input");
+    throw new Failure("input", `That is too long: ${query.length} bytes, and the limit is ${longestRequest}.`);
   }
   // Tells the server that its own page is asking. On a plain-HTTP network address, the browser does not.
   const headers = { "X-Requested-With": "pentodb" };
-  const response = await fetch(`${route}?${query}`, { signal, headers }).catch(cutOff);
+  const response = await fetch(`${route}?${query}`, { signal, headers }).catch(cutOff(signal));
   const served = response.headers.get("Pentodb-Rules");
   rules ??= served;
   if (served && served !== rules) {
     location.reload();
-    throw new Failure("The server now plays another game.", "input");
+    throw new Failure("input", "The server now plays another game.");
   }
   if (!response.ok) throw refusal(await response.json().catch(() => ({})), response.status);
   return response;
 }
 
 async function get(route, parameters, signal) {
-  const answer = await (await request(route, parameters, signal)).json().catch(cutOff);
+  const answer = await (await request(route, parameters, signal)).json().catch(cutOff(signal));
   signal.throwIfAborted();
   return answer;
 }
 
 // A signal that aborts with `signal`, or once `ms` pass without a call of `restart`.
-// A server that hangs then counts as one that has stopped.
 function patience(signal, ms) {
   const controller = new AbortController();
   let timer = null;
   const end = () => clearTimeout(timer);
   const restart = () => {
     end();
-    timer = setTimeout(() => controller.abort(unreachable()), ms);
+    timer = setTimeout(() => controller.abort(new Failure("slow")), ms);
   };
   restart();
   return { signal: AbortSignal.any([signal, controller.signal]), restart, end };
@@ -101,7 +112,7 @@ async function* objectsOf(response, signal) {
   const reader = response.body.pipeThrough(new TextDecoderStream()).getReader();
   let rest = "";
   for (;;) {
-    const { value, done } = await reader.read().catch(cutOff);
+    const { value, done } = await reader.read().catch(cutOff(signal));
     signal.throwIfAborted();
     if (done) return;
     const lines = (rest + value).split("\n");

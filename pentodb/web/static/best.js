@@ -1,6 +1,6 @@
 // The Best play button: it asks the server for the line, and then steps through it.
 
-import { heldPiece } from "./aim.js";
+import { putBack } from "./aim.js";
 import { byId, setText, showBusy } from "./dom.js";
 import { enginesTurn, game, goTo, onBestLine } from "./game.js";
 import { busy, known, proveBestPlay } from "./known.js";
@@ -8,19 +8,23 @@ import { onDraw } from "./redraw.js";
 
 const button = byId("best");
 
-// A draw has no length, and so no line.
-const hasLine = () => known.moves.size > 0 && known.answer.value !== "draw";
+function whyNot() {
+  if (!known.answer) return "The position has not loaded";
+  if (!known.moves.size) return "The game is over";
+  if (known.answer.value === "draw") return "A draw has no quickest win to step through";
+  return enginesTurn() ? "The engine is about to move" : "";
+}
 
 onDraw(() => {
-  const possible = onBestLine() ? game.ply < game.line.length : hasLine() && !enginesTurn();
   button.hidden = !game.showValues;
-  button.disabled = !possible || Boolean(heldPiece());
+  button.disabled = onBestLine() ? game.ply === game.line.length : Boolean(whyNot());
   showBusy(button, busy() === "proving");
-  button.title = onBestLine() ? "" : "Prove the quickest win against the longest defence, and step through it";
+  button.title = onBestLine() ? "" : whyNot() || "Prove the quickest win against the longest defence, and step through it";
   setText(button, onBestLine() ? "Next move" : "Best play");
 });
 
 button.onclick = () => {
+  putBack();
   if (onBestLine()) goTo(game.ply + 1);
   else if (busy() !== "proving") proveBestPlay();
 };

@@ -1,7 +1,7 @@
 // The buttons, settings and paste box around the record.
 
 import { byId, html, showBusy } from "./dom.js";
-import { game, goTo, plyAfter, reviewShown, startLine, update, withReview } from "./game.js";
+import { game, goTo, plyAfter, reviewShown, setByUser, startLine, withReview } from "./game.js";
 import { setup } from "./pieces.js";
 import { forgetPaste, readPaste } from "./reading.js";
 import { onDraw } from "./redraw.js";
@@ -30,14 +30,19 @@ byId("undo").onclick = () => goTo(plyAfter(-1));
 byId("redo").onclick = () => goTo(plyAfter(1));
 byId("restart").onclick = () => startLine([]);
 byId("review").onclick = () => {
-  if (!reviewShown()) update(withReview());
+  if (!reviewShown()) setByUser(withReview());
   else if (!reviewing.running) reviewAgain();
 };
-byId("close-review").onclick = () => update({ reviewed: "" });
-byId("engine").onchange = ({ target }) => update({ engine: target.value, urged: false, paused: false });
-byId("level").onchange = ({ target }) => update({ level: target.value });
-byId("show-values").onchange = ({ target }) => update({ showValues: target.checked, reviewed: game.reviewed && "on" });
+byId("close-review").onclick = () => setByUser({ reviewed: "", reviewClosed: true });
+byId("engine").onchange = ({ target }) => setByUser({ engine: target.value, urged: false, paused: false });
+byId("level").onchange = ({ target }) => setByUser({ level: target.value });
+byId("show-values").onchange = ({ target }) => setByUser({ showValues: target.checked, reviewed: game.reviewed && "on" });
 byId("pasted").oninput = forgetPaste;
+byId("pasted").onkeydown = (event) => {
+  if (event.key !== "Enter" || event.shiftKey || event.isComposing) return;
+  event.preventDefault();
+  byId("paste").requestSubmit();
+};
 byId("paste").onsubmit = (event) => {
   event.preventDefault();
   readPaste(byId("pasted").value);

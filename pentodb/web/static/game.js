@@ -10,6 +10,7 @@ export const game = {
   unread: null, // {position, next}: the address's text, until the server has read it into `line`
   inOrder: true, // false if the line began as a drawn board, which shows no order
   reviewed: "", // "on", which shows the review while values show; "anyway", which always does; or ""
+  reviewClosed: false, // the user's last word on reviews was to close one, so Back brings none back
   bestFrom: null, // the ply from which the line is proved to be best play
   rival: "", // the side that the engine had when the last move of the line was made
   engine: "", // the side that it has now, if any
@@ -26,11 +27,14 @@ const listeners = [];
 export const onChange = (listener) => listeners.push(listener);
 
 // A `step` adds an entry to the browser's history, so Back undoes it. Any other change rewrites the current entry.
-export function update(changes, { step = false } = {}) {
+// A change `byUser` makes what they asked for earlier, and what they were told of it, out of date.
+export function update(changes, { step = false, byUser = step } = {}) {
   Object.assign(game, changes);
-  listeners.forEach((listener) => listener({ step }));
+  listeners.forEach((listener) => listener({ step, byUser }));
   redraw();
 }
+
+export const setByUser = (changes) => update(changes, { byUser: true });
 
 export const played = () => game.line.slice(0, game.ply);
 export const sideAt = (ply) => (ply % 2 ? "second" : "first");
@@ -39,7 +43,7 @@ export const onBestLine = () => game.bestFrom !== null && game.ply >= game.bestF
 export const enginesSide = () => game.engine === sideAt(game.ply);
 export const enginesTurn = () => enginesSide() && (game.urged || (atEnd() && !game.unread && !game.paused));
 export const reviewShown = () => game.inOrder && (game.showValues ? Boolean(game.reviewed) : game.reviewed === "anyway");
-export const withReview = () => ({ reviewed: game.showValues ? "on" : "anyway" });
+export const withReview = () => ({ reviewed: game.showValues ? "on" : "anyway", reviewClosed: false });
 
 export const withLine = (line, ply = line.length) => ({
   line,

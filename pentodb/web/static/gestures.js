@@ -65,9 +65,10 @@ function pressByMouse(square) {
   return { grip: gripAt(square), onTap: place, onDrop: place };
 }
 
-// A finger cannot hover: a tap or a drag moves the piece, and a tap on the piece then places it.
+// A finger cannot hover: a tap or a drag moves the piece, and a tap on the piece then places it. So does
+// a second tap on the same square, which near an edge the piece may not cover.
 function pressByFinger(square) {
-  if (!among(square, squaresOf(shown()))) {
+  if (!among(square, [...squaresOf(shown()), settledSquare()].filter(Boolean))) {
     aimAt(square);
     return { grip: [0, 0] };
   }

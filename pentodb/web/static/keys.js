@@ -3,6 +3,7 @@
 import { choose, chooseNext, heldPiece, nudge, playShown, putBack, reshape, shown } from "./aim.js";
 import { focusBoard } from "./focus.js";
 import { game, goTo, plyAfter } from "./game.js";
+import { focusMoves } from "./moves.js";
 import { pieces } from "./pieces.js";
 
 const HAND_KEYS = {
@@ -46,14 +47,21 @@ function type(text) {
   if (piece) choose(piece);
 }
 
+// A layout without Latin letters, such as Cyrillic, gets the key in the same place on a US keyboard.
+function keyOf({ key, code }) {
+  if (/^\p{ASCII}*$/u.test(key)) return key.toUpperCase();
+  return { Comma: ",", Period: "." }[code] ?? code.replace(/^(Key|Digit)/, "");
+}
+
 function actionFor(event) {
   const { target, ctrlKey, metaKey, shiftKey, altKey, repeat } = event;
-  const key = event.key.toUpperCase();
-  if (game.view !== "explore" || altKey || target.matches("textarea")) return null;
+  const key = keyOf(event);
+  if (game.view !== "explore" || event.defaultPrevented || altKey || target.matches("textarea")) return null;
   if (ctrlKey || metaKey) {
     return (key === "Z" || key === "Y") && (() => goTo(plyAfter(key === "Y" || shiftKey ? 1 : -1)));
   }
   if (key === "ENTER" || key === " ") return playAction(key, event);
+  if (key === "ARROWDOWN" && !heldPiece() && target.matches("#board, body")) return focusMoves;
   if (STEP_KEYS[key]) return onBoard(() => chooseNext(STEP_KEYS[key]));
   const name = nameWith(key);
   if (name) return repeat ? nothing : onBoard(() => type(name));

@@ -3,6 +3,7 @@
 import { heldPiece, playShown, pointAt, putBack } from "./aim.js";
 import { byId, count, html, number, setText, show, showKeyed } from "./dom.js";
 import { thumbnail } from "./draw.js";
+import { arrowsMoveIn } from "./focus.js";
 import { game, played } from "./game.js";
 import { busy, enquiry, known, movesWith } from "./known.js";
 import { device, ignoreEchoOf } from "./presses.js";
@@ -26,6 +27,8 @@ let underMouse = false;
 const byName = (a, b) => (a.move < b.move ? -1 : 1);
 const byMerit = (a, b) => byOutcome(a, b) || a.replies - b.replies || byName(a, b);
 const moveAt = (element) => element.closest("#moves li")?.dataset.move ?? null;
+
+export const focusMoves = () => (list.querySelector("button") ?? list).focus();
 
 // The order is cached: there may be tens of thousands of moves, and every mouse movement redraws.
 let sorted = {};
@@ -113,6 +116,8 @@ onDraw(() => {
   setText(byId("moves-note"), order.length ? "" : whyEmpty());
   setText(byId("more-moves"), `Show more (${number(order.length - limit)} left)`);
   byId("more-moves").hidden = order.length <= limit;
+  byId("about-lengths").hidden = !game.showValues;
+  byId("skip").hidden = game.view !== "explore";
   byId("all-pieces").hidden = !piece;
   byId("sort-moves").hidden = order === best || order.every((move, index) => move === best[index]);
 });
@@ -139,6 +144,8 @@ list.addEventListener("click", (event) => {
   if (device !== "keyboard") byId("table").scrollIntoView({ block: "nearest" });
 });
 
+arrowsMoveIn(list, { ArrowUp: -1, ArrowDown: 1, PageUp: -10, PageDown: 10 });
+byId("skip").onclick = focusMoves;
 byId("tally").classList.toggle("long", VALUES.length > 3);
 byId("all-pieces").onclick = putBack;
 byId("sort-moves").onclick = () => {

@@ -1,65 +1,61 @@
 // Sends a game from the address or a paste to the server, which knows the notation and words the errors.
 
+import { gameIn } from "./address.js";
 import { Failure, lookUp } from "./api.js";
-import { capital } from "./dom.js";
-import { forgetWarnings, warn } from "./failures.js";
+import { notify } from "./failures.js";
 import { game, onChange, startLine, update, withLine, withReview } from "./game.js";
-import { movesOf, positionOf } from "./pieces.js";
+import { movesOf } from "./pieces.js";
 import { Task } from "./tasks.js";
 
-const address = new Task();
+export const readingAddress = new Task();
 const paste = new Task();
 let unread = null;
 
-async function read(text, signal) {
-  const answer = await lookUp("api/query", { position: text }, signal);
-  return { line: movesOf(answer.position), inOrder: answer.in_order ?? true, warning: answer.warning };
-}
-
-const passOn = (warning) => warning && warn(`${capital(warning)}.`);
-
 // False once the address has proved unreadable, so that the user can play on the empty board.
-export const awaitingGame = () => Boolean(game.unread) && address.failure?.code !== "input";
+export const awaitingGame = () => Boolean(game.unread) && readingAddress.failure?.kind !== "input";
 
 export const forgetPaste = () => paste.cancel();
 
+// The changes that load a game, and a notice if a part of it was left out.
+async function read({ unread: { position, next }, inOrder }, signal) {
+  const answer = await lookUp("api/query", { position }, signal);
+  const played = movesOf(answer.position);
+  const changes = { ...withLine(played), inOrder: inOrder && answer.in_order !== false };
+  try {
+    if (next) changes.line = movesOf((await lookUp("api/query", { position: [...played, next].join(" ") }, signal)).position);
+  } catch (error) {
+    if (error.kind !== "input") throw error;
+    return [changes, `The address's moves to redo were left out: ${error.message}`];
+  }
+  return [changes];
+}
+
+// An address of the explorer gives the game that opening it would.
+function gameInPaste(text) {
+  const linked = /^\s*https?:\S+\s*$/.test(text) && URL.canParse(text) && gameIn(new URL(text).searchParams);
+  return linked?.unread ? linked : { unread: { position: text }, inOrder: true };
+}
+
 export const readPaste = (text) =>
   paste.run(async (signal) => {
-    const { line, inOrder, warning } = await read(text, signal);
+    const [changes, notice] = await read(gameInPaste(text), signal);
+    if (!changes.line.length) throw new Failure("input", notice ?? "That holds no move, so the game is as it was.");
     const { engine } = game;
-    forgetWarnings();
-    if (line.length) startLine(line, { engine: "", inOrder, ...(inOrder && withReview()) });
-    passOn(warning);
-    if (engine !== game.engine) warn("The engine is now off, so that it adds no move to this game.");
-    if (!line.length) throw new Failure("That holds no move, so the game is as it was.", "input");
+    startLine(changes.line, { ...changes, engine: "", ...(changes.inOrder && withReview()) });
+    if (notice) notify(notice);
+    if (engine) notify("The engine is now off, so that it adds no move to this game.");
   });
 
-// A fault in the moves to redo does not cost the moves before them.
-async function followedBy(moves, next, signal) {
-  try {
-    const { line, warning } = await read(`${positionOf(moves)} ${next}`, signal);
-    passOn(warning);
-    return line;
-  } catch (error) {
-    if (error.code !== "input") throw error;
-    warn(`The address's moves to redo were left out: ${error.message}`);
-    return moves;
-  }
-}
-
 async function readAddress(signal) {
-  const { position, next } = game.unread;
-  const played = await read(position, signal);
-  passOn(played.warning);
-  const line = next ? await followedBy(played.line, next, signal) : played.line;
-  const inOrder = game.inOrder && played.inOrder;
-  update({ ...withLine(line, played.line.length), inOrder, reviewed: line.length ? game.reviewed : "" });
+  const [changes, notice] = await read(game, signal);
+  update({ ...changes, reviewed: changes.line.length ? game.reviewed : "" });
+  if (notice) notify(notice);
 }
 
-onChange(({ step }) => {
-  if (step) forgetPaste();
+onChange(({ byUser }) => {
+  if (byUser) forgetPaste();
   if (game.unread === unread) return;
   unread = game.unread;
-  if (unread) address.run(readAddress);
-  else address.cancel();
+  if (unread) readingAddress.run(readAddress);
+  else readingAddress.cancel();
 });

@@ -18,9 +18,6 @@ export const HANDS = hands
   ? `The first player has ${hands[0].join(", ")}; the second has ${hands[1].join(", ")}.`
   : "";
 
-// A build command for this server's database and rules, in quotation marks.
-export const buildCommand = (options) => `“${`pentodb build ${options} ${setup.flags}`.trim()}”`;
-
 const { misere, draws } = setup;
 const variations = [
   holes.length > 0 && [count(holes.length, "hole"), "Nothing may cover a hatched square."],

@@ -3,7 +3,7 @@
 import { Failure } from "./api.js";
 import { redraw } from "./redraw.js";
 
-// The tasks whose last run failed, oldest first. A failure lasts until its task is run or cancelled.
+// The tasks whose last run failed and that wait to be tried again, oldest first.
 export const failed = new Set();
 
 export class Task {

@@ -3,7 +3,7 @@
 import { choose, heldPiece, isPlayable, isUsed } from "./aim.js";
 import { byId, capital, count, html, setText, svg } from "./dom.js";
 import { drawPiece } from "./draw.js";
-import { focusBoard } from "./focus.js";
+import { arrowsMoveIn, focusBoard } from "./focus.js";
 import { game, sideAt } from "./game.js";
 import { dragFromTray } from "./gestures.js";
 import { movesWith } from "./known.js";
@@ -74,3 +74,4 @@ onDraw(() => {
   if (heldPiece() && heldPiece() !== lastHeld) reveal(buttons.get(heldPiece()));
   lastHeld = heldPiece();
 });
+arrowsMoveIn(byId("tray"), { ArrowLeft: -1, ArrowUp: -1, ArrowRight: 1, ArrowDown: 1 });

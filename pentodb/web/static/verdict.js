@@ -1,11 +1,11 @@
 // Who wins, whose move it is, and what the server is doing or could do about it.
 
-import { byId, capital, count, number, setText } from "./dom.js";
+import { byId, capital, count, setText } from "./dom.js";
 import { retryLabel } from "./failures.js";
 import { enginesSide, enginesTurn, game, sideAt, update } from "./game.js";
 import { busy, enquiry, known, measure, moveNow, movesWith, search, toGo } from "./known.js";
 import { setup } from "./pieces.js";
-import { awaitingGame } from "./reading.js";
+import { awaitingGame, readingAddress } from "./reading.js";
 import { onDraw } from "./redraw.js";
 import { inPlies } from "./values.js";
 
@@ -29,23 +29,22 @@ function result({ winner }) {
   return winner === game.rival ? "The engine has won" : "You have won";
 }
 
+const failureOf = (task) => [task.failure.headline, retryLabel(task.failure), () => task.retry()];
+
 // What is going on, and the label and action of a button if there is something to offer.
 function progress() {
   const { failure } = enquiry;
   const { unknown, unmeasured } = movesWith();
   const hurry = enginesTurn() && known.answer && known.effort === "long" ? ["Move now", moveNow] : null;
   // The server has already read this position, so it can only have refused it for its size.
-  if (failure?.code === "input" && known.answer) return [TOO_LARGE, ...(hurry ?? [])];
-  if (failure) {
-    const retry = [retryLabel(failure), () => enquiry.retry()];
-    if (failure.code === "time_limit") return ["Out of time; the work is kept", ...(hurry ?? retry)];
-    return ["The server gave no answer", ...retry];
-  }
+  if (failure?.kind === "input" && known.answer) return [TOO_LARGE, ...(hurry ?? [])];
+  if (failure?.kind === "time_limit" && hurry) return [failure.headline, ...hurry];
+  if (failure) return failureOf(enquiry);
   if (!known.answer) return ["Loading…"];
   if (busy() === "thinking") return ["Thinking…", ...(hurry ?? [])];
   if (busy() === "guessing") return ["Too large to search, so it guesses"];
   if (busy()) {
-    const note = busy() === "searching" ? `${number(toGo())} to go` : "Proving best play…";
+    const note = busy() === "searching" ? `${count(toGo(), "move")} to go` : "Proving best play…";
     return [note, "Stop", () => enquiry.cancel()];
   }
   if (game.showValues && unknown.length) {
@@ -55,12 +54,15 @@ function progress() {
   const moves = count(known.moves.size, "legal move");
   if (enginesSide() && !enginesTurn()) return [moves, "Ask engine", () => update({ urged: true })];
   if (!game.showValues || !unmeasured.length) return [moves];
-  return [known.lengthsEffort === "quick" ? moves : `${moves}; lengths take minutes`, "Lengths", measure];
+  return [moves, known.lengthsEffort === "quick" ? "Find lengths" : "Find lengths (slow)", measure];
 }
 
 function verdict() {
   const { answer } = known;
-  if (awaitingGame()) return { headline: "Waiting for the server" };
+  if (awaitingGame()) {
+    const [note, label, action] = readingAddress.failure ? failureOf(readingAddress) : [];
+    return { headline: "Waiting for the game", details: [note], label, action };
+  }
   if (answer?.legal_moves === 0) {
     return { headline: result(answer), details: [`Game over: ${ending(answer)}`] };
   }

@@ -1,20 +1,20 @@
 // Loads what the Openings and Statistics views show, each time that the user comes to one.
 
-import { byId, setText } from "./dom.js";
+import { byId, setText, showBusy } from "./dom.js";
 import { game, onChange } from "./game.js";
 import { onDraw } from "./redraw.js";
 import { Task } from "./tasks.js";
 
-// `load` takes a signal and fills the view.
+// `load` takes a signal and fills the view. Returns a function that loads it again.
 export function keepFresh(view, load) {
   const loading = new Task();
   let open = false;
-  let filled = false;
+  let readAt = null; // when what the view shows was read
 
   const refresh = () =>
     loading.run(async (signal) => {
       await load(signal);
-      filled = true;
+      readAt = new Date();
     });
 
   onChange(() => {
@@ -26,12 +26,15 @@ export function keepFresh(view, load) {
   // The user is back from another window, where they may have changed the database.
   addEventListener("focus", () => open && !loading.running && refresh());
 
-  byId(`${view}-retry`).onclick = refresh;
+  const [content, status, button] = ["content", "status", "refresh"].map((part) => byId(`${view}-${part}`));
+  button.onclick = refresh;
   onDraw(() => {
-    filled &&= !loading.failure;
-    byId(`${view}-content`).hidden = !filled;
-    byId(`${view}-content`).ariaBusy = loading.running;
-    byId(`${view}-retry`).hidden = !loading.failure;
-    setText(byId(`${view}-status`), loading.failure ? "This could not be loaded." : filled ? "" : "Loading…");
+    if (loading.failure) readAt = null;
+    content.hidden = !readAt;
+    content.ariaBusy = loading.running;
+    showBusy(button, loading.running);
+    setText(button, loading.failure ? "Try again" : "Refresh");
+    setText(status, loading.failure ? "This could not be loaded." : readAt ? `Read at ${readAt.toLocaleTimeString()}` : "Loading…");
   });
+  return refresh;
 }

@@ -12,6 +12,7 @@ from playwright.sync_api import expect
 
 from pentodb import Pentodb, draw
 from pentodb.web.origins import read_origins
+from tests.support.commands import cli
 from tests.support.games import GAME, SQUARE
 from tests.support.servers import serving
 from tests.web.driving import (
@@ -93,6 +94,15 @@ def test_a_pasted_address_is_reviewed_and_a_drawn_board_is_not(visit, url):
     expect_game(page, MOVES[:2])
     expect(page).to_have_url(drawn)
     expect(page.locator("#review-summary")).to_contain_text("does not show the order")
+
+
+def test_what_the_review_command_prints_can_be_pasted(visit, url, solved):
+    page = visit(url)
+    paste(page, cli("review", GAME, "--db", solved).stdout)
+    expect_game(page, MOVES)
+    paste(page, "what is\nthis")
+    expect(page.locator("#error")).to_contain_text("cannot read")
+    expect(page.locator("#error")).not_to_contain_text("\\n")
 
 
 def test_hidden_values_give_nothing_away(visit, url):

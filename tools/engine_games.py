@@ -10,10 +10,8 @@ from collections.abc import Callable
 
 import click
 
-from pentodb import Move, Rules
-from pentodb.api import Pentodb
+from pentodb import Move, Pentodb, Position, Rules
 from pentodb.cli import options
-from pentodb.rules import Position
 
 Opponent = Callable[[Position, list[Move]], Move]
 """Chooses among a position's legal moves, which come shuffled."""
@@ -24,12 +22,12 @@ OPPONENTS: dict[str, Opponent] = {
 }
 
 
-def play_game(pentodb: Pentodb, opponent: Opponent, seed: int, level: str = "perfect") -> Position:
+def play_game(pentodb: Pentodb, opponent: Opponent, seed: int) -> Position:
     """A finished game. The engine has won if it made the last move, so if the ply is odd."""
     position, chance = pentodb.rules.start, random.Random(seed)
     while moves := position.legal_moves():
         if position.to_move == "first":
-            position = position.play(pentodb.choose_move(position, level=level, seed=seed) or "")
+            position = position.play(pentodb.choose_move(position, seed=seed) or "")
         else:
             chance.shuffle(moves)
             position = position.play(opponent(position, moves))

@@ -49,9 +49,8 @@ class Analysis(Iterator[MoveValue]):
         elif self._solver.length:
             own = self._solver.solve(self._position)  # for its line
         moves = in_listing_order(listed)
-        if (
-            moves and not own.move and moves[0].value is own.value is not LOSS
-        ):  # a table has no move
+        # A table holds values without their moves.
+        if moves and not own.move and moves[0].value is own.value is not LOSS:
             own = replace(own, move=moves[0].move)
         return replace(self._solver.completed(own), moves=moves)
 
@@ -75,7 +74,7 @@ class Analysis(Iterator[MoveValue]):
 def prove_counting(
     solver: Solver, states: Iterable[int], doing: str, done: int, total: int
 ) -> Generator[Proved, None, None]:
-    """`Solver.prove_all` with one count of progress. Each search's own would restart at 0."""
+    """`Solver.prove_all` with one count of progress in all, and none for each search."""
 
     def report(*inner: object) -> None:
         if solver.progress:

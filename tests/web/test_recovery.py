@@ -22,6 +22,7 @@ from tests.web.driving import (
     expect_game,
     expect_idle,
     go_to_tab,
+    misfits,
     paste,
     press,
     row,
@@ -226,13 +227,14 @@ def test_the_error_of_a_damaged_database_goes_once_it_is_repaired(visit, solved,
     db = tmp_path / "db"
     shutil.copytree(solved, db)
     with serving(db) as explorer:
-        page = visit(f"{explorer.url}#statistics")
+        page = visit(f"{explorer.url}#statistics", size=(390, 720))
         expect(page.locator("#figures")).to_be_visible()
         (tmp_path / "junk").write_bytes(b"junk" * 4096)
         (tmp_path / "junk").replace(db / "data.mdb")
         come_back_to(page)
         expect(page.locator("#error")).to_contain_text("damaged")
         expect(page.locator("#figures")).to_be_hidden()
+        assert misfits(page) == []
         run_suggested(page.locator("#error"))
         come_back_to(page)
         expect(page.locator("#figures b").first).to_have_text("0")

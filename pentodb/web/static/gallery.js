@@ -82,15 +82,15 @@ function summary() {
     const drawing = setup.draws ? `, draws with ${draws}` : "";
     parts.push(`The first player wins with ${wins} of them${drawing} and loses with ${losses}.`);
   }
+  if (having("unknown")) {
+    const why = effort === "too_large" ? ": this game is too large to solve from the start" : "";
+    parts.push(`${count(having("unknown"), "is", "are")} unknown${why}.`);
+  }
   if (openings.some(({ refutations }) => refutations.length)) {
     parts.push("A dashed piece is a refutation, or reply that wins: the quickest known.");
   }
   parts.push("A ply is one move by either player, and a length counts the plies of the whole game.", HANDS);
-  if (having("unknown")) {
-    const unknown = `${count(having("unknown"), "is", "are")} unknown`;
-    if (effort === "too_large") parts.push(`${unknown}: this game is too large to solve from the start.`);
-    else parts.push(`${unknown}.`, suggestion("To value them all", "build --ply 2"));
-  }
+  if (having("unknown") && effort !== "too_large") parts.push(suggestion("To value every first move", "build --ply 2"));
   return parts.filter(Boolean).join(" ");
 }
 

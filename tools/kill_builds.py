@@ -18,8 +18,8 @@ from pathlib import Path
 import click
 
 from pentodb import Value
-from pentodb.builder import frontier
 from pentodb.builder.builder import build
+from pentodb.builder.sinks import Sink
 from pentodb.game.bits import ply_of
 from pentodb.records.record import Record
 from pentodb.rules import Rules
@@ -29,13 +29,13 @@ from pentodb.store.lmdb.bulk import Bulk
 from pentodb.store.store import Store
 from tools.records import search
 
-# A frontier of one chunk, and one of many, which keeps a resume point.
+# A ply of one span, and one of many, through which the bookmark moves.
 BUILDS = [(Rules("5x6"), 2), (Rules("4x6"), 3)]
 
 
 def _build(path: Path, rules: Rules, ply: int) -> None:
     buffer.COMMIT_SECONDS = 0.005  # so that many kills land inside a commit
-    frontier.CHUNK = 500 if ply > 2 else frontier.CHUNK
+    Sink.longest_span = 500 if ply > 2 else Sink.longest_span
     with closing(Store(path, rules, book=False)) as store:
         build(store, rules.start, ply, workers=2)
 

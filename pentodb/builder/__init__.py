@@ -1,1 +1,1 @@
-"""Whole plies: the frontier, retrograde steps and scheduling."""
+"""Proves whole plies. Read builder.py first, and then the loop in run.py."""

@@ -2,7 +2,9 @@
 
 import math
 import random
+from collections.abc import Iterable
 from functools import cache
+from typing import Any
 
 import numpy as np
 
@@ -29,6 +31,11 @@ def counted_classes(store: Store, ply: int) -> int | None:
         if tables and ply in tables.plies():
             return tables.totals()[ply].positions
     return None
+
+
+def most_held(sources: Iterable[Any], ply: int, length: bool = False) -> int:
+    """The most positions of a ply that one source has. Some may be None."""
+    return max((each.tally().positions(ply, length) for each in sources if each), default=0)
 
 
 def is_countable(rules: Rules, ply: int) -> bool:
@@ -73,11 +80,11 @@ def _estimate(rules: Rules, ply: int) -> int | None:
         orders //= math.comb(ply, ply // 2)
     for _ in range(_GAMES):
         state, games = 0, 1
-        for turn in range(ply):
+        for played in range(ply):
             games *= rules.count_legal(state)
             if not games:
                 break
-            barred = state | PIECES & ~rules.hand_at(turn)
+            barred = state | PIECES & ~rules.hand_at(played)
             while (move := chance.choice(rules.placements)) & barred:
                 pass
             state |= move

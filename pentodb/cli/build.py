@@ -78,6 +78,8 @@ def _print_report(
     state = "is complete" if report.complete else "is not complete; run the build again to go on"
     part = f", shard {shard[0]} of {shard[1]}," if shard else ""
     click.echo(f"Ply {report.ply} from {report.start}{part} {state}.")
+    if not (report.complete or report.positions):
+        click.echo("Its positions are still being counted. The count so far is kept.")
     if report.known < report.positions:
         left = (
             f"; about {timedelta(seconds=round(report.seconds_left))} is left"

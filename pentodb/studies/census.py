@@ -6,7 +6,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from pentodb.builder.frontier import Frontier
+from pentodb.builder.lister import Lister
 from pentodb.errors import InputError
 from pentodb.game.arrays.rules import ArrayRules, array_rules
 from pentodb.game.game import Game
@@ -22,6 +22,7 @@ _MOST_CUT_UP = 4_000  # of a sample's games, at each ply
 _STEPS_A_SAMPLE = 200_000  # for that; the cost of the ply before says how many games it buys
 _MOST_STEPS_A_GAME = 1_000_000
 _ROOMINESS = 2
+_THREADS = 2  # that list positions; more would only wait for the one that counts them
 
 
 @dataclass(frozen=True)
@@ -77,14 +78,11 @@ def _orders(rules: Game, ply: int) -> int:
 
 def _count(arrays: ArrayRules, ply: int, progress: Progress) -> tuple[PlyCount, int]:
     """Also the number of games at the next ply."""
-    frontier, orders = Frontier(arrays.rules, 0, ply), _orders(arrays.rules, ply)
-    positions = classes = games = games_next = done = 0
-
-    def tick() -> None:
-        if classes:
-            progress(f"Counting ply {ply}", done, frontier.blocks)
-
-    for states, _, done in frontier.chunks(tick):  # noqa: B007
+    lister, orders = Lister(arrays.rules, 0, ply), _orders(arrays.rules, ply)
+    positions = classes = games = games_next = 0
+    for (slot, *_), _, states, _ in lister.spans([0], threads=_THREADS):
+        if slot or classes:
+            progress(f"Counting ply {ply}", slot, len(lister.slots))
         images = arrays.count_images(states)
         sets = images * arrays.count_cuts(states)[0]
         classes += len(states)

@@ -9,8 +9,8 @@ from pentodb.native.arguments import Bytes, Column, Matrix
 from pentodb.native.bitsets import without_lowest
 from pentodb.native.functions import compiled, entry, inlined
 from pentodb.native.intrinsics import lowest_bit, popcount
-from pentodb.native.memory import row_of, scratch
-from pentodb.tables.numbering import NO_SLOT, Tree
+from pentodb.native.memory import address_of, row_of, scratch, words
+from pentodb.tables.numbering import NO_SLOT, SetTree
 
 
 @inlined
@@ -22,12 +22,19 @@ def _choices(later: Any, moves: Any, count: int, word: int) -> int:
     return choices
 
 
+@inlined
+def _first_word(moves: Any, count: int) -> int:
+    """No move in an earlier word can follow so many."""
+    return moves[count - 1] >> 6 if count else 0
+
+
 @entry
 def count_choices(later: Matrix, sets: Matrix, counts: Column) -> int:
     for row in range(len(sets)):
-        counts[row] = 0
-        for word in range(later.shape[1]):
-            counts[row] += popcount(_choices(later, row_of(sets, row), sets.shape[1], word))
+        moves, size, count = row_of(sets, row), sets.shape[1], 0
+        for word in range(_first_word(moves, size), later.shape[1]):
+            count += popcount(_choices(later, moves, size, word))
+        counts[row] = count
     return 0
 
 
@@ -35,7 +42,7 @@ def count_choices(later: Matrix, sets: Matrix, counts: Column) -> int:
 def extend(later: Matrix, sets: Matrix, longer: Matrix) -> int:
     count, size = 0, sets.shape[1]
     for row in range(len(sets)):
-        for word in range(later.shape[1]):
+        for word in range(_first_word(row_of(sets, row), size), later.shape[1]):
             rest = _choices(later, row_of(sets, row), size, word)
             while rest:
                 for number in range(size):
@@ -46,43 +53,62 @@ def extend(later: Matrix, sets: Matrix, longer: Matrix) -> int:
     return count
 
 
+@inlined
+def _image(images: Any, symmetry: int) -> Any:
+    return words(address_of(images) + 8 * WORDS * symmetry)
+
+
+@inlined
+def _cut_from(lookups: Any, start: Any, image: Any, walk: Any) -> bool:
+    """Whether moves lead from the start to a state. `walk` then holds the first such cut."""
+    state.start_cuts(walk, image)
+    state.toggle(walk, start)
+    return state.contains(image, start) and state.next_cut(lookups, walk)
+
+
 @compiled
-def _write_moves(lookups: Any, canonical: Any, moves: Any) -> bool:
+def _write_moves(lookups: Any, tree: Any, canonical: Any, moves: Any) -> bool:
     """The set that a state stands for, in order. False if no game reaches the state."""
-    walk, turned = scratch(WALK), scratch(MOST_PIECES)
-    state.start_cuts(walk, canonical)
-    if not (state.fits_the_hands(lookups, canonical) and state.next_cut(lookups, walk)):
+    walk, cut, start = scratch(WALK), scratch(MOST_PIECES), row_of(tree.start, 0)
+    if not state.fits_the_hands(lookups, canonical):
         return False
+    if not _cut_from(lookups, start, canonical, walk):
+        # From a start other than the empty board, games may reach only some of its images.
+        images, symmetry = scratch(IMAGES), 1
+        state.write_images(lookups, canonical, images)
+        while not _cut_from(lookups, start, _image(images, symmetry), walk):
+            symmetry += 1
+            if symmetry == TURNS:
+                return False
     count = walk[DEPTH]
-    # A turn keeps each move's piece, and so the order of the moves.
     for number in range(count):
         rank = 0
         for other in range(count):
             rank += walk[CUT + other] < walk[CUT + number]
-        turned[rank] = walk[CUT + number]
-    best = 0
-    for turn in range(1, TURNS):
+        cut[rank] = walk[CUT + number]
+    # A symmetry keeps each move's piece, and so the order of the moves.
+    least = row_of(lookups.turned_moves, 0)
+    for at in range(1, len(tree.symmetries)):
+        image = row_of(lookups.turned_moves, tree.symmetries[at])
         for number in range(count):
-            image = row_of(lookups.turned_moves, turn)[turned[number]]
-            least = row_of(lookups.turned_moves, best)[turned[number]]
-            if image != least:
-                best = turn if image < least else best
+            if image[cut[number]] != least[cut[number]]:
+                least = image if image[cut[number]] < least[cut[number]] else least
                 break
     for number in range(count):
-        moves[number] = row_of(lookups.turned_moves, best)[turned[number]]
+        moves[number] = least[cut[number]]
     return True
 
 
 @entry
-def number(lookups: Lookups, tree: Tree, states: Matrix, slots: Column) -> int:
+def number(lookups: Lookups, tree: SetTree, states: Matrix, slots: Column) -> int:
     moves = scratch(MOST_PIECES)
     for row in range(len(states)):
         node = NO_SLOT
-        if _write_moves(lookups, row_of(states, row), moves):
+        if _write_moves(lookups, tree, row_of(states, row), moves):
             node = 0
             for level in range(len(tree.levels) - 1):
                 move, node = moves[level], row_of(tree.firsts, tree.levels[level] + node)[0]
-                for word in range(moves[level - 1] >> 6 if level else 0, move >> 6):
+                for word in range(_first_word(moves, level), move >> 6):
                     node += popcount(_choices(tree.later, moves, level, word))
                 last = _choices(tree.later, moves, level, move >> 6)
                 node += popcount(last & ~(-1 << (move & 63)))
@@ -91,21 +117,16 @@ def number(lookups: Lookups, tree: Tree, states: Matrix, slots: Column) -> int:
 
 
 @entry
-def list_states(lookups: Lookups, sets: Matrix, states: Matrix, used: Bytes) -> int:
+def list_states(lookups: Lookups, tree: SetTree, sets: Matrix, states: Matrix, used: Bytes) -> int:
     images, moves = scratch(IMAGES), scratch(MOST_PIECES)
     for row in range(len(sets)):
         played, canonical = row_of(sets, row), row_of(states, row)
-        for at in range(IMAGES):
-            images[at] = 0
+        state.copy(row_of(tree.start, 0), canonical)
         for number in range(sets.shape[1]):
-            for turn in range(TURNS):
-                image = row_of(lookups.turned_moves, turn)[played[number]]
-                for word in range(WORDS):
-                    images[turn * WORDS + word] |= row_of(lookups.placements, image)[word]
-        turn = state.least_image(images)
-        for word in range(WORDS):
-            canonical[word] = images[turn * WORDS + word]
-        same = _write_moves(lookups, canonical, moves)
+            state.toggle(canonical, row_of(lookups.placements, played[number]))
+        state.write_images(lookups, canonical, images)
+        state.copy(_image(images, state.least_image(images)), canonical)
+        same = _write_moves(lookups, tree, canonical, moves)
         for number in range(sets.shape[1]):
             same = same and moves[number] == played[number]
         used[row] = same

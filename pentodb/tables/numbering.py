@@ -1,9 +1,11 @@
 """Numbers the slots of a ply from 0, in the order of places.py, and cuts them into pages.
 
-The sets of moves form a tree, with one level for each move. Its last level is the slots. A slot is
-a gap if its set is not the one that its position stands for, or if the hands cannot play it.
+A slot is a set of moves that fit together, in ascending order. The sets form a tree, with one level
+for each move. A position can come from many sets, in any of its images, but it stands for only one.
+The slots of the others are gaps, as are those that the hands cannot play.
 """
 
+from collections.abc import Mapping
 from functools import cached_property, lru_cache
 from typing import NamedTuple
 
@@ -15,55 +17,62 @@ from pentodb.game.arrays.rules import Flags, Numbers, array_rules
 from pentodb.game.game import Game
 from pentodb.native.arguments import Column, Matrix, Packed
 from pentodb.native.library import load
-from pentodb.tables.packing import NUMBER_BYTES, SLOTS
+from pentodb.tables.packing import NUMBER_BYTES, SLOTS, Totals
 
 MOST_SLOTS, MOST_ROWS = 1 << 31, 1 << 24
 NO_SLOT = -1
-_SLOTS_AT_ONCE = 1 << 18
+SLOTS_AT_ONCE = 1 << 18
+_ROWS_AT_ONCE = 4096
+
+Sets = NDArray[np.integer]
+"""A row for each set of moves."""
 
 
-class Tree(NamedTuple):
+class SetTree(NamedTuple):
+    start: Matrix  # the state that the moves are added to
+    symmetries: Column  # those that leave it as it is
     later: Matrix  # for each move, the set of `Places.later`; and last, the set of first moves
     firsts: Column  # level after level, the number of each node's first child in the next level
     levels: Column  # where each level begins in `firsts`
 
 
 class Listing(NamedTuple):
-    """Some slots in a row: each one's canonical state, and whether it is no gap."""
+    """For each of some sets, its canonical state, and whether it is no gap."""
 
     states: Numbers
     is_used: Flags
 
 
 class TooLarge(InputError):
-    pass
+    """`fitting` is a number of moves whose sets are quick to number."""
+
+    fitting: int
 
 
 class Numbering:
-    def __init__(self, rules: Game, ply: int) -> None:
+    """The sets of `ply` moves that can follow `start`. A table's start is the empty board."""
+
+    def __init__(self, rules: Game, ply: int, start: int) -> None:
         self.ply, self._arrays = ply, array_rules(rules)
         self._code = load("pentodb.tables.compiled_numbering", words=rules.words)
-        self._later = _later_sets(rules)
+        self.start = self._arrays.rows([start])
+        images = rules.symmetry.images(start)
+        self.symmetries = np.flatnonzero([image == start for image in images])
+        self._later = self._later_moves()
         self._firsts: list[Numbers] = []  # by level; each ends with the size of the next level
-        self._rows = np.zeros((1, 0), np.int64)  # the sets of all moves but the last
+        # The sets of all moves but the last. There can be millions, so they are kept narrow.
+        self._rows: Sets = np.zeros((1, 0), np.min_scalar_type(len(rules.placements)))
         for level in range(ply):
-            if level:
-                self._rows = self._extended(self._rows, int(self._firsts[-1][-1]))
-            counts = np.empty(len(self._rows), np.int64)
-            self._code.count_choices(self._later, self._rows, counts)
-            self._firsts.append(np.concatenate([[0], np.cumsum(counts)]))
-            if (size := self._firsts[-1][-1]) > (MOST_SLOTS if level + 1 == ply else MOST_ROWS):
-                raise TooLarge(
-                    f"ply {ply} is too large for a table: it has {size:,} sets of {level + 1} moves"
-                )
+            self._add_level(level)
         levels = np.cumsum([0, *map(len, self._firsts)])
-        self._tree = Packed(Tree(self._later, np.concatenate([*self._firsts, [0]]), levels))
+        firsts = np.concatenate([*self._firsts, [0]])
+        self._firsts = np.split(firsts, levels[1:])[:-1]
+        self._tree = Packed(SetTree(self.start, self.symmetries, self._later, firsts, levels))
         self.size = int(self._firsts[-1][-1]) if ply else 1
 
-        starts = np.arange(len(self._firsts[-2]) if ply >= 2 else 2)
-        for firsts in self._firsts[-2:]:
-            starts = firsts[starts]
-        self.blocks: Numbers = np.unique(starts)
+        starts = self._firsts[-1] if ply else np.arange(2)
+        starts = starts[self._firsts[-2]] if ply >= 2 else starts
+        self.blocks: Numbers = starts[np.diff(starts, prepend=-1) > 0]
         """The first slot of each block that has any, and then `size`."""
         counts = -(-np.diff(self.blocks) // SLOTS)
         self._page_in_block = np.arange(counts.sum()) - np.repeat(
@@ -74,9 +83,47 @@ class Numbering:
         )
         """The same for pages."""
 
-    def _extended(self, sets: Numbers, count: int) -> Numbers:
+    def _later_moves(self) -> Numbers:
+        lookups = self._arrays.lookups
+        count, words = len(lookups.placements), np.arange(lookups.needing.shape[1])
+
+        def as_set(flags: Flags) -> Numbers:
+            return np.packbits(np.pad(flags, (0, -count % 64)), bitorder="little").view(np.int64)
+
+        fits = ~(lookups.placements & self.start).any(axis=1)
+        is_least = lookups.turned_moves[self.symmetries].min(axis=0) == np.arange(count)
+        earlier = np.clip(np.arange(count)[:, None] - 64 * words, 0, 64)
+        barred = np.where(earlier == 64, -1, (1 << earlier % 64) - 1)
+        for bits in lookups.bits.T:
+            barred |= lookups.needing[bits]
+        return np.vstack([as_set(fits) & ~barred, as_set(fits & is_least)])
+
+    def _add_level(self, level: int) -> None:
+        def parts(rows: Sets) -> list[Sets]:
+            return np.split(rows, range(_ROWS_AT_ONCE, len(rows), _ROWS_AT_ONCE))
+
+        if level:
+            counts = map(np.sum, parts(np.diff(self._firsts[-1])))
+            longer = map(self.extended, parts(self._rows), counts)
+            self._rows = np.concatenate([sets.astype(self._rows.dtype) for sets in longer])
+        choices = map(self.count_choices, parts(self._rows))
+        self._firsts.append(np.concatenate([[0], *choices]).cumsum())
+        if (size := self._firsts[-1][-1]) > (MOST_SLOTS if level + 1 == self.ply else MOST_ROWS):
+            sets = f"{size:,} sets of {level + 1} moves"
+            error = TooLarge(f"ply {self.ply} is too large for a table: it has {sets}")
+            error.fitting = level
+            raise error
+
+    def count_choices(self, sets: Sets) -> Numbers:
+        """For each set, how many moves can come next in it."""
+        counts = np.empty(len(sets), np.int64)
+        self._code.count_choices(self._later, np.ascontiguousarray(sets, np.int64), counts)
+        return counts
+
+    def extended(self, sets: Sets, count: int | np.integer) -> Numbers:
+        """Each set with each move that can come next. `count` is the sum of their choices."""
         longer = np.empty((count, sets.shape[1] + 1), np.int64)
-        self._code.extend(self._later, sets, longer)
+        self._code.extend(self._later, np.ascontiguousarray(sets, np.int64), longer)
         return longer
 
     def slots_of(self, states: Numbers) -> Numbers:
@@ -87,24 +134,27 @@ class Numbering:
 
     def moves_of(self, start: int, end: int) -> Numbers:
         """The set of each slot from `start` to before `end`."""
-        moves = self._rows[start:end]
-        if self.ply and start < end:
-            firsts = self._firsts[-1]
-            top, bottom = np.searchsorted(firsts, [start, end - 1], "right") - 1
-            moves = self._extended(self._rows[top : bottom + 1], firsts[bottom + 1] - firsts[top])
-            moves = moves[start - firsts[top] : end - firsts[top]]
-        return moves
+        if not self.ply or start >= end:
+            return np.zeros((end - start, self.ply), np.int64)
+        top, bottom = np.searchsorted(self._firsts[-1], [start, end - 1], "right") - 1
+        firsts = self._firsts[-1][top : bottom + 2]
+        rows = self._rows[top : bottom + 1][firsts[:-1] < firsts[1:]]
+        return self.extended(rows, firsts[-1] - firsts[0])[start - firsts[0] : end - firsts[0]]
 
     def listing(self, start: int, end: int) -> Listing:
-        moves = self.moves_of(start, end)
-        states = np.empty((len(moves), self._arrays.words), np.int64)
-        used = np.empty(len(moves), np.uint8)
-        self._code.list_states(self._arrays.packed, moves, states, used)
+        return self.listing_of(self.moves_of(start, end))
+
+    def listing_of(self, sets: Numbers) -> Listing:
+        """The sets may have more moves than are numbered."""
+        states = np.empty((len(sets), self._arrays.words), np.int64)
+        used = np.empty(len(sets), np.uint8)
+        sets = np.ascontiguousarray(sets)
+        self._code.list_states(self._arrays.packed, self._tree, sets, states, used)
         return Listing(states, used.view(np.bool_))
 
     def spans(self, first: int = 0, last: int | None = None) -> list[tuple[int, int]]:
         """Cuts the pages from `first` to before `last` into runs that are small enough to list."""
-        last, step = len(self.keys) if last is None else last, _SLOTS_AT_ONCE // SLOTS
+        last, step = len(self.pages) - 1 if last is None else last, SLOTS_AT_ONCE // SLOTS
         return [(page, min(page + step, last)) for page in range(first, last, step)]
 
     def count_classes(self, first: int = 0, last: int | None = None) -> int:
@@ -113,6 +163,11 @@ class Numbering:
             self.listing(*self.pages[[one, other]]) for one, other in self.spans(first, last)
         )
         return sum(int(np.count_nonzero(listing.is_used)) for listing in listings)
+
+    def positions(self, *held: Mapping[int, Totals]) -> int:
+        """The classes of the ply. It counts them only if none of these totals has its table."""
+        known = [totals[self.ply].positions for totals in held if self.ply in totals]
+        return known[0] if known else self.count_classes()
 
     def part(self, number: int, parts: int) -> tuple[int, int]:
         """The first page of one of so many parts, counted from 1; and that of the next.
@@ -145,21 +200,8 @@ class Numbering:
         return np.ascontiguousarray(keys).view(f"V{keys.shape[1]}").ravel().tolist()
 
 
-def _later_sets(rules: Game) -> Numbers:
-    lookups, count = array_rules(rules).lookups, len(rules.placements)
-    later = np.zeros((count + 1, lookups.needing.shape[1]), np.int64)
-    for bits in lookups.bits.T:
-        later[:-1] |= lookups.needing[bits]
-    words = np.arange(later.shape[1])
-
-    def below(moves: Numbers) -> Numbers:
-        kept = np.clip(moves[:, None] - 64 * words, 0, 64)
-        return np.where(kept == 64, -1, (1 << kept % 64) - 1)
-
-    later[:-1] = ~later[:-1] & ~below(np.arange(count)) & below(np.array([count]))
-    firsts = np.flatnonzero(lookups.turned_moves.min(axis=0) == np.arange(count))
-    np.bitwise_or.at(later[-1], firsts // 64, 1 << firsts % 64)
-    return later
+def numbering(rules: Game, ply: int, start: int = 0) -> Numbering:
+    return _kept(rules, ply, start)
 
 
-numbering = lru_cache(4)(Numbering)
+_kept = lru_cache(4)(Numbering)

@@ -1,8 +1,8 @@
 """Where one position lies in its ply's table. `Numbering` does the same for many, with NumPy.
 
-A position stands for one set of moves: the first way to cut up its canonical state, turned so that
-the moves' numbers, in ascending order, are least. Sets that share all but their last two moves are
-a block. A set's slot in its block is its rank among all the legal sets there.
+A position stands for one set of moves: the first way to cut up its canonical state, in the image
+where the moves' numbers, in ascending order, are least. Sets that share all but their last two
+moves are a block. A set's slot in its block is its rank among all the legal sets there.
 """
 
 from collections import defaultdict

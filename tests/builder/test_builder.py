@@ -4,18 +4,21 @@ import pytest
 from click.testing import CliRunner
 
 from pentodb import Pentodb
-from pentodb.builder import builder, frontier
+from pentodb.builder import lister, searching
 from pentodb.builder.builder import build
+from pentodb.builder.searching import search as real_search
+from pentodb.builder.sinks import Sink
 from pentodb.cli.main import main
 from pentodb.errors import ConflictError
 from pentodb.game.bits import ply_of
 from pentodb.records.record import Origin
 from pentodb.rules import Rules
 from pentodb.solve import buffer
-from pentodb.solve.kernel import search as real_search
+from pentodb.stop import Deadline, OutOfTime
 from pentodb.store.lmdb.bulk import Bulk
 from pentodb.store.shipped import book
 from pentodb.store.store import Store
+from pentodb.tables import numbering
 from tests.support.databases import (
     add,
     as_array,
@@ -27,6 +30,7 @@ from tests.support.databases import (
     write_book,
 )
 from tests.support.games import (
+    best_play,
     classes,
     classes_after,
     is_won,
@@ -35,6 +39,7 @@ from tests.support.games import (
     true_values,
     winning_move,
 )
+from tests.support.variants import VARIANTS
 
 
 def counted(report):
@@ -43,6 +48,17 @@ def counted(report):
 
 def resume_points(store):
     return [key for keys, _ in store.database.entries(b"note/build", b"note/c") for key in keys]
+
+
+class Ticks:
+    """In place of `Deadline.check`: the time is up after so many."""
+
+    left = 0
+
+    def __call__(self):
+        self.left -= 1
+        if self.left < 0:
+            raise OutOfTime
 
 
 def interrupt_after(monkeypatch, batches):
@@ -56,9 +72,10 @@ def interrupt_after(monkeypatch, batches):
         searched.append(task)
         return real_search(task, stop)
 
-    monkeypatch.setattr(builder, "search", search)
-    monkeypatch.setattr(builder, "LARGEST_BATCH", 8)
-    monkeypatch.setattr(frontier, "CHUNK", 20)
+    monkeypatch.setattr(searching, "search", search)
+    monkeypatch.setattr(searching, "LARGEST_JOB", 8)
+    monkeypatch.setattr(Sink, "longest_span", 20)
+    monkeypatch.setattr(buffer, "COMMIT_RECORDS", 100)
 
 
 @pytest.mark.parametrize(("size", "ply"), [("4x5", 1), ("4x5", 2), ("4x4", 3), ("3x5", 3)])
@@ -111,6 +128,20 @@ def test_a_loss_settles_its_parents_at_once(tmp_path):
             assert won or all(store.get(state ^ m).move for m in last_moves(rules, state))
 
 
+@pytest.mark.parametrize("rules", [Rules("4x5"), *VARIANTS], ids=str)
+@pytest.mark.parametrize(("moves", "depth"), [(0, 2), (1, 2), (0, 3)])
+def test_records_whose_searches_share_their_proofs_are_true(monkeypatch, rules, moves, depth):
+    monkeypatch.setattr(searching, "SLOW_SECONDS", -1)
+    monkeypatch.setattr(lister, "SHORTEST_SPAN", 1)
+    start = rules.position_of(rules.legal(0)[0] * moves)
+    with Pentodb(":memory:", rules=rules, workers=1) as db:
+        assert db.build(min(depth, rules.longest_game - moves), start=start).complete
+        for record in records_of(db._store.database):
+            assert record.value == best_play(rules, record.state)[0]
+            if record.move:
+                assert best_play(rules, record.state | record.move)[0] == record.value.opposite
+
+
 def test_a_finished_ply_is_counted_exactly_and_is_complete_at_once(tmp_path, monkeypatch):
     with Pentodb(tmp_path, board="4x5") as db:
         db.build(4)
@@ -119,7 +150,7 @@ def test_a_finished_ply_is_counted_exactly_and_is_complete_at_once(tmp_path, mon
             (size, 1, False) for size in sizes
         ]
         with monkeypatch.context() as patch:
-            patch.setattr(frontier.Frontier, "chunks", None)
+            patch.setattr(lister.Lister, "spans", None)
             again = db.build(4, time_limit=1e-9)
         assert (again.complete, again.earlier) == (True, sizes[4])
         with opened(tmp_path) as store:
@@ -130,7 +161,7 @@ def test_a_finished_ply_is_counted_exactly_and_is_complete_at_once(tmp_path, mon
 @pytest.mark.parametrize(("ply", "chunk"), [(1, 500), (2, 5000), (3, 500)])
 def test_progress_only_advances(tmp_path, monkeypatch, ply, chunk):
     monkeypatch.setattr("pentodb.builder.run.PROGRESS_SECONDS", -1)
-    monkeypatch.setattr(frontier, "CHUNK", chunk)
+    monkeypatch.setattr(Sink, "longest_span", chunk)
     reports = []
     with Pentodb(tmp_path, board="4x5", progress=lambda _, *count: reports.append(count)) as db:
         db.build(ply)
@@ -180,7 +211,7 @@ def test_the_book_is_earlier_work(tmp_path, monkeypatch):
     store.close()
 
 
-@pytest.mark.parametrize(("size", "ply", "batches"), [("4x5", 2, 90), ("4x4", 3, 12)])
+@pytest.mark.parametrize(("size", "ply", "batches"), [("4x5", 2, 90), ("3x6", 3, 40)])
 def test_an_interrupted_and_resumed_build_equals_an_unbroken_one(
     tmp_path, monkeypatch, size, ply, batches
 ):
@@ -201,15 +232,15 @@ def test_an_interrupted_and_resumed_build_equals_an_unbroken_one(
 
 
 def test_a_resume_point_does_not_hide_removed_positions(tmp_path, monkeypatch):
-    with opened(tmp_path, "4x4") as store:
+    with opened(tmp_path, "4x5") as store:
         with monkeypatch.context() as patch, pytest.raises(KeyboardInterrupt):
-            interrupt_after(patch, 20)
-            build(store, position("4x4"), 3, workers=1)
+            interrupt_after(patch, 60)
+            build(store, position("4x5"), 3, workers=1)
         assert resume_points(store)
         Bulk(store.database).remove(values(store))
-        report = build(store, position("4x4"), 3)
+        report = build(store, position("4x5"), 3)
         assert report.earlier == 0
-        assert values(store, 3) == true_values(Rules("4x4"), 3)
+        assert values(store, 3) == true_values(Rules("4x5"), 3)
 
 
 def test_a_resumed_stream_goes_on_where_it_was(tmp_path, monkeypatch):
@@ -234,6 +265,43 @@ def test_a_time_limit_ends_a_vast_build(tmp_path, ply):
     with opened(tmp_path, "8x8") as store:
         report = build(store, position("8x8"), ply, time_limit=0.2)
     assert not report.complete and report.value == "unknown"
+
+
+@pytest.mark.parametrize("kind", ["records", "table", "too large to number"])
+def test_short_runs_get_a_build_done(tmp_path, monkeypatch, kind):
+    """Each run has far too few ticks to walk through a ply, or to count it."""
+    monkeypatch.setattr(Deadline, "check", ticks := Ticks())
+    monkeypatch.setattr(lister, "SHORTEST_SPAN", 100)
+    monkeypatch.setattr(lister, "SLOTS_AT_ONCE", 100)
+    if kind == "too large to number":
+        monkeypatch.setattr(lister, "numbering", numbering.Numbering)
+        monkeypatch.setattr(numbering, "MOST_ROWS", 100)
+    with opened(tmp_path, "4x5") as store:
+        for runs in range(200):
+            ticks.left = 25
+            report = build(store, position("4x5"), 3, workers=1, table=kind == "table" and not runs)
+            assert runs or kind == "too large to number" or not report.positions  # it is counting
+            if report.complete:
+                break
+        assert report.complete and runs > 3 and not resume_points(store)
+        assert report.known == report.positions == len(classes(3))
+        truth = true_values(store.rules, 3)
+        assert {state: store.get(state).value == "win" for state in truth} == truth
+        assert bool(store.database.tally().positions(3)) == (kind != "table")
+
+
+def test_a_commit_that_is_given_up_leaves_no_hole(tmp_path, monkeypatch):
+    def give_up(self, records, tick):
+        tick()
+        raise KeyboardInterrupt
+
+    with opened(tmp_path, "4x5") as store:
+        with monkeypatch.context() as patch, pytest.raises(KeyboardInterrupt):
+            interrupt_after(patch, 1000)
+            patch.setattr(Store, "add", give_up)
+            build(store, position("4x5"), 3, workers=1)
+        assert build(store, position("4x5"), 3).complete
+        assert values(store, 3) == true_values(Rules("4x5"), 3)
 
 
 def test_work_is_committed_while_the_build_runs(tmp_path, monkeypatch):

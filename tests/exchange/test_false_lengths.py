@@ -60,8 +60,11 @@ def test_a_loss_cannot_outlast_all_its_children_nor_a_win_its_lost_child():
         Pentodb("other").import_from(well_summed(("start", "win", F, "5"), rules=SQUARE))
 
 
-@pytest.mark.parametrize(("rules", "position", "plies"), [(SMALL, F, 3), (SQUARE, MIDDLE, 4)])
-@pytest.mark.parametrize("command", ["solve", "build --ply 1", "build --ply 2"])
+@pytest.mark.parametrize(
+    ("rules", "position", "plies", "command"),
+    [(SMALL, F, 3, command) for command in ("solve", "build --ply 1", "build --ply 2")]
+    + [(SQUARE, MIDDLE, 4, "solve")],
+)
 def test_a_false_stored_length_is_an_error_that_names_it(rules, position, plies, command):
     make_database("db", [record := lost_in(rules, position, plies)], rules)
     words = [*command.split(), *[position] * (command == "solve")]

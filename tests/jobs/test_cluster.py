@@ -10,7 +10,7 @@ import time
 import pytest
 from click.testing import CliRunner
 
-from pentodb.builder import builder
+from pentodb.builder import searching
 from pentodb.builder.builder import build
 from pentodb.cli.main import main
 from pentodb.errors import ClusterError, InputError
@@ -65,16 +65,14 @@ def set_version(client, version, workers=None):
 
 def test_a_cluster_builds_a_table(tmp_path, client):
     with opened(tmp_path, "4x5") as store:
-        report = builder.build(
-            store, position("4x5"), 2, table=True, scheduler=client.scheduler.address
-        )
+        report = build(store, position("4x5"), 2, table=True, scheduler=client.scheduler.address)
         assert report.complete and report.searched
         truth = true_values(store.rules, 2)
         assert {state: store.get(state).value == "win" for state in truth} == truth
 
 
 def test_a_cluster_build_survives_a_killed_worker(tmp_path, client, monkeypatch):
-    monkeypatch.setattr(builder, "LARGEST_BATCH", 32)
+    monkeypatch.setattr(searching, "LARGEST_JOB", 32)
     monkeypatch.setattr("pentodb.builder.run.PROGRESS_SECONDS", -1)
     victims = list(client.run(os.getpid).values())[:1]
 

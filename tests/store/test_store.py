@@ -7,7 +7,7 @@ import pytest
 
 from pentodb import ConflictError, CorruptionError, Pentodb
 from pentodb.builder.classes import count_classes
-from pentodb.builder.frontier import Frontier
+from pentodb.builder.lister import Lister
 from pentodb.game.arrays.rules import array_rules
 from pentodb.records.record import Origin
 from pentodb.rules import Rules
@@ -72,7 +72,7 @@ def test_the_move_for_every_image_really_wins(tmp_path):
 
 def test_positions_with_one_hash_keep_their_own_values(tmp_path):
     rules, seen = Rules(), {}
-    pairs = next(Frontier(rules, 0, 2).chunks()).states
+    pairs = next(Lister(rules, 0, 2).spans([0])).states
     hashed = zip(
         as_bytes(array_codec(rules).keys(pairs)), array_rules(rules).states(pairs), strict=True
     )

@@ -9,8 +9,9 @@ import numpy as np
 import pytest
 
 from pentodb import InputError, Pentodb, Rules, Stop, Stopped
-from pentodb.builder import table_builder
-from pentodb.builder.table_search import TableJob, search_slots
+from pentodb.builder import lister, searching
+from pentodb.builder.searching import Job, OpenSlots, search
+from pentodb.records.arrays import Records
 from pentodb.tables.numbering import numbering
 from tests.support.commands import cli, cli_json, python, refusal
 from tests.support.games import SMALL, SQUARE, best_play, classes_after, is_won
@@ -34,8 +35,8 @@ def digest(db, ply):
 @pytest.mark.parametrize("shares", [False, True])
 @pytest.mark.parametrize("rules", [SMALL, *VARIANTS], ids=str)
 def test_a_table_equals_minimax_in_every_orientation(monkeypatch, rules, shares):
-    monkeypatch.setattr(table_builder, "SHARING_SECONDS", -1 if shares else 1)
-    monkeypatch.setattr(table_builder, "LEAST_SPAN", 1 if shares else 10_000)
+    monkeypatch.setattr(searching, "SLOW_SECONDS", -1 if shares else 1)
+    monkeypatch.setattr(lister, "SHORTEST_SPAN", 1 if shares else 10_000)
     ply = min(3 - shares * (rules is SMALL), rules.longest_game)
     states = sorted(classes_after(rules, 0, ply))
     with Pentodb(":memory:", rules=rules) as db:
@@ -63,21 +64,40 @@ def test_a_table_equals_minimax_in_every_orientation(monkeypatch, rules, shares)
         assert db.verify().ok and db.verify(sample=30).ok
 
 
-def test_sharing_refutations_spares_positions_and_changes_no_value():
-    rules = Rules("7x6")
-    numbers = numbering(rules, 3)
-    start, end = numbers.blocks[3:5].tolist()
-    is_used = numbers.listing(start, end).is_used
-    asked = np.random.default_rng(1).permutation(np.flatnonzero(is_used)).astype(np.int32)
+@pytest.mark.parametrize(("board", "ply", "block"), [("7x6", 3, 3), ("6x6", 2, 0)])
+def test_sharing_refutations_spares_positions_and_changes_no_value(board, ply, block):
+    numbers = numbering(rules := Rules(board), ply)
+    start, end = numbers.blocks[block : block + 2].tolist()
+    states, is_used = numbers.listing(start, end)
+    asked = np.random.default_rng(1).permutation(np.flatnonzero(is_used))
     values, nodes = np.full((2, numbers.size), 1, np.int8), []
     for shares in (False, True):
-        result = search_slots(
-            TableJob(rules, 3, start, end, np.packbits(is_used), asked, shares), Stop()
-        )
-        values[int(shares), result.searched] = result.values
-        nodes.append(result.nodes)
+        span = OpenSlots(0, ply, start, np.append(is_used, False))
+        job = Job(Records.of(rules, states[asked]), start + asked, False, span, shares, 0)
+        result = search(job, Stop())
+        values[int(shares), result.slots] = result.records.value
+        nodes.append(result.records.nodes.sum())
     assert (values[0] == values[1]).all() and (values[0] == -1).sum() > 1000
     assert nodes[1] < 0.95 * nodes[0]
+
+
+@pytest.mark.parametrize("table", [False, True])
+@pytest.mark.parametrize("rules", [SQUARE, Rules("5x5", hands="FILNPT", misere=True)], ids=str)
+def test_a_table_reuses_the_finished_ply_before_it(rules, table):
+    alone = (fresh := Pentodb("fresh", rules=rules)).build(2, table=True)
+    report = (db := built("db", rules, 1, table=table)).build(2, table=True)
+    lost = [state for state in classes_after(rules, 0, 1) if not is_won(rules, state)]
+    implied = {child for state in lost for child in classes_after(rules, state, 1)}
+    assert report.earlier >= len(implied) > 0 == alone.earlier
+    assert report.searched + report.retrograde + report.earlier == report.positions
+    assert digest(db, 2) == digest(fresh, 2)
+
+
+def test_a_build_goes_on_with_the_table_that_the_database_has():
+    Pentodb("db", rules=SQUARE).build(3, table=True, shard=(1, 3))
+    assert cli_json("build", "--ply", 3, "--db", "db")[0]["complete"]
+    [table], database = (db := Pentodb("db")).stats().tables, db._store.database
+    assert table.known == table.positions and not database.tally().positions(3)
 
 
 @pytest.mark.parametrize("ply", [0, 1, 4])

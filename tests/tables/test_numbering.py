@@ -6,6 +6,7 @@ import pytest
 from pentodb import InputError, Pentodb, Rules
 from pentodb.game.arrays.rules import array_rules
 from pentodb.tables.numbering import numbering
+from pentodb.tables.packing import Totals
 from pentodb.tables.places import places
 from tests.support.games import SMALL, classes_after
 from tests.support.variants import VARIANTS
@@ -24,6 +25,13 @@ def test_the_used_slots_are_the_classes(rules):
         assert numbers.keys == sorted(set(numbers.keys))
         for state, slot, page in list(zip(listed, slots, numbers.page_of(slots), strict=True))[::7]:
             assert places(rules).of(state) == (numbers.keys[page], slot - numbers.pages[page])
+
+
+def test_a_ply_is_counted_only_if_no_table_has_its_count(monkeypatch):
+    numbers = numbering(SMALL, 2)
+    assert numbers.positions({}, {1: Totals(7)}) == len(classes_after(SMALL, 0, 2))
+    monkeypatch.setattr(numbers, "listing", None)
+    assert numbers.positions({1: Totals(7)}, {2: Totals(99)}) == 99
 
 
 def test_a_block_of_many_pages():

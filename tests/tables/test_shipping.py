@@ -66,6 +66,14 @@ def test_the_shipped_parts_answer_but_only_those_who_ask_get_all_of_them(shipped
         assert db.export_to("a.table", book=True, ply=3).positions == table.known
 
 
+@pytest.mark.parametrize("shard", [None, (2, 4)])
+def test_a_build_does_not_copy_the_shipped_table(shipped, shard):
+    with Pentodb("db", rules=SMALL) as db:
+        report = db.build(3, table=True, shard=shard)
+        assert report.complete and report.earlier == report.positions > 0 == report.stored
+        assert [table.source for table in db.stats().tables] == ["book"]
+
+
 @pytest.mark.parametrize("scope", [{}, {"level": "records"}, {"sample": 50}])
 def test_checking_the_book_finds_a_missing_part(shipped, scope):
     assert Pentodb(rules=SMALL).verify(book=True, **scope).ok

@@ -10,13 +10,17 @@ import tempfile
 import time
 from contextlib import closing
 
+import numpy as np
+
 from pentodb.builder.builder import build
-from pentodb.builder.open_pairs import OpenPairs
+from pentodb.builder.sharing import Sharing
 from pentodb.game.arrays.rules import array_rules
 from pentodb.records.arrays import Records
 from pentodb.rules import Rules
 from pentodb.solve.kernel import kernel_for
+from pentodb.stop import Stop
 from pentodb.store.store import Store
+from pentodb.tables.numbering import numbering
 from tools.benchmarks.sampling import RULES, book_wins
 from tools.records import search
 
@@ -54,12 +58,15 @@ def _replay(step: int) -> tuple[Cost, Cost]:
     """The sample's cost without the steps, and with them, when a settled pair costs nothing.
 
     The lost pairs are left out: no step settles them, and one would outweigh hundreds of others.
+    So is what a build's searches learn from each other's refutations.
     """
     kernel, canonical = kernel_for(RULES), RULES.symmetry.canonical
     pairs = list(book_wins())
     random.Random(0).shuffle(pairs)
     waiting = {state for state, _ in pairs}
-    open_pairs = OpenPairs(arrays := array_rules(RULES), arrays.rows(waiting))
+    arrays, numbers = array_rules(RULES), numbering(RULES, 2)
+    sharing, is_open = Sharing(arrays, numbers, 0, numbers.size), np.zeros(numbers.size + 1, bool)
+    is_open[numbers.slots_of(arrays.rows(waiting))] = True
     plain: list[float] = []
     helped: list[float] = []
     for number, (state, move) in enumerate(pairs):
@@ -69,8 +76,9 @@ def _replay(step: int) -> tuple[Cost, Cost]:
             plain.append(time.process_time() - started)
             if state in waiting:
                 started = time.process_time()
-                pair = Records.of(kernel.rules, arrays.rows([state]))
-                kernel.answer(pair, weights=open_pairs.weights(pair.states))
+                slots = numbers.slots_of(arrays.rows([state]))
+                pair = Records.of(kernel.rules, sharing.states(slots))
+                kernel.answer_with_refutations(pair, Stop(), sharing.weights(slots, is_open))
                 helped.append(time.process_time() - started)
         if state in waiting:
             lost = state | move
@@ -78,5 +86,5 @@ def _replay(step: int) -> tuple[Cost, Cost]:
                 canonical(lost ^ last) for cut in RULES.cuts(lost) for last in cut
             } & waiting:
                 waiting.remove(parent)
-                open_pairs.close(arrays.rows([parent]))
+                is_open[numbers.slots_of(arrays.rows([parent]))] = False
     return (len(plain), sum(plain)), (len(helped), sum(helped))

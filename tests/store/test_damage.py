@@ -10,6 +10,7 @@ import traceback
 from contextlib import suppress
 from pathlib import Path
 
+import lmdb.verify
 import pytest
 
 from pentodb import CorruptionError, Pentodb
@@ -63,6 +64,7 @@ def use(truth):
     with Pentodb("trial") as db:
         report = db.verify(repair=True)
         assert report.ok <= (not refusals) and db.verify().ok
+    assert report.ok or not lmdb.verify.verify("trial")
     saved = stored("trial")
     assert all(truth.get(state, move) == move for state, move in saved.items())
     assert len(saved.keys() & truth.keys()) > len(truth) / 2

@@ -52,15 +52,44 @@ print(result.exit_code, result.stderr, os.listdir("disk"))
 """
 
 
-def test_a_full_disk_keeps_what_was_committed(tmp_path):
-    (tmp_path / "disk").mkdir()
-    mount = 'mount -t tmpfs -o size=160k none disk && exec "$@"'
-    on_small_disk = ["unshare", "-rm", "sh", "-c", mount, "sh"]
-    if not shutil.which("unshare") or subprocess.run([*on_small_disk, "true"]).returncode:
+FULL_FROM_THE_START = """
+import os, shutil
+from pentodb import DatabaseError, Pentodb
+for free_pages in range(9):
+    with open("disk/filler", "wb") as filler:
+        disk = os.statvfs("disk")
+        filler.write(bytes((disk.f_bavail - free_pages) * disk.f_frsize))
+    with Pentodb(f"disk/{free_pages}", rules=SMALL) as db:
+        try:
+            db.merge("other")
+        except DatabaseError as error:
+            print(error)
+        os.remove("disk/filler")
+        assert db.merge("other").added == len(true_records(0, 1, 2))
+    shutil.rmtree(f"disk/{free_pages}")
+"""
+
+
+def on_a_small_disk(script, size):
+    os.mkdir("disk")
+    mount = f'mount -t tmpfs -o size={size} none disk && exec "$@"'
+    prefix = ["unshare", "-rm", "sh", "-c", mount, "sh"]
+    if not shutil.which("unshare") or subprocess.run([*prefix, "true"]).returncode:
         pytest.skip("cannot mount a small disk here")
-    command = [*on_small_disk, sys.executable, "-c", PRELUDE + FILL_THE_DISK]
+    command = [*prefix, sys.executable, "-c", PRELUDE + script]
     run = subprocess.run(command, capture_output=True, text=True)
     assert run.returncode == 0, run.stderr
+    return run
+
+
+def test_a_disk_that_is_full_at_any_step_of_creation_says_so_and_recovers(tmp_path):
+    make_database(tmp_path / "other", true_records(0, 1, 2))
+    messages = on_a_small_disk(FULL_FROM_THE_START, "2m").stdout.splitlines()
+    assert [message.split(": ")[-1] for message in messages] == ["the disk is full"] * 9
+
+
+def test_a_full_disk_keeps_what_was_committed(tmp_path):
+    run = on_a_small_disk(FILL_THE_DISK, "160k")
     assert "the disk is full" in run.stdout
     assert "1 Error: cannot write disk/export.tsv: No space left on device\n ['db']" in run.stdout
     assert len(stored(make_database(tmp_path / "rescued", true_records(2)))) == len(true_records(2))

@@ -1,6 +1,7 @@
 """A database that leaves no file."""
 
 import os
+import tempfile
 
 import pytest
 
@@ -50,6 +51,36 @@ def test_a_write_that_fails_adds_nothing():
         with pytest.raises(ConflictError):
             add(store, [*others, falsified(first)])
         assert records_of(store.database) == [first]
+
+
+def test_it_leaves_no_temporary_file_and_grows_as_needed(tmp_path, monkeypatch):
+    monkeypatch.setattr(tempfile, "tempdir", str(tmp_path))
+    with opened(":memory:", SMALL) as store:
+        for record in true_records(1)[:3]:
+            assert store.database.get(record.state) is None
+            add(store, [record])
+            store.database.set_note(f"ballast {record.state}", bytes(3 << 20))
+            assert store.database.get(record.state) == record
+        assert os.listdir(tmp_path) == []
+
+
+def test_a_forked_child_has_a_copy_of_its_own():
+    before, parents, childs = true_records(1)[:3]
+    with opened(":memory:", SMALL) as store:
+        add(store, [before])
+        assert store.database.get(before.state) == before
+        wait, go = os.pipe()
+        if not (child := os.fork()):
+            try:
+                os.read(wait, 1)
+                add(store, [childs])
+                os._exit(set(records_of(store.database)) != {before, childs})
+            finally:
+                os._exit(2)
+        add(store, [parents])
+        os.write(go, b"!")
+        assert os.waitpid(child, 0)[1] == 0
+        assert set(records_of(store.database)) == {before, parents}
 
 
 def test_an_answer_from_the_book_creates_no_folder(tmp_path, monkeypatch):

@@ -62,11 +62,8 @@ class ArrayCodec:
         return keys
 
     def join_keys(self, keys: Sequence[bytes]) -> Keys:
-        """Puts keys in one array. A key of another length becomes zeros, which do not decode."""
-        size = self._codec.key_bytes
-        if set(map(len, keys)) - {size}:
-            keys = [key if len(key) == size else bytes(size) for key in keys]
-        return np.frombuffer(b"".join(keys), self._kind)
+        """Puts keys in one array. One of another length is cut or padded, and does not decode."""
+        return np.fromiter(keys, self._kind, len(keys))
 
     def encode(self, keys: Keys, records: Records) -> tuple[list[bytes], bool]:
         """The values, and whether any needs format 2."""

@@ -4,13 +4,13 @@ from collections.abc import Iterator
 from operator import methodcaller
 from pathlib import Path
 
-from pentodb.errors import CorruptionError, DatabaseError
+from pentodb.errors import CorruptionError
 from pentodb.records.record import Record
 from pentodb.records.tally import Tally
 from pentodb.rules import Rules
 from pentodb.store.lmdb.encoding import Codec
 from pentodb.store.lmdb.environment import Transaction, create_data_file, open_environment
-from pentodb.store.lmdb.failures import damaged
+from pentodb.store.lmdb.failures import damaged, explain
 from pentodb.store.lmdb.folder import DATA, check_rules, read_label, write_label
 from pentodb.store.lmdb.pages import END
 
@@ -39,9 +39,7 @@ class Database:
             try:
                 write_label(path, rules)
             except OSError as error:
-                raise DatabaseError(
-                    f"cannot create the database {path}: {error.strerror}"
-                ) from None
+                raise explain(path, "create", error) from None
         check_rules(path, read_label(path), rules)
         if not (path / DATA).exists():
             create_data_file(path, {TALLY: Codec(rules).seal(TALLY, Tally().to_bytes())})

@@ -3,25 +3,26 @@
 Growing the map ends every open transaction. So reads are short, and run under a lock.
 """
 
+import errno
 import os
 import threading
 import time
-from bisect import bisect_left
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager, suppress
-from itertools import compress, repeat
+from functools import partial
+from itertools import islice, repeat, takewhile
+from operator import gt
 from pathlib import Path
 from typing import Any, TypeVar
 from weakref import WeakSet
 
 import lmdb
 
-from pentodb.errors import DatabaseError
 from pentodb.files import publishing
 from pentodb.store.lmdb.failures import FAILURES, explain
 from pentodb.store.lmdb.folder import DATA, LOCK, upgrade_label
 from pentodb.store.lmdb.guard import Guard, IsIntact
-from pentodb.store.lmdb.pages import Damage, Leaf, Snapshot, snapshots
+from pentodb.store.lmdb.pages import END, Damage, Snapshot, snapshots
 
 Result = TypeVar("Result")
 
@@ -52,7 +53,7 @@ def open_environment(folder: Path, is_intact: IsIntact) -> "Environment":
     """The process's one handle on the folder. Each call needs its own `release`."""
     with _sharing:
         environment = next((each for each in list(_shared) if each.serves(folder)), None)
-        _shared.add(environment := environment or Environment(folder))
+        environment = environment or Environment(folder)
         environment.guard.is_intact = is_intact
         environment.read(lambda _: None)
         environment.users += 1
@@ -62,37 +63,42 @@ def open_environment(folder: Path, is_intact: IsIntact) -> "Environment":
 class Transaction:
     """An LMDB transaction whose pages the guard checks first. Lists of keys must be sorted."""
 
-    def __init__(self, raw: Any, environment: "Environment", commit: int) -> None:
-        self._raw, self._environment, self._commit = raw, environment, commit
-        self.check: Callable[[], None] = lambda: None
+    def __init__(
+        self,
+        raw: Any,
+        environment: "Environment",
+        commit: int,
+        check: Callable[[], None] = lambda: None,
+    ) -> None:
+        self._raw, self._environment, self.commit, self.check = raw, environment, commit, check
         self.has_written = False
 
     def snapshot(self) -> Snapshot:
         """The commit that it started from."""
-        return self._environment.snapshot(self._commit)
+        return self._environment.snapshot(self.commit)
 
     def get(self, key: bytes) -> bytes:
         return self.get_many([key])[0]
 
     def get_many(self, keys: Sequence[bytes], strict: bool = False) -> list[bytes]:
         """Each value, empty if missing. If `strict`, a miss in a damaged page is an error."""
-        for leaf in self._admit(keys):
-            asked = keys[bisect_left(keys, leaf.low) : bisect_left(keys, leaf.high)]
-            if strict and not set(asked) <= set(compress(leaf.keys, leaf.values)):
-                raise Damage("has lost entries where this one would be")
-        return list(map(self._raw.get, keys, repeat(b"")))
+        are_sound = self._admit(keys)
+        values = list(map(self._raw.get, keys, repeat(b"")))
+        missing = (key for key, value in zip(keys, values, strict=True) if not value)
+        if strict and not are_sound and not all(map(self._environment.guard.knows, missing)):
+            raise Damage("has lost entries where this one would be")
+        return values
 
     def chunk(self, start: bytes, end: bytes, size: int) -> tuple[list[bytes], list[bytes], bytes]:
-        """About `size` keys from `start` and before `end`, their values, and where to go on."""
-        keys: list[bytes] = []
-        values: list[bytes] = []
-        while start < end and len(keys) < size:
-            leaf = self.snapshot().leaf(start)
-            wanted = slice(bisect_left(leaf.keys, start), bisect_left(leaf.keys, end))
-            keys += leaf.keys[wanted]
-            values += leaf.values[wanted]
-            start = leaf.high
-        return keys, values, start
+        """Up to `size` keys from `start` and before `end`, their values, and where to go on."""
+        self.check()
+        end = self._environment.guard.admit_scan(self.snapshot, start, end, size)
+        if not (cursor := self._raw.cursor()).set_range(start):
+            return [], [], END
+        keys = list(islice(takewhile(partial(gt, end), cursor.iternext(values=False)), size))
+        cursor.set_range(start)
+        values = list(islice(cursor.iternext(keys=False), len(keys)))
+        return keys, values, keys[-1] + b"\0" if len(keys) == size else end
 
     def put_many(self, keys: Sequence[bytes], values: Sequence[bytes]) -> None:
         self._admit(keys)
@@ -106,7 +112,7 @@ class Transaction:
             self._admit([snapshot.span(low, before=True)[1], key, high])
         return self._raw.delete(key)
 
-    def _admit(self, keys: Sequence[bytes]) -> list[Leaf]:
+    def _admit(self, keys: Sequence[bytes]) -> bool:
         self.check()
         with self._environment.lock:
             return self._environment.guard.admit(self.snapshot, keys)
@@ -117,6 +123,8 @@ class _Overtaken(Exception):
 
 
 class Environment:
+    is_shared = True  # with other processes, whose writes it may have to wait for
+
     def __init__(self, folder: Path) -> None:
         self.folder = folder
         self.users = 0
@@ -125,10 +133,13 @@ class Environment:
         self._handle: Any = None
         self._stamp: tuple[int, ...] = ()
         self._commit_seen = 0
+        self._cannot_write: OSError | None = None
         self.stamp = object()
         """Another object after each write of this process, and each change that `refresh` sees."""
         self.lock, self._writing = threading.RLock(), threading.RLock()
         self._close()
+        with _sharing:
+            _shared.add(self)
 
     def serves(self, folder: Path) -> bool:
         with suppress(OSError):
@@ -166,7 +177,7 @@ class Environment:
         return stamp[0]
 
     def version(self) -> object:
-        return self._stamp, self.read(lambda transaction: transaction.snapshot().commit)
+        return self._stamp, self.read(lambda transaction: transaction.commit)
 
     def _has_new_commits(self) -> bool:
         """Whether LMDB, and not a copy or a fault, is what changed the file."""
@@ -204,17 +215,9 @@ class Environment:
             self._file = open(self._path, "rb", buffering=0)  # noqa: SIM115
             try:
                 self._commit_seen = self._newest().commit
-                locking = _can_lock(self.folder)
-                self._writable = locking and os.access(self._path, os.W_OK)
-                self._handle = lmdb.open(
-                    str(self.folder),
-                    FIRST_MAP_SIZE,
-                    readonly=not self._writable,
-                    lock=locking,
-                    create=False,
-                    readahead=False,
-                    max_spare_txns=0,  # so that a process holds a reader's slot only while it reads
-                )
+                no_lock = prepare_lock(self.folder / LOCK)
+                self._cannot_write = no_lock or _if_read_only(self.folder / DATA)
+                self._handle = open_lmdb(self.folder, not self._cannot_write, lock=not no_lock)
             except BaseException:
                 self._file.close()
                 raise
@@ -246,9 +249,12 @@ class Environment:
             return self._snapshot
 
     def check_writable(self) -> None:
+        if self._handle and self._cannot_write:
+            with self._alone():
+                self._close()  # to try again: there may be room on the disk by now
         self.read(lambda _: None)
-        if not self._writable:
-            raise DatabaseError(f"cannot write to the database {self.folder}: it is read-only")
+        if self._cannot_write:
+            raise explain(self.folder, "write to", self._cannot_write)
 
     def get(self, key: bytes) -> bytes | None:
         """One value, or None. It is quicker than `read` if the key's page has been checked."""
@@ -293,15 +299,14 @@ class Environment:
         `room` is a guess at the bytes it needs, to make that rare. `tick` is called while it waits
         for another writer.
         """
-        from pentodb.store.lmdb.waiting import Turn, take_turn
+        from pentodb.store.lmdb.waiting import PendingWrite, run_in_thread
 
-        def attempt(turn: Turn, room: int) -> Result:
+        def attempt(pending: PendingWrite, room: int) -> Result:
             with self.lock:
                 self._reserve(room)
             with self._handle.begin(write=True) as raw:
-                turn.begin()
-                transaction = Transaction(raw, self, raw.id() - 1)
-                transaction.check = turn.check
+                pending.begin()
+                transaction = Transaction(raw, self, raw.id() - 1, pending.check)
                 if not self._checked_for_writing:
                     transaction.snapshot().check_for_writing()
                     self._checked_for_writing = True
@@ -311,21 +316,23 @@ class Environment:
                     self._upgraded = True
                 return result
 
-        def write(turn: Turn, room: int = room) -> Result:
+        def write(pending: PendingWrite, room: int = room) -> Result:
             with self._writing:
                 while True:
                     try:
-                        return attempt(turn, room)
+                        return attempt(pending, room)
                     except lmdb.MapResizedError:
                         pass
                     except lmdb.MapFullError:
-                        room, turn.begun = max(2 * room, self._handle.info()["map_size"]), False
+                        room, pending.begun = max(2 * room, self._handle.info()["map_size"]), False
                     except _Overtaken:
                         raise Damage(f"does not match {LOCK}") from None
 
         self.check_writable()
         try:
-            return take_turn(write, self.folder, tick)
+            if not self.is_shared:
+                return write(PendingWrite())
+            return run_in_thread(write, self.folder, tick)
         except FAILURES as error:
             raise explain(self.folder, "write to", error) from None
         finally:
@@ -337,32 +344,60 @@ class Environment:
         if needed > sizes["map_size"]:
             self._handle.set_mapsize((needed * 3 // 2 // FIRST_MAP_SIZE + 1) * FIRST_MAP_SIZE)
 
+    def before_fork(self) -> None:
+        """A child cannot close a handle that another thread was using, so the fork waits for it."""
+        self._writing.acquire()
+        self.lock.acquire()
 
-def _can_lock(folder: Path) -> bool:
-    if not (folder / LOCK).exists():
-        # LMDB would make a sparse file, and die of SIGBUS if the disk had no room to fill it.
-        with suppress(OSError), publishing(folder / LOCK) as draft:
-            draft.write_bytes(bytes(_LOCK_FILE_SIZE))
-    return os.access(folder / LOCK, os.W_OK)
+    def after_fork(self, in_child: bool) -> None:
+        """LMDB's locks belong to the process that opened it, so a child opens it again."""
+        self.lock.release()
+        self._writing.release()
+        if in_child:
+            self._close()
+
+
+def open_lmdb(folder: Path, writable: bool, **options: bool) -> Any:
+    return lmdb.open(
+        str(folder),
+        FIRST_MAP_SIZE,
+        readonly=not writable,
+        create=False,
+        readahead=False,
+        max_spare_txns=0,  # so that a process holds a reader's slot only while it reads
+        lib_version=0,
+        **options,
+    )
+
+
+def prepare_lock(path: Path) -> OSError | None:
+    """Makes the lock file if it is missing. Returns what keeps us from using it, if anything."""
+    if not path.exists():
+        try:
+            # LMDB would make a sparse file, and die of SIGBUS if the disk had no room to fill it.
+            with publishing(path) as draft:
+                draft.write_bytes(bytes(_LOCK_FILE_SIZE))
+        except PermissionError:
+            pass
+        except OSError as error:
+            return error
+    return _if_read_only(path)
+
+
+def _if_read_only(path: Path) -> OSError | None:
+    return None if os.access(path, os.W_OK) else PermissionError(errno.EACCES, "it is read-only")
 
 
 def _before_fork() -> None:
-    """A child cannot close a handle that another thread was using, so the fork waits for it."""
     _sharing.acquire()
     _forking[:] = _shared
     for environment in _forking:
-        environment._writing.acquire()
-        environment.lock.acquire()
+        environment.before_fork()
 
 
 def _after_fork(in_child: bool) -> None:
-    """LMDB's locks belong to the process that opened it, so a child opens it again."""
-    for environment in _forking:
-        environment.lock.release()
-        environment._writing.release()
-        if in_child:
-            environment._close()
-    _forking.clear()
+    while _forking:
+        _forking.pop().after_fork(in_child)
     _sharing.release()
 
 

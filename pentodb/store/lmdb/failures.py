@@ -1,5 +1,7 @@
 """What goes wrong with LMDB or its files, as errors of our own."""
 
+import errno
+import os
 from contextlib import suppress
 from pathlib import Path
 
@@ -40,11 +42,15 @@ def explain(folder: Path, action: str, error: Exception) -> DatabaseError:
             "another process with the same process id has it open, as happens between "
             "containers; let them share one PID namespace, or give each a database of its own"
         )
-    elif action != "read":
-        import shutil
-
-        with suppress(OSError):
-            # LMDB reports a write that the disk cut short as an input/output error.
-            if shutil.disk_usage(folder).free < 1 << 20:
-                reason = f"the disk is full ({reason})"
+    elif action != "read" and _is_full(folder, error):
+        reason = "the disk is full"
     return DatabaseError(f"cannot {action} the database {folder}: {reason}")
+
+
+def _is_full(folder: Path, error: Exception) -> bool:
+    if isinstance(error, OSError):
+        return error.errno == errno.ENOSPC
+    with suppress(OSError):  # LMDB reports a write that was cut short as an input/output error
+        disk = os.statvfs(folder)
+        return disk.f_bavail * disk.f_frsize < 1 << 20
+    return False

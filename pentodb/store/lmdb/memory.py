@@ -1,8 +1,5 @@
-"""A database that lives in this process alone, and so leaves no file even if it is killed."""
+"""A database of this process alone: LMDB in files that have no name, so none is left behind."""
 
-import threading
-from bisect import bisect_left
-from collections.abc import Callable, Sequence
 from pathlib import Path
 from typing import Any
 
@@ -10,74 +7,74 @@ from pentodb.records.tally import Tally
 from pentodb.rules import Rules
 from pentodb.store.lmdb.database import Database
 from pentodb.store.lmdb.encoding import Codec
+from pentodb.store.lmdb.environment import Environment, open_lmdb, prepare_lock
+from pentodb.store.lmdb.folder import DATA, LOCK
+from pentodb.store.lmdb.guard import Guard
 
 MEMORY = Path(":memory:")
 
 
-class _Entries:
-    """Stands in for both `Environment` and `Transaction`."""
+class _UnlinkedEnvironment(Environment):
+    is_shared = False
+    _reader: Any = None
+    _read_at: object = None
+    _content = b""  # what a forked child starts from, since it must not share its parent's file
 
-    def __init__(self) -> None:
-        self._values: dict[bytes, bytes] = {}
-        self._changes: dict[bytes, bytes] = {}  # of the write under way; empty for a deletion
-        self._sorted: list[bytes] | None = None
-        self.stamp, self._lock = object(), threading.RLock()
+    def serves(self, folder: Path) -> bool:
+        return False
 
-    def read(self, work: Callable[[Any], Any]) -> Any:
-        with self._lock:
-            return work(self)
-
-    def write(self, work: Callable[[Any], Any], *_: object) -> Any:
-        with self._lock:
-            try:
-                result = work(self)
-                self._values.update(self._changes)
-            finally:
-                self._changes, self._sorted = {}, None
-            self.stamp = object()
-            return result
-
-    @property
-    def has_written(self) -> bool:
-        return bool(self._changes)
-
-    def version(self) -> object:
-        return self.stamp
+    def refresh(self) -> int:
+        return 0
 
     def get(self, key: bytes) -> bytes | None:
-        return self._values.get(key) or None
+        """Nobody else writes, so one transaction serves all lookups between two writes."""
+        with self.lock:
+            if self._reader is None or self._read_at is not self.stamp:
+                self._read_at, self._reader = self.stamp, self._open().begin()
+            return self._reader.get(key)
 
-    def get_many(self, keys: Sequence[bytes], strict: bool = False) -> list[bytes]:
-        return [self._changes.get(key, self._values.get(key, b"")) for key in keys]
+    def _reserve(self, room: int) -> None:
+        self._reader = None  # it would keep old pages from being used again
+        super()._reserve(room)
 
-    def chunk(self, start: bytes, end: bytes, size: int) -> tuple[list[bytes], list[bytes], bytes]:
-        self._sorted = self._sorted or sorted(filter(self._values.get, self._values))
-        first, last = bisect_left(self._sorted, start), bisect_left(self._sorted, end)
-        keys = self._sorted[first : min(last, first + size)]
-        rest = self._sorted[first + size] if first + size < last else end
-        return keys, [self._values[key] for key in keys], rest
+    def _open(self) -> Any:
+        if self._handle is None:
+            import tempfile
 
-    def put_many(self, keys: Sequence[bytes], values: Sequence[bytes]) -> None:
-        self._changes.update(zip(keys, values, strict=True))
+            with tempfile.TemporaryDirectory(prefix="pentodb-") as folder:
+                if error := prepare_lock(Path(folder, LOCK)):
+                    raise error
+                Path(folder, DATA).write_bytes(self._content)
+                self._file = Path(folder, DATA).open("rb", buffering=0)  # noqa: SIM115
+                self._handle = open_lmdb(Path(folder), writable=True, sync=False)
+            self._content, self._checked_for_writing, self._upgraded = b"", True, True
+            self.guard = Guard(self.guard.is_intact, trusting=True)
+        return self._handle
 
-    def delete(self, key: bytes) -> bool:
-        [held], self._changes[key] = self.get_many([key]), b""
-        return bool(held)
+    def before_fork(self) -> None:
+        super().before_fork()
+        if self._handle:
+            self._file.seek(0)
+            self._content = self._file.read()
+
+    def after_fork(self, in_child: bool) -> None:
+        if in_child:
+            self._reader = None
+        elif self._handle:
+            self._content = b""
+        super().after_fork(in_child)
+
+    def __del__(self) -> None:
+        self._close()
 
 
 class MemoryDatabase(Database):
-    def __init__(self, rules: Rules) -> None:
-        entries: Any = _Entries()
-        self.path, self.rules, self.codec, self.environment = MEMORY, rules, Codec(rules), entries
-        entries.write(lambda transaction: self.write_tally(transaction, Tally()))
+    """It lasts as long as the object, closed or not."""
 
-    def is_current(self) -> bool:
-        return True
+    def __init__(self, rules: Rules) -> None:
+        self.path, self.rules, self.codec = MEMORY, rules, Codec(rules)
+        self.environment, self._inode, self._closed = _UnlinkedEnvironment(MEMORY), 0, True
+        self.environment.write(lambda transaction: self.write_tally(transaction, Tally()))
 
     def size_on_disk(self) -> int:
         return 0
-
-    def close(self) -> None:
-        """This and the next three are about files."""
-
-    check_pages = check_writable = upgrade = close

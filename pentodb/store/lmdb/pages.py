@@ -1,33 +1,35 @@
-"""Reads the pages of an LMDB 0.9 file, trusting none of them.
+"""Checks the pages of an LMDB 0.9 file, since LMDB would crash on a damaged one.
 
-LMDB itself follows whatever a page says, so a damaged one can crash the process.
+`lmdb.verify` checks only a whole file, and only while nobody writes to it.
 """
 
 import os
 import struct
 from bisect import bisect_right
 from collections.abc import Iterator
+from contextlib import suppress
 from functools import lru_cache
 from operator import lt
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 END = b"\xff" * 512  # above every key
 
 _MAGIC, _VERSION = 0xBEEFC0DE, 1
 _META = struct.Struct("=Q2xH4xII16xIHH4QQ4xHH4QQQQ")
 _HEADER = struct.Struct("=Q2xHHH")
-_NODE = struct.Struct("=IHH")
+_NODE = struct.Struct("=IHH")  # 8 bytes before each key; a node starts at an even offset
+_NUMBER = struct.Struct("=Q")
 _BRANCH, _LEAF, _OVERFLOW, _META_PAGE = 1, 2, 4, 8
-_KEY_FLAGS, _INTEGER_KEYS = 0x7F, 0x08
+_KEY_FLAGS, _INTEGER_KEYS, _LARGE_VALUE = 0x7F, 0x08, 0x01
 _PAGE_SIZES = [1 << bits for bits in range(9, 17)]
-_DEEPEST = 32
+_DEEPEST, _NO_PAGE = 32, 2**64 - 1
 
 
 class Damage(Exception):
     """Completes the sentence "The file ..."."""
 
 
-class Tree(NamedTuple):
+class _Tree(NamedTuple):
     flags: int
     depth: int
     branches: int
@@ -46,11 +48,10 @@ class Leaf(NamedTuple):
     values: list[bytes]
 
 
-class _Overflow(NamedTuple):
-    """A value too large for its leaf. A writer that replaces it frees all of its `pages`."""
-
-    pages: int
-    value: bytes
+class _Nodes(NamedTuple):
+    keys: list[bytes]
+    values: list[Any]  # in a branch, the numbers of its children
+    large: list[tuple[int, int]]  # for each value on pages of its own: how many it has, and needs
 
 
 def snapshots(file: int) -> list["Snapshot"]:
@@ -71,24 +72,19 @@ class Snapshot:
             raise Damage("is truncated")
         fields = _META.unpack(header)
         self.page_size: int = fields[4]
-        self._free, self.main = Tree(*fields[5:12]), Tree(*fields[12:19])
+        self._free, self.main = _Tree(*fields[5:12]), _Tree(*fields[12:19])
         self.last_page: int = fields[19]
         self.commit: int = fields[20]
+        trees = self._free, self.main
         if (
             fields[:4] != (number, _META_PAGE, _MAGIC, _VERSION)
             or self.page_size not in ([page_size] if number else _PAGE_SIZES)
             or (self._free.flags & _KEY_FLAGS, self.main.flags) != (_INTEGER_KEYS, 0)
-            or any(
-                t.depth > _DEEPEST or (t.root == 2**64 - 1) != (not t.depth) for t in self._trees
-            )
+            or any(t.depth > _DEEPEST or (t.root == _NO_PAGE) != (not t.depth) for t in trees)
             or (self.commit and self.commit % 2 != number)
         ):
             raise Damage("has a damaged header")
         self._branch = lru_cache(1024)(self._read_branch)
-
-    @property
-    def _trees(self) -> tuple[Tree, Tree]:
-        return self._free, self.main
 
     def span(self, key: bytes, *, before: bool = False) -> tuple[int, bytes, bytes]:
         """The leaf page for a key, or for what is just `before` it, with its `low` and `high`."""
@@ -100,53 +96,49 @@ class Snapshot:
             index = bisect_right(keys, key)
             index -= before and index > 0 and keys[index - 1] == key
             number = children[index]
-            low, high = (
-                keys[index - 1] if index else low,
-                keys[index] if index < len(keys) else high,
-            )
+            low = keys[index - 1] if index else low
+            high = keys[index] if index < len(keys) else high
         return number, low, high
 
-    def leaf(self, key: bytes) -> Leaf:
+    def leaf(self, key: bytes, with_values: bool = True) -> Leaf:
         """The leaf that a key is in, or would be in."""
         if not self.main.depth:
             return Leaf(b"", END, [], [])
         number, low, high = self.span(key)
-        keys, values, overflows = self._read_leaf(number)
+        keys, values, large = self._read_nodes(number, _LEAF, with_values)
         # LMDB leaves a value spare pages only if one commit writes it twice, and none of ours does.
-        spare = any(count > self._pages_for(value) for count, value in overflows)
-        if spare or not (low <= keys[0] and keys[-1] < high and _ascends(keys)):
+        has_spare = any(pages > needed for pages, needed in large)
+        if has_spare or not (low <= keys[0] and keys[-1] < high and _ascends(keys)):
             raise _damaged(number)
         return Leaf(low, high, keys, values)
 
     def has_all_of_its_span(self, leaf: Leaf) -> bool:
         """False if a damaged branch sends keys here that lie in the leaf before or after."""
         try:
-            return (not leaf.low or self._edge(leaf.low, before=True) < leaf.low) and (
-                leaf.high == END or self._edge(leaf.high, before=False) >= leaf.high
+            return (not leaf.low or self._key_beside(leaf.low, before=True) < leaf.low) and (
+                leaf.high == END or self._key_beside(leaf.high, before=False) >= leaf.high
             )
         except (Damage, struct.error):
             return False
 
-    def _edge(self, key: bytes, before: bool) -> bytes:
-        page, nodes = self._page(self.span(key, before=before)[0], _LEAF)
-        at = nodes[-1 if before else 0]
+    def _key_beside(self, edge: bytes, before: bool) -> bytes:
+        page, starts, _ = self._read_page(self.span(edge, before=before)[0], _LEAF)
+        at = starts[-1 if before else 0]
         return page[at + _NODE.size :][: _NODE.unpack_from(page, at)[2]]
 
     def check_length(self) -> None:
         """A whole file may end early: LMDB never writes a page that one commit takes and frees."""
         present = os.fstat(self._file).st_size // self.page_size
         if present <= self.last_page:
-            try:
-                excused = sum(page >= present for page in self.free_pages())
-            except Damage:
-                excused = 0
-            if excused != self.last_page + 1 - present:
-                raise Damage("is truncated")
+            with suppress(Damage):
+                if all(map(self.free_pages().__contains__, range(present, self.last_page + 1))):
+                    return
+            raise Damage("is truncated")
 
     def check_for_writing(self) -> None:
         """A writer reuses the pages that are listed as free, so none of them may be in use."""
         free, used = self.free_pages(), 0
-        for tree in self._trees:
+        for tree in (self._free, self.main):
             used += tree.overflows
             for level in self._levels(tree):
                 used += len(level)
@@ -160,8 +152,8 @@ class Snapshot:
         pages: list[int] = []
         previous = overflow_pages = 0
         for number in leaves:
-            keys, values, overflows = self._read_leaf(number)
-            overflow_pages += sum(count for count, _ in overflows)
+            keys, values, large = self._read_nodes(number, _LEAF)
+            overflow_pages += sum(count for count, _ in large)
             for key, value in zip(keys, values, strict=True):
                 if len(key) != 8 or len(value) % 8 or not value:
                     raise _damaged(number)
@@ -179,26 +171,26 @@ class Snapshot:
             raise Damage("lists a page as free twice")
         return free
 
-    def _levels(self, tree: Tree) -> Iterator[list[int]]:
+    def _levels(self, tree: _Tree) -> Iterator[list[int]]:
         """The numbers of a tree's pages, from the root down to the leaves."""
         level = [tree.root]
         for depth in range(tree.depth):
-            if depth:
-                level = [c for number in level for c in self._read_branch(number, tree)[1]]
+            if depth and tree is self.main:
+                level = [child for page in level for child in self._read_branch(page)[1]]
+            elif depth:  # the keys of the free list are numbers, whose bytes do not ascend
+                level = [child for page in level for child in self._read_nodes(page, _BRANCH)[1]]
             if len(level) > self.last_page:
                 raise _damaged(tree.root)
             yield level
 
-    def _page(self, number: int, kind: int) -> tuple[bytes, list[int]]:
-        """A page, and where its nodes start."""
+    def _read_page(self, number: int, kind: int) -> tuple[bytes, list[int], int]:
+        """A page, where its nodes start in the order of their keys, and the lowest such place."""
         page = self._read(number, self.page_size)
         stated, flags, lower, upper = _HEADER.unpack_from(page)
-        if (stated, flags) != (number, kind) or lower % 2 or not _HEADER.size < lower <= upper:
+        is_in_order = _HEADER.size < lower <= upper < self.page_size and not (lower | upper) % 2
+        if (stated, flags) != (number, kind) or not is_in_order:
             raise _damaged(number)
-        nodes = memoryview(page)[_HEADER.size : lower].cast("H").tolist()
-        if min(nodes) != upper or max(nodes) > self.page_size - _NODE.size:
-            raise _damaged(number)
-        return page, nodes
+        return page, memoryview(page)[_HEADER.size : lower].cast("H").tolist(), upper
 
     def _read(self, number: int, size: int) -> bytes:
         if number < 2 or number * self.page_size + size > (self.last_page + 1) * self.page_size:
@@ -207,53 +199,47 @@ class Snapshot:
             raise Damage("is truncated")
         return data
 
-    def _read_branch(self, number: int, tree: Tree | None = None) -> tuple[list[bytes], list[int]]:
-        """The keys that part its children, and the children."""
-        page, nodes = self._page(number, _BRANCH)
-        keys, children, ends = [], [], []
-        for at in nodes:
-            low, high, key_size = _NODE.unpack_from(page, at)
-            ends.append(end := at + _NODE.size + key_size)
-            keys.append(page[at + _NODE.size : end])
-            children.append(high << 32 | low)
-        self._check_packed(number, nodes, ends)
-        if tree is not self._free and (len(nodes) < 2 or not _ascends(keys[1:])):
-            raise _damaged(number)
-        return keys[1:], children
-
-    def _read_leaf(self, number: int) -> tuple[list[bytes], list[bytes], list[_Overflow]]:
-        page, nodes = self._page(number, _LEAF)
-        keys, values, overflows, ends, unpack = [], [], [], [], _NODE.unpack_from
-        for at in nodes:
+    def _read_nodes(self, number: int, kind: int, with_values: bool = True) -> _Nodes:
+        """LMDB leaves no gaps between a page's nodes, so a changed offset or size shows."""
+        page, starts, at = self._read_page(number, kind)
+        keys, values, large = {}, dict[int, Any](), []
+        unpack, last, is_branch = _NODE.unpack_from, self.page_size - _NODE.size, kind == _BRANCH
+        while at <= last:
             size, flags, key_size = unpack(page, at)
             middle = at + 8 + key_size
-            keys.append(page[at + 8 : middle])
-            ends.append(end := middle + (8 if flags else size))
-            if flags:
-                overflows.append(self._overflow(number, flags, page[middle:end], size))
-            values.append(overflows[-1].value if flags else page[middle:end])
-        self._check_packed(number, nodes, ends)
-        return keys, values, overflows
+            keys[at] = page[at + 8 : middle]
+            if is_branch:
+                values[at], size = flags << 32 | size, 0
+            elif flags:
+                if flags != _LARGE_VALUE or middle > last:
+                    raise _damaged(number)
+                values[at], pages = self._read_large(_NUMBER.unpack_from(page, middle)[0], size)
+                large.append(pages)
+                size = _NUMBER.size
+            elif with_values:
+                values[at] = page[middle : middle + size]
+            at = middle + size + 1 & -2
+        with suppress(KeyError):
+            if at == self.page_size and len(keys) == len(starts):
+                ordered = list(map(values.get, starts)) if with_values else []
+                return _Nodes(list(map(keys.pop, starts)), ordered, large)
+        raise _damaged(number)
 
-    def _overflow(self, leaf: int, flags: int, reference: bytes, size: int) -> _Overflow:
-        if flags != 1 or len(reference) < 8:
-            raise _damaged(leaf)
-        [number] = struct.unpack("=Q", reference)
+    def _read_large(self, number: int, size: int) -> tuple[bytes, tuple[int, int]]:
         data = self._read(number, _HEADER.size + size)
-        stated, kind, count = struct.unpack_from("=Q2xHI", data)
-        value = data[_HEADER.size :]
-        fits = self._pages_for(value) <= count <= self.last_page + 1 - number
+        stated, kind, pages = struct.unpack_from("=Q2xHI", data)
+        needed = -(-len(data) // self.page_size)
+        fits = needed <= pages <= self.last_page + 1 - number
         if (stated, kind) != (number, _OVERFLOW) or not fits:
             raise _damaged(number)
-        return _Overflow(count, value)
+        return data[_HEADER.size :], (pages, needed)
 
-    def _pages_for(self, value: bytes) -> int:
-        return -(-(_HEADER.size + len(value)) // self.page_size)
-
-    def _check_packed(self, number: int, starts: list[int], ends: list[int]) -> None:
-        """LMDB leaves no gaps between nodes, so a changed offset or size shows."""
-        if sorted([end + 1 & -2 for end in ends]) != [*sorted(starts)[1:], self.page_size]:
+    def _read_branch(self, number: int) -> tuple[list[bytes], list[int]]:
+        """The keys that part its children, and the children."""
+        (_, *keys), children, _ = self._read_nodes(number, _BRANCH)
+        if not (keys and _ascends(keys)):
             raise _damaged(number)
+        return keys, children
 
 
 def _ascends(items: list) -> bool:

@@ -4,7 +4,6 @@ import mmap
 import os
 import re
 import tempfile
-from collections import defaultdict
 from collections.abc import Iterator
 from contextlib import closing, suppress
 from itertools import count, islice
@@ -13,7 +12,7 @@ from typing import NamedTuple
 
 from pentodb.errors import ConflictError
 from pentodb.records.arrays import Records
-from pentodb.records.record import STORED_ORIGINS
+from pentodb.records.record import Origin
 from pentodb.rules import Rules
 from pentodb.store.lmdb.array_codec import array_codec
 from pentodb.store.lmdb.bulk import Bulk
@@ -27,6 +26,7 @@ from pentodb.tables.numbering import numbering
 from pentodb.tables.packing import Page
 
 _CHUNK = 50_000
+_UNPROVED = Origin(2)
 
 
 class Salvage(NamedTuple):
@@ -59,67 +59,50 @@ def salvage(folder: Path, rules: Rules) -> Salvage:
 
 
 def _copy(file: int, new: Database) -> tuple[int, int]:
-    codec, page_size = array_codec(new.rules), mmap.PAGESIZE
-    snapshot, free = None, set()
-    with suppress(Damage):
-        snapshot = snapshots(file)[0]
-        page_size, free = snapshot.page_size, snapshot.free_pages()
-
-    def pages() -> Iterator[tuple[int, bytes]]:
-        for number in range(2, -(-os.fstat(file).st_size // page_size)):
-            if number not in free:
-                yield number, os.pread(file, page_size, number * page_size)
-
-    def read(in_tree: bool) -> Iterator[tuple[bytes, bytes]]:
-        for number, page in pages():
-            entries = list(_entries_in(page, new.codec))
-            if entries and _is_in_tree(snapshot, number, entries[0][0]) == in_tree:
-                yield from entries
-
-    disputed: set[int] = set()
-    strays, bulk = 0, Bulk(new)
-    for in_tree in (True, False):
-        entries = read(in_tree)
+    """Returns how many values it saved, and how many of them are strays."""
+    codec, bulk, disputed, strays = array_codec(new.rules), Bulk(new), set[int](), 0
+    pages: dict[bytes, tuple[bool, int, Page]] = {}
+    for in_tree in (True, False):  # so that a stray never takes the place of a record in the tree
+        entries = _entries(file, new.codec, in_tree)
         while chunk := list(islice(entries, _CHUNK)):
             keys, values = zip(*chunk, strict=True)
             records = codec.decode(codec.join_keys(keys), values)[0]
             records = records[records.is_known]
             if not in_tree:
-                records.origin = STORED_ORIGINS[-1]  # nobody has proved them
-            added = _add(bulk, records, disputed)
-            strays += 0 if in_tree else added
+                records.origin = _UNPROVED
+            strays += _add(bulk, records, disputed) * (not in_tree)
+            for name, value in chunk:
+                if name.startswith(PAGES):
+                    # Of several old copies of a table's page, the fullest is the newest.
+                    page, key = Page.unpacked(new.unseal(name, value)), name.removeprefix(PAGES)
+                    copy = in_tree, page.known.bit_count(), page
+                    pages[key] = max(copy, pages.get(key, copy))
     if disputed:
         bulk.remove(disputed)
-    # Outside the tree there may be several old copies of a table's page. The fullest is the newest.
-    copies: defaultdict[bytes, list[tuple[bool, int, Page]]] = defaultdict(list)
-    for number, page in pages():
-        for name, packed in _table_pages_in(page, new.codec):
-            found, in_tree = Page.unpacked(packed), _is_in_tree(snapshot, number, name)
-            copies[name.removeprefix(PAGES)].append((in_tree, found.known.bit_count(), found))
-    best = {key: max(each) for key, each in copies.items()}
     saved = new.tally().positions()
-    for ply in {key[0] for key in best}:
-        table = {key: found for key, (_, _, found) in best.items() if key[0] == ply}
+    for ply in {key[0] for key in pages}:
+        table = {key: page for key, (_, _, page) in pages.items() if key[0] == ply}
         saved += add_pages(new, ply, numbering(new.rules, ply).count_classes(), table)
-    return saved, strays + sum(count for in_tree, count, _ in best.values() if not in_tree)
+    return saved, strays + sum(count for in_tree, count, _ in pages.values() if not in_tree)
 
 
-def _entries_in(page: bytes, codec: Codec) -> Iterator[tuple[bytes, bytes]]:
-    """Finds records by their checksums, since the page's header may be damaged."""
-    size = codec.key_bytes
-    # What LMDB puts before a record: the value's size, no flags, and the key's size.
-    for node in re.finditer(rb"[\x06-\x20]\0{5}" + re.escape(size.to_bytes(2, "little")), page):
-        entry = page[node.end() : node.end() + size + node[0][0]]
-        if codec.is_intact(entry[:size], entry[size:]):
-            yield entry[:size], entry[size:]
-
-
-def _table_pages_in(page: bytes, codec: Codec) -> Iterator[tuple[bytes, bytes]]:
-    for node in re.finditer(rb"(?s)(..)\0{4}(.)\0(?=%s)" % re.escape(PAGES), page):
-        middle = node.end() + node[2][0]
-        name, value = page[node.end() : middle], page[middle:][: int.from_bytes(node[1], "little")]
-        if codec.is_intact(name, value):
-            yield name, codec.unseal(name, value)
+def _entries(file: int, codec: Codec, in_tree: bool) -> Iterator[tuple[bytes, bytes]]:
+    """Finds records and tables' pages by their checksums, since any header may be damaged."""
+    snapshot, size, free = None, mmap.PAGESIZE, set()
+    with suppress(Damage):
+        snapshot = snapshots(file)[0]
+        size, free = snapshot.page_size, snapshot.free_pages()
+    # What LMDB puts before an entry: the value's size (4 bytes), no flags (2), the key's size (2).
+    header = re.compile(rb"(?s)\0{4}(?<=(..)....)([^\0])\0(?=[\x80-\xff]|%s)" % re.escape(PAGES))
+    for number in range(2, -(-os.fstat(file).st_size // size)):
+        page, found = b"" if number in free else os.pread(file, size, number * size), []
+        for node in header.finditer(page):
+            middle = node.end() + node[2][0]
+            end = middle + int.from_bytes(node[1], "little")
+            if codec.is_intact(key := page[node.end() : middle], value := page[middle:end]):
+                found.append((key, value))
+        if found and _is_in_tree(snapshot, number, found[0][0]) == in_tree:
+            yield from found
 
 
 def _is_in_tree(snapshot: Snapshot | None, number: int, key: bytes) -> bool:

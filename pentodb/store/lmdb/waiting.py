@@ -16,8 +16,8 @@ class Abandoned(Exception):
     """Nobody wants this write any more."""
 
 
-class Turn:
-    """One write's place in the queue. The writer calls `begin` once it has the lock."""
+class PendingWrite:
+    """Shared by the writing thread, which calls `begin` once it has the lock, and its caller."""
 
     def __init__(self) -> None:
         self.begun = self.abandoned = False
@@ -37,14 +37,16 @@ def _waiting_message(name: object) -> str:
     return f"Waiting for another writer of {name}.{on_macos * (sys.platform == 'darwin')}"
 
 
-def take_turn(write: Callable[[Turn], Result], name: object, tick: Callable[[], None]) -> Result:
+def run_in_thread(
+    write: Callable[[PendingWrite], Result], name: object, tick: Callable[[], None]
+) -> Result:
     """The result of `write`. Ctrl-C, or an error from `tick`, ends it at its next check."""
-    turn, ended = Turn(), threading.Event()
+    pending, ended = PendingWrite(), threading.Event()
     outcome: dict[str, Any] = {}
 
     def run() -> None:
         try:
-            outcome["result"] = write(turn)
+            outcome["result"] = write(pending)
         except BaseException as error:
             outcome["error"] = error
         ended.set()
@@ -54,13 +56,13 @@ def take_turn(write: Callable[[Turn], Result], name: object, tick: Callable[[], 
         ticks = 0
         while not ended.wait(_TICK_SECONDS):
             ticks += 1
-            if not turn.begun:
+            if not pending.begun:
                 if ticks == round(QUIET_SECONDS / _TICK_SECONDS):
                     logging.getLogger("pentodb").warning(_waiting_message(name))
                 tick()
     except BaseException:
-        turn.abandoned = True
-        if turn.begun:
+        pending.abandoned = True
+        if pending.begun:
             ended.wait()
         raise
     if "error" in outcome:

@@ -35,7 +35,8 @@ class Spin(NamedTuple):
 
 
 _SPINS = {
-    "Move Overhead": Spin(50, 0, 5000),
+    # On a very busy machine, even a process that only sleeps wakes up to 50 ms late.
+    "Move Overhead": Spin(70, 0, 5000),
     "Threads": Spin(0, 0, 1024),
     "Seed": Spin(-1, -1, 2**31 - 1),
 }

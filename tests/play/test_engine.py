@@ -148,7 +148,7 @@ def test_the_greeting_a_new_game_the_end_of_a_game_and_quit():
     assert [line.split()[:2] for line in lines[:2]] == [["id", "name"], ["id", "author"]]
     assert lines[2:] == [
         "option name level type combo default perfect var perfect var medium var easy",
-        "option name Move Overhead type spin default 50 min 0 max 5000",
+        "option name Move Overhead type spin default 70 min 0 max 5000",
         "option name Threads type spin default 0 min 0 max 1024",
         "option name Seed type spin default -1 min -1 max 2147483647",
         "ugiok",
@@ -218,10 +218,10 @@ def test_the_books_longest_defence_is_played_without_the_clock_moving(monkeypatc
 @pytest.mark.parametrize(
     ("commands", "seconds"),
     [
-        ("go movetime 100", 0.05),
+        ("go movetime 100", 0.03),
         ("setoption name Move Overhead value 80\ngo movetime 100", 0.02),
-        ("go wtime 9000 btime 650", 0.2),
-        ("go ponder movetime 100", 0.05),
+        ("go wtime 9000 btime 670", 0.2),
+        ("go ponder movetime 100", 0.03),
     ],
 )
 def test_the_move_comes_with_the_overhead_to_spare(monkeypatch, commands, seconds):

@@ -8,13 +8,14 @@ import shutil
 import struct
 import traceback
 from contextlib import suppress
+from operator import methodcaller
 from pathlib import Path
 
 import lmdb.verify
 import pytest
 
 from pentodb import CorruptionError, Pentodb
-from pentodb.store.lmdb.pages import Damage, snapshots
+from pentodb.store.lmdb.pages import END, Damage, snapshots
 from tests.support.commands import python
 from tests.support.databases import add, make_database, opened, stored, true_records
 
@@ -158,3 +159,28 @@ def test_nor_does_a_long_list_of_free_pages(tmp_path):
         overstate_overflows(path / "data.mdb")
         with pytest.raises(Damage, match="list of free pages"):
             snapshots(file.fileno())[0].free_pages()
+
+
+@pytest.mark.parametrize("size", [1, 150, 10**6])
+def test_a_scan_gives_each_entry_once_and_stops_short_of_a_zeroed_leaf(tmp_path, size):
+    path = make_database(tmp_path / "db", true_records(0, 1, 2))
+    with lmdb.open(str(path)) as handle, handle.begin() as transaction:
+        entries = list(transaction.cursor())
+
+    def read(start, end):
+        with opened(path) as store:
+            while start < end:
+                chunk = methodcaller("chunk", start, end, size)
+                keys, values, start = store.database.environment.read(chunk)
+                yield from zip(keys, values, strict=True)
+
+    assert list(read(b"", END)) == entries
+    assert list(read(entries[90][0], entries[700][0])) == entries[90:700]
+    with open(path / "data.mdb", "r+b") as file:
+        newest = snapshots(file.fileno())[0]
+        number, low, _ = newest.span(entries[700][0])
+        os.pwrite(file.fileno(), bytes(newest.page_size), number * newest.page_size)
+    assert list(read(b"", entries[300][0])) == entries[:300]
+    # To learn that it has reached `low`, a cursor would step into the zeroed leaf.
+    with pytest.raises(CorruptionError, match=f"damaged page, number {number}"):
+        list(read(b"", low))

@@ -7,10 +7,11 @@ from dataclasses import replace
 
 from pentodb.errors import InputError, PentodbError
 from pentodb.game.value import DRAW, LOSS, WIN
-from pentodb.play.choice import Choice, Outcome
+from pentodb.play.choice import Choice
 from pentodb.play.clock import Alarm, Clock
 from pentodb.play.commands import Go, Options, read_go, read_position
 from pentodb.play.opponent import prepare_to_search
+from pentodb.play.outcomes import Outcome
 from pentodb.rules import Position
 from pentodb.solve.lookup import best_play, find
 from pentodb.solve.solver import Solver

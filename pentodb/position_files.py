@@ -153,7 +153,8 @@ def read_games(
     lines, fault = list(numbered_lines(file)), None
     if re.match(TAG, next(filter(None, (line.strip() for _, line in lines)), "")):
         return list(_pgn_games(file, lines, rules))
-    if not one_a_line:
+    has_header = any(read_header(_bare(line, rules)) for _, line in lines[:_MOST_TITLE_ROWS])
+    if not (one_a_line or has_header):
         try:
             return [_one_game(file, iter(lines), rules)]
         except InputError as error:

@@ -2,7 +2,7 @@
 
 import json
 import os
-import stat
+import select
 import sys
 from collections.abc import Iterator, Sequence
 from itertools import chain, islice
@@ -11,11 +11,12 @@ from typing import Any
 
 import click
 
-from pentodb import Tiling, TilingCount, contact_sheet, save_svg, tile
+from pentodb import InputError, Tiling, TilingCount, contact_sheet, save_svg, tile
 from pentodb.cli import options
 from pentodb.cli.progress import ProgressDisplay
 
 MAX_ON_SHEET = 10_000
+_STDIN_SECONDS = 0.5
 
 
 @click.command("tile")
@@ -40,7 +41,7 @@ MAX_ON_SHEET = 10_000
     "--svg",
     type=click.Path(dir_okay=False, path_type=Path),
     metavar="FILE",
-    help=f"Also write a contact sheet of the first {MAX_ON_SHEET:,} tilings.",
+    help=f"Also write a contact sheet of up to {MAX_ON_SHEET:,} tilings.",
 )
 @options.workers_option
 @options.json_option
@@ -58,8 +59,10 @@ def command(
     In a drawing, '.' is a free cell and '#' is none. Other marks work too: the free one is the one
     whose count fits the pieces. A piece that is drawn with its letter is already placed.
     """
-    if board is None and _stdin_is_redirected():
-        click.echo("Note: stdin is not read; to tile a drawing from it, give - as BOARD.", err=True)
+    if board is None and _stdin_has_text():
+        raise click.UsageError(
+            "standard input holds text: give - as BOARD to tile it, or a size such as 6x10"
+        )
     with ProgressDisplay() as progress:
         tilings = tile(board, limit=limit, progress=progress, **puzzle)
         for note in tilings.notes:
@@ -84,12 +87,14 @@ def _text(counts: TilingCount, limit: int | None) -> str:
     return f"distinct: {counts.distinct}\ntotal: {counts.total}" + cut * (not counts.complete)
 
 
-def _stdin_is_redirected() -> bool:
+def _stdin_has_text() -> bool:
+    """A pipe that stays open and silent, as a script's may, has none."""
     try:
-        mode = os.fstat(sys.stdin.fileno()).st_mode
-    except (AttributeError, OSError):
+        if sys.stdin.isatty() or not select.select([sys.stdin], [], [], _STDIN_SECONDS)[0]:
+            return False
+        return bool(os.read(sys.stdin.fileno(), 1))
+    except (AttributeError, OSError, ValueError):
         return False
-    return stat.S_ISFIFO(mode) or stat.S_ISREG(mode)
 
 
 def _write_sheet(boards: Sequence[Iterator[Tiling]], path: Path) -> list[Iterator[Tiling]]:
@@ -99,7 +104,9 @@ def _write_sheet(boards: Sequence[Iterator[Tiling]], path: Path) -> list[Iterato
     for tilings in boards:
         first += (taken := list(islice(tilings, MAX_ON_SHEET + 1 - len(first))))
         again.append(chain(taken, tilings))
-    save_svg(contact_sheet(first[:MAX_ON_SHEET]), path)
     if len(first) > MAX_ON_SHEET:
-        click.echo(f"Note: the sheet holds only the first {MAX_ON_SHEET:,} tilings.", err=True)
+        raise InputError(
+            f"a sheet holds up to {MAX_ON_SHEET:,} tilings, and there are more; give a --limit"
+        )
+    save_svg(contact_sheet(first), path)
     return again

@@ -1,13 +1,11 @@
 """Reads drawn boards as grids of marks. The caller says what the marks mean."""
 
 from collections.abc import Callable, Sequence
-from contextlib import suppress
-from itertools import pairwise, takewhile
+from itertools import pairwise
 from math import gcd
 from typing import NamedTuple, TypeVar
 
-from pentodb.drawings.blocks import Block, find_blocks
-from pentodb.drawings.cells import Line, Mark, find_marks
+from pentodb.drawings.marks import Drawing, Mark, find_marks
 from pentodb.errors import InputError
 from pentodb.game.pieces import Point
 
@@ -19,70 +17,95 @@ Board = TypeVar("Board")
 
 class Grid(NamedTuple):
     marks: dict[Point, Mark]  # (0, 0) is the top left corner
-    notes: list[str]  # how it was read, if there was a doubt
-    title: str = ""
+    title: str
+    is_spaced: bool
 
 
-def read_grid(lines: Sequence[Line], title: str = "") -> Grid:
+def _grid_of(parts: Sequence[Drawing]) -> Grid:
     """Leaves out the margins, and blanks that part every column or every row evenly."""
-    marks, _ = find_marks(lines)
-    left, top = min(mark.x for mark in marks), marks[0].y
-    across, down = gcd(*(m.x - left for m in marks)) or 1, gcd(*(m.y - top for m in marks)) or 1
-    notes = _check_spacing(marks) if across == 1 else []
-    for blanks in ["columns"] * (across > 1) + ["lines"] * (down > 1):
-        notes.append(f"the drawing is read as spaced: the blank {blanks} are not gaps in the board")
-    return Grid({((m.x - left) // across, (m.y - top) // down): m for m in marks}, notes, title)
+    marks, in_fields = find_marks([row for part in parts for row in part.rows])
+    left, top = min(mark.x for mark in marks), marks[0].line
+    across = gcd(*(mark.x - left for mark in marks)) or 1
+    down = gcd(*(mark.line - top for mark in marks)) or 1
+    if across == 1 and not in_fields:
+        _check_spacing(marks)
+    title = (
+        " ".join(parts[0].titles[-1][1].split()).strip(" #/%;,:=*-[]") if parts[0].titles else ""
+    )
+    points = {((mark.x - left) // across, (mark.line - top) // down): mark for mark in marks}
+    return Grid(points, title, across * down > 1)
 
 
-def _check_spacing(marks: list[Mark]) -> list[str]:
-    """A spaced drawing with one mark out of line must not pass for a packed one. Returns notes."""
+def _check_spacing(marks: list[Mark]) -> None:
+    """A spaced drawing with one mark out of line must not pass for a packed one."""
     steps: dict[int, list[int]] = {}
     for before, mark in pairwise(marks):
         if before.line == mark.line:
             steps.setdefault(mark.line, []).append(mark.x - before.x)
     packed = [line for line, gaps in steps.items() if 1 in gaps]
     spaced = [line for line, gaps in steps.items() if gaps.count(2) >= 3 and 1 not in gaps]
+    advice = "line the columns up, or draw each gap with a mark, such as '#'"
+    if packed and spaced:
+        raise InputError(f"line {spaced[0]} looks spaced, but line {packed[0]} is packed; {advice}")
     if not packed and any(2 in gaps for gaps in steps.values()):
         odd = next(mark for mark in marks if (mark.x - marks[0].x) % 2)
         raise InputError(
             f"{odd}: the drawing looks spaced, but this mark is out of step with the one at "
-            f"{marks[0]}; line the columns up, or draw gaps as '#'"
+            f"{marks[0]}; {advice}"
         )
-    note = "line {} looks spaced but line {} is packed, so every space is read as a gap"
-    return [note.format(spaced[0], packed[0])] if packed and spaced else []
 
 
-def split_boards(lines: Sequence[Line], accept: Callable[[Grid], Board]) -> list[Board]:
-    """A blank line may end a board, or be a gap in one. It ends the first grid that is accepted.
+def split_boards(
+    drawings: Sequence[Drawing], accept: Callable[[Grid], Board], any_size: bool
+) -> list[Board]:
+    """A title starts a board. A blank line ends one that `accept` takes, else it is a gap.
 
-    `accept` refuses a grid with an InputError.
+    `accept` refuses a grid with an InputError. If it takes `any_size`, both readings may fit.
     """
+    if not drawings:
+        raise InputError("the drawing is empty, or has only text")
+    if len(drawings) > MAX_BOARDS:
+        raise InputError(f"there are {len(drawings)} drawings; the limit is {MAX_BOARDS}")
 
-    def joined(blocks: list[Block]) -> Board:
-        rows = dict(row for block in blocks for row in block.rows)
-        text = {number for block in blocks for number, _ in block.labels} - rows.keys()
-        kept = [(n, rows.get(n, "")) for n in range(min(rows), max(rows) + 1) if n not in text]
-        return accept(read_grid(kept, blocks[0].title))
-
-    blocks = rest = find_blocks(lines) or [Block(list(lines))]
-    if len(blocks) > MAX_BOARDS:
-        raise InputError(f"there are {len(blocks)} drawings; the limit is {MAX_BOARDS}")
-    if all(len(block.rows) == 1 and not block.labels for block in blocks[1:]):
-        with suppress(InputError):
-            return [joined(blocks)]  # one board, with a blank line after each row
-    boards: list[Board] = []
-    faults: list[InputError] = []  # of the next board, with one part, two parts and so on
-    while rest and len(faults) <= len([*takewhile(lambda b: not b.labels, rest[1:MAX_PARTS])]):
+    def attempt(parts: Sequence[Drawing]) -> Board | InputError:
         try:
-            boards.append(joined(rest[: len(faults) + 1]))
-            rest, faults = rest[len(faults) + 1 :], []
+            return accept(_grid_of(parts))
         except InputError as error:
-            faults.append(error)
-    try:
-        return [joined(blocks)] if rest else boards
-    except InputError as error:
-        title = f" ({rest[0].title[:40]!r})" * bool(rest[0].title)
-        fault = f"in the one at line {rest[0].rows[0][0]}{title}, {faults[0]}"
-        if not (boards or any(block.labels for block in blocks[1:])):
-            fault = f"as one board, {error}. As {len(blocks)} boards, {fault}"
-        raise InputError(fault if len(blocks) > 1 else str(error)) from None
+            return error
+
+    boards: list[Board] = []
+    starts = [n for n, drawing in enumerate(drawings) if drawing.titles or not n]
+    for start, end in pairwise([*starts, len(drawings)]):
+        parts = drawings[start:end]
+        several, rest = _each_that_fits(parts, attempt)
+        if rest or (any_size and len(several) > 1):
+            whole = attempt(parts)
+            if not isinstance(whole, InputError):
+                if not rest:
+                    raise InputError(
+                        f"line {parts[0].rows[0][0]}: the parts may be one board or several; "
+                        "give each board a title, or draw the gap as a row of '#'"
+                    )
+                several = [whole]
+            elif rest:
+                fault = f"in the one at line {rest[0].rows[0][0]}, {attempt(rest[:1])}"
+                if len(parts) > 1 and not several:
+                    fault = f"as one board, {whole}. As {len(parts)} boards, {fault}"
+                raise InputError(fault) if len(drawings) > 1 else whole
+        boards += several
+    return boards
+
+
+def _each_that_fits(
+    parts: Sequence[Drawing], attempt: Callable[[Sequence[Drawing]], Board | InputError]
+) -> tuple[list[Board], Sequence[Drawing]]:
+    """Boards that each end as soon as they fit, and the parts that are left over."""
+    boards: list[Board] = []
+    count = 1
+    while count <= min(len(parts), MAX_PARTS):
+        if isinstance(board := attempt(parts[:count]), InputError):
+            count += 1
+        else:
+            boards.append(board)
+            parts, count = parts[count:], 1
+    return boards, parts

@@ -58,7 +58,7 @@ def read_moves(
     moves = [*played]
     holes = rules.holes
     game, in_order = _written_game(text, rules.width, rules.height, rules.pieces, holes, len(moves))
-    if rules.hands and not in_order:
+    if rules.hands and not in_order and game and game[0].drawn:
         game = _in_turns(game, rules.hands[len(moves) % 2])
     for written in game:
         try:
@@ -101,7 +101,7 @@ def _written_game(
     if len(text) > MAX_TEXT:
         raise InputError(f"the position has {len(text)} characters; the limit is {MAX_TEXT}")
     board = BoardReader(width, height, pieces, holes)
-    opening, game = unwrap(text)
+    opening, game, in_order = unwrap(text)
     drawn, typed = board.read([board.without_comment(line) for line in game.split("\n")])
     if opening:
         moves = typed_moves(opening, pieces, played)
@@ -116,7 +116,7 @@ def _written_game(
     shown = None if drawn is None else sorted(map(sorted, drawn.values()))
     if shown not in (None, sorted(sorted(move.cells) for move in moves)):
         raise InputError("the drawn board does not show the moves beside it; give one or the other")
-    return moves, True
+    return moves, in_order
 
 
 def _in_turns(drawn: list[Written], hand: Collection[str]) -> list[Written]:

@@ -53,17 +53,19 @@ def without_asides(text: str) -> str:
     return re.sub(_ASIDE, "", text)
 
 
-def unwrap(text: str) -> tuple[str, str]:
-    """The opening that a PGN game starts from, and the game's own text.
+def unwrap(text: str) -> tuple[str, str, bool]:
+    """The opening that a PGN game starts from, the game's own text, and whether it is in order.
 
     A # stays, because in a drawn board it is a hole and starts no comment.
     """
     openings: list[str] = []
+    addresses: list[str] = []
 
     def content(found: re.Match[str]) -> str:
         if found["tag"] == "FEN":
             openings.append(START if found["value"] == "startpos" else found["value"])
         if found["address"]:
+            addresses.append(found["address"])
             return _position_at(found["address"], bool(found["more"]))
         return found["comment"] or " "
 
@@ -78,7 +80,7 @@ def unwrap(text: str) -> tuple[str, str]:
         text = re.sub(_REVIEWED_LIST, " ", text)
     if len(openings) > 1:
         raise InputError(f"the text holds {len(openings)} games; give one")
-    return "".join(openings), text
+    return "".join(openings), text, not any("order=unknown" in each for each in addresses)
 
 
 def _position_at(address: str, is_followed: bool) -> str:

@@ -31,7 +31,7 @@ _MARGIN = 0.7
 _CAPTION = 0.7
 _LEAST_WIDTH = 7  # a caption must fit above a narrow board
 _PIXELS = 40
-_GOLDEN_TURN = 0.382
+_GOLDEN_STEP = 0.382
 _PANELS_ACROSS = 3
 _INK, _PAPER, _SQUARE = "#23262d", "#fbfaf7", "#e9e6df"
 
@@ -55,7 +55,7 @@ def color_of(pieces: Sequence[Piece], name: str) -> str:
 
 
 def nth_color(number: int) -> str:
-    light = colorsys.hls_to_rgb(number * _GOLDEN_TURN % 1, (0.66, 0.78)[number % 2], 0.6)
+    light = colorsys.hls_to_rgb(number * _GOLDEN_STEP % 1, (0.66, 0.78)[number % 2], 0.6)
     return "#" + bytes(round(255 * part) for part in light).hex()
 
 
@@ -110,12 +110,12 @@ def outline(points: Sequence[Point]) -> str:
         while (edge := _edge_after(loop[-1], border)) != loop[0]:
             loop.append(edge)
         border -= set(loop)
-        turns = []
+        bends = []
         for (before, _), ((x, y), after) in zip(loop[-1:] + loop[:-1], loop, strict=True):
             dx, dy = after[0] - before[0], after[1] - before[1]
             if dx and dy:
-                turns.append(f"{x - dy * _INSET:g} {y + dx * _INSET:g}")
-        path += f"M{'L'.join(turns)}Z"
+                bends.append(f"{x - dy * _INSET:g} {y + dx * _INSET:g}")
+        path += f"M{'L'.join(bends)}Z"
     return path
 
 

@@ -219,8 +219,8 @@ def _expand(lookups: Any, state: Any, level: Any) -> None:
 
 
 @inlined
-def _image(turn: Any, slots: Any, placement: Any) -> Any:
-    return turn[placement & _SLOT] + turn[slots + (placement >> SLOT_BITS)]
+def _image(symmetry: Any, slots: Any, placement: Any) -> Any:
+    return symmetry[placement & _SLOT] + symmetry[slots + (placement >> SLOT_BITS)]
 
 
 @inlined
@@ -231,8 +231,8 @@ def _equal_images(lookups: Any, state: Any, path: Any, pieces: Any, ranks: Any) 
     """
     equal, slots, fixing = 1, len(lookups.slots), state.fixing
     while fixing:
-        turn = row_of(state.turns, _lowest(fixing))
-        back = row_of(state.turns, turn[state.turns.shape[1] - 1])
+        symmetry = row_of(state.symmetries, _lowest(fixing))
+        back = row_of(state.symmetries, symmetry[state.symmetries.shape[1] - 1])
         fixing = without_lowest(fixing)
         shared = 0  # how many of the first placements are the image's too
         while shared < pieces:
@@ -245,7 +245,7 @@ def _equal_images(lookups: Any, state: Any, path: Any, pieces: Any, ranks: Any) 
             continue
         earlier = 0
         for rank in range(pieces):
-            earlier += _image(turn, slots, path[rank]) < path[shared]
+            earlier += _image(symmetry, slots, path[rank]) < path[shared]
         if earlier > shared:
             return 0
     return equal

@@ -3,15 +3,13 @@
 import os
 import re
 from collections.abc import Sequence
-from contextlib import suppress
 from dataclasses import replace
 from functools import partial
 from itertools import product
 from typing import NamedTuple
 
-from pentodb.drawings.blocks import find_blocks
-from pentodb.drawings.cells import MAX_SIDE, Line, halved, lines_of, opened
-from pentodb.drawings.grids import Grid, read_grid, split_boards
+from pentodb.drawings.grids import Grid, split_boards
+from pentodb.drawings.marks import MAX_SIDE, find_drawings, opened
 from pentodb.errors import InputError
 from pentodb.files import AnyPath
 from pentodb.game.board import cell_name
@@ -40,17 +38,22 @@ class Request(NamedTuple):
     free: str = ""
     leave_out: bool = False
 
+    @property
+    def fits_many_sizes(self) -> bool:
+        return self.spare or self.leave_out
+
 
 def read_boards(board: AnyPath, request: Request) -> list[Puzzle]:
     if isinstance(board, str) and (size := _SIZE.fullmatch(board)):
         return [_rectangle(int(size[1]), int(size[2]) if size[2] else None, request)]
+    accept = partial(_drawn_board, request)
     if isinstance(board, str) and ("\n" in board or "\r" in board):
-        return _drawn_boards(lines_of(board, MAX_CHARACTERS), request)
+        return split_boards(find_drawings(board, MAX_CHARACTERS), accept, request.fits_many_sizes)
     name = os.fspath(board)
     if board != STDIN and not os.path.exists(name):
         raise InputError(f"{name!r} is neither a size, such as 6x10, nor a file")
-    with opened(name, MAX_CHARACTERS) as lines:
-        return _drawn_boards(lines, request)
+    with opened(name, MAX_CHARACTERS) as drawings:
+        return split_boards(drawings, accept, request.fits_many_sizes)
 
 
 def _rectangle(width: int, height: int | None, request: Request) -> Puzzle:
@@ -72,20 +75,7 @@ def _check_size(width: int, height: int) -> None:
         raise InputError(f"the board is {width}x{height}; the limit is {MAX_SIDE} cells a side")
 
 
-def _drawn_boards(lines: list[Line], request: Request) -> list[Puzzle]:
-    """The whole text is one board if the usual meanings of its marks make it one."""
-    if not any(text.strip() for _, text in lines):
-        raise InputError("the drawing is empty")
-    if not request.free:
-        with suppress(InputError):
-            grid = read_grid(lines)
-            if request.leave_out and len(find_blocks(lines)) > 1:
-                grid.notes.append("the parts are read as one board; for several, title each")
-            return [_drawn_board(request, grid, may_guess=False)]
-    return split_boards(lines, partial(_drawn_board, request))
-
-
-def _drawn_board(request: Request, grid: Grid, may_guess: bool = True) -> Puzzle:
+def _drawn_board(request: Request, grid: Grid) -> Puzzle:
     width, height = (max(axis) + 1 for axis in zip(*grid.marks, strict=True))
     _check_size(width, height)
     cells: dict[str, list[Point]] = {}
@@ -93,7 +83,8 @@ def _drawn_board(request: Request, grid: Grid, may_guess: bool = True) -> Puzzle
         cells.setdefault(mark.text, []).append(point)
     free = frozenset(point for mark in request.free for point in cells.pop(mark, ()))
     placed, faults = take_drawn_pieces(grid, cells, request.kinds)
-    board = Puzzle(width, height, free, (), tuple(placed), tuple(grid.notes), grid.title)
+    notes = ("the drawing is read as spaced: its even blanks are not gaps",) * grid.is_spaced
+    board = Puzzle(width, height, free, (), tuple(placed), notes, grid.title)
     if request.free:
         if not (free or placed):
             raise InputError(f"--free names {request.free!r}, which the drawing does not have")
@@ -103,57 +94,48 @@ def _drawn_board(request: Request, grid: Grid, may_guess: bool = True) -> Puzzle
         for text in sorted(cells, key=lambda text: (len(cells[text]), text not in faults))
         if text not in _USUAL_MARKS
     ]
-    may_guess = may_guess and 0 < len(cells) <= 2
-    if unusual and not may_guess:
-        marks = " ".join(cells)[:40]
-        raise InputError(f"{unusual[0]}; the marks are {marks}, and {_NAME_THE_MARK}")
-    return _with_free_mark(board, cells, unusual, may_guess, request)
+    if unusual and len(cells) > 2:
+        raise InputError(
+            f"{unusual[0]}; the marks are {' '.join(cells)[:40]}, and {_NAME_THE_MARK}"
+        )
+    return _with_free_mark(board, cells, unusual, request)
 
 
 def _with_free_mark(
-    board: Puzzle, cells: dict[str, list[Point]], unusual: list[str], may_guess: bool, ask: Request
+    board: Puzzle, cells: dict[str, list[Point]], unusual: list[str], request: Request
 ) -> Puzzle:
-    """The free mark is '.', or '#' if it is alone. Failing that, it is the one whose count fits."""
+    """The free mark is '.' if that fits. Else it is the only one whose count fits the pieces."""
     fitting, errors = {}, {}
-    for mark in {FREE, *cells}:
+    for mark in dict.fromkeys([*cells, *FREE * (not unusual)]):
         try:
-            fitting[mark] = _completed(replace(board, free=frozenset(cells.get(mark, ()))), ask)
+            free = frozenset(cells.get(mark, ()))
+            fitting[mark] = _completed(replace(board, free=free), request)
         except InputError as error:
             errors[mark] = str(error)
-    kinds = still_to_place(ask.kinds, board.placed)
+    kinds = still_to_place(request.kinds, board.placed)
     area = area_of(kinds)
-    if area and list(cells) == [NO_CELL] and NO_CELL in fitting:
-        note = "'#' is read as a free cell, since the drawing has no '.'"
-        return _noted(fitting[NO_CELL], note * bool(board.placed))
-    if FREE in fitting and not unusual:
-        note = "'.' is read as a free cell and '#' as none; the reverse would fit too (--free '#')"
-        return _noted(fitting[FREE], note * (area > 0 and NO_CELL in fitting and not ask.leave_out))
-    if not may_guess:
-        raise InputError(errors[FREE])
-    first, *others = sorted(cells, key=lambda m: (m in errors, abs(len(cells[m]) - area)))
-    if first in fitting and fitting.keys().isdisjoint(others):
-        note = "".join(f"{first!r} is read as a free cell and {m!r} as none" for m in others)
-        return _noted(fitting[first], note)
-    halves = {mark: halved(points) for mark, points in cells.items() if not mark.isascii()}
-    if first in errors and all(map(halves.get, cells)) and not board.placed:
-        narrow = replace(board, width=board.width // 2)
-        with suppress(InputError):
-            puzzle = _with_free_mark(narrow, halves, unusual, True, ask)
-            return _noted(puzzle, "two characters side by side are read as one cell")
-    if first in fitting:
-        fault = "both {!r} and {!r} would fit the pieces".format(*cells)
-    elif others and not (ask.start or ask.holes):
+    if not unusual and (FREE in cells or not area or not 0 < len(cells) <= 2):
+        if FREE in fitting:
+            return fitting[FREE]
+        if request.fits_many_sizes or not 0 < len(cells) <= 2:
+            raise InputError(errors[FREE])
+    if len(fitting) > 1:
+        first, second, *_ = fitting
+        raise InputError(f"both {first!r} and {second!r} would fit the pieces; {_NAME_THE_MARK}")
+    for mark, puzzle in fitting.items():
+        if mark not in cells or (len(cells) == 1 and not board.placed):
+            return puzzle
+        if len(cells) == 1 or not puzzle.leaves_out:  # else any small count would have fitted
+            return replace(puzzle, notes=(*puzzle.notes, f"{mark!r} is read as a free cell"))
+    if len(cells) > 1 and (fitting or not (request.start or request.holes)):
         counts = " and ".join(f"{len(points)} of {mark!r}" for mark, points in cells.items())
         fault = f"the board has {counts}, but {_cover(kinds)}"
     else:
-        fault = f"with {first!r} as a free cell, " * bool(others) + errors[first]
+        nearest = min(cells, key=lambda mark: abs(len(cells[mark]) - area))
+        fault = f"with {nearest!r} as a free cell, " * (len(cells) > 1) + errors[nearest]
     # Beside dots or pieces, an unusual mark was probably meant as a piece.
     causes = unusual * (FREE in cells or bool(board.placed))
-    raise InputError("; ".join([*causes, fault, *[_NAME_THE_MARK] * len(others)]))
-
-
-def _noted(puzzle: Puzzle, note: str) -> Puzzle:
-    return replace(puzzle, notes=(*puzzle.notes, note)) if note else puzzle
+    raise InputError("; ".join([*causes, fault, *[_NAME_THE_MARK] * (len(cells) > 1)]))
 
 
 def _completed(board: Puzzle, request: Request) -> Puzzle:
@@ -178,7 +160,7 @@ def _completed(board: Puzzle, request: Request) -> Puzzle:
     if extra and not (request.spare if extra > 0 else request.leave_out and (free or placed)):
         has = f"the board has {len(free)} free cells{' besides its holes' * bool(request.holes)}"
         hint = "--spare allows uncovered cells" if extra > 0 else "--leave-out allows unused pieces"
-        advice = [hint] * (bool(free) and not (request.spare or request.leave_out))
+        advice = [hint] * (bool(free) and not request.fits_many_sizes)
         raise InputError("; ".join([f"{has}, but {_cover(kinds)}", *board.notes, *advice]))
     if len(free) > MAX_FREE_CELLS:
         raise InputError(f"the board has {len(free)} free cells; the limit is {MAX_FREE_CELLS}")

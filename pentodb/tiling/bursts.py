@@ -48,8 +48,8 @@ class Search:
         self._found, self._tally = zeros(4 * batch, self._levels), zeros(3)
         self._room = Packed(Room(self._found, zeros(2, self._levels), zeros(scan.end + 1)))
         walls = as_words([(1 << scan.end) - 1 - branch.free], scan.end // 64 + scan.words + 2)
-        turns = scan.turns if branch.fixing else zeros(1, 1)
-        state = State(walls, self._nodes, self._spans, self._tally, branch.fixing, turns)
+        symmetries = scan.symmetry_table if branch.fixing else zeros(1, 1)
+        state = State(walls, self._nodes, self._spans, self._tally, branch.fixing, symmetries)
         self._state = Packed(state)
 
     @classmethod

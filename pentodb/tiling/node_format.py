@@ -43,8 +43,8 @@ class State(NamedTuple):
     tally: Column
     fixing: int  # a bit for each symmetry, but the identity, that maps this search onto itself
     # A row for each symmetry: a number for each slot, one for each cell, and the inverse's row.
-    # To turn a placement, add the numbers for its slot and its first cell.
-    turns: Matrix
+    # For the image of a placement, add the numbers for its slot and its first cell.
+    symmetries: Matrix
 
 
 class Room(NamedTuple):

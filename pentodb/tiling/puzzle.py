@@ -16,8 +16,8 @@ class Spot(NamedTuple):
     kind: int
 
 
-class Turn(NamedTuple):
-    """One of the eight turns and flips of the plane."""
+class Transform(NamedTuple):
+    """One of the eight rotations and flips of the plane."""
 
     swap: bool
     sign_x: int
@@ -29,11 +29,11 @@ class Turn(NamedTuple):
 
 
 @lru_cache(maxsize=4096)
-def turned(shape: Shape, turn: Turn) -> Shape:
-    return normalize(map(turn.point, shape))
+def transformed(shape: Shape, transform: Transform) -> Shape:
+    return normalize(map(transform.point, shape))
 
 
-class Symmetry(NamedTuple):
+class PuzzleSymmetry(NamedTuple):
     points: dict[Point, Point]  # where each cell goes, free or covered
     kinds: dict[int, int]  # what each kind still to place becomes: itself, or its mirror image
 
@@ -65,8 +65,8 @@ class Puzzle:
         return area_of(self.kinds) > len(self.free)
 
     @cached_property
-    def symmetries(self) -> list[Symmetry]:
-        """The turns and flips that map the board, the placed pieces and the rest onto themselves.
+    def symmetries(self) -> list[PuzzleSymmetry]:
+        """The transforms that map the board, the placed pieces and the rest onto themselves.
 
         The identity is first.
         """
@@ -74,33 +74,34 @@ class Puzzle:
         placed = {frozenset(spot.points) for spot in self.placed}
         xs, ys = zip(*shown, strict=True)
         left, right, top, bottom = min(xs), max(xs), min(ys), max(ys)
-        found: list[Symmetry] = []
-        for turn in (Turn(*each) for each in product((False, True), (1, -1), (1, -1))):
-            if turn.swap and right - left != bottom - top:
+        found: list[PuzzleSymmetry] = []
+        for transform in (Transform(*each) for each in product((False, True), (1, -1), (1, -1))):
+            if transform.swap and right - left != bottom - top:
                 continue
-            x0, y0 = map(min, turn.point((left, top)), turn.point((right, bottom)))
-            moved = [(x - x0 + left, y - y0 + top) for x, y in map(turn.point, shown)]
+            x0, y0 = map(min, transform.point((left, top)), transform.point((right, bottom)))
+            moved = [(x - x0 + left, y - y0 + top) for x, y in map(transform.point, shown)]
             image = dict(zip(shown, moved, strict=True))
             if (
                 {image[point] for point in self.free} == self.free
                 and {frozenset(map(image.get, points)) for points in placed} == placed
-                and (kinds := self._kinds_after(turn)) is not None
+                and (kinds := self._kinds_after(transform)) is not None
                 and not any(all(image[p] == old.points[p] for p in self.free) for old in found)
             ):
-                found.append(Symmetry(image, kinds))
+                found.append(PuzzleSymmetry(image, kinds))
         return found
 
-    def inverse(self, symmetry: Symmetry) -> int:
+    def inverse(self, symmetry: PuzzleSymmetry) -> int:
         """The number of the symmetry that undoes it."""
         pairs = [(point, symmetry.points[point]) for point in self.free]
         undoes = (all(back.points[to] == at for at, to in pairs) for back in self.symmetries)
         return list(undoes).index(True)
 
-    def _kinds_after(self, turn: Turn) -> dict[int, int] | None:
+    def _kinds_after(self, transform: Transform) -> dict[int, int] | None:
         left = {number: kind for number, kind in enumerate(self.kinds) if kind.copies}
         owners = {(s, kind.copies): number for number, kind in left.items() for s in kind.shapes}
         keys = {
-            number: (turned(kind.shapes[0], turn), kind.copies) for number, kind in left.items()
+            number: (transformed(kind.shapes[0], transform), kind.copies)
+            for number, kind in left.items()
         }
         if owners.keys() >= set(keys.values()):
             return {number: owners[key] for number, key in keys.items()}

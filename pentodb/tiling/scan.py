@@ -13,7 +13,7 @@ from pentodb.game.pieces import Point, Shape
 from pentodb.native.arguments import Packed
 from pentodb.tiling.kinds import Kind
 from pentodb.tiling.node_format import LEAST_PROBES, SLOT_BITS, Lookups
-from pentodb.tiling.puzzle import Puzzle, Spot, Turn, turned
+from pentodb.tiling.puzzle import Puzzle, Spot, Transform, transformed
 
 _SPARE = -1  # the kind of a slot that is no piece: it skips a cell, or follows a full board
 _FEW_PIECES = 12
@@ -40,9 +40,11 @@ def zeros(*shape: int) -> memoryview:
 
 
 @lru_cache(maxsize=512)
-def _slots(kind: int, shapes: tuple[Shape, ...], turn: Turn, stride: int, board: int) -> list[Slot]:
+def _slots(
+    kind: int, shapes: tuple[Shape, ...], transform: Transform, stride: int, board: int
+) -> list[Slot]:
     slots = []
-    for shape in sorted(turned(each, turn) for each in shapes):
+    for shape in sorted(transformed(each, transform) for each in shapes):
         if all(y < stride - 1 for _, y in shape):
             offsets = tuple(x * stride + y - shape[0][1] for x, y in shape)
             cells, starts = 0, board
@@ -68,16 +70,16 @@ def both_scans(puzzle: Puzzle, copies: Sequence[int]) -> tuple["Scan", "Scan"]:
         sum(length**2 for length in Counter(axis).values())
         for axis in zip(*puzzle.free, strict=True)
     )
-    first, second = (Scan(puzzle, Turn(by_x > by_y, sign, sign), copies) for sign in (1, -1))
+    first, second = (Scan(puzzle, Transform(by_x > by_y, sign, sign), copies) for sign in (1, -1))
     return first, second
 
 
 class Scan:
-    """Numbers the cells in sorted order after `turn`. `copies` are those to place, by kind."""
+    """Numbers the cells in sorted order after `transform`. `copies` are those to place, by kind."""
 
-    def __init__(self, puzzle: Puzzle, turn: Turn, copies: Sequence[int]) -> None:
-        self._puzzle, self._turn, self.copies = puzzle, turn, copies
-        moved = {point: turn.point(point) for point in puzzle.free}
+    def __init__(self, puzzle: Puzzle, transform: Transform, copies: Sequence[int]) -> None:
+        self._puzzle, self._transform, self.copies = puzzle, transform, copies
+        moved = {point: transform.point(point) for point in puzzle.free}
         lines, across = zip(*moved.values(), strict=True)
         left, top = min(lines), min(across)
         self.stride = max(across) - top + 2
@@ -91,7 +93,9 @@ class Scan:
 
     def slots_of(self, kind: int) -> list[Slot]:
         """The slots of that kind that fit somewhere on the board."""
-        return _slots(kind, self._puzzle.kinds[kind].shapes, self._turn, self.stride, self.board)
+        return _slots(
+            kind, self._puzzle.kinds[kind].shapes, self._transform, self.stride, self.board
+        )
 
     def spot_at(self, cell: int, slot: Slot) -> Spot:
         return Spot(tuple(sorted(self._points[cell + step] for step in slot.offsets)), slot.kind)
@@ -198,21 +202,21 @@ class Scan:
             yield from fits
 
     @cached_property
-    def turns(self) -> memoryview:
-        """The array `State.turns`."""
+    def symmetry_table(self) -> memoryview:
+        """The array `State.symmetries`."""
         symmetries, count = self._puzzle.symmetries, len(self.slots)
         numbered = {slot.offsets: n for n, slot in enumerate(self.slots) if slot.kind != _SPARE}
         length = count + self.end + 2
-        turns = zeros(len(symmetries), length)
+        table = zeros(len(symmetries), length)
         for row, symmetry in enumerate(symmetries[1:], 1):
             image = {n: self.numbers[symmetry.points[point]] for point, n in self.numbers.items()}
-            turns[row, length - 1] = self._puzzle.inverse(symmetry)
-            turns[row, count - 1] = count - 1  # overwritten below if the last slot is a piece
+            table[row, length - 1] = self._puzzle.inverse(symmetry)
+            table[row, count - 1] = count - 1  # overwritten below if the last slot is a piece
             for cell, moved in (*image.items(), (self.end, self.end)):
-                turns[row, count + cell] = moved << SLOT_BITS
+                table[row, count + cell] = moved << SLOT_BITS
             for offsets, number in numbered.items():
                 cell = next(each_bit(self.slots[number].starts))
                 cells = sorted(image[cell + offset] for offset in offsets)
                 slot = numbered[tuple(each - cells[0] for each in cells)]
-                turns[row, number] = (cells[0] - image[cell] << SLOT_BITS) + slot
-        return turns
+                table[row, number] = (cells[0] - image[cell] << SLOT_BITS) + slot
+        return table

@@ -54,7 +54,8 @@ class TilingCount(Result):
 class Tilings(Iterator[Tiling]):
     """The lazy iterator that `tile` returns. It runs through a file's boards in turn.
 
-    `notes` say how a doubtful drawing was read, and `title` is the line above a board.
+    `notes` say which mark was free and whether the drawing was spaced.
+    `title` is the line above a board.
     """
 
     def __init__(self, boards: Sequence[tuple[Puzzle, Stream]]) -> None:

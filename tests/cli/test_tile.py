@@ -66,12 +66,23 @@ def test_from_a_position():
 
 
 @pytest.mark.parametrize("words", [(), ("--count",)])
-def test_a_full_sheet_changes_nothing_that_is_printed(words, tmp_path, monkeypatch):
+def test_a_sheet_holds_every_tiling_or_is_refused(words, tmp_path, monkeypatch):
     monkeypatch.setattr(tile_command, "MAX_ON_SHEET", 5)
-    result = run("4", "--svg", tmp_path / "sheet.svg", *words)
-    assert result.stdout == run("4", *words).stdout
-    assert "only the first 5" in result.stderr
-    assert len(ElementTree.parse(tmp_path / "sheet.svg").findall("{*}g")) == 5
+    sheet = tmp_path / "sheet.svg"
+    refused = run("4", "--svg", sheet, *words)
+    assert (refused.exit_code, refused.stdout) == (2, "") and "give a --limit" in refused.stderr
+    assert not sheet.exists()
+    limited = "4", "--limit", 5, *words
+    assert run(*limited, "--svg", sheet).stdout == run(*limited).stdout
+    assert len(ElementTree.parse(sheet).findall("{*}g")) == 5
+
+
+@pytest.mark.skipif(sys.platform == "win32", reason="cannot wait for a pipe")
+@pytest.mark.parametrize(("text", "exit_code"), [(".....\n", 2), ("", 0)])
+def test_a_piped_drawing_is_not_passed_over_for_the_default_board(text, exit_code):
+    command = [sys.executable, "-m", "pentodb", "tile", "--limit", "1"]
+    result = subprocess.run(command, input=text, capture_output=True, text=True)
+    assert result.returncode == exit_code and ("give - as BOARD" in result.stderr) == bool(text)
 
 
 def test_bad_input_exits_with_2(tmp_path):

@@ -45,9 +45,9 @@ def test_packed_drawings(text):
 @pytest.mark.parametrize(
     ("text", "note"),
     [
-        (" L   . . .\n L . . . .\n L . . . .\n L L . .\n     . .\n", "blank columns"),
-        ("\n".join("  ".join(row) for row in BOARD), "blank columns"),
-        ("\n\n".join(BOARD), "blank lines"),
+        (" L   . . .\n L . . . .\n L . . . .\n L L . .\n     . .\n", "read as spaced"),
+        ("\n".join("  ".join(row) for row in BOARD), "read as spaced"),
+        ("\n\n".join(BOARD), "read as spaced"),
         ("L ###\nL####\nL####\nLL##\n  ##\n", "'#' is read as a free cell"),
     ],
 )
@@ -70,14 +70,28 @@ def test_a_blank_line_between_parts_is_a_gap():
     assert read("...\n..\n\n.....\n", "IP").rows == ("...##", "..###", "#####", ".....")
 
 
-def test_says_when_dots_and_hashes_could_swap():
-    puzzle = read("...##\n..###\n", "P")
-    assert puzzle.rows == ("...##", "..###")
-    assert "the reverse would fit too" in puzzle.notes[0]
+def test_dots_are_free_even_if_the_hashes_would_fit_too():
+    assert read("...##\n..###\n", "P").rows == ("...##", "..###")
 
 
-def test_says_when_spaced_and_packed_lines_mix():
-    assert "line 2 looks spaced but line 1" in read(".....\n. . . . .\n", "IP").notes[0]
+@pytest.mark.parametrize(
+    ("text", "option", "cause"),
+    [
+        (".....\n.....\n\n.....\n", "leave_out", "one board or several"),
+        ("....\n" * 4 + "\n" + "....\n" * 4, "spare", "one board or several"),
+        ("######\n" + "......\n" * 3, "leave_out", "18 free cells"),
+        ("111111\n" * 3 + "000000\n", "leave_out", "18 of '1' and 6 of '0'.* --free"),
+        ("#####\nIIIII\n", "leave_out", "both '#' and '.' would fit"),
+    ],
+)
+def test_where_many_sizes_fit_a_count_settles_nothing(text, option, cause):
+    with pytest.raises(InputError, match=cause):
+        read_all(text, **{option: True})
+
+
+def test_titles_part_boards_of_any_size():
+    boards = read_all("One\n.....\n.....\n\nTwo\n.....\n", leave_out=True)
+    assert [len(board.rows) for board in boards] == [2, 1]
 
 
 def test_conways_letters():
@@ -109,9 +123,12 @@ def test_files(tmp_path):
         ("1110\n1111\n", "7 of '1' and 1 of '0', but the 3 pieces to place cover 15; --free"),
         ("1111100000\n" * 3, "both '1' and '0' would fit the pieces; --free"),
         ("11111\n10011\n11211\n", "line 3, column 3: unknown character '2'; .* 1 0 2, and --free"),
-        ("1,NaN,1\n1,1,1\n", "line 1: the field 'NaN' is not a single mark"),
-        ("+--+--+\n|  |  |\n+--+--+\n", "put a mark in each"),
-        ("one\n.....\n.....\n.....\n\ntwo\n....\n", r"line 7 \('two'\), the board has 4 free"),
+        ("1,NaN,1\n1,1,1\n", "line 1, column 2: the field 'NaN' is not a single mark"),
+        ("+--+--+\n|  |  |\n+--+--+\n", "not a single mark"),
+        (".....\n. . . . .\n", "line 2 looks spaced, but line 1 is packed"),
+        ("██████████\n" * 3, "30 free cells"),
+        ("[1, 1, 1, 1, 1]\n" * 3, "not a single mark"),
+        ("one\n.....\n.....\n.....\n\ntwo\n....\n", r"line 7, the board has 4 free"),
         (".....\n.....\n\n.....\n.....\n", "as one board, .* 20 free .* As 2 boards, .* 10 free"),
         ("..\n..\n\n" * 1001, "1001 drawings; the limit is 1000"),
         ("." * 257 + "\n", "limit"),
@@ -147,24 +164,16 @@ def redrawn(free, none, between="", row="{}", rows=NOTCHED):
         ),
         *(redrawn("1", none, between) for none in ("0", "") for between in ",;\t"),
         redrawn("1", "0", " "),
-        redrawn("1.000e+00", "0.000e+00", " "),
         redrawn("1.0", "", ","),
+        redrawn("1.000e+00", "0.000e+00", ","),
         redrawn("TRUE", "FALSE", "\t"),
         redrawn("＃", "\u3000"),
-        redrawn("1", "0", ", ", "  [{}],"),
-        "[\n" + redrawn("X", ".", row='  "{}",') + "]\n",
         redrawn('"x"', '""', ","),
-        redrawn("██", "  "),
-        redrawn("[]", "  "),
-        redrawn("⬜\ufe0f", "⬛\ufe0f"),
         "sep=;\nMy board;;;;;\n;;;;;\n" + redrawn("1", "", ";") + ";;;;;\n",
-        ",A,B,C,D,E,F\n1,,x,x,x,x,\n2,x,x,x,x,x,x\n3,x,x,,x,x,x\n",
-        "3 # . . . . #\n2 . . . . . .\n1 . . # . . .\n  a b c d e f\n",
-        "+------+\n" + redrawn("o", " ", row="|{}|") + "+------+\n",
-        "┌─┬─┐\n" + redrawn("x", " ", "│", "│{}│\n├─┼─┤"),
+        redrawn("x", " ", "|", "|{}|"),
         "```\n" + redrawn(".", "#") + "```\n",
         "# a notched board\n#....#  // the top\n......\n..#...\n\nMade on 3 May\n",
-        "Notched\n=======\n\n" + redrawn("1", "0", row="{}\n"),
+        "Notched\n\n" + redrawn("1", "0", row="{}\n"),
     ],
     ids=lambda text: text[:12],
 )

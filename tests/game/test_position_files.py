@@ -28,6 +28,7 @@ def read(tmp_path, text):
 )
 def test_the_column_headed_position_is_read(tmp_path, text):
     assert read(tmp_path, text) == ["start", GAME]
+    assert list(map(str, read_games(tmp_path / "list", SQUARE))) == ["start", GAME]
 
 
 def test_blank_lines_inside_a_drawn_board_are_no_rows(tmp_path):

@@ -292,7 +292,8 @@ def test_only_a_review_needs_the_order_of_the_moves():
     with Pentodb(board="5x5") as pentodb:
         assert pentodb.solve(board).winner == "first"
         assert pentodb.review(draw(SQUARE.parse(LONG))).position == LONG
-    assert "needs the moves in order" in refusal("review", board, "--board", "5x5")
+    for text in (board, f"{PAGE}?position={GAME.replace(' ', '+')}&order=unknown"):
+        assert "needs the moves in order" in refusal("review", text, "--board", "5x5")
 
 
 def test_review_tells_a_game_with_slashes_from_a_file():

@@ -135,7 +135,6 @@ def test_a_staircase_leaves_out_one_pentomino():
     assert list(tile(str(tiling), leave_out=True))[0].grid == tiling.grid
     assert tile("4x4", leave_out=True).count() == TilingCount(0, 0, True)
     assert tile("6x6", pieces="2:Ix999", leave_out=True).count() == TilingCount(930, 6728, True)
-    assert "one board" in tile(".....\n\n.....\n", leave_out=True).notes[-1]
 
 
 @pytest.mark.parametrize(

@@ -18,11 +18,11 @@ COLORS = {
     "P": "#ee9fc4",
     "T": "#79cbbd",
     "U": "#ecd56e",
-    "V": "#97a5ee",
+    "V": "#70a556",
     "W": "#a6d284",
     "X": "#d9a0e0",
     "Y": "#cfae8b",
-    "Z": "#84d0e6",
+    "Z": "#cf7aa0",
 }
 
 # Lengths are in cells.

@@ -24,6 +24,8 @@ class Grid(NamedTuple):
 def _grid_of(parts: Sequence[Drawing]) -> Grid:
     """Leaves out the margins, and blanks that part every column or every row evenly."""
     marks, in_fields = find_marks([row for part in parts for row in part.rows])
+    if not marks:
+        raise InputError(f"line {parts[0].rows[0][0]}: put a mark in each box that is a cell")
     left, top = min(mark.x for mark in marks), marks[0].line
     across = gcd(*(mark.x - left for mark in marks)) or 1
     down = gcd(*(mark.line - top for mark in marks)) or 1

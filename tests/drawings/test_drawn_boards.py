@@ -111,6 +111,7 @@ def test_files(tmp_path):
     ("text", "message"),
     [
         (" \n\n", "empty"),
+        ("Box\n|\xa0|\xa0|\n", "line 2: put a mark in each box"),
         ("\n  ....\n  ..?.\n", r"line 3, column 5: unknown character '\?'"),
         ("..ı..\n", "line 1, column 3: unknown character"),
         (". . .\n. x x\n", "line 2, column 3: the piece X is drawn on 2 cells"),

@@ -132,12 +132,18 @@ def _moves(name: str, run: _Run, pieces: Sequence[Piece]) -> list[Written]:
 
 
 def _of_one_size(run: _Run, size: int) -> Iterator[_Run]:
-    """Cuts at the widest gaps first, so that a miscount stays in its own move."""
+    """Cuts at the gaps that stand only between moves.
+
+    If there are none, it cuts at the widest first, so that a miscount stays in its own move.
+    """
     if len(run) <= size:
         yield run
         return
-    widest = max(gap for gap, _ in run[1:])
-    parts = _cut(run, lambda gap: gap == widest)
+    between = {gap for gap, _ in run[size::size]}
+    within = {gap for index, (gap, _) in enumerate(run) if index % size}
+    if len(run) % size or between & within:
+        between = {max(between | within)}
+    parts = _cut(run, between.__contains__)
     if len(parts) == len(run):  # evenly spaced: a cell or two left over belong to the last move
         starts = range(0, len(run) - size // 2, size)
         yield from (run[start:end] for start, end in pairwise([*starts, len(run)]))

@@ -109,6 +109,8 @@ def test_a_tiling_is_a_position_and_tile_starts_from_any_game():
     [
         f"{N}+{LONG}",
         "d4 e4 f4 c5 d5 / a1 a2 a3 a4 a5",
+        "d4, e4, f4, c5, d5 a1, a2, a3, a4, a5",
+        "d4 e4 f4 c5 d5,a1 a2 a3 a4 a5",
         "| d4e4f4c5d5 | a1a2a3a4a5 |",
         f"# a game, see {PAGE}x?a=b\n1. {N}!! # 100% sound\n2. {LONG}?!",
         "s:d4e4f4c5d5 O a1 a2 a3 a4 a5",

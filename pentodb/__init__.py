@@ -3,9 +3,10 @@
 import os
 import sys
 from importlib import import_module
-from typing import TYPE_CHECKING, Any
 
 from pentodb.version import VERSION as __version__
+
+TYPE_CHECKING = False  # loading `typing` would delay the command's Ctrl-C handler
 
 # Loaded on first use, so that a lookup does not pay for Numba or the web server.
 _EXPORTS = {
@@ -83,7 +84,7 @@ if TYPE_CHECKING:
 else:
     __all__ = sorted([*_MODULE_OF, "ILLEGAL", "UNKNOWN"])
 
-    def __getattr__(name: str) -> Any:
+    def __getattr__(name: str) -> object:
         if name not in _MODULE_OF:
             raise AttributeError(f"module 'pentodb' has no attribute {name!r}")
         if sys.platform == "win32" or not hasattr(os, "register_at_fork"):

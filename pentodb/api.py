@@ -7,6 +7,8 @@ from __future__ import annotations
 
 import os
 from collections.abc import Callable, Iterable, Iterator
+from contextlib import closing
+from functools import partial
 from typing import TYPE_CHECKING
 
 from pentodb.errors import InputError
@@ -16,7 +18,7 @@ from pentodb.play.clock import Clock
 from pentodb.progress import Progress, stoppable
 from pentodb.rules import Position, Rules, each_of
 from pentodb.solve.answers import Answer
-from pentodb.solve.lookup import look_up
+from pentodb.solve.lookup import lacks_move, look_up
 from pentodb.stop import Stop
 from pentodb.store.store import Store
 from pentodb.whole_numbers import whole_number
@@ -24,7 +26,7 @@ from pentodb.whole_numbers import whole_number
 if TYPE_CHECKING:
     from pentodb.builder.run import BuildReport
     from pentodb.exchange.exporting import ExportReport
-    from pentodb.exchange.importing import ImportReport
+    from pentodb.exchange.importing import ImportReport, Intake
     from pentodb.game.arrays.batches import Batch
     from pentodb.play.analyze import Analysis
     from pentodb.play.review import Review
@@ -119,7 +121,7 @@ class Pentodb:
         """
         asked = self.rules.parse(position)
         answer = look_up(self._store, asked, moves=moves, line=length)
-        return self._solver(None).completed(answer) if move and answer.source == "table" else answer
+        return self._solver(None).completed(answer) if move and lacks_move(answer) else answer
 
     def query_many(
         self,
@@ -396,7 +398,8 @@ class Pentodb:
             raise InputError(
                 "--file checks an export alone, so it cannot go with --book or --repair"
             )
-        return verify_file(self._store, os.fspath(file), scope_for, self._workers, progress)
+        with closing(self._store.empty_like()) as empty:
+            return verify_file(empty, os.fspath(file), scope_for, self._workers, progress)
 
     def export_to(
         self,
@@ -418,14 +421,35 @@ class Pentodb:
             self._store, file, position, stoppable(self._progress, stop), book=book, ply=ply
         )
 
-    def import_from(self, file: AnyPath, *, stop: Stop | None = None) -> ImportReport:
-        """Adds the values of an export: all of them, or on any error none."""
-        from pentodb.exchange.importing import import_from
+    def import_from(
+        self, file: AnyPath, *more: AnyPath, trust: bool = False, stop: Stop | None = None
+    ) -> ImportReport:
+        """Proves what is new in some exports, and adds it: all of it, or on any error none.
 
-        return import_from(self._store, file, stoppable(self._progress, stop))
+        With `trust` it proves nothing, and marks the values. It still refuses a contradiction.
+        """
+        return self._take_in(
+            [file, *more], lambda intake, f: intake.read_file(f, trust), not trust, stop
+        )
 
     def merge(self, db: AnyPath, *more: AnyPath, stop: Stop | None = None) -> ImportReport:
-        """Adds the values of other databases: all of them, or on any error none."""
-        from pentodb.exchange.importing import merge
+        """Adds the values of other databases, unproved: all of them, or on any error none."""
+        return self._take_in([db, *more], lambda intake, f: intake.read_database(f), False, stop)
 
-        return merge(self._store, [db, *more], stoppable(self._progress, stop))
+    def _take_in(
+        self,
+        paths: list[AnyPath],
+        read: Callable[[Intake, AnyPath], None],
+        prove: bool,
+        stop: Stop | None,
+    ) -> ImportReport:
+        from pentodb.exchange.importing import Intake
+        from pentodb.verify.run import faults_of_input
+
+        progress = stoppable(self._progress, stop)
+        with Intake(self._store, progress) as intake:
+            for path in paths:
+                read(intake, path)
+            return intake.store(
+                partial(faults_of_input, prove=prove, workers=self._workers, progress=progress)
+            )

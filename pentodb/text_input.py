@@ -27,8 +27,8 @@ def at_line(file: str, number: int, problem: object) -> InputError:
 
 
 @contextmanager
-def _open_text(file: str) -> Iterator[TextIO]:
-    """A UTF-8 file, one compressed as its suffix says (.gz or .xz), or stdin."""
+def open_bytes(file: str) -> Iterator[Any]:
+    """A file, one compressed as its suffix says (.gz or .xz), or stdin."""
     import gzip
     import lzma
     import zlib
@@ -43,15 +43,23 @@ def _open_text(file: str) -> Iterator[TextIO]:
             # An earlier release wrote plain text under such a name, which must still be read.
             if file.lower().endswith(".xz") and raw.peek(1).startswith(_XZ_MAGIC):
                 raw = stack.enter_context(lzma.open(raw))
-            text = io.TextIOWrapper(raw, encoding="utf-8-sig")
-            stack.callback(text.detach)
-            yield text
-    except UnicodeDecodeError:
-        raise InputError(f"{name} is not UTF-8 text; save it as UTF-8") from None
+            yield raw
     except (EOFError, zlib.error, lzma.LZMAError) as error:
         raise InputError(f"{name} is cut off or damaged: {error}") from None
     except OSError as error:
         raise InputError(f"cannot read {name}: {error.strerror or error}") from None
+
+
+@contextmanager
+def _open_text(file: str) -> Iterator[TextIO]:
+    with open_bytes(file) as raw:
+        text = io.TextIOWrapper(raw, encoding="utf-8-sig")
+        try:
+            yield text
+        except UnicodeDecodeError:
+            raise InputError(f"{display_name(file)} is not UTF-8 text; save it as UTF-8") from None
+        finally:
+            text.detach()
 
 
 def read_text(file: str, most: int) -> str:

@@ -6,7 +6,11 @@ AS_ON_WINDOWS = "import sys, click; sys.platform = 'win32'; "
 
 
 def test_on_windows_the_command_and_the_library_say_to_use_wsl():
-    command = python("-c", f"{AS_ON_WINDOWS}import runpy; runpy.run_module('pentodb')", "--help")
+    command = python(
+        "-c",
+        f"{AS_ON_WINDOWS}import runpy; runpy.run_module('pentodb', run_name='__main__')",
+        "--help",
+    )
     assert command.returncode == 1
     assert command.stderr == "Error: pentodb runs on Linux and macOS; on Windows, use WSL\n"
     assert "use WSL" in python("-c", f"{AS_ON_WINDOWS}from pentodb import Rules").stderr

@@ -12,26 +12,25 @@ from pentodb.records.arrays import Records
 from pentodb.records.counting import count
 from pentodb.records.tally import Tally
 from pentodb.store.lmdb.folder import identity
-from pentodb.store.shipped.book import LAST_PLY, ROW_BYTES, Book
-from pentodb.store.shipped.book_arrays import book_rows
+from pentodb.store.shipped.book import FORMAT, LAST_PLY, ROW, Book, rows_of
 
 
 def write_book(path: Path, records: Records) -> Book:
     """Writes canonical records, one for each state, and reads the result back."""
     rules, records, tally = records.rules, records.copy(), Tally()
     records.nodes = 0
-    version = 2 if records.has_bounds.any() else 1
     count(tally, records)
     header = {
         **identity(rules),
-        "format": version,
+        "format": FORMAT,
         "digest": digest_of(rules, [records[records.ply <= LAST_PLY]]),
         "plies": tally.plies,
         "rebuild": f"pentodb build --ply {LAST_PLY} --board {rules} --no-book"
-        + f" && pentodb build --ply 1 --length --board {rules} --no-book" * (version > 1)
+        + f" && pentodb build --ply 1 --length --board {rules} --no-book"
+        * bool(records.has_bounds.any())
         + f" && python -m tools.make_book --board {rules} --fresh",
     }
-    rows = np.sort(book_rows(records, version).view(f"S{ROW_BYTES[version]}"))
+    rows = np.sort(rows_of(records).view(f"S{ROW.size}"))
     content = json.dumps(header, sort_keys=True).encode() + b"\n" + rows.tobytes()
     with replacing(path) as draft:
         draft.write_bytes(content + xxh3_128_digest(content))

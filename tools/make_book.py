@@ -32,7 +32,7 @@ def make_book(store: Store, path: Path) -> Book:
     if store.book:
         for part in parts:
             part.refuse_conflicts(store.book.find(part.states) or part, "the book")
-        parts.insert(0, store.book.arrays.records())
+        parts = [*store.book.records(), *parts]
     return write_book(path, distinct(Records.joined([*parts, lines]))[1])
 
 

@@ -10,7 +10,7 @@ from pentodb.store.shipped.book import Book, book_path
 
 def book_records(ply: int) -> list[Record]:
     book = Book(book_path(STANDARD), STANDARD)
-    return list(book.arrays.records(ply))
+    return list(book.records(ply)[0])
 
 
 def search(kernel: Kernel, state: int) -> Record:

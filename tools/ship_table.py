@@ -15,7 +15,7 @@ from pentodb.cli import options
 from pentodb.cli.progress import ProgressDisplay
 from pentodb.files import writing
 from pentodb.store.shipped.tables import part_path
-from pentodb.tables.file import write_table
+from pentodb.store.table_file import write_table
 from pentodb.tables.numbering import numbering
 from pentodb.tables.packing import Page
 from pentodb.tables.source import Tables

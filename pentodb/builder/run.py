@@ -46,8 +46,9 @@ class Run:
     ) -> None:
         self._store, self._order, self._runner, self._progress = store, order, runner, progress
         self.buffer = WriteBuffer(
-            store.without_tables() if order.length else store,
+            store,
             retrograde_to=store.rules.longest_game if order.retrograde else -1,
+            needs_moves=order.length,
         )
         self._bookmark = Bookmark(store, order)
         self._bookmark.table |= self._has_table(order.depth)

@@ -9,7 +9,7 @@ from pentodb.builder.order import Pass
 from pentodb.builder.report import Counts
 from pentodb.errors import ConflictError
 from pentodb.game.arrays.rules import Flags, Numbers
-from pentodb.records.arrays import LOST, OPEN, VALUES, WON, Records
+from pentodb.records.arrays import OPEN, VALUES, WON, Records
 from pentodb.records.record import Origin
 from pentodb.solve.buffer import WriteBuffer
 from pentodb.store.lmdb.tables import add_pages
@@ -49,11 +49,7 @@ class Sink:
         return found[~is_done], slots[~is_done]
 
     def _find(self, states: Numbers, slots: Numbers) -> Records:
-        found = self._store.find(states)
-        if self.length:  # a table's win has no move to begin from
-            rows = ~found.is_exact & ~found.has_move & (found.value != LOST)
-            found[rows] = Records.of(found.rules, states[rows])
-        return found
+        return self.buffer.find_stored(states)
 
     def enter(self, slots: Numbers, values: Numbers | int) -> Numbers:
         """Returns the slots that were open."""
@@ -115,7 +111,7 @@ class TableSink(Sink):
 
     def _find(self, states: Numbers, slots: Numbers) -> Records:
         if not (self._is_alone and len(slots)):
-            return self._store.find(states)
+            return self.buffer.find_stored(states)
         stored = self._stored(start := slots.min(), slots.max() + 1)  # by another build
         return Records.of(self._store.rules, states, stored[slots - start])
 

@@ -23,39 +23,31 @@ def export_command(
 ) -> None:
     """Write the database to FILE (- is stdout).
 
-    It is tab-separated text, unless the name ends in .csv, .npz (for NumPy) or .table (one ply, at
-    about a bit a position). .gz and .xz compress text.
+    The name gives the format: .tsv, .csv, .npz (for NumPy) or .table (one ply, at about a bit a
+    position). .gz and .xz compress.
     """
     if file == "-" and as_json:
         raise click.UsageError("--json cannot share stdout with the export; name a FILE")
     shares_stdout = is_stdout(file)
     with source.open() as pentodb:
         report = pentodb.export_to(file, proof=proof, book=book, ply=ply)
-        stats = None if report.positions or ply is not None else pentodb.stats()
-        unwritten_book = (
-            stats.book if stats and not any(t.source == "database" for t in stats.tables) else None
-        )
     if as_json:
         print_json(report.to_dict())
     elif not shares_stdout:
         click.echo(f"Wrote {plural(report.positions, 'position')} to {file}")
         click.echo(f"Digest: {report.digest}")
-    if unwritten_book:
-        advice = source.hints.command("export", file, "--book")
-        click.echo(
-            "Note: the database is empty, but the shipped book holds "
-            f"{plural(unwritten_book.positions, 'position')}; {advice} writes them.",
-            err=True,
-        )
 
 
 @click.command("import")
-@click.argument("file")
-@options.source_options
+@click.argument("files", metavar="FILE...", nargs=-1, required=True)
+@click.option("--trust", is_flag=True, help="Skip the proof, and mark the values as trusted.")
+@options.search_options
 @options.json_option
-def import_command(file: str, source: options.Source, as_json: bool) -> None:
-    """Add the values of the export FILE (- is stdin): all of them, or none."""
-    _take_in(lambda pentodb: pentodb.import_from(file), source, as_json)
+def import_command(
+    files: tuple[str, ...], trust: bool, source: options.Source, as_json: bool
+) -> None:
+    """Prove the new values in each export FILE (- is stdin), and add them: all, or none."""
+    _take_in(lambda pentodb: pentodb.import_from(*files, trust=trust), source, as_json)
 
 
 @click.command("merge")
@@ -92,6 +84,3 @@ def _take_in(
     click.echo(
         f"{report.added:,} added, {report.known:,} already known, {report.conflicting} conflicting"
     )
-    if report.added:
-        advice = source.hints.command("verify", "--level", "proof")
-        click.echo(f"They are taken on trust until {advice} checks them.")

@@ -1,6 +1,7 @@
 """Commands that a message suggests, with the flags that make them work when they are pasted."""
 
 import re
+import shlex
 from dataclasses import dataclass
 
 from pentodb import PentodbError, Rules
@@ -18,20 +19,20 @@ class Hints:
 
     def command(self, *words: str) -> str:
         """In backticks, quoted for a shell."""
-        import shlex  # here, so that a lookup with an answer does not load it
+        return f"`{shlex.join(['pentodb', *words])}{self._flags()}`"
 
+    def _flags(self) -> str:
         flags = [
             *(() if self.db is None else ("--db", self.db)),
             *(() if self.rules is None else self.rules.flags),
             *(() if self.book else ("--no-book",)),
         ]
-        return f"`{shlex.join(['pentodb', *words, *flags])}`"
+        return "".join(f" {shlex.quote(flag)}" for flag in flags)
 
     def complete_error(self, error: PentodbError) -> None:
         """Adds our flags to each command that the error's message suggests."""
 
         def completed(found: re.Match[str]) -> str:
-            words = found[1].split()
-            return found[0] if "--db" in words else self.command(*words)
+            return found[0] if " --db " in found[0] else f"{found[0][:-1]}{self._flags()}`"
 
         error.args = (_SUGGESTED.sub(completed, str(error)),)

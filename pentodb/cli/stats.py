@@ -50,23 +50,18 @@ def _print_tables(stats: Stats, source: str, draws: bool) -> None:
         for t in tables
     )
     print_table([*_headings(draws), "bytes"], rows)
-    _print_bias([table.ply for table in tables if table.known < table.positions])
-
-
-def _print_bias(plies: list[int]) -> None:
-    if plies:
-        which = f"ply {plies[0]}" if len(plies) == 1 else f"plies {', '.join(map(str, plies))}"
-        click.echo(f"\nThe shares of wins and losses are biased at {which}: only a part is known.")
 
 
 def _print_check(stats: Stats, hints: Hints) -> None:
+    if stats.trusted:
+        click.echo(f"\nTrusted: {plural(stats.trusted, 'value')} came in without a proof.")
     if checked := stats.checked:
         passed = f"{plural(checked.positions, 'position')} passed the {checked.level} level"
         added = f"; added since, and not checked: {checked.added_since:,}" * bool(
             checked.added_since
         )
         click.echo(f"\nChecked: {passed}{', with their lengths' * checked.length}{added}")
-    elif stats.positions or any(table.source == "database" for table in stats.tables):
+    elif stats.positions:
         click.echo(f"\nNot checked; {hints.command('verify', '--level', 'proof')} does that.")
 
 
@@ -75,17 +70,21 @@ def _print_database(stats: Stats, rules: Rules) -> None:
     click.echo(
         f"Database {stats.database} ({rules}): {plural(stats.positions, 'position')}, {size}"
     )
-    if not stats.positions:
+    if stats.splits:
+        held = sum(split.positions for split in stats.splits)
+        click.echo(f"{held:,} of them are in the {len(stats.splits):,} splits of its draft.")
+    if not stats.plies:
         return
     click.echo()
     rows = ([*_ply_row(ply, rules.draws), ply.nodes] for ply in stats.plies)
     print_table([*_headings(rules.draws), "searched"], rows)
-    _print_bias([ply.ply for ply in stats.plies if not ply.complete])
+    if not all(ply.complete for ply in stats.plies):
+        click.echo("\nBelow 100% coverage, a ply's shares of wins and losses are no fair sample.")
     _print_lengths(stats.plies)
-    origins = stats.origins
+    origins, rest = stats.origins, stats.positions - sum(stats.origins.values())
     click.echo(
         f"\nOrigin: {origins['search']:,} from search, {origins['retrograde']:,} from retrograde "
-        f"steps, {origins['import']:,} imported"
+        f"steps, {origins['import']:,} imported{f', {rest:,} in tables' * bool(rest)}"
         f"\nEffort: {plural(stats.nodes, 'position')} searched"
     )
     if stats.costliest:

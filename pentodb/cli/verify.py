@@ -90,10 +90,7 @@ def _paragraphs(report: VerifyReport) -> list[list[str]]:
             f"Search settled {plural(report.claims, 'claim')}, {report.resumed:,} of them in "
             f"earlier runs, with {report.cpu_seconds:,.1f} CPU seconds over all the runs."
         )
-    faults = [
-        f"{fault.position}: {fault.problem}" if fault.position else fault.problem
-        for fault in report.faults[:_MOST_FAULTS_SHOWN]
-    ]
+    faults = list(map(str, report.faults[:_MOST_FAULTS_SHOWN]))
     if len(report.faults) > len(faults):
         faults.append(f"and {len(report.faults) - len(faults):,} more, which --json lists")
     return [
@@ -120,7 +117,7 @@ def _advice(report: VerifyReport, repair: bool, hints: Hints, again: list[str]) 
     if report.saved is not None:
         lines = [f"Saved {plural(report.saved, 'record')}; the old file is {report.damaged_file}."]
         if report.strays:
-            lines.append(f"{report.strays:,} of them lay outside its tree, and count as imported.")
+            lines.append(f"{report.strays:,} of them lay outside its tree, and count as trusted.")
         return lines + removed
     if any(fault.kind == "damage" for fault in report.faults):
         return [f"{mend} saves what can be read of a damaged database."]

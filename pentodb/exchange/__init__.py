@@ -1,1 +1,1 @@
-"""Moving values out as text, and in from text or another database."""
+"""Moving values out to files, and in from files or other databases."""

@@ -2,20 +2,19 @@
 
 import re
 from collections.abc import Iterator
-from itertools import islice, repeat
+from itertools import chain, islice, repeat
 
 import numpy as np
 
 from pentodb.errors import InputError
-from pentodb.exchange.export_text import NOTHING, TITLE, Sums, length_name, move_names
+from pentodb.exchange.export_text import FORMAT, NOTHING, TITLE, Sums, length_name, move_names
 from pentodb.game.arrays.lookups import NO_MOVE
 from pentodb.game.arrays.rules import Numbers, array_rules, plies_of
-from pentodb.game.value import CODES, DRAW, LOSS, WIN
+from pentodb.game.value import CODES, DRAW, LOSS, LOST, WIN
 from pentodb.notation.typed import START
-from pentodb.records.arrays import LOST, Records
-from pentodb.records.record import UNBOUNDED, Origin
+from pentodb.records.arrays import Records
+from pentodb.records.score import UNBOUNDED
 from pentodb.rules import Rules
-from pentodb.store.lmdb.encoding import FORMAT
 from pentodb.text_input import at_line, display_name, numbered_lines
 
 _SEPARATORS = str.maketrans(',;"', "   ")
@@ -23,16 +22,33 @@ _LINES_AT_ONCE = 20_000
 _LENGTH = re.compile(r"(\d{1,2})(\.\.(\d{1,2})?)?")
 _UNREAD = -1000
 
+Lines = Iterator[tuple[int, str]]
+
 
 def _words(line: str) -> list[str]:
     return line.translate(_SEPARATORS).split()
 
 
-class ExportReader:
+def read_export(file: str) -> Iterator[tuple[Rules, Iterator[Records]]]:
+    """The export, and then one for each split of a draft. Read each to its end before the next."""
+    lines: Lines | None = numbered_lines(file)
+    owed = 1
+    while lines:
+        section = _Section(file, lines)
+        yield section.rules, section.records()
+        lines, owed = section.rest, owed - 1 + section.splits
+    if owed > 0:
+        raise InputError(
+            f"{display_name(file)} is cut off: it lacks {owed:,} of its draft's splits"
+        )
+
+
+class _Section:
     """Reads the header at once. The records count only if `records()` runs to its end."""
 
-    def __init__(self, file: str) -> None:
-        self._file, self._name, self._lines = file, display_name(file), numbered_lines(file)
+    def __init__(self, file: str, lines: Lines) -> None:
+        self._file, self._name, self._lines = file, display_name(file), lines
+        self.rest: Lines | None = None
         version = self._header(TITLE)
         if version not in map(str, range(1, FORMAT + 1)):
             raise InputError(
@@ -62,8 +78,8 @@ class ExportReader:
         return text[len(start) :]
 
     def records(self) -> Iterator[Records]:
-        while part := list(islice(self._lines, _LINES_AT_ONCE)):
-            part = [row for row in part if "#" not in row[1] or not self._is_comment(row[1])]
+        rows = self._rows()
+        while part := list(islice(rows, _LINES_AT_ONCE)):
             text = "".join([line for _, line in part]).replace(",", "\t")
             if (records := self._read_clean(text)) is None:
                 text = "".join([self._clean(*row, row is part[-1]) for row in part])
@@ -73,10 +89,20 @@ class ExportReader:
             yield records
         self._check_footer(self._stated, self._sums.footer())
 
-    def _is_comment(self, line: str) -> bool:
-        if len(words := _words(line)) == 3 and words[0].startswith("#"):
-            self._stated[words[1].lower()] = words[2].lower()
-        return words[0].startswith("#")
+    def _rows(self) -> Lines:
+        """The lines up to the next section, but for comments, of which it notes the sums."""
+        for row in self._lines:
+            if "#" not in row[1] or not (words := _words(row[1].lower()))[0].startswith("#"):
+                yield row
+            elif words[1:3] == TITLE.split():
+                self.rest = chain([row], self._lines)
+                return
+            elif len(words) == 3:
+                self._stated[words[1]] = words[2]
+
+    @property
+    def splits(self) -> int:
+        return int(count[:9]) if (count := self._stated.get("splits", "")).isdecimal() else 0
 
     def _read_clean(self, text: str) -> Records | None:
         """The records, if every line is sound and just as pentodb writes it."""
@@ -90,19 +116,16 @@ class ExportReader:
         states = self._read_positions(positions) if positions else self._arrays.rows([])
         if states is None:
             return None
-        records = Records.of(self.rules, states, _codes(self._values, values), origin=Origin.IMPORT)
+        records = Records.of(self.rules, states, _codes(self._values, values))
         records.move = _codes(self._moves | {NOTHING: NO_MOVE}, moves)
         for column in lengths:
             clean = {n: b for n in set(column) if (b := _bounds(n)) and length_name(*b) == n}
             records.least = _codes({name: least for name, (least, _) in clean.items()}, column)
             records.most = _codes({name: most for name, (_, most) in clean.items()}, column)
-        still = records[~records.has_move]
         if (
             any((column == _UNREAD).any() for column in (records.value, records.move, records.most))
             or (records.value[records.has_move] == LOST).any()
             or records.with_illegal_moves()
-            or self._arrays.count_legal(still.states[still.value != LOST]).any()
-            or (not (self.rules.misere or self.rules.draws) and (still.value != LOST).any())
         ):
             return None
         return records
@@ -122,9 +145,9 @@ class ExportReader:
             np.bitwise_count(placed.view(np.uint64)).sum()
             != np.bitwise_count(states.view(np.uint64)).sum()
         )
-        turns = np.arange(len(codes)) - starts.repeat(sizes)
+        plies = np.arange(len(codes)) - starts.repeat(sizes)
         hands = (
-            placed[:, 1] & np.where(turns % 2, -1, 0)
+            placed[:, 1] & np.where(plies % 2, -1, 0)
             ^ placed[:, 1] & ~self._arrays.lookups.first_hand
         )
         wrong_hand = self.rules.first_hand and hands.any()
@@ -154,11 +177,8 @@ class ExportReader:
         if value == LOSS and move != NOTHING:
             raise InputError(f"a loss has no winning move, so it needs -, not {move[:40]!r}")
         after = game if move == NOTHING else game.followed_by(move)
-        ended = game.is_over() and self.rules.value_at_end(game.ply) == value
-        if value != LOSS and after.ply != game.ply + (not ended):
-            raise InputError(
-                f"a {value} needs its one {'winning' if value == WIN else 'drawing'} move"
-            )
+        if move != NOTHING and after.ply != game.ply + 1:
+            raise InputError(f"a {value} needs one move, or - for none")
         return (
             "\t".join([str(game), value, *(after.moves[game.ply :] or [NOTHING]), *lengths]) + "\n"
         )

@@ -12,12 +12,14 @@ import numpy as np
 from pentodb.errors import CorruptionError
 from pentodb.exchange.spool import Spool
 from pentodb.game.arrays.rules import Numbers, Unreachable
+from pentodb.game.value import VALUES
 from pentodb.notation.typed import START
-from pentodb.records.arrays import VALUES, Records
-from pentodb.records.record import UNBOUNDED
+from pentodb.records.arrays import Records
+from pentodb.records.score import UNBOUNDED
 from pentodb.rules import Rules
 
 TITLE = "pentodb export"
+FORMAT = 2
 NOTHING = "-"
 _COLUMNS = {1: "position value move", 2: "position value move length"}
 _LINES_AT_ONCE = 50_000
@@ -37,7 +39,7 @@ def length_name(least: int, most: int) -> str:
     return str(most) if least == most else f"{least}..{most}"
 
 
-def games_of(records: Records) -> Numbers:
+def _games_of(records: Records) -> Numbers:
     """The first game that reaches each stored record, whose move must be legal."""
     try:
         games = records.arrays.games(records.matrix)
@@ -52,7 +54,7 @@ def games_of(records: Records) -> Numbers:
 class Sums:
     """Keeps the sums that end an export."""
 
-    def __init__(self, rules: Rules, version: int) -> None:
+    def __init__(self, rules: Rules, version: int = FORMAT) -> None:
         self.positions, self.version = 0, version
         lines = f"{TITLE} {version}", f"board {rules.board}", f"rules {rules.description}"
         self.header = "".join(f"# {line}\n" for line in [*lines, f"columns {_COLUMNS[version]}"])
@@ -83,17 +85,14 @@ class SortedLines:
     def __init__(self, rules: Rules, parts: Iterable[Records], spool: Spool) -> None:
         self._names, self._spool = move_names(rules), spool
         self._by_name = np.argsort(self._names[:-1])
-        self.version = 1 if rules.is_classic else 2
         ranks = np.append(np.argsort(self._by_name), 0)
         self._rank_kind = ">u2" if len(ranks) < 1 << 16 else ">u4"
         for records in parts:
-            games = games_of(records)
+            games = _games_of(records)
             ranked = np.zeros((len(records), max(rules.longest_game + 1, 4)), self._rank_kind)
             ranked[:, 0], ranked[:, 1 : 1 + games.shape[1]] = records.ply, ranks[games]
             fields = np.stack([records.value, records.move, records.least, records.most], axis=1)
             spool.add(ranked.view(f"S{ranked[0].nbytes}")[:, 0], fields)
-            if records.has_bounds.any():
-                self.version = 2
 
     def __iter__(self) -> Iterator[list[str]]:
         for keys, fields in self._spool:
@@ -116,7 +115,7 @@ class SortedLines:
             self._names[moves].tolist(),
             map(length_name, least.tolist(), most.tolist()),
         ]
-        return list(map("\t".join, zip(*columns[: 2 + self.version], strict=True)))
+        return list(map("\t".join, zip(*columns, strict=True)))
 
 
 @contextmanager
@@ -128,7 +127,7 @@ def sorted_lines(rules: Rules, parts: Iterable[Records]) -> Iterator[SortedLines
 def digest_of(rules: Rules, parts: Iterable[Records]) -> str:
     """The digest that an export of these canonical records would have."""
     with sorted_lines(rules, parts) as text:
-        sums = Sums(rules, text.version)
+        sums = Sums(rules)
         for lines in text:
             sums.add("\n".join(lines) + "\n")
     return sums.digest

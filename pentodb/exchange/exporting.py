@@ -1,47 +1,37 @@
 """Writes values out: as text, as arrays or as a table."""
 
 import gzip
-import io
-import logging
+import hashlib
 import lzma
 import os
-import re
-import sys
-from collections.abc import Iterable, Iterator
-from contextlib import ExitStack, contextmanager
+import shlex
+from collections.abc import Iterator, Sequence
+from contextlib import ExitStack
 from dataclasses import dataclass
-from itertools import chain
-from pathlib import PurePath
-from typing import IO, Any
+from typing import Any, NamedTuple
+from zipfile import ZipFile
 
 from pentodb.errors import InputError
 from pentodb.exchange.export_text import Sums, sorted_lines
+from pentodb.exchange.names import CSV, NPZ, TABLE, format_to_write
 from pentodb.exchange.npz import write_npz
-from pentodb.exchange.tables import GatheredTables
+from pentodb.exchange.proofs import stage_proof
+from pentodb.exchange.staging import Staged, StagedTables
 from pentodb.files import AnyPath, writing
-from pentodb.game.arrays.rules import array_rules
 from pentodb.progress import Progress, reporting
-from pentodb.records.arrays import WON, Records
-from pentodb.records.deduction import (
-    settle_endings,
-)
+from pentodb.records.arrays import Records
 from pentodb.results import Result
 from pentodb.rules import Position
-from pentodb.store.lmdb.bulk import Bulk, distinct
 from pentodb.store.shipped.book import LAST_PLY
-from pentodb.store.store import Store
-from pentodb.tables.file import SUFFIX, write_table
-from pentodb.tables.numbering import numbering
-from pentodb.tables.page_arrays import pages_of
-from pentodb.tables.source import Tables
+from pentodb.store.sources import Sources
+from pentodb.store.store import SPLITS_FOLDER, Store
+from pentodb.store.table_file import write_table
 from pentodb.whole_numbers import whole_number
 
 STDOUT = "-"
-_OTHER_FORMATS = re.findall(
-    r"\S+",
-    ".7z .br .bz2 .lz .lz4 .lzma .rar .tar .tgz .z .zip .zst .zstd .arrow .avro .db .feather .h5 "
-    ".hdf5 .json .jsonl .mat .mdb .npy .ods .orc .parquet .pickle .pkl .sqlite .xls .xlsx .xml",
-)
+
+Written = tuple[int, str]
+"""How many positions, and their digest."""
 
 
 @dataclass(frozen=True)
@@ -53,6 +43,21 @@ class ExportReport(Result):
     digest: str
 
 
+class Section(NamedTuple):
+    """What a file holds under one set of rules. The first says how many `splits` follow it."""
+
+    sources: Sources
+    plies: Sequence[int]
+    splits: int = 0
+
+    def is_empty(self) -> bool:
+        return not any(t.positions(ply) for t in self.sources.tallies() for ply in self.plies)
+
+    def records(self, progress: Progress) -> Iterator[Records]:
+        parts = (part for ply in self.plies for part in self.sources.records(ply))
+        return reporting(parts, progress, "Positions read")
+
+
 def export_to(
     store: Store,
     file: AnyPath,
@@ -62,132 +67,101 @@ def export_to(
     book: bool = False,
     ply: int | None = None,
 ) -> ExportReport:
-    file = os.fspath(file)
+    kind, compression = format_to_write(file := os.fspath(file))
+    plies: Sequence[int] = range(1 + (LAST_PLY if book else store.rules.longest_game))
     if ply is not None:
-        ply = whole_number(ply, "the ply", 0, store.rules.longest_game)
-    chosen = _book_records(store, proof, ply) if book else _own_records(store, proof, ply)
-    tables = None if proof else store.shipped_tables if book else store.tables
-    if file.lower().endswith(SUFFIX):
-        return _export_table(store, file, ply, tables, chosen)
-    is_npz = file.lower().endswith(".npz")
-    if tables and is_npz and ply is not None:
-        chosen = _with_table(chosen, tables, ply)
-    elif tables and (
-        left_out := [each for each in tables.plies() if ply == each or (ply is None and not book)]
-    ):
-        logging.getLogger("pentodb").warning(
-            f"Note: this leaves out the table of ply {left_out[0]}. With --ply {left_out[0]}, "
-            "a .table or .npz file holds it."
-        )
-    parts = reporting(chosen, progress, "Positions read")
-    if is_npz:
-        with writing(file) as raw:
-            return ExportReport(store.rules.board, *write_npz(raw, store.rules, parts))
-    suffixes = PurePath(file.lower()).suffixes
-    kind = "".join([suffix for suffix in suffixes if suffix not in (".gz", ".xz")][-1:])
-    separator = "," if kind == ".csv" else "\t"
-    if kind in _OTHER_FORMATS:
-        logging.getLogger("pentodb").warning(
-            "Warning: %s is tab-separated text, not %s; pentodb writes .tsv, .csv and .npz, and "
-            "compresses to .gz and .xz.",
-            file,
-            kind,
-        )
-    with _writing(file) as text, sorted_lines(store.rules, parts) as in_order:
-        sums = Sums(store.rules, in_order.version)
-        text.write(sums.header)
-        for lines in reporting(in_order, progress, "Positions written"):
-            text.write(sums.add("\n".join(lines) + "\n").replace("\t", separator))
-        text.writelines(f"# {name} {value}\n" for name, value in sums.footer().items())
-    return ExportReport(store.rules.board, sums.positions, sums.digest)
+        plies = [whole_number(ply, "the ply", 0, store.rules.longest_game)]
+    elif kind == TABLE:
+        raise InputError(f"a {TABLE} file holds one ply; say which, with --ply N")
+    with ExitStack() as stack:
+        if book:
+            sections = iter([Section(_book_sources(store, proof), plies)])
+        elif proof is not None:
+            stage_proof(staged := stack.enter_context(Staged(store.rules)), store, proof, ply)
+            sections = iter([Section(staged, plies)])
+        else:
+            sections = _own_sections(store, plies)
+        if (first := next(sections)).is_empty() and not first.splits:
+            raise _nothing_to_export(store, file, ply, is_own=not book and proof is None)
+        raw: Any = None if file == STDOUT else stack.enter_context(writing(file))
+        if compression == ".gz":  # without a name and a time, the same values give the same bytes
+            raw = stack.enter_context(gzip.GzipFile("", "wb", 6, raw, mtime=0))
+        elif compression:
+            raw = stack.enter_context(lzma.LZMAFile(raw, "wb", preset=2))
+        elif kind == NPZ:
+            raw = stack.enter_context(ZipFile(raw, "w"))
+
+        def write(section: Section) -> Written:
+            if kind == NPZ:
+                return _write_arrays(raw, section, section is not first, progress)
+            if kind == TABLE:
+                return _write_table(raw, section, store)
+            return _write_text(raw, section, "," if kind == CSV else "\t", progress)
+
+        counts, digests = zip(write(first), *map(write, sections), strict=True)
+    joined = f"sha256:{hashlib.sha256(' '.join(digests).encode()).hexdigest()}"
+    return ExportReport(store.rules.board, sum(counts), joined if first.splits else digests[0])
 
 
-def _export_table(
-    store: Store, file: str, ply: int | None, tables: Tables | None, parts: Iterable[Records]
-) -> ExportReport:
-    """The table's values and those of the records, without their moves."""
-    if ply is None:
-        raise InputError(f"a {SUFFIX} file holds one ply; say which, with --ply N")
-    gathered = GatheredTables(store.rules)
-    if tables:
-        gathered.add_tables(tables, ply)
-    gathered.add_records(ply, parts)
-    positions, pages = gathered.totals()[ply].positions, gathered.pages(ply).items()
-    with writing(file) as raw:
-        totals, digest = write_table(raw, store.rules, ply, positions, pages)
-    return ExportReport(store.rules.board, totals.known, digest)
+def _own_sections(store: Store, plies: Sequence[int]) -> Iterator[Section]:
+    def splits() -> Iterator[Section]:
+        each = (Section(split.own, plies) for split in store.with_splits() if split is not store)
+        return (section for section in each if not section.is_empty())
 
-
-def _own_records(store: Store, proof: Position | None, ply: int | None) -> Iterable[Records]:
     store.require()
-    if proof is not None:
-        parts = _proof_records(store, proof)
-        return (part if ply is None else part[part.ply == ply] for part in parts)
-    store.warn_of_splits('export "$split.tsv" --db "$split"')
-    return Bulk(database).records(ply) if (database := store.database) else ()
+    yield Section(store.own, plies, sum(1 for _ in splits()))
+    yield from splits()
 
 
-def _book_records(store: Store, proof: Position | None, ply: int | None) -> Iterable[Records]:
+def _book_sources(store: Store, proof: Position | None) -> Sources:
     if proof is not None:
         raise InputError("give --book or --proof, not both; a proof draws on the book anyway")
     if store.book is None:
         flags = " ".join(store.rules.flags)
         raise InputError(f"no book is in use: there is none for `{flags}`, or it is ignored")
-    whole = range(LAST_PLY + 1)  # what its digest covers
-    return map(store.book.arrays.records, (each for each in whole if ply in (None, each)))
+    return Sources(store.rules, [store.book, *filter(None, [store.shipped_tables])])
 
 
-def _with_table(parts: Iterable[Records], tables: Tables, ply: int) -> Iterator[Records]:
-    """The records of a ply, and then the positions that only its table has."""
-    seen = GatheredTables(tables.rules)
-    for part in parts:
-        if ply in tables.plies():
-            seen.add(ply, 0, pages_of(numbering(tables.rules, ply), part))
-        yield part
-    for part in tables.records(ply):
-        yield part[~held.is_known] if (held := seen.find(part.states)) else part
+def _nothing_to_export(store: Store, file: str, ply: int | None, is_own: bool) -> InputError:
+    """An empty file could take the place of a full one, after a slip in the database's name."""
+    where = f" in the database {store.path}" * is_own + f" at ply {ply}" * (ply is not None)
+    command = f"pentodb export {shlex.quote(file)} --book" + f" --ply {ply}" * (ply is not None)
+    advice = f"; `{command}` writes the shipped values" if is_own and store.book else ""
+    return InputError(f"there is nothing to export{where}{advice}")
 
 
-@contextmanager
-def _writing(file: str) -> Iterator[IO[str]]:
-    if file == STDOUT:
-        yield sys.stdout
-        sys.stdout.flush()
-        return
-    with ExitStack() as stack:
-        raw: Any = stack.enter_context(writing(file))
-        if file.lower().endswith(".gz"):
-            # Without a name and a time, the same records give the same bytes.
-            raw = stack.enter_context(gzip.GzipFile("", "wb", 6, raw, mtime=0))
-        elif file.lower().endswith(".xz"):
-            raw = stack.enter_context(lzma.LZMAFile(raw, "wb", preset=2))
-        yield stack.enter_context(io.TextIOWrapper(raw, encoding="utf-8", newline="\n"))
+def _write_text(raw: Any, section: Section, separator: str, progress: Progress) -> Written:
+    def write(text: str) -> None:
+        if raw:
+            raw.write(text.encode())
+        else:
+            print(text, end="", flush=True)
+
+    sums = Sums(rules := section.sources.rules)
+    with sorted_lines(rules, section.records(progress)) as in_order:
+        write(sums.header)
+        for lines in reporting(in_order, progress, "Positions written"):
+            write(sums.add("\n".join(lines) + "\n").replace("\t", separator))
+    footer = sums.footer() | ({"splits": str(section.splits)} if section.splits else {})
+    write("".join(f"# {name} {value}\n" for name, value in footer.items()))
+    return sums.positions, sums.digest
 
 
-def _proof_records(store: Store, position: Position) -> Iterator[Records]:
-    """The known positions below one: after a win's move, and after every move of any other."""
-    arrays, store = array_rules(store.rules), store.without_tables()  # a proof needs moves
-    settle_endings(level := store.find(arrays.rows([position.canonical().state])))
-    if not level.is_known[0]:
-        # A plain `solve` would answer from a table, and store nothing.
-        flag = " --length" * bool(
-            (known := store.for_lookups.get(position.state)) and known.source == "table"
-        )
-        raise InputError(
-            f"there is no stored proof yet; run `pentodb solve {position}{flag}` first"
-        )
-    is_stored = position.ply or position.is_over() or (store.database and store.database.get(0))
-    if not (is_stored or any(store.records(1))):
-        raise InputError(
-            "the value is known, but its proof is not stored; "
-            "run `pentodb solve start --no-book` first"
-        )
-    while level:
-        yield level
-        wins = level[(level.value == WON) & level.has_move]
-        others = level[level.value != WON].chunks(1000)
-        below = []
-        for states in chain([wins.after_moves()], (arrays.children(o.states)[0] for o in others)):
-            arrays.canonicalize(states)
-            below.append((found := store.find(states))[found.is_known])
-        level = distinct(Records.joined(below))[1]
+def _write_arrays(
+    archive: ZipFile, section: Section, is_split: bool, progress: Progress
+) -> Written:
+    rules = section.sources.rules
+    prefix = f"{SPLITS_FOLDER}/{rules.arguments['hands']}/" if is_split else ""
+    return write_npz(archive, rules, section.records(progress), prefix)
+
+
+def _write_table(raw: Any, section: Section, store: Store) -> Written:
+    rules, [ply] = section.sources.rules, section.plies
+    table = StagedTables(rules)
+    table.add(ply, ())
+    for source in section.sources.sources:
+        table.add_source(source, ply)
+    positions = table.count_positions(ply, store.known.sources if rules is store.rules else ())
+    pages = sorted(table.pages[ply].items())
+    totals, digest = write_table(raw, rules, ply, positions, pages, section.splits)
+    return totals.known, digest

@@ -1,27 +1,38 @@
-"""Taking values in, from a file or from other databases."""
+"""Takes values in, from files or from other databases: stage all, check all, then store all."""
 
 import os
-import shlex
-from collections.abc import Iterable, Iterator, Sequence
-from contextlib import ExitStack, closing, contextmanager
+from collections import Counter
+from collections.abc import Callable, Iterable, Iterator, Mapping
+from contextlib import ExitStack, closing, nullcontext
 from dataclasses import dataclass
+from operator import getitem
+from typing import Any
 
-from pentodb.errors import ConflictError, InputError
-from pentodb.exchange.conflicts import Claims
-from pentodb.exchange.export_reader import ExportReader
-from pentodb.exchange.export_text import games_of
-from pentodb.exchange.spool import Spool
-from pentodb.exchange.tables import GatheredTables, read_table_file
+import numpy as np
+
+from pentodb.errors import ConflictError, CorruptionError, InputError
+from pentodb.exchange.export_reader import read_export
+from pentodb.exchange.names import NPZ, TABLE, format_of
+from pentodb.exchange.npz import read_npz
+from pentodb.exchange.staging import Staged, StagedTables
 from pentodb.files import AnyPath
+from pentodb.game.value import DRAWN, LOST, WON
 from pentodb.progress import Progress, reporting
 from pentodb.records.arrays import Records
+from pentodb.records.record import Origin
 from pentodb.results import Result
+from pentodb.rules import Rules
 from pentodb.store.lmdb.bulk import Bulk
+from pentodb.store.lmdb.environment import Transaction
 from pentodb.store.lmdb.folder import LABEL
-from pentodb.store.store import SPLITS_FOLDER, Store
-from pentodb.tables.file import is_table_file
-from pentodb.tables.source import Tables
-from pentodb.text_input import STDIN, display_name
+from pentodb.store.lmdb.tables import join_pages
+from pentodb.store.store import Store
+from pentodb.store.table_file import TableFile
+from pentodb.tables.packing import Page
+from pentodb.text_input import STDIN, display_name, open_bytes
+
+Check = Callable[[Store, Staged], Mapping[object, str]]
+"""The faults that staged values would bring to a store. A position's is under its state."""
 
 
 @dataclass(frozen=True)
@@ -33,102 +44,175 @@ class ImportReport(Result):
     conflicting: int
 
 
-def import_from(store: Store, file: AnyPath, progress: Progress) -> ImportReport:
-    file = os.fspath(file)
-    if file != STDIN and os.path.exists(os.path.join(file, LABEL)):
-        raise InputError(f"{file} is a database, not an export; use `pentodb merge`")
-    if file.lower().endswith(".npz"):
-        raise InputError(f"{file} is for NumPy to read; `import` takes an export as text")
-    if is_table_file(file):
-        table = read_table_file(file)
-        store.adopt_rules(table.rules, file)
-        (tables := GatheredTables(store.rules)).add_file(table, file)
-        return _take_in(store, (), tables, file, progress)
-    reader = ExportReader(file)
-    store.adopt_rules(reader.rules, display_name(file))
-    return _take_in(
-        store, reader.records(), GatheredTables(store.rules), display_name(file), progress
+class Intake(ExitStack):
+    """For a `with` block. It holds what has been read, for a store and for its draft's splits."""
+
+    def __init__(self, store: Store, progress: Progress) -> None:
+        super().__init__()
+        self._store, self._progress = store, progress
+        self._staged: dict[Rules, Staged] = {}
+        self._names: list[str] = []
+
+    def __exit__(self, kind: Any, error: Any, traceback: Any) -> None:
+        """Names the input in a conflict, in place of advice that is meant for a database."""
+        super().__exit__(kind, error, traceback)
+        if isinstance(error, ConflictError):
+            name = self._names[0] if len(self._names) == 1 else "the input"
+            error.args = (f"{name} is refused, so nothing was added: {error}".split("; check")[0],)
+
+    def read_file(self, file: AnyPath, trust: bool = False) -> None:
+        file, origin = os.fspath(file), Origin.TRUSTED if trust else Origin.IMPORT
+        if file != STDIN and os.path.exists(os.path.join(file, LABEL)):
+            raise InputError(f"{file} is a database, not an export; use `pentodb merge`")
+        self._names.append(display_name(file))
+        kind = format_of(file).kind
+        is_binary = kind in (TABLE, NPZ) and not _is_text(file)
+        if is_binary and kind == TABLE:
+            self._read_tables(file, trust)
+            return
+        for number, (rules, parts) in enumerate((read_npz if is_binary else read_export)(file)):
+            self._add(self._staged_for(rules, number > 0), parts, lambda _: origin)
+
+    def read_database(self, folder: AnyPath) -> None:
+        """What it took on trust stays marked as such."""
+        with closing(Store(folder, None, book=False)) as other:
+            if other.database is None:
+                raise InputError(f"the database {other.path} does not exist")
+            self._names.append(f"the database {other.path}")
+            for source in other.with_splits():
+                staged = self._staged_for(source.rules, source is not other)
+                self._add(staged, Bulk(source.database).records() if source.database else (), _kept)
+                for ply, totals in source.tables.totals().items():
+                    staged.tables.add_source(source.tables, ply)
+                    staged.given += totals.known
+
+    def _staged_for(self, rules: Rules, is_split: bool) -> Staged:
+        store, name = self._store, self._names[-1]
+        if not self._staged:
+            store.adopt_rules(rules, name)
+        unsplit = {key: value for key, value in rules.arguments.items() if key != "hands"}
+        if rules is not store.rules and not (is_split and unsplit == store.rules.arguments):
+            raise InputError(f"{name} is for {rules.instead_of(store.rules)}")
+        if rules not in self._staged:
+            self._staged[rules] = self.enter_context(Staged(rules))
+        return self._staged[rules]
+
+    def _add(
+        self, staged: Staged, parts: Iterable[Records], origin: Callable[[Records], Any]
+    ) -> None:
+        for records in reporting(parts, self._progress, "Positions read"):
+            records.origin = origin(records)
+            staged.listed.add(records)
+            staged.given += len(records)
+
+    def _read_tables(self, file: str, trust: bool) -> None:
+        try:
+            with open_bytes(file) as stream:
+                tables = [TableFile(stream, file)]
+                tables += (TableFile(stream, file) for _ in range(tables[0].splits))
+                if stream.read(1):
+                    raise CorruptionError(f"{file} is damaged: it goes on after its checksum")
+            for table in tables:
+                staged = self._staged_for(table.rules, table is not tables[0])
+                pages = _sound_pages(table, file, self._progress).items()
+                staged.tables.add(
+                    table.ply, ((key, p._replace(trusted=p.known * trust)) for key, p in pages)
+                )
+                staged.given += table.totals.known
+        except CorruptionError as error:
+            raise InputError(str(error)) from None
+
+    def each(self) -> Iterator[tuple[Store, Staged]]:
+        for rules, staged in self._staged.items():
+            is_split = rules is not self._store.rules
+            with (
+                closing(self._store.of_split(rules)) if is_split else nullcontext(self._store) as to
+            ):
+                yield to, staged
+
+    def store(self, check: Check) -> ImportReport:
+        """Checks everything before it writes, so that other writers wait only briefly."""
+        faults: list[str] = []
+        added = known = 0
+        for store, staged in self.each():
+            if store.database:
+                store.database.check_writable()
+            faults += (found := check(store, staged)).values()
+            added += (new := _count_new(store, staged))
+            known += staged.given - new - sum(_both_hold(store, staged, key) for key in found)
+        if faults:
+            error = ConflictError(
+                faults[0] + f" (and {len(faults) - 1:,} more)" * (len(faults) > 1)
+            )
+            error.report = ImportReport(0, known, len(faults))
+            raise error
+        for store, staged in self.each():
+            _write(store, staged, self._progress)
+        return ImportReport(added, known, 0)
+
+
+def _is_text(file: str) -> bool:
+    """Earlier releases wrote text under any name."""
+    with open_bytes(file) as stream:
+        return stream.read(1) == b"#"
+
+
+def _kept(records: Records) -> Any:
+    return np.where(records.origin == Origin.TRUSTED, Origin.TRUSTED, Origin.IMPORT)
+
+
+def _sound_pages(table: TableFile, name: str, progress: Progress) -> dict[bytes, Page]:
+    """A checksum cannot show that the values lie where positions do, so this lists them."""
+    if not 0 <= table.ply <= table.rules.longest_game:
+        raise InputError(f"{name} is a table of ply {table.ply}, which no game reaches")
+    (alone := StagedTables(table.rules)).add(
+        table.ply, ((key, Page.unpacked(packed)) for key, packed in table.pages.items())
+    )
+    met: Counter[int] = Counter()
+    for part in reporting(alone.records(table.ply), progress, "Positions read", table.totals.known):
+        met.update({value: int(np.sum(part.value == value)) for value in (WON, DRAWN, LOST)})
+    if not table.totals[1:4] == alone.totals()[table.ply][1:4] == (met[WON], met[DRAWN], met[LOST]):
+        raise InputError(f"{name} is damaged: its values do not match its header and its ply")
+    return alone.pages[table.ply]
+
+
+def _count_new(store: Store, staged: Staged) -> int:
+    count, held = 0, {ply for tally in store.own.tallies() for ply in tally.plies}
+    for ply in (tally := staged.tally()).plies:
+        count += tally.positions(ply)
+        for part in staged.records(ply) if ply in held else ():
+            answers = filter(None, (source.find(part.states) for source in store.own.sources))
+            count -= int(np.any([answer.is_known for answer in answers], axis=0).sum())
+    return count
+
+
+def _both_hold(store: Store, staged: Staged, state: object) -> bool:
+    return isinstance(state, int) and all(
+        any(source.get(state) for source in side.sources) for side in (store.own, staged)
     )
 
 
-def merge(store: Store, folders: Sequence[AnyPath], progress: Progress) -> ImportReport:
-    with ExitStack() as stack:
-        others = [stack.enter_context(closing(Store(db, None, book=False))) for db in folders]
-        for other in others:
-            if other.database is None:
-                raise InputError(f"the database {other.path} does not exist")
-            if other.rules is not others[0].rules:
-                raise InputError(
-                    f"the database {other.path} is for {other.rules.instead_of(others[0].rules)}"
-                )
-        name = f"the database {others[0].path}" if len(others) == 1 else "what is being merged"
-        store.adopt_rules(others[0].rules, f"the database {others[0].path}")
-        tables = GatheredTables(store.rules)
-        with _refusing(name):
-            for other in others:
-                tables.add_tables(other.tables)
-        report = _take_in(store, _checked_records(others), tables, name, progress)
-        inner = shlex.quote(str(store.path / SPLITS_FOLDER))
-        for other in others:
-            other.warn_of_splits(f'merge "$split" --db {inner}/"${{split##*/}}"')
-        return report
+def _write(store: Store, staged: Staged, progress: Progress) -> None:
+    tally, tables = staged.listed.tally(), staged.tables
+    sizes = {ply: tables.count_positions(ply, store.known.sources) for ply in tables.plies()}
 
+    def parts() -> Iterator[Records]:
+        return (part for ply in sorted(tally.plies) for part in staged.listed.records(ply))
 
-def _checked_records(stores: Sequence[Store]) -> Iterator[Records]:
-    for database in filter(None, (store.database for store in stores)):
-        for records in Bulk(database).records():
-            games_of(records)
-            yield records
+    # A record that says no more than a table does is left out.
+    needed = [
+        held.tighten(part) if (held := store.tables.find(part.states)) else slice(None)
+        for part in parts()
+    ]
+    database, total = store.create(), tally.positions()
 
+    def write_tables(transaction: Transaction) -> None:
+        for ply, size in sizes.items():
+            join_pages(database, transaction, ply, size, tables.pages[ply])
 
-@contextmanager
-def _refusing(source: str) -> Iterator[None]:
-    """A table stops at its first conflict, so it has no counts to report."""
-    try:
-        yield
-    except ConflictError as error:
-        raise ConflictError(f"{source} conflicts, so nothing was added: {error}") from None
-
-
-def _take_in(
-    store: Store, parts: Iterable[Records], tables: GatheredTables, source: str, progress: Progress
-) -> ImportReport:
-    """Reads and checks everything before it writes, so that other writers wait only briefly."""
-    if store.database:
-        store.database.check_writable()
-    with Spool() as spool:
-        claims = Claims(store, spool)
-        for records in reporting(parts, progress, "Positions read"):
-            claims.add(records)
-        total = claims.count
-        for _ in reporting(claims.compare(), progress, "Positions compared", total):
-            pass
-        if claims.disputed:
-            report = ImportReport(0, claims.count_repeated(), len(claims.disputed))
-            error = ConflictError(
-                f"{source} conflicts with what is known: {claims.example}. Nothing was added; "
-                f"{report.known:,} already known, {report.conflicting:,} conflicting"
-            )
-            error.report = report
-            raise error
-        with _refusing(source):
-            _check_tables(store, tables, claims)
-        database = store.create()
-        added = Bulk(database).add_stream(
-            lambda: reporting(claims.records(), progress, "Positions stored", total),
-            total,
-            lambda: progress("Positions stored", 0, total),
-            lambda transaction: tables.write(database, transaction),
-        )
-    return ImportReport(added=added, known=total + tables.count - added, conflicting=0)
-
-
-def _check_tables(store: Store, tables: GatheredTables, claims: Claims) -> None:
-    near = {ply + step for ply in tables.plies() for step in (-1, 0, 1)} - {-1}
-    tables.check_records(claims.records() if near else (), "one of its records")
-    for known in store.for_searches.sources:
-        if isinstance(known, Tables):
-            tables.check_tables(known, "the database" if known is store.tables else "the book")
-        else:
-            parts = (part for ply in near for part in known.records(ply))
-            tables.check_records(parts, f"the {known.name}")
+    Bulk(database).add_stream(
+        lambda: reporting(map(getitem, parts(), needed), progress, "Positions stored", total),
+        total,
+        lambda: progress("Positions stored", 0, total),
+        write_tables,
+    )

@@ -1,6 +1,5 @@
-"""What a position is worth, and how that follows from the positions after it."""
+"""What a position is worth."""
 
-from collections.abc import Iterable
 from enum import StrEnum
 
 
@@ -22,23 +21,11 @@ class Value(StrEnum):
 
 WIN, LOSS, DRAW, UNKNOWN = Value.WIN, Value.LOSS, Value.DRAW, Value.UNKNOWN
 
-CODES = {WIN: 1, LOSS: -1, DRAW: 0, UNKNOWN: -128}
+WON, LOST, DRAWN, OPEN = 1, -1, 0, -128
 """The values in arrays. Negating an int8 gives the opposite value, since -128 stays -128."""
+
+CODES = {WIN: WON, LOSS: LOST, DRAW: DRAWN, UNKNOWN: OPEN}
+VALUES = {code: value for value, code in CODES.items()}
 
 ILLEGAL = -127
 """In an array of action values, a move that cannot be made."""
-
-
-def back_up(children: Iterable[tuple[int, Value]]) -> tuple[Value, int | None]:
-    """A position's value and best move, from pairs of a move and the next position's value.
-
-    It reads no further than the first winning move.
-    """
-    drawing, unknown = None, False
-    for move, child in children:
-        if child is LOSS:
-            return WIN, move
-        unknown |= child is UNKNOWN
-        if child is DRAW:
-            drawing = drawing or move
-    return (UNKNOWN, None) if unknown else (DRAW if drawing else LOSS, drawing)

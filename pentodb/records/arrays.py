@@ -8,14 +8,13 @@ from numpy.typing import NDArray
 from pentodb.errors import ConflictError
 from pentodb.game.arrays.lookups import NO_MOVE
 from pentodb.game.arrays.rules import ArrayRules, Flags, Numbers, array_rules, plies_of
-from pentodb.game.value import CODES, DRAW, LOSS, UNKNOWN, WIN
-from pentodb.records.record import UNBOUNDED, Origin, Record
+from pentodb.game.value import CODES, DRAWN, LOST, OPEN, VALUES, WON  # noqa: F401
+from pentodb.records.record import Origin, Record
+from pentodb.records.score import UNBOUNDED, Score
 from pentodb.rules import Rules
 
 FIELDS = 6
 VALUE, MOVE, ORIGIN, NODES, LEAST, MOST = range(-FIELDS, 0)  # for compiled code
-WON, LOST, DRAWN, OPEN = (CODES[value] for value in (WIN, LOSS, DRAW, UNKNOWN))
-VALUES = {code: value for value, code in CODES.items()}
 NO_LENGTH = -1
 _ADVICE = "check the database with `pentodb verify --level proof"
 
@@ -58,6 +57,14 @@ class Records:
         matrix[:, :VALUE], matrix[:, NODES:] = states, (0, 0, UNBOUNDED)
         matrix[:, VALUE], matrix[:, MOVE], matrix[:, ORIGIN] = value, move, origin
         return Records(rules, matrix)
+
+    @staticmethod
+    def scored(
+        rules: Rules, states: Numbers, score: Score, move: Numbers | int, origin: Numbers | int
+    ) -> "Records":
+        records = Records.of(rules, states, score.value, move, origin)
+        records.least, records.most = score.lengths(records.ply)
+        return records
 
     @staticmethod
     def listed(rules: Rules, records: Sequence[Record] = ()) -> "Records":
@@ -110,12 +117,21 @@ class Records:
         return plies_of(self.matrix)
 
     @property
+    def score(self) -> Score:
+        return Score.of(self.value, self.least, self.most, self.ply)
+
+    @property
     def is_known(self) -> Flags:
         return self.value != OPEN
 
     @property
     def has_move(self) -> Flags:
         return self.move != NO_MOVE
+
+    @property
+    def lacks_move(self) -> Flags:
+        """Whether it is a win or a draw without a move, as a table's are."""
+        return self.is_known & (self.value != LOST) & ~self.has_move
 
     @property
     def is_exact(self) -> Flags:
@@ -147,11 +163,16 @@ class Records:
         moving = self[self.has_move]
         return moving[~self.arrays.are_legal(moving.states, moving.move)]
 
+    def _rows_that_differ(self, other: "Records") -> Numbers:
+        """Where both are known, and not alike. Only these few rows need their scores."""
+        differ = (self.value != other.value) | (self.has_move != other.has_move)
+        differ |= (self.least != other.least) | (self.most != other.most)
+        return np.flatnonzero(differ & self.is_known & other.is_known)
+
     def contradictions(self, other: "Records") -> Numbers:
         """The rows at which records of the same states cannot both be true."""
-        cross = np.maximum(self.least, other.least) > np.minimum(self.most, other.most)
-        differ = (self.value != other.value) | cross
-        return np.flatnonzero(differ & self.is_known & other.is_known)
+        rows = self._rows_that_differ(other)
+        return rows[(self[rows].score & other[rows].score).is_empty] if len(rows) else rows
 
     def refuse_conflicts(self, held: "Records", holder: str) -> None:
         for row in self.contradictions(held)[:1]:
@@ -171,11 +192,17 @@ class Records:
 
     def tighten(self, other: "Records") -> Numbers:
         """Adds what other records of the same states, which agree, know. Returns changed rows."""
-        sooner, later = other.most < self.most, other.least > self.least
-        fresh = ~self.is_known & other.is_known
-        if len(rows := np.flatnonzero((sooner | later) & ~fresh)):
-            self.nodes[rows] += other.nodes[rows]
-            self.least[rows] = np.maximum(self.least[rows], other.least[rows])
-            self.move[sooner], self.most[sooner] = other.move[sooner], other.most[sooner]
-        np.copyto(self.matrix, other.matrix, where=fresh[:, None])
-        return np.flatnonzero(sooner | later | fresh)
+        changed = ~self.is_known & other.is_known
+        rows = self._rows_that_differ(other)
+        np.copyto(self.matrix, other.matrix, where=changed[:, None])
+        if len(rows):
+            ours, theirs = self[rows], other[rows]
+            low, high = both = (score := ours.score) & theirs.score
+            takes_move = theirs.has_move & (~ours.has_move | (low > score.low))
+            changed[rows] = narrows = takes_move | (low > score.low) | (high < score.high)
+            ours.least, ours.most = both.lengths(ours.ply)
+            ours.move[takes_move] = theirs.move[takes_move]
+            ours.origin[theirs.origin == Origin.TRUSTED] = Origin.TRUSTED
+            ours.nodes += theirs.nodes
+            self[rows[narrows]] = ours[narrows]
+        return np.flatnonzero(changed)

@@ -4,6 +4,7 @@ from enum import IntEnum
 from typing import NamedTuple
 
 from pentodb.game.value import Value
+from pentodb.records.score import UNBOUNDED
 
 
 class Origin(IntEnum):
@@ -11,21 +12,19 @@ class Origin(IntEnum):
 
     SEARCH = 0
     RETROGRADE = 1
-    IMPORT = 2
-    TABLE = 3  # never stored: the value was read from a table, which holds no moves
+    TRUSTED = 2  # taken in without a proof
+    IMPORT = 3  # proved as it was imported, or merged from a database that had proved it
+    TABLE = 4  # never stored: a table does not say how it found a value
 
 
-STORED_ORIGINS = Origin.SEARCH, Origin.RETROGRADE, Origin.IMPORT
-
-
-UNBOUNDED = 255
+STORED_ORIGINS = tuple(Origin)[: Origin.TABLE]
 
 
 class Record(NamedTuple):
     """A state's value, and the search's effort.
 
-    `move` achieves a win or a draw, unless the game is over. Best play lasts from `least` to `most`
-    plies, and a winning move wins within `most`.
+    `move` achieves a win or a draw, unless the game is over or the value came from a table. Best
+    play lasts from `least` to `most` plies, and a winning move wins within `most`.
     """
 
     state: int
@@ -37,8 +36,11 @@ class Record(NamedTuple):
     most: int = UNBOUNDED
 
     def say(self) -> str:
-        """Such as "a win in 3 to 7 plies"."""
-        if self.most == UNBOUNDED:
-            return f"a {self.value}" + f" in {self.least} plies or more" * bool(self.least)
-        span = self.most if self.least == self.most else f"{self.least} to {self.most}"
-        return f"a {self.value} in {span} plies"
+        return say(self.value, self.least, self.most)
+
+
+def say(value: Value, least: int, most: int) -> str:
+    """Such as "a win in 3 to 7 plies"."""
+    if most == UNBOUNDED:
+        return f"a {value}" + f" in {least} plies or more" * bool(least)
+    return f"a {value} in {most if least == most else f'{least} to {most}'} plies"

@@ -1,10 +1,14 @@
 """Running totals, stored with the records so that `stats` need not read them."""
 
 import json
+from collections.abc import Mapping
 from dataclasses import dataclass, field
+from typing import SupportsInt
 
-COLUMNS = ("wins", "losses", "search", "retrograde", "import", "nodes")
-"""Every ply has these. It has "draws", and "length N" for each exact length, only if not 0."""
+TRUSTED = "import"  # so named in files, from when every import was taken on trust
+ORIGIN_COLUMNS = ("search", "retrograde", TRUSTED, "proved import", "table")
+COLUMNS = ("wins", "losses", "search", "retrograde", TRUSTED, "nodes")
+"""Every ply has these. It has others, such as "draws" or "length 7", only if they are not 0."""
 
 
 @dataclass
@@ -12,6 +16,16 @@ class Tally:
     plies: dict[int, dict[str, int]] = field(default_factory=dict)
     costliest: list[tuple[int, int]] = field(default_factory=list)
     """The ten greatest (nodes, state), ascending."""
+
+    def add(self, ply: int, counts: Mapping[str, SupportsInt], sign: int = 1) -> None:
+        row = self.plies.setdefault(ply, dict.fromkeys(COLUMNS, 0))
+        for name, number in counts.items():
+            row[name] = row.get(name, 0) + sign * int(number)
+            if not row[name] and name not in COLUMNS:
+                del row[name]
+
+    def total(self, column: str) -> int:
+        return sum(row.get(column, 0) for row in self.plies.values())
 
     def positions(self, ply: int | None = None, with_length: bool = False) -> int:
         """A draw needs no length."""

@@ -4,14 +4,10 @@ import time
 
 import numpy as np
 
-from pentodb.game.arrays.lookups import NO_MOVE
+from pentodb.game.arrays.lookups import NO_MOVE, PIECES_WORD
 from pentodb.game.arrays.rules import Numbers, array_rules
 from pentodb.records.arrays import LOST, WON, Records
-from pentodb.records.deduction import (
-    behind_moves,
-    parents_of_losses,
-    settle_endings,
-)
+from pentodb.records.deduction import behind_moves, parents_of_losses, settle_endings
 from pentodb.stop import Stop
 from pentodb.store.lmdb.array_codec import Keys, array_codec
 from pentodb.store.lmdb.bulk import distinct
@@ -25,23 +21,36 @@ class WriteBuffer:
     """What is stored, together with what is proved and waits for its commit.
 
     A loss at up to `retrograde_to` plies also proves its parents won. Without `save`, values
-    are only remembered.
+    are only remembered. With `needs_moves`, a win or a draw that lacks its move counts as unknown.
     """
 
-    def __init__(self, store: Store, *, retrograde_to: int, save: bool = True) -> None:
+    def __init__(
+        self, store: Store, *, retrograde_to: int, save: bool = True, needs_moves: bool = False
+    ) -> None:
         self.stored = store
         self.rules, self.arrays = store.rules, array_rules(store.rules)
         self.saves = save
-        self._retrograde_to = retrograde_to
+        self._retrograde_to, self._needs_moves = retrograde_to, needs_moves
         self._pending: list[Records] = []
         self._keys: Keys | None = None  # of the one pending records, once they have been merged
         self._committed_at = time.monotonic()
+
+    def find_stored(self, canonical: Numbers) -> Records:
+        """`Store.find`, less what is to be proved again for the sake of its move or its proof."""
+        found, again = self.stored.find(canonical), canonical[:, PIECES_WORD] == 0
+        if again.any() and not self.stored.is_start_worth_proving():
+            again[:] = False
+        if self._needs_moves:
+            again |= found.lacks_move & (found.most > 0)
+        if again.any():
+            found[again] = Records.of(self.rules, canonical[again])
+        return found
 
     def find(self, states: Numbers) -> Records:
         """A record for each state, in its own orientation, with 0 nodes. It may be OPEN."""
         canonical = states.copy()
         turns = self.arrays.canonicalize(canonical)
-        found = self.stored.find(canonical)
+        found = self.find_stored(canonical)
         if self._pending:
             if self._keys is None:
                 self._keys, merged = distinct(self._all_pending())

@@ -3,13 +3,14 @@
 from collections.abc import Callable, Iterable, Mapping
 from dataclasses import replace
 
+from pentodb.errors import ConflictError
 from pentodb.game.bits import ply_of
-from pentodb.game.value import DRAW, LOSS, UNKNOWN, WIN, Value, back_up
+from pentodb.game.value import DRAW, LOSS, UNKNOWN, VALUES, WIN, Value
 from pentodb.notation.move import Move
-from pentodb.records.record import UNBOUNDED
+from pentodb.records.score import UNBOUNDED, best_of
 from pentodb.rules import PLAYERS, Position, Rules
 from pentodb.solve.answers import Answer, MoveValue
-from pentodb.store.sources import Known, value_of
+from pentodb.store.sources import REPAIR, Known, value_of
 from pentodb.store.store import Store
 
 _LISTING_ORDER = {WIN: 0, DRAW: 1, UNKNOWN: 2, LOSS: 3}
@@ -49,15 +50,21 @@ def make_answer(
     return answer
 
 
+def lacks_move(answer: Answer) -> bool:
+    return not answer.move and answer.value in (WIN, DRAW) and answer.legal_moves > 0
+
+
 def look_up(store: Store, position: Position, *, moves: bool = False, line: bool = False) -> Answer:
     store.refresh()
     rules, state = position.rules, position.state
     legal_moves = rules.count_legal(state)
-    known = store.for_lookups.get(state) if legal_moves else find(store, state)
+    known = store.get(state)  # of a finished game too, so that a false value comes to light
+    if not legal_moves:
+        known = find(store, state)
     listed = None
     if moves:
         after = {move: find(store, state | move) for move in rules.legal(state)}
-        known = known or _backed_up(after)
+        known = _with_children(rules, state, known, after) if after else known
         children = child_values(rules, state, known, lambda child: value_of(after[child ^ state]))
         listed = [
             move_value(rules, state, move, after[move] or Known(value, None, ""))
@@ -115,10 +122,21 @@ def child_values(
     return {m: after if state | m in best else stored(state | m) for m in rules.legal(state)}
 
 
-def _backed_up(after: dict[int, Known | None]) -> Known | None:
-    value, move = back_up((move, value_of(child)) for move, child in after.items())
-    deciding = [after[move]] if move else after.values()
-    sources = {child.source for child in deciding if child}
-    if value is UNKNOWN:
-        return None
-    return Known(value, move, sources.pop() if len(sources) == 1 else "database")
+def _with_children(
+    rules: Rules, state: int, known: Known | None, after: dict[int, Known | None]
+) -> Known | None:
+    """What is `known`, which the children must bear out; else what follows from them."""
+    ply = ply_of(state)
+    options = {move: -(child or NOTHING).score(ply + 1) for move, child in after.items()}
+    score = best_of(options.values())
+    if known and (score & known.score(ply)).is_empty:
+        raise ConflictError(
+            f"the {known.source} has {rules.describe(state)} as {known.say()}, which the positions "
+            f"after it rule out; {REPAIR}"
+        )
+    if known or (value := VALUES[score.value]) is UNKNOWN:
+        return known
+    move = None if value is LOSS else next(m for m in options if options[m].low == score.low)
+    sources = {child.source for child in ([after[move]] if move else after.values()) if child}
+    source = sources.pop() if len(sources) == 1 else "database"
+    return Known(value, move, source, *score.lengths(ply))

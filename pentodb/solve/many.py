@@ -42,9 +42,7 @@ def _look_up_group(store: Store, group: list[Position]) -> Iterator[Answer]:
 
     states = (arrays := array_rules(store.rules)).rows(position.state for position in group)
     counts = arrays.count_legal(states).tolist()
-    for position, known, count in zip(
-        group, store.for_lookups.get_many(states), counts, strict=True
-    ):
+    for position, known, count in zip(group, store.known.get_many(states), counts, strict=True):
         yield (
             make_answer(position, known or NOTHING, None, count)
             if count

@@ -33,13 +33,16 @@ class Searching:
         stop: Stop | None,
         length: bool,
         save: bool,
+        needs_moves: bool,
     ) -> None:
         if save:
             store.create()  # fail now, not after a long search, if it cannot be written
         kernel_for(store.rules).prepare(length)
         self._progress = progress
         self._stop, self._within = stop, EXACTLY if length else None
-        self._buffer = WriteBuffer(store, retrograde_to=RETROGRADE_TO, save=save)
+        self._buffer = WriteBuffer(
+            store, retrograde_to=RETROGRADE_TO, save=save, needs_moves=needs_moves
+        )
         self._arrays = self._buffer.arrays
         self._runner = open_runner(workers, scheduler)
         self._search = ParallelSearch(self._buffer, self._runner, self._tick, progress)

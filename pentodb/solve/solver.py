@@ -8,12 +8,11 @@ from dataclasses import dataclass, replace
 from typing import TYPE_CHECKING
 
 from pentodb.errors import CorruptionError
-from pentodb.game.bits import ply_of
 from pentodb.game.value import Value
 from pentodb.progress import Progress
 from pentodb.rules import Position
 from pentodb.solve.answers import Answer
-from pentodb.solve.lookup import best_play, find, look_up, make_answer
+from pentodb.solve.lookup import best_play, find, lacks_move, look_up, make_answer
 from pentodb.solve.many import in_groups
 from pentodb.stop import Deadline, OutOfTime, Stop
 from pentodb.store.sources import Known
@@ -41,8 +40,8 @@ class Solver:
     scheduler: str | None = None
 
     def completed(self, answer: Answer) -> Answer:
-        """The answer with its move, which takes a search if it is a table's."""
-        if answer.source != "table" or answer.move:
+        """The answer with its move, which takes a search if the value came from a table."""
+        if not lacks_move(answer):
             return answer
         position = answer._position
         move = self.with_move(position.state, Known(answer.value, None, "table")).move
@@ -56,8 +55,7 @@ class Solver:
         rules = self.store.rules
         if known.move or known.value not in (Value.WIN, Value.DRAW) or not rules.count_legal(state):
             return known
-        store = self.store.without_tables(ply_of(state))
-        with replace(self, store=store, length=False).searching(save=False) as searching:
+        with replace(self, length=False).searching(save=False, needs_moves=True) as searching:
             found = searching.prove(state)
         if found.value is not known.value:
             raise CorruptionError(
@@ -149,16 +147,16 @@ class Solver:
 
     def _find(self, state: int) -> Known | None:
         """What is known, if that is all that is asked."""
+        if not state and self.store.rules.count_legal(0) and self.store.is_start_worth_proving():
+            return None  # so that the user gets the proof too
         known = find(self.store, state)
         if known and self.length and known.least != known.most and known.value is not Value.DRAW:
             return None
         return known
 
-    def searching(self, save: bool = True) -> "Searching":
+    def searching(self, save: bool = True, needs_moves: bool = False) -> "Searching":
         # Imported here, so that an answer that is already known never waits for NumPy.
         from pentodb.solve.searching import Searching
 
-        store = self.store.without_tables() if self.length else self.store
-        return Searching(
-            store, self.workers, self.scheduler, self.progress, self.stop, self.length, save
-        )
+        how = self.workers, self.scheduler, self.progress, self.stop
+        return Searching(self.store, *how, self.length, save, needs_moves or self.length)

@@ -12,6 +12,7 @@ from pentodb.game.value import ILLEGAL
 from pentodb.records.arrays import LOST, Records
 from pentodb.records.deduction import settle_endings
 from pentodb.solve.solver import Solver
+from pentodb.store.shipped.tables import ShippedTables
 from pentodb.store.store import Store
 from pentodb.whole_numbers import whole_number
 
@@ -42,15 +43,14 @@ def action_values(solver: Solver, batch: Batch, search: bool) -> Codes:
 def _value_actions(solver: Solver, rows: Numbers, search: bool, into: Codes) -> None:
     """Like `query --moves`, it uses what a position's own record says of its moves."""
     store, arrays = solver.store, array_rules(solver.store.rules)
-    sources = store.for_searches if search else store.for_lookups
     arrays.canonicalize(turned := rows.copy())
-    own = sources.find(turned)
+    own = store.find(turned)
     lost, others = np.flatnonzero(own.value == LOST), np.flatnonzero(own.value != LOST)
     into[lost] = np.where(arrays.legal_flags(rows[lost]), np.int8(LOST), np.int8(ILLEGAL))
 
     own, (states, moves, parents) = own[others], arrays.children(rows[others])
     arrays.canonicalize(states)
-    children = sources.find(states)
+    children = store.find(states)
     # The stored move, and any move that is its mirror image, achieves the position's value.
     after_best = turned[others]
     after_best[own.has_move] = own[own.has_move].after_moves()
@@ -79,7 +79,7 @@ def _look_up(solver: Solver, batch: Batch, search: bool) -> Iterator[Records]:
     rows = rows_of(batch, store.rules)
     for start in range(0, len(rows), _ROWS_AT_ONCE):
         arrays.canonicalize(states := rows[start : start + _ROWS_AT_ONCE])
-        records = (store.for_searches if search else store.for_lookups).find(states)
+        records = store.find(states)
         missing = np.flatnonzero(~records.is_known)
         games_of(states[missing], store.rules, start + missing)  # raises if a row is no position
         settle_endings(records, missing)
@@ -94,9 +94,10 @@ def arrays(store: Store, ply: int | None) -> Iterator[tuple[Batch, Codes]]:
     store.require()
     if ply is not None:
         ply = whole_number(ply, "the ply", 0, store.rules.longest_game)
+    known = store.known.without(ShippedTables) if ply is None else store.known  # it is too large
     return (
         (as_batch(records.states, store.rules), records.value.astype(np.int8))
         for each in (range(store.rules.longest_game + 1) if ply is None else [ply])
-        for records in store.records(each, shipped_tables=ply is not None)
+        for records in known.records(each)
         if records
     )

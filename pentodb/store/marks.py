@@ -1,41 +1,29 @@
 """Remembers that a database has passed `verify`.
 
 The mark is kept with the user, not in the database. So checking writes nothing there, and a
-database from elsewhere cannot vouch for itself.
+database from elsewhere cannot vouch for itself. It holds for the very data file that was checked.
+Our own searches and builds move it along as they add to that file; any other change ends it.
 """
 
 import json
 import os
-from contextlib import suppress
-from dataclasses import dataclass
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import NamedTuple
 
 from xxhash import xxh3_64_hexdigest
 
 from pentodb.files import replacing
-from pentodb.results import Result
-from pentodb.store.lmdb.database import Database
-from pentodb.store.lmdb.folder import DATA, LABEL
-from pentodb.store.lmdb.tables import read_totals
+from pentodb.store.lmdb.folder import DATA
 
-_WEAKEST_FIRST = "records", "logic", "proof"
+WEAKEST_FIRST = "records", "logic", "proof"
 
 
-@dataclass(frozen=True)
-class Checked(Result):
-    """So many `positions` passed the `level`, and with `length` their lengths too."""
-
+class Mark(NamedTuple):
+    stamp: str
     level: str
     length: bool
-    positions: int
-    added_since: int
-
-
-class Edition(NamedTuple):
-    """`identity` stays the same as long as only pentodb's own searches add to the database."""
-
-    identity: list[int]
     positions: int
 
 
@@ -45,45 +33,55 @@ def state_folder() -> Path:
     return Path(os.environ.get("PENTODB_STATE") or platformdirs.user_state_dir("pentodb"))
 
 
-def edition_of(database: Database) -> Edition:
-    tally, tables = database.tally(), read_totals(database).values()
-    imported = sum(row["import"] for row in tally.plies.values())  # earlier releases count no edits
-    identity = [database.edits(), imported]
-    with suppress(OSError):  # one in memory has no files
-        identity += (database.path / DATA).stat().st_ino, (database.path / LABEL).stat().st_mtime_ns
-    positions = tally.positions() + sum(totals.known for totals in tables)
-    return Edition(identity, positions)
+def stamp_of(folder: Path) -> str:
+    """Changes with the data file. Unlike its `mtime`, a file's `ctime` cannot be set or copied."""
+    try:
+        status = (folder / DATA).stat()
+    except OSError:
+        return ""
+    return f"{status.st_ino} {status.st_size} {status.st_ctime_ns}"
 
 
-def last_check(database: Database) -> Checked | None:
-    with suppress(OSError, ValueError, KeyError, TypeError):  # a mark that cannot be read is none
-        mark, now = json.loads(_file_for(database.path).read_bytes()), edition_of(database)
-        then = Edition(*mark["edition"])
-        if then.identity == now.identity and then.positions <= now.positions:
-            added = now.positions - then.positions
-            return Checked(mark["level"], mark["length"], then.positions, added)
+def mark_of(folder: Path) -> Mark | None:
+    return mark if (mark := _read(folder)) and mark.stamp == stamp_of(folder) else None
+
+
+def leave_mark(folder: Path, mark: Mark) -> None:
+    """Its stamp is from before the check. A deeper check that still holds keeps its mark."""
+
+    def depth(mark: Mark) -> tuple[int, bool]:
+        return WEAKEST_FIRST.index(mark.level), mark.length
+
+    if mark.stamp and not ((last := mark_of(folder)) and depth(last) > depth(mark)):
+        _write(folder, mark)
+
+
+@contextmanager
+def keeping_mark(folder: Path) -> Iterator[None]:
+    """Around each write. One that adds anything unproved, or removes anything, removes the mark."""
+    mark = mark_of(folder)
+    yield
+    if mark and (stamp := stamp_of(folder)) != mark.stamp and _read(folder) == mark:
+        _write(folder, mark._replace(stamp=stamp, length=False))  # it may have added lengths
+
+
+def remove_mark(folder: Path) -> None:
+    with suppress(OSError):
+        _file_for(folder).unlink()
+
+
+def _read(folder: Path) -> Mark | None:
+    with suppress(OSError, ValueError, TypeError):  # a mark that cannot be read is none
+        return Mark(**json.loads(_file_for(folder).read_bytes()))
     return None
 
 
-def leave_mark(database: Database, edition: Edition, level: str, length: bool) -> None:
-    """`edition` is from before the check. A deeper check that still holds keeps its mark."""
-    last = last_check(database)
-    if last and (_WEAKEST_FIRST.index(last.level), last.length) > (
-        _WEAKEST_FIRST.index(level),
-        length,
-    ):
-        return
-    if database.size_on_disk():
-        with suppress(OSError):
-            _file_for(database.path).parent.mkdir(parents=True, exist_ok=True)
-            with replacing(_file_for(database.path)) as draft:
-                draft.write_text(json.dumps({"edition": edition, "level": level, "length": length}))
-
-
-def remove_mark(database_path: Path) -> None:
+def _write(folder: Path, mark: Mark) -> None:
     with suppress(OSError):
-        _file_for(database_path).unlink()
+        _file_for(folder).parent.mkdir(parents=True, exist_ok=True)
+        with replacing(_file_for(folder)) as draft:
+            draft.write_text(json.dumps(mark._asdict()))
 
 
-def _file_for(path: Path) -> Path:
-    return state_folder() / f"checked-{xxh3_64_hexdigest(os.fsencode(path.resolve()))}.json"
+def _file_for(folder: Path) -> Path:
+    return state_folder() / f"checked-{xxh3_64_hexdigest(os.fsencode(folder.resolve()))}.json"

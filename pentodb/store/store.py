@@ -3,21 +3,22 @@
 from __future__ import annotations
 
 import os
-from collections.abc import Callable, Iterator, Sequence
-from copy import copy
+from collections.abc import Callable, Iterator
+from contextlib import closing
 from functools import cached_property
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Any, TypeVar
 
 from pentodb.errors import InputError
 from pentodb.files import AnyPath
+from pentodb.records.record import Origin
 from pentodb.rules import STANDARD, Rules
 from pentodb.store.lmdb.database import Database
 from pentodb.store.lmdb.folder import LABEL, check_rules, default_folder, read_label
 from pentodb.store.lmdb.memory import MEMORY
 from pentodb.store.lmdb.source import DatabaseSource
 from pentodb.store.lmdb.tables import DatabaseTables
-from pentodb.store.shipped.atlas import COSTLY_SECONDS, Atlas
+from pentodb.store.shipped.atlas import Atlas
 from pentodb.store.shipped.book import Book, book_path
 from pentodb.store.shipped.tables import ShippedTables
 from pentodb.store.sources import Known, Source, Sources
@@ -28,6 +29,14 @@ if TYPE_CHECKING:
     from pentodb.records.arrays import Records
 
 SPLITS_FOLDER = "draft"
+
+Kind = TypeVar("Kind")
+
+
+def shipped_sources(rules: Rules) -> list[Source]:
+    has_book = rules.is_classic and book_path(rules).exists()
+    book, tables = [Book(book_path(rules), rules)] if has_book else [], ShippedTables(rules)
+    return [*book, *([tables] if tables.plies() else []), Atlas(rules)]
 
 
 class Store:
@@ -52,95 +61,64 @@ class Store:
         self.rules, self.path, self._database = rules, path, DatabaseSource(path, rules)
         self.openings_seen: tuple[object, list[Any]] = None, []  # for `list_openings` to reuse
         self.tables = DatabaseTables(rules, self._database.opened)
-        for name in (
-            "book",
-            "shipped_tables",
-            "for_lookups",
-            "for_searches",
-            "_beside_the_records",
-        ):
-            vars(self).pop(name, None)
+        self.own = Sources(rules, [self._database, self.tables])
+        vars(self).pop("known", None)
 
     def _stored_rules(self, path: Path | None) -> Rules | None:
         if path == MEMORY:  # once it holds anything, it must keep its rules
             return self.rules if hasattr(self, "rules") and self._database.tally().plies else None
         return read_label(path) if path else None
 
-    def _sources(self, least_seconds: float) -> Sources:
-        atlas = Atlas(self.rules, least_seconds) if self.shipped else None
-        sources: list[Source | None] = [
-            self._database,
-            self.book,
-            atlas,
-            self.tables,
-            self.shipped_tables,
-        ]
-        return Sources(self.rules, list(filter(None, sources)))
-
     @cached_property
-    def for_lookups(self) -> Sources:
-        return self._sources(0)
+    def known(self) -> Sources:
+        """The one list of sources: the database's records, its tables, and what is shipped."""
+        shipped = shipped_sources(self.rules) if self.shipped else []
+        return Sources(self.rules, [*self.own.sources, *shipped])
 
-    @cached_property
-    def for_searches(self) -> Sources:
-        """Without the atlas's cheap entries: proving one again gives the user its proof."""
-        return self._sources(COSTLY_SECONDS)
+    def _source(self, kind: type[Kind]) -> Kind | None:
+        return next((source for source in self.known.sources if isinstance(source, kind)), None)
 
-    @cached_property
-    def _beside_the_records(self) -> Sequence[Source]:
-        return self._sources(COSTLY_SECONDS).sources[1:]
-
-    @cached_property
+    @property
     def book(self) -> Book | None:
-        has_book = self.shipped and self.rules.is_classic and book_path(self.rules).exists()
-        return Book(book_path(self.rules), self.rules) if has_book else None
+        return self._source(Book)
 
-    @cached_property
+    @property
     def shipped_tables(self) -> ShippedTables | None:
-        tables = ShippedTables(self.rules) if self.shipped else None
-        return tables if tables and tables.plies() else None
-
-    def without_tables(self, ply: int | None = None) -> Store:
-        """For a search that needs lengths, or moves at one ply. Its writes are still checked."""
-        view = copy(self)
-        kept = [
-            source.without(ply) if isinstance(source, Tables) else source
-            for source in self.for_searches.sources
-        ]
-        view.for_searches = Sources(self.rules, kept)
-        return view
+        return self._source(ShippedTables)
 
     @property
     def database(self) -> Database | None:
         return self._database.current()
 
     def prepare(self) -> None:
-        for source in self.for_searches.sources:
+        for source in self.known.sources:
             if isinstance(source, Tables):
                 source.prepare()
 
     def get(self, state: int) -> Known | None:
-        return self.for_searches.get(state)
+        return self.known.get(state)
 
     def find(self, states: Numbers) -> Records:
-        return self.for_searches.find(states)
+        return self.known.find(states)
 
-    def records(self, ply: int, shipped_tables: bool = True) -> Iterator[Records]:
-        sources = self.for_searches.sources
-        kept = [source for source in sources if shipped_tables or source is not self.shipped_tables]
-        return Sources(self.rules, kept).records(ply)
+    def records(self, ply: int) -> Iterator[Records]:
+        return self.known.records(ply)
+
+    def is_start_worth_proving(self) -> bool:
+        """Whether only the atlas knows the empty board, whose proof takes mere seconds."""
+        atlas = self._source(Atlas)
+        return bool(atlas and atlas.is_cheap and not self.known.without(Atlas).get(0))
 
     def add(self, records: Records, tick: Callable[[], None] = lambda: None) -> Records:
         """Stores all that the other sources lack, or none. Returns the records that are new."""
-        from pentodb.records.arrays import OPEN
         from pentodb.store.lmdb.bulk import Bulk
 
-        for source in self._beside_the_records:
+        for source in self.known.sources[1:]:
             if held := source.find(records.states):
                 records.refuse_conflicts(held, f"the {source.name}")
-                if isinstance(source, Tables):  # it lacks every move and every length
-                    held.value[records.has_move | records.has_bounds] = OPEN
-                records = held[held.tighten(records)]
+                if not (isinstance(source, Atlas) and source.is_cheap):
+                    records = records[held.tighten(records)]
+        records.origin[records.origin == Origin.TABLE] = Origin.SEARCH  # which found its length
         return Bulk(self.create()).add(records, tick)
 
     def create(self) -> Database:
@@ -175,23 +153,18 @@ class Store:
         self.close()
         self._settle(rules)
 
-    def elsewhere(self, path: AnyPath) -> Store:
-        """Another database, opened with the same arguments."""
-        return Store(path, self._asked_rules, book=self.shipped)
+    def empty_like(self) -> Store:
+        """One with no values of its own, opened with the same arguments."""
+        return Store(str(MEMORY), self._asked_rules, book=self.shipped)
 
     def of_split(self, rules: Rules) -> Store:
         """Each split of a draft has other rules, and so a database of its own inside this one."""
         path = self.path / SPLITS_FOLDER / rules.arguments["hands"]
         return Store(str(MEMORY) if self.path == MEMORY else path, rules, book=self.shipped)
 
-    def warn_of_splits(self, command: str) -> None:
-        """Says that a command leaves them out. `command` covers the one in the folder "$split"."""
-        if count := len(list((self.path / SPLITS_FOLDER).glob(f"*/{LABEL}"))):
-            import logging
-            import shlex
-
-            logging.getLogger("pentodb").warning(
-                f"Note: this leaves out the draft in {self.path}, whose {count:,} splits each have "
-                "a database of their own. To cover them, run:\n  for split in "
-                f"{shlex.quote(str(self.path / SPLITS_FOLDER))}/*; do pentodb {command}; done"
-            )
+    def with_splits(self) -> Iterator[Store]:
+        """This store, and then each split of its draft, which is open until the next comes."""
+        yield self
+        for label in sorted((self.path / SPLITS_FOLDER).glob(f"*/{LABEL}")):
+            with closing(Store(label.parent, None, book=self.shipped)) as split:
+                yield split

@@ -8,9 +8,10 @@ from functools import cache
 from itertools import compress
 
 from pentodb.builder.classes import count_classes, is_countable
-from pentodb.game.value import DRAW, LOSS, UNKNOWN, WIN, Value, back_up
+from pentodb.game.value import CODES, DRAW, LOSS, UNKNOWN, VALUES, WIN, Value
 from pentodb.notation.move import Move
 from pentodb.records.arrays import WON
+from pentodb.records.score import Score, best_of
 from pentodb.results import Result
 from pentodb.rules import Rules
 from pentodb.solve.lookup import child_values, find, move_value
@@ -102,7 +103,8 @@ def _opening(
     after = pairs.after[move]
     unknown = 0 if pairs.complete else rules.count_legal(move) - len(after)
     if known is None:
-        value, _ = back_up([*after.items(), (0, UNKNOWN if unknown else WIN)])
+        children = {*after.values(), UNKNOWN if unknown else WIN}
+        value = VALUES[best_of(-Score.of(CODES[child]) for child in children).value]
         known = Known(implied if value is UNKNOWN else value, None, "")
     entry = move_value(rules, 0, move, known)
     refuting = (reply for reply, value in after.items() if value is LOSS)

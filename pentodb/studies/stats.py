@@ -1,16 +1,15 @@
 """What the database and the book hold, from their stored totals."""
 
 from collections import defaultdict
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 
 from pentodb.game.bits import CELLS, each_bit, ply_of
 from pentodb.game.value import Value
-from pentodb.records.record import STORED_ORIGINS
-from pentodb.records.tally import Tally
+from pentodb.records.tally import TRUSTED, Tally
 from pentodb.results import Result
 from pentodb.rules import Rules
 from pentodb.store.lmdb.database import Database
-from pentodb.store.marks import Checked, last_check
+from pentodb.store.marks import WEAKEST_FIRST, Mark, mark_of
 from pentodb.store.shipped.book import LAST_PLY, Book
 from pentodb.store.store import Store
 
@@ -23,7 +22,7 @@ class PlyStats(Result):
     """`classes` is how many positions the ply has up to symmetry; `coverage`, the part stored.
 
     `lengths[n]` counts the positions that are known to have n plies left. Unless the ply is
-    `complete`, its shares are biased: retrograde steps add only wins.
+    `complete`, its positions are those that proofs needed, and no fair sample.
     """
 
     ply: int
@@ -35,7 +34,8 @@ class PlyStats(Result):
     nodes: int
     draws: int
     lengths: list[int]
-    complete: bool = False
+    complete: bool
+    trusted: int
 
 
 @dataclass(frozen=True)
@@ -50,6 +50,25 @@ class TableStats(Result):
     draws: int
     losses: int
     bytes: int
+    trusted: int
+
+
+@dataclass(frozen=True)
+class SplitStats(Result):
+    """One split of a draft, named by the first player's pieces."""
+
+    hands: str
+    positions: int
+
+
+@dataclass(frozen=True)
+class Checked(Result):
+    """So many `positions` passed the `level`. With `length`, so did every length that is stored."""
+
+    level: str
+    length: bool
+    positions: int
+    added_since: int
 
 
 @dataclass(frozen=True)
@@ -71,7 +90,10 @@ class BookStats(Result):
 
 @dataclass(frozen=True)
 class Stats(Result):
-    """All but `book` and `tables` is about the database. `nodes` counts the positions searched."""
+    """`positions` counts each value once, in records, tables or `splits`; `nodes`, those searched.
+
+    `plies`, `tables` and `costliest` leave out the splits, which are other games.
+    """
 
     database: str
     board: str
@@ -83,24 +105,38 @@ class Stats(Result):
     costliest: list[CostlyPosition]
     book: BookStats | None
     rules: str
-    tables: list[TableStats] = field(default_factory=list)
-    checked: Checked | None = None
+    tables: list[TableStats]
+    checked: Checked | None
+    trusted: int
+    splits: list[SplitStats]
 
 
 def gather_stats(store: Store) -> Stats:
     store.require()
-    store.warn_of_splits('stats --db "$split"')
-    database, book = store.database, store.book
-    tally = database.tally() if database else Tally()
-    origins = [origin.name.lower() for origin in STORED_ORIGINS]
+    tallies, marks, splits, size = [], [], [], 0
+    for each in store.with_splits():
+        tallies.append(each.own.tally())
+        marks.append(mark_of(each.path))
+        size += each.database.size_on_disk() if each.database else 0
+        if each is not store:
+            splits.append(SplitStats(each.rules.arguments["hands"], tallies[-1].positions()))
+
+    def total(*columns: str) -> int:
+        return sum(tally.total(column) for tally in tallies for column in columns)
+
+    database, book, tally = store.database, store.book, tallies[0]
     return Stats(
         database=str(store.path),
         board=store.rules.board,
-        positions=tally.positions(),
-        bytes=database.size_on_disk() if database else 0,
+        positions=(positions := total("wins", "draws", "losses")),
+        bytes=size,
         plies=_plies(store.rules, tally, store),
-        origins={name: sum(row[name] for row in tally.plies.values()) for name in origins},
-        nodes=sum(row["nodes"] for row in tally.plies.values()),
+        origins={
+            "search": total("search"),
+            "retrograde": total("retrograde"),
+            "import": total(TRUSTED, "proved import"),
+        },
+        nodes=total("nodes"),
         costliest=_costliest(database, tally) if database else [],
         book=_book_stats(book) if book else None,
         rules=" ".join(store.rules.flags),
@@ -109,8 +145,16 @@ def gather_stats(store: Store) -> Stats:
             for source, tables in [("database", store.tables), ("book", store.shipped_tables)]
             for ply, totals in (tables.totals().items() if tables else ())
         ],
-        checked=last_check(database) if database else None,
+        checked=_checked(list(filter(None, marks)), positions) if marks[0] else None,
+        trusted=total(TRUSTED),
+        splits=splits,
     )
+
+
+def _checked(marks: list[Mark], positions: int) -> Checked:
+    level = min((mark.level for mark in marks), key=WEAKEST_FIRST.index)
+    added = positions - sum(mark.positions for mark in marks)
+    return Checked(level, not added and all(m.length for m in marks), positions - added, added)
 
 
 def _plies(rules: Rules, tally: Tally, store: Store | None = None) -> list[PlyStats]:
@@ -137,6 +181,7 @@ def _plies(rules: Rules, tally: Tally, store: Store | None = None) -> list[PlySt
                 draws=row.get("draws", 0),
                 lengths=tally.lengths(ply),
                 complete=stored == classes and not estimated,
+                trusted=row[TRUSTED],
             )
         )
     return plies

@@ -1,8 +1,9 @@
-"""A page: the values in 4,096 slots of a table, as three sets of bits."""
+"""A page: the values in 4,096 slots of a table, as sets of bits."""
 
 import zlib
 from collections.abc import Iterable
 from functools import lru_cache
+from operator import or_
 from typing import NamedTuple
 
 from pentodb.errors import CorruptionError
@@ -10,6 +11,7 @@ from pentodb.game.value import DRAW, LOSS, WIN, Value
 
 SLOTS = 4096
 PLANE_BYTES = SLOTS // 8
+VALUE_BYTES = 3 * PLANE_BYTES  # a fourth set follows only if some value is trusted
 NUMBER_BYTES = 3  # in a key, for each move and for the page's number
 _RAW_DEFLATE = -15
 
@@ -21,23 +23,20 @@ def page_key(ply: int, moves: Iterable[int], page: int) -> bytes:
 
 @lru_cache(20_000)
 def planes_of(packed: bytes) -> bytes:
-    """The three sets, one after another, the lowest bit first. A missing page is empty."""
+    """The sets, one after another, the lowest bit first. A missing page is empty."""
     try:
-        size = 3 * PLANE_BYTES
-        planes = (
-            zlib.decompressobj(_RAW_DEFLATE).decompress(packed, size + 1) if packed else bytes(size)
-        )
+        unpacker = zlib.decompressobj(_RAW_DEFLATE)
+        planes = unpacker.decompress(packed, 5 * PLANE_BYTES) if packed else bytes(VALUE_BYTES)
     except zlib.error:
         planes = b""
-    if len(planes) != size:
+    if len(planes) not in (VALUE_BYTES, VALUE_BYTES + PLANE_BYTES):
         raise CorruptionError("a page of a table cannot be unpacked")
     return planes
 
 
 def value_in(packed: bytes, slot: int) -> Value | None:
-    known, lost, drawn = (
-        byte >> slot % 8 & 1 for byte in planes_of(packed)[slot // 8 :: PLANE_BYTES]
-    )
+    column = planes_of(packed)[slot // 8 : VALUE_BYTES : PLANE_BYTES]
+    known, lost, drawn = (byte >> slot % 8 & 1 for byte in column)
     return None if not known else LOSS if lost else DRAW if drawn else WIN
 
 
@@ -45,10 +44,11 @@ class Page(NamedTuple):
     known: int = 0
     lost: int = 0
     drawn: int = 0
+    trusted: int = 0
 
     @staticmethod
     def unpacked(packed: bytes) -> "Page":
-        planes, starts = planes_of(packed), range(0, 3 * PLANE_BYTES, PLANE_BYTES)
+        planes, starts = planes_of(packed), range(0, 4 * PLANE_BYTES, PLANE_BYTES)
         return Page(*(int.from_bytes(planes[at : at + PLANE_BYTES], "little") for at in starts))
 
     def packed(self) -> bytes:
@@ -58,20 +58,22 @@ class Page(NamedTuple):
         """
         if not self.known:
             return b""
-        known, lost, drawn = (plane.to_bytes(PLANE_BYTES, "little") for plane in self)
+        known, lost, drawn, trusted = (plane.to_bytes(PLANE_BYTES, "little") for plane in self)
         packer = zlib.compressobj(wbits=_RAW_DEFLATE, strategy=zlib.Z_RLE)
         first_block = packer.compress(known) + packer.flush(zlib.Z_BLOCK)
-        return first_block + packer.compress(lost + drawn) + packer.flush()
+        rest = lost + drawn + trusted * bool(self.trusted)
+        return first_block + packer.compress(rest) + packer.flush()
 
     def disputed(self, other: "Page") -> int:
         """The slots to which the two give different values."""
         return (self.lost ^ other.lost | self.drawn ^ other.drawn) & self.known & other.known
 
     def joined(self, other: "Page") -> "Page":
-        return Page(self.known | other.known, self.lost | other.lost, self.drawn | other.drawn)
+        """This page, and the values that only the other has."""
+        return Page(*map(or_, self, other.only(~self.known)))
 
     def only(self, slots: int) -> "Page":
-        return Page(self.known & slots, self.lost & slots, self.drawn & slots)
+        return Page(*(plane & slots for plane in self))
 
 
 class Totals(NamedTuple):
@@ -82,17 +84,19 @@ class Totals(NamedTuple):
     draws: int = 0
     losses: int = 0
     bytes: int = 0
+    trusted: int = 0
 
     @property
     def known(self) -> int:
         return self.wins + self.draws + self.losses
 
     def plus(self, page: Page, size: int, sign: int = 1) -> "Totals":
-        known, losses, draws = (sign * plane.bit_count() for plane in page)
+        known, losses, draws, trusted = (sign * plane.bit_count() for plane in page)
         return Totals(
             self.positions,
             self.wins + known - losses - draws,
             self.draws + draws,
             self.losses + losses,
             self.bytes + sign * size,
+            self.trusted + trusted,
         )

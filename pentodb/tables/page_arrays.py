@@ -1,38 +1,53 @@
 """Pages as arrays of values, with one of WON, LOST, DRAWN and OPEN for each slot."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
+from functools import reduce
 
 import numpy as np
 from numpy.typing import NDArray
 
 from pentodb.game.arrays.rules import Numbers
-from pentodb.records.arrays import DRAWN, LOST, OPEN, WON, Records
+from pentodb.game.value import DRAWN, LOST, OPEN, WON
+from pentodb.records.arrays import Records
+from pentodb.records.record import Origin
 from pentodb.tables.numbering import Numbering
 from pentodb.tables.packing import PLANE_BYTES, SLOTS, Page, planes_of
 
 Values = NDArray[np.int8]
+Entries = NDArray[np.uint8]
+"""For each slot its bits, the lowest first: known, lost, drawn and trusted."""
 
-# By the bits known, lost and drawn, the lowest first.
-_VALUES = np.array([OPEN, WON, OPEN, LOST, OPEN, DRAWN, OPEN, LOST], np.int8)
+VALUE_OF = np.array([OPEN, WON, OPEN, LOST, OPEN, DRAWN, OPEN, LOST] * 2, np.int8)
+ORIGIN_OF = np.repeat([Origin.TABLE, Origin.TRUSTED], 8)
 
 
 def _planes(packed: Sequence[bytes]) -> NDArray[np.uint8]:
-    return np.frombuffer(b"".join(map(planes_of, packed)), np.uint8).reshape(-1, 3, PLANE_BYTES)
+    """By set, page and byte."""
+    pages = list(map(planes_of, packed))
+    size = max(map(len, pages), default=PLANE_BYTES)
+    octets = np.frombuffer(b"".join([page.ljust(size, b"\0") for page in pages]), np.uint8)
+    return octets.reshape(-1, size // PLANE_BYTES, PLANE_BYTES).swapaxes(0, 1)
 
 
-def values_at(packed: Sequence[bytes], pages: Numbers, slots: Numbers) -> Values:
+def _entries(bits: Iterable[NDArray]) -> Entries:
+    return reduce(np.bitwise_or, (plane << number for number, plane in enumerate(bits)))
+
+
+def entries_at(packed: Sequence[bytes], pages: Numbers, slots: Numbers) -> Entries:
     """For each slot, counted within one of the `packed` pages."""
-    bits = _planes(packed)[pages, :, slots >> 3] >> (slots & 7).astype(np.uint8)[:, None] & 1
-    return _VALUES[bits[:, 0] | bits[:, 1] << 1 | bits[:, 2] << 2]
+    octets, places = slots >> 3, (slots & 7).astype(np.uint8)
+    return _entries(plane[pages, octets] >> places & 1 for plane in _planes(packed))
+
+
+def entries_in(numbers: Numbering, first: int, packed: Sequence[bytes]) -> Entries:
+    """For all the slots of some pages in a row."""
+    entries = _entries(np.unpackbits(_planes(packed), axis=2, bitorder="little"))
+    sizes = np.diff(numbers.pages[first : first + len(packed) + 1])
+    return entries[np.arange(SLOTS) < sizes[:, None]]
 
 
 def values_in(numbers: Numbering, first: int, packed: Sequence[bytes]) -> Values:
-    """For all the slots of some pages in a row."""
-    bits = np.unpackbits(_planes(packed), axis=2, bitorder="little")
-    sizes = np.diff(numbers.pages[first : first + len(packed) + 1])
-    return _VALUES[
-        (bits[:, 0] | bits[:, 1] << 1 | bits[:, 2] << 2)[np.arange(SLOTS) < sizes[:, None]]
-    ]
+    return VALUE_OF[entries_in(numbers, first, packed)]
 
 
 def page_of(values: NDArray[np.integer]) -> Page:

@@ -1,18 +1,22 @@
 """Runs the checks of each level on the records that are in scope."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from itertools import chain
 
 import numpy as np
 
 from pentodb.errors import PentodbError
 from pentodb.game.arrays.rules import Numbers
-from pentodb.game.value import DRAW, LOSS, WIN, Value
+from pentodb.game.value import OPEN, VALUES, Value
 from pentodb.jobs import Runner, open_runner
-from pentodb.progress import Progress
-from pentodb.records.arrays import OPEN, Records
+from pentodb.progress import ITEMS_A_REPORT, Progress
+from pentodb.records.arrays import Records
+from pentodb.records.record import Origin
+from pentodb.records.score import Score
 from pentodb.rules import Rules
 from pentodb.store.shipped.tables import ShippedTables
+from pentodb.store.sources import Source
+from pentodb.verify.bars import Bars
 from pentodb.verify.checks import Logic, check_records
 from pentodb.verify.evidence import Evidence
 from pentodb.verify.findings import Findings
@@ -21,22 +25,33 @@ from pentodb.verify.proof.prover import Proof
 from pentodb.verify.proof.scratch import open_scratch
 from pentodb.verify.proof.settling import Totals
 from pentodb.verify.proof.support import records_below
-from pentodb.verify.scans import CHUNK, scan_book, scan_database, scan_shipped_tables, scan_tables
+from pentodb.verify.scans import CHUNK, scan
 from pentodb.verify.scope import Scope, sample_size
-from pentodb.verify.scores import Scores
 from pentodb.verify.solver.rules import game_of, own_rules, ply
 
 
 class Audit:
-    def __init__(self, rules: Rules, scope: Scope, progress: Progress) -> None:
+    """Checks the `subject`, which must agree with the `others`, and may rest on them."""
+
+    def __init__(
+        self,
+        rules: Rules,
+        subject: Sequence[Source],
+        others: Sequence[Source],
+        scope: Scope,
+        progress: Progress,
+    ) -> None:
         self.rules = own_rules(*game_of(rules))
         if tuple(self.rules.moves) != rules.placements:  # a record has only its move's number
             raise PentodbError(f"the verifier and the solver differ on the moves of {rules}")
-        self._scope, self._progress = scope, progress
-        self._scores = Scores(self.rules, scope.length)
+        self._subject, self._scope, self._progress = subject, scope, progress
+        self._bars = Bars(self.rules, scope.length)
         self.findings = Findings(rules)
-        self.evidence = Evidence(rules, self.findings)
-        self._logic = Logic(self.rules, self.evidence, self.findings)
+        self.evidence = Evidence([*subject, *others], self.findings)
+        self._others = Evidence(others, self.findings)
+        self._logic = Logic(
+            self.rules, self.evidence, others if scope.is_whole else (), self.findings
+        )
         self._root: Numbers | None = None
         if scope.position is not None:
             self._root = self.rules.canonical(self.rules.rows([scope.position.state]))
@@ -53,9 +68,11 @@ class Audit:
         # Connect first, so that a bad scheduler is reported before all the records are read.
         with open_runner(workers, self._scope.scheduler) as runner, open_scratch() as scratch:
             proof = Proof(
-                self.rules, self._scores, self.evidence, self.findings, scratch, self.totals
+                self.rules, self._bars, self.evidence, self.findings, scratch, self.totals
             )
             self._check_scope(proof)
+            if self._scope.only_new and self.findings.faults:
+                return
             if self._scope.sample:
                 proof.search(runner, self._progress)
                 self.assumed = proof.ledger.count_owed()
@@ -65,41 +82,48 @@ class Audit:
                 self._prove_root(self._root, proof, runner)
 
     def _tick(self) -> None:
-        self._progress("Checking records", self.records, None)
+        if self.records >= ITEMS_A_REPORT or not self._scope.only_new:
+            self._progress("Checking records", self.records, None)
 
     def _check_scope(self, proof: Proof | None) -> None:
-        book, database, sample = self.evidence.book, self.evidence.database, self._scope.sample
-        own, shipped = self.evidence.own_tables, self.evidence.shipped_tables
-        parts: Iterable[Records] = ()
+        parts: Iterable[Records] = chain(*(scan(source, self.findings) for source in self._subject))
         if self._root is not None:
             parts = records_below(
-                self._root, self.rules, self._scores, self.evidence, self.findings, self._tick
+                self._root, self.rules, self._bars, self.evidence, self.findings, self._tick
             )
-        elif self._scope.book and book:
-            parts = scan_book(book, self.findings)
-            if shipped and sample:
-                parts = chain(parts, scan_shipped_tables(shipped, self.findings))
-            elif shipped:
-                self._check(scan_shipped_tables(shipped, self.findings), None)
-                if proof:
-                    self._prove_samples(shipped, proof)
-        elif database and own:
-            parts = chain(scan_database(database, self.findings), scan_tables(own, self.findings))
-        self._check(parts if sample is None else self._draw(parts, sample), proof)
-        if self._scope.checks_logic and self._root is None and not sample and book and database:
-            self._logic.check_parents(book.arrays.records())
+        if self._scope.sample:
+            self._check(self._draw(parts, self._scope.sample), proof)
+        elif self._root is not None:
+            self._check(parts, proof)
+        else:
+            for source in self._subject:
+                is_sampled = isinstance(source, ShippedTables)
+                self._check(
+                    scan(source, self.findings), None if is_sampled else proof, self._scope.only_new
+                )
+                if proof and isinstance(source, ShippedTables):
+                    self._prove_samples(source, proof)
 
-    def _check(self, parts: Iterable[Records], proof: Proof | None) -> None:
+    def _check(self, parts: Iterable[Records], proof: Proof | None, only_new: bool = False) -> None:
         for records in parts:
             self.records += len(records)
             self.has_bounds |= bool(records.has_bounds.any())
             sound = check_records(self.rules, records, self.findings)
             if self._scope.checks_logic:
                 sound = self._logic.check(sound)
+            if proof and only_new:
+                records = sound = self._new(sound)
             if proof:
                 proof.ledger.take(records)
                 proof.add(sound, self._tick)
             self._tick()
+
+    def _new(self, records: Records) -> Records:
+        """Those that say something which the others have not proved, such as another move."""
+        held = self._others.find(records.states)
+        is_new = (held.origin == Origin.TRUSTED) | records.has_move & (records.move != held.move)
+        is_new[held.tighten(records)] = True
+        return records[is_new]
 
     def _prove_samples(self, tables: ShippedTables, proof: Proof) -> None:
         """Proving all of a shipped table would take weeks, so each part gives a sample."""
@@ -135,18 +159,18 @@ class Audit:
         self._finish(proof, runner)
         if self.findings.faults:
             return
-        [low], [high] = self._scores.of(record)
+        score = Score(*(int(bound[0]) for bound in self._bars.score(record)))
 
         def beats(bar: int) -> bool:
-            if self._scores.plies_to_decide(bar, ply(state)) <= 0:
+            if self._bars.plies_to_decide(bar, ply(state)) <= 0:
                 return bar < 0
             if not (is_shown := proof.lean_on_a_move(state, bar)):
                 proof.add_goals([Goal(state, False, bar)], lambda: None)
             return bool(self._finish(proof, runner)) or is_shown
 
         if record.value[0] == OPEN:
-            low, high = self._scores.narrow(beats, ply(state))
+            score = self._bars.narrow(beats, ply(state))
         if not self.findings.faults:
-            self.value = WIN if low > 0 else LOSS if high < 0 else DRAW
-            if self._scope.length and low == high != 0:
-                self.plies_left = self._scores.length(int(low), ply(state))
+            self.value = VALUES[score.value]
+            if self._scope.length and score.low == score.high != 0:
+                self.plies_left = score.lengths(ply(state))[0]

@@ -1,35 +1,35 @@
-"""What a check may use: a database and the book, or the book alone, with their tables."""
+"""The sources that a check may use."""
+
+from collections.abc import Sequence
 
 from pentodb.game.arrays.rules import Numbers
+from pentodb.game.value import OPEN
 from pentodb.records.arrays import Records
-from pentodb.rules import Rules
 from pentodb.store.lmdb.bulk import Bulk, Problem
-from pentodb.store.lmdb.database import Database
-from pentodb.store.shipped.book import Book
-from pentodb.store.shipped.tables import ShippedTables
-from pentodb.store.sources import Source, joined
-from pentodb.tables.source import Tables
+from pentodb.store.lmdb.source import DatabaseSource
+from pentodb.store.sources import Source
 from pentodb.verify.findings import Findings
 
 
 class Evidence:
-    """It takes canonical states, and gives a record for each, OPEN if there is none."""
+    """Like `Sources`, but damage and disagreement are for the checks to report, and not errors."""
 
-    def __init__(self, rules: Rules, findings: Findings) -> None:
-        self._rules, self._findings = rules, findings
-        self.database: Database | None = None
-        self.book: Book | None = None
-        self.own_tables: Tables | None = None
-        self.shipped_tables: ShippedTables | None = None
+    def __init__(self, sources: Sequence[Source], findings: Findings) -> None:
+        self.sources, self._findings = sources, findings
 
-    @property
-    def tables(self) -> list[Tables]:
-        return [*filter(None, [self.own_tables, self.shipped_tables])]
+    def ask(self, source: Source, states: Numbers) -> Records | None:
+        if not (isinstance(source, DatabaseSource) and (database := source.current())):
+            return source.find(states)
+        problems: list[Problem] = []
+        found = Bulk(database).find(states, problems)
+        self._findings.add_unreadable(problems)
+        return found
 
     def find(self, states: Numbers) -> Records:
-        """As a query gives it, but an unreadable record is a finding, and not an error."""
-        problems: list[Problem] = []
-        own = Bulk(self.database).find(states, problems) if self.database else None
-        self._findings.add_unreadable(problems)
-        others: list[Source] = [*filter(None, [self.book]), *self.tables]
-        return joined(self._rules, states, [own, *(source.find(states) for source in others)])
+        """A record for each canonical state, or an OPEN one. In a dispute, the first source's."""
+        answers = filter(None, (self.ask(source, states) for source in self.sources))
+        found = next(answers, None) or Records.of(self._findings.rules, states)
+        for later in answers:
+            later.value[found.contradictions(later)] = OPEN
+            found.tighten(later)
+        return found

@@ -12,7 +12,7 @@ from pentodb.verify.report import RECORDS, Fault
 class Findings:
     def __init__(self, rules: Rules) -> None:
         self.rules = rules
-        self._faults: dict[object, Fault] = {}
+        self.by_key: dict[object, Fault] = {}  # a position's fault is under its state
         self.suspects: set[int] = set()
         self.bad_keys: set[bytes] = set()
         self.unreadable: set[int] = set()
@@ -20,7 +20,7 @@ class Findings:
 
     @property
     def faults(self) -> tuple[Fault, ...]:
-        return tuple(self._faults.values())
+        return tuple(self.by_key.values())
 
     def add_each(self, kind: str, records: Records, problem: str) -> None:
         for record in records:
@@ -28,23 +28,23 @@ class Findings:
 
     def add_false(self, kind: str, record: Record, fact: str, rival: Record | None = None) -> None:
         """The `fact` contradicts the record. If it is about a `rival`, that is suspect too."""
-        self._add(kind, record.state, f"it is stored as {record.say()}, but {fact}")
+        self._add(kind, record.state, f"it is recorded as {record.say()}, but {fact}")
         self.suspects.update([rival.state] if rival else [])
 
     def add_general(self, kind: str, problem: str) -> None:
-        self._faults[problem] = Fault(kind, None, problem)
+        self.by_key[problem] = Fault(kind, None, problem)
 
     def add_unreadable(self, problems: Iterable[Problem]) -> None:
         for key, state, problem in problems:
             self.bad_keys.add(key)
             if state is None:
-                self._faults[key] = Fault(RECORDS, None, f"the entry {key[:24]!r}: {problem}")
+                self.by_key[key] = Fault(RECORDS, None, f"the entry {key[:24]!r}: {problem}")
             else:
                 self.unreadable.add(state)
                 self._add(RECORDS, state, problem)
 
     def _add(self, kind: str, state: int, problem: str) -> None:
         """Keeps a position's first fault."""
-        if state not in self._faults:
-            self._faults[state] = Fault(kind, self.rules.describe(state), problem)
+        if state not in self.by_key:
+            self.by_key[state] = Fault(kind, self.rules.describe(state), problem)
         self.suspects.add(state)

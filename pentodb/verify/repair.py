@@ -6,8 +6,7 @@ from pentodb.game.arrays.rules import Numbers
 from pentodb.store.lmdb.bulk import Bulk
 from pentodb.store.lmdb.database import Database
 from pentodb.store.lmdb.mending import remove_from_tables
-from pentodb.store.sources import joined
-from pentodb.tables.source import Tables
+from pentodb.verify.evidence import Evidence
 from pentodb.verify.findings import Findings
 from pentodb.verify.solver.rules import OwnRules
 
@@ -16,9 +15,9 @@ MOST_UNSTORED = 10_000
 are all that a value is ever backed up through."""
 
 
-def repair(rules: OwnRules, database: Database, tables: Tables, findings: Findings) -> int:
+def repair(rules: OwnRules, database: Database, own: Evidence, findings: Findings) -> int:
     """Returns how many entries it removed."""
-    bulk, doomed = Bulk(database), set(findings.suspects)
+    doomed = set(findings.suspects)
     suspects = rules.rows(doomed)
     layer: Numbers = suspects[rules.are_reachable(suspects)[0]]
     while len(layer):
@@ -26,13 +25,9 @@ def repair(rules: OwnRules, database: Database, tables: Tables, findings: Findin
         for some in np.array_split(layer, 1 + len(layer) // 100):
             parents = rules.distinct(rules.parents(some)[1])
             if len(above) + len(parents) > MOST_UNSTORED:
-                parents = parents[
-                    joined(
-                        database.rules, parents, [bulk.find(parents, []), tables.find(parents)]
-                    ).is_known
-                ]
+                parents = parents[own.find(parents).is_known]
             above |= set(rules.states(parents)) - doomed
         doomed |= above
         layer = rules.rows(above)
-    removed = bulk.remove(doomed, findings.bad_keys)
+    removed = Bulk(database).remove(doomed, findings.bad_keys)
     return removed + remove_from_tables(database, doomed)

@@ -17,6 +17,9 @@ class Fault(Result):
     position: str | None
     problem: str
 
+    def __str__(self) -> str:
+        return f"{self.position}: {self.problem}" if self.position else self.problem
+
 
 @dataclass(frozen=True)
 class VerifyReport(Result):

@@ -1,99 +1,145 @@
 """`verify`: opens what is to be checked, audits it, repairs it if asked, and reports."""
 
-import tempfile
-from collections.abc import Callable
-from contextlib import closing
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import replace
 
 from pentodb.errors import ConflictError, CorruptionError, InputError
-from pentodb.exchange.importing import import_from
+from pentodb.exchange.importing import Intake
+from pentodb.exchange.staging import Staged
 from pentodb.progress import Progress
 from pentodb.rules import Rules
+from pentodb.store.lmdb.failures import damaged
 from pentodb.store.lmdb.salvage import salvage
-from pentodb.store.marks import edition_of, leave_mark, remove_mark
-from pentodb.store.store import Store
+from pentodb.store.marks import Mark, leave_mark, remove_mark, stamp_of
+from pentodb.store.shipped.atlas import Atlas
+from pentodb.store.sources import Source
+from pentodb.store.store import Store, shipped_sources
 from pentodb.verify.audit import Audit
+from pentodb.verify.evidence import Evidence
 from pentodb.verify.repair import repair
-from pentodb.verify.report import DAMAGE, LOGIC, VerifyReport
+from pentodb.verify.report import DAMAGE, LOGIC, PROOF, VerifyReport
 from pentodb.verify.scope import Scope
+
+_COUNTS = "records", "claims", "resumed", "assumed", "cpu_seconds", "removed", "strays"
 
 
 def verify(store: Store, scope: Scope, workers: int | None, progress: Progress) -> VerifyReport:
-    if scope.repair:
-        store.book  # noqa: B018  # a damaged book must not pass for damage of the database
-    report = _audit(store, scope, workers, progress)
-    damage = [fault for fault in report.faults if fault.kind == DAMAGE]
-    if not (scope.repair and damage):
-        return report
-    store.close()
-    saved = salvage(store.path, store.rules)
-    report = _audit(store, scope, workers, progress)
-    return replace(
-        report,
-        ok=False,
-        faults=(*damage, *report.faults),
-        saved=saved.records,
-        strays=saved.strays,
-        damaged_file=str(saved.original),
+    if scope.book:
+        return _verify_book(store, scope, workers, progress)
+    store.require()
+    stores = store.with_splits() if scope.position is None else [store]
+    return _joined(
+        (each.rules, _verify_database(each, scope, workers, progress)) for each in stores
     )
 
 
 def verify_file(
-    like: Store,
+    store: Store,
     file: str,
     scope_for: Callable[[Rules], Scope],
     workers: int | None,
     progress: Progress,
 ) -> VerifyReport:
-    """Imports an export into a temporary database, and checks that."""
-    with tempfile.TemporaryDirectory() as folder, closing(like.elsewhere(folder)) as store:
-        conflict = None
-        try:
-            import_from(store, file, progress)
-        except ConflictError as error:
-            conflict = str(error).partition(". Nothing was added")[0]
+    """The `store` is an empty one, which gives the rules and what is shipped."""
+    reports = []
+    with Intake(store, progress) as intake:
+        intake.read_file(file)
         scope = scope_for(store.rules)
-        if conflict:
-            audit = Audit(store.rules, scope, progress)
-            audit.findings.add_general(LOGIC, conflict)
-            report = _report(store, scope, audit, False, 0)
-            report = replace(
-                report, not_checked=("anything else, since the file contradicts what is known",)
-            )
-        else:
-            report = _audit(store, scope, workers, progress)
-        remove_mark(store.path)
-    return replace(report, source="file")
+        for each, staged in intake.each():
+            audit = Audit(each.rules, staged.sources, _shipped(each), scope, progress)
+            reports.append((each.rules, _report("file", scope, audit, _run(audit, workers))))
+            if scope.position is not None:
+                break
+    return _joined(reports)
 
 
-def _audit(store: Store, scope: Scope, workers: int | None, progress: Progress) -> VerifyReport:
-    audit = Audit(store.rules, scope, progress)
-    evidence, finished, removed = audit.evidence, False, 0
+def faults_of_input(
+    store: Store, staged: Staged, *, prove: bool, workers: int | None, progress: Progress
+) -> dict[object, str]:
+    """For an import or merge. All that is shipped counts, even if the store is to ignore it."""
+    scope = Scope(level=PROOF if prove else LOGIC, length=prove, only_new=True)
+    others = [*store.own.sources, *shipped_sources(store.rules)]
+    (audit := Audit(store.rules, staged.sources, others, scope, progress)).run(workers)
+    if audit.findings.bad_keys:
+        raise damaged(store.path, "some of its records cannot be read")
+    return {key: str(fault) for key, fault in audit.findings.by_key.items()}
+
+
+def _shipped(store: Store) -> Sequence[Source]:
+    return store.known.sources[len(store.own.sources) :]
+
+
+def _run(audit: Audit, workers: int | None) -> bool:
+    """Whether it came to the end."""
     try:
-        evidence.book = store.book
-        if scope.book and not evidence.book:
-            raise InputError(f"no book is in use for `{' '.join(store.rules.flags)}`")
-        if not scope.book:
-            store.require()
-            store.warn_of_splits(f'verify --level {scope.level} --db "$split"')
-            evidence.database, evidence.own_tables = store.database, store.tables
-        evidence.shipped_tables = store.shipped_tables
-        edition = edition_of(evidence.database) if evidence.database and scope.is_whole else None
         audit.run(workers)
-        finished = True
-        if edition and evidence.database and not audit.findings.faults:
-            leave_mark(evidence.database, edition, scope.level, scope.length)
-        if scope.repair and evidence.database and audit.findings.faults:
-            removed = repair(audit.rules, evidence.database, store.tables, audit.findings)
     except CorruptionError as error:
         audit.findings.add_general(DAMAGE, str(error))
-    if audit.findings.faults and not scope.book:
+    except ConflictError as error:  # a file that gives one position twice
+        audit.findings.add_general(LOGIC, str(error).partition("; ")[0])
+    else:
+        return True
+    return False
+
+
+def _verify_book(
+    store: Store, scope: Scope, workers: int | None, progress: Progress
+) -> VerifyReport:
+    try:
+        book = store.book
+    except CorruptionError as error:
+        (audit := Audit(store.rules, (), (), scope, progress)).findings.add_general(
+            DAMAGE, str(error)
+        )
+        return _report("book", scope, audit, False)
+    if not book:
+        raise InputError(f"no book is in use for `{' '.join(store.rules.flags)}`")
+    subject = [source for source in _shipped(store) if not isinstance(source, Atlas)]
+    audit = Audit(store.rules, subject, (), scope, progress)
+    return replace(_report("book", scope, audit, _run(audit, workers)), digest=book.digest)
+
+
+def _verify_database(
+    store: Store, scope: Scope, workers: int | None, progress: Progress, may_salvage: bool = True
+) -> VerifyReport:
+    stamp = stamp_of(store.path)
+    audit = Audit(store.rules, store.own.sources, _shipped(store), scope, progress)
+    report = _report("database", scope, audit, finished := _run(audit, workers))
+    if not report.ok:
         remove_mark(store.path)
-    return _report(store, scope, audit, finished, removed)
+    elif scope.is_whole:
+        leave_mark(
+            store.path, Mark(stamp, scope.level, scope.length, store.own.tally().positions())
+        )
+    if scope.repair and not finished and may_salvage:
+        store.close()
+        saved = salvage(store.path, store.rules)
+        after = _verify_database(store, scope, workers, progress, may_salvage=False)
+        damage = [fault for fault in report.faults if fault.kind == DAMAGE]
+        return replace(
+            after,
+            ok=False,
+            faults=(*damage, *after.faults),
+            saved=saved.records,
+            strays=saved.strays,
+            damaged_file=str(saved.original),
+        )
+    if not finished:
+        return report
+    if scope.repair and not report.ok and store.database:
+        own = Evidence(store.own.sources, audit.findings)
+        report = replace(report, removed=repair(audit.rules, store.database, own, audit.findings))
+    if scope.position is None and not store.database:
+        missing = f"the database {store.path}, which does not exist"
+        report = replace(report, checked=(), not_checked=(missing,))
+    if scope.position is None and store.book:
+        report = replace(
+            report, not_checked=(*report.not_checked, "the book as a whole (--book does)")
+        )
+    return report
 
 
-def _report(store: Store, scope: Scope, audit: Audit, finished: bool, removed: int) -> VerifyReport:
-    evidence, checked = audit.evidence, scope.checked()
+def _report(source: str, scope: Scope, audit: Audit, finished: bool) -> VerifyReport:
     not_checked = scope.not_checked(audit.population, audit.assumed, audit.has_bounds)
     if count := audit.findings.too_crowded:
         not_checked.append(f"whether a game reaches positions too crowded to cut up ({count:,})")
@@ -102,28 +148,39 @@ def _report(store: Store, scope: Scope, audit: Audit, finished: bool, removed: i
             "whether the shipped table's values are true, but for those that the book rests on "
             f"and a sample of {audit.sampled:,} with seed {scope.seed}"
         )
-    if not finished:
-        checked, not_checked = [], ["anything past the damage, which ended the check"]
-    elif not scope.book and scope.position is None:
-        if not evidence.database:
-            checked, not_checked = [], [f"the database {store.path}, which does not exist"]
-        if evidence.book:
-            not_checked.append("the book as a whole (--book does)")
     return VerifyReport(
         ok=not audit.findings.faults,
-        source="book" if scope.book else "database",
+        source=source,
         level=scope.level,
         position=None if scope.position is None else str(scope.position),
         value=audit.value,
-        digest=evidence.book.digest if scope.book and evidence.book else None,
+        digest=None,
         records=audit.records + len(audit.findings.unreadable),
         claims=audit.totals.claims,
         resumed=audit.totals.resumed,
         assumed=audit.assumed,
         cpu_seconds=round(audit.totals.cpu_seconds, 3),
-        removed=removed,
+        removed=0,
         faults=audit.findings.faults,
-        checked=tuple(checked),
-        not_checked=tuple(not_checked),
+        checked=tuple(scope.checked()) if finished else (),
+        not_checked=tuple(not_checked) if finished else ("anything past the fault that ended it",),
         plies_left=audit.plies_left,
     )
+
+
+def _joined(reports: Iterable[tuple[Rules, VerifyReport]]) -> VerifyReport:
+    """One report for a database and the splits of its draft, which follow it."""
+    (_, whole), *splits = reports
+    for rules, split in splits:
+        hands = f"with the hands {rules.arguments['hands']}, "
+        sums = {name: getattr(whole, name) + getattr(split, name) for name in _COUNTS}
+        whole = replace(
+            whole,
+            ok=whole.ok and split.ok,
+            faults=(*whole.faults, *(replace(f, problem=hands + f.problem) for f in split.faults)),
+            not_checked=tuple(dict.fromkeys(whole.not_checked + split.not_checked)),
+            saved=whole.saved if split.saved is None else split.saved + (whole.saved or 0),
+            damaged_file=whole.damaged_file or split.damaged_file,
+            **sums,
+        )
+    return whole

@@ -6,12 +6,16 @@ from collections.abc import Iterator
 import numpy as np
 
 from pentodb.exchange.export_text import digest_of
-from pentodb.records.arrays import DRAWN, LOST, WON, Records
+from pentodb.game.value import DRAWN, LOST, WON
+from pentodb.records.arrays import Records
 from pentodb.records.counting import count
 from pentodb.records.tally import Tally
 from pentodb.store.lmdb.bulk import Bulk
-from pentodb.store.lmdb.database import Database
+from pentodb.store.lmdb.source import DatabaseSource
+from pentodb.store.lmdb.tables import DatabaseTables
 from pentodb.store.shipped.book import LAST_PLY, Book
+from pentodb.store.shipped.tables import ShippedTables
+from pentodb.store.sources import Source
 from pentodb.tables.numbering import numbering
 from pentodb.tables.source import Tables
 from pentodb.verify.findings import Findings
@@ -21,8 +25,22 @@ from pentodb.verify.solver.rules import plies
 CHUNK = 20_000
 
 
-def scan_book(book: Book, findings: Findings) -> Iterator[Records]:
-    records, tally = book.arrays.records(), Tally()
+def scan(source: Source, findings: Findings) -> Iterator[Records]:
+    if isinstance(source, Book):
+        yield from _scan_book(source, findings)
+    elif isinstance(source, ShippedTables | DatabaseTables):
+        yield from _scan_tables(source, findings)
+    elif not isinstance(source, DatabaseSource):  # it was checked as it was staged
+        for ply in sorted(source.tally().plies):
+            yield from (some for part in source.records(ply) for some in part.chunks(CHUNK))
+    elif database := source.current():
+        for records, problems in Bulk(database).scan():
+            findings.add_unreadable(problems)
+            yield records
+
+
+def _scan_book(book: Book, findings: Findings) -> Iterator[Records]:
+    [records], tally = book.records(), Tally()
     states, (cells, pieces) = records.states, records.states.T
     order = np.lexsort([cells.view(np.uint64), pieces, plies(states)])
     misplaced = order != np.arange(len(records))
@@ -36,25 +54,7 @@ def scan_book(book: Book, findings: Findings) -> Iterator[Records]:
         findings.add_general(RECORDS, "the digest in the book's header does not match its records")
 
 
-def scan_database(database: Database, findings: Findings) -> Iterator[Records]:
-    for records, problems in Bulk(database).scan():
-        findings.add_unreadable(problems)
-        yield records
-
-
-def scan_shipped_tables(tables: Tables, findings: Findings) -> Iterator[Records]:
-    """They must be whole. Only then does a book that they do not contradict follow from them."""
-    yield from scan_tables(tables, findings)
-    for ply, totals in tables.totals().items():
-        if missing := totals.positions - totals.known:
-            findings.add_general(
-                RECORDS,
-                f"the shipped table of ply {ply} lacks {missing:,} of its {totals.positions:,} "
-                "positions; install pentodb again",
-            )
-
-
-def scan_tables(tables: Tables, findings: Findings) -> Iterator[Records]:
+def _scan_tables(tables: Tables, findings: Findings) -> Iterator[Records]:
     for ply, totals in tables.totals().items():
         values: Counter[int] = Counter()
         for records in tables.records(ply):
@@ -67,4 +67,11 @@ def scan_tables(tables: Tables, findings: Findings) -> Iterator[Records]:
         if found != totals[:4] and totals == tables.totals()[ply]:  # unless a build is at work
             findings.add_general(
                 RECORDS, f"the totals of the table of ply {ply} do not match its values"
+            )
+        # Only if they are whole does a book that they do not contradict follow from them.
+        if isinstance(tables, ShippedTables) and (missing := totals.positions - totals.known):
+            findings.add_general(
+                RECORDS,
+                f"the shipped table of ply {ply} lacks {missing:,} of its {totals.positions:,} "
+                "positions; install pentodb again",
             )

@@ -27,14 +27,17 @@ def sample_size(values: int) -> int:
 
 @dataclass(frozen=True)
 class Scope:
-    position: Position | None
-    level: str
-    sample: int | None
-    seed: int
-    book: bool
-    repair: bool
-    scheduler: str | None
-    length: bool
+    """With `only_new`, as for an import, it proves only what no other source has proved."""
+
+    position: Position | None = None
+    level: str = PROOF
+    sample: int | None = None
+    seed: int = 0
+    book: bool = False
+    repair: bool = False
+    scheduler: str | None = None
+    length: bool = False
+    only_new: bool = False
 
     def __post_init__(self) -> None:
         if self.level not in LEVELS:

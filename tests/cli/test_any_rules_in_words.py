@@ -3,6 +3,7 @@
 import re
 import shlex
 from itertools import count
+from pathlib import Path
 from types import SimpleNamespace
 
 import pytest
@@ -12,6 +13,7 @@ from pentodb.records.record import Origin
 from pentodb.store.lmdb.folder import DATA, LABEL, LOCK
 from tests.support.commands import cli, cli_json, refusal
 from tests.support.databases import make_database, record_of, snapshot
+from tests.support.exports import well_summed
 from tests.support.games import SMALL, SQUARE, best_play, random_position, states_along
 from tests.support.variants import DRAWISH, EVERYTHING, VARIANTS, games_by_kind, outcomes
 
@@ -144,17 +146,18 @@ def test_an_export_supplies_its_rules_or_is_refused_with_both_named(tmp_path, co
     both = f"`{' '.join(EVERYTHING.flags)}`, not `--board 4x5`"
     for flags in (SMALL.flags, ["--db", make_database("small", [])]):
         assert both in refusal(command, "--file", "x.tsv", *flags)
-    (tmp_path / "x.tsv").write_text(f"# a comment\n{export}{printed(SMALL, 'export', '-')}")
+    (tmp_path / "x.tsv").write_text(f"# a comment\n{export}{Path(well_summed()).read_text()}")
     assert "the export is for the rules `--board 4x5`, not" in refusal(command, "--file", "x.tsv")
 
 
 def test_no_picture_or_export_replaces_a_file_of_a_database(tmp_path):
     printed(SMALL, "solve", "--db", "db")
     (tmp_path / "link.npz").symlink_to(tmp_path / "db" / DATA)
+    printed(SMALL, "solve", "--db", "copy")
     before = snapshot(tmp_path / "db")
     for file in (f"db/{DATA}", f"db/{LABEL}", f"db/{LOCK}", "link.npz"):
-        for words in (["query", "start", "--svg"], ["export"]):
-            assert "part of a database" in refusal(*words, file, *SMALL.flags)
+        assert "part of a database" in refusal("query", "start", "--svg", file, *SMALL.flags)
+        assert f"cannot write {file}" in refusal("export", file, "--db", "copy")
     assert snapshot(tmp_path / "db") == before
 
 

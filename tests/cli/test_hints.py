@@ -7,12 +7,17 @@ import sys
 
 import pytest
 
-from pentodb import Pentodb, Rules
+from pentodb import Pentodb
 from pentodb.cli.progress import ProgressDisplay
-from pentodb.records.record import Origin
 from pentodb.store.shipped.book import book_path
 from tests.support.commands import cli, cli_json, refusal
-from tests.support.databases import make_database, record_of, true_records, write_book
+from tests.support.databases import (
+    edit_raw,
+    key_of,
+    make_database,
+    true_records,
+    write_book,
+)
 from tests.support.games import GAME, SMALL
 
 pytestmark = pytest.mark.usefixtures("isolated")
@@ -33,15 +38,10 @@ def test_following_a_hint_settles_what_was_unknown(tmp_path, flags):
         assert "`pentodb" not in cli(*asking, *flags).output
 
 
-def test_the_hint_after_an_import_names_the_board_that_the_file_chose(tmp_path):
-    make_database(tmp_path / "db", true_records(0, 1))
-    cli("export", "x.tsv", "--db", "db")
-    [report] = cli_json(*suggested(cli("import", "x.tsv").stdout))
-    assert report["records"] == len(true_records(0, 1))
-
-
 def test_the_hint_for_a_damaged_source_is_for_the_source(tmp_path):
-    make_database(tmp_path / "other", [record_of(1 << 64 | 0b11111, None, Origin.SEARCH)], Rules())
+    edit_raw(
+        make_database(tmp_path / "other", true_records(0)), lambda t: t.put(key_of(0), b"damaged")
+    )
     assert suggested(refusal("merge", "other", "--db", "mine", code=1))[-2:] == ["--db", "other"]
 
 
@@ -50,7 +50,7 @@ def test_an_empty_export_points_to_the_book(tmp_path):
     [report] = cli_json(*suggested(cli("export", "my book.tsv", "--board", "4x5").stderr))
     assert (report["positions"], report["digest"]) == (len(true_records(0, 1, 2)), book.digest)
     assert cli_json("import", "my book.tsv", "--no-book")[0]["added"] == report["positions"]
-    assert cli("export", "x", "--board", "5x5").stderr == ""
+    assert "--book" not in refusal("export", "x", "--board", "5x5")
     assert "no book is in use" in refusal("export", "x", "--book", "--board", "5x5")
     assert "not both" in refusal("export", "x", "--book", "--proof", "start", "--board", "4x5")
 

@@ -1,14 +1,11 @@
-"""What a command leaves out, it says; and the command that it suggests works."""
+"""The command that a refusal suggests works."""
 
-import os
 import re
 import shlex
-import subprocess
-import sys
 
 import pytest
 
-from pentodb import Pentodb, Rules, Value
+from pentodb import Value
 from pentodb.store.shipped import atlas
 from tests.support.commands import cli, cli_json, refusal
 
@@ -21,19 +18,3 @@ def test_the_advice_for_a_proof_that_only_the_atlas_knows_works(isolated, monkey
     [advice] = re.findall("`pentodb (.*)`", refusal(*export))
     assert cli(*shlex.split(advice)).exit_code == 0
     assert cli_json(*export)[0]["positions"] > 2
-
-
-@pytest.mark.parametrize(
-    "words", ["stats --db a", "verify --db a", "export x --db a", "merge a --db b"]
-)
-def test_a_command_says_how_to_cover_a_drafts_splits(isolated, caplog, words):
-    list(Pentodb("a", rules=Rules("4x5", pieces="LP")).draft())
-    assert cli(*words.split()).exit_code == 0
-    assert "leaves out the draft" in caplog.text and "2 splits" in caplog.text
-    if words.startswith("merge"):
-        path = {"PATH": f"{os.path.dirname(sys.executable)}:{os.defpath}"}
-        subprocess.run(
-            caplog.messages[0].split("\n")[1], shell=True, env=os.environ | path, check=True
-        )
-        splits = list(Pentodb("b").draft())[:2]
-        assert [split.source for split in splits] == ["database"] * 2

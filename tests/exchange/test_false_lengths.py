@@ -20,7 +20,7 @@ F, MIDDLE = "F:a2b2b3c3b4", "I:a3b3c3d3e3"
 
 def lost_in(rules, position, plies):
     state = rules.parse(position).canonical().state
-    return Record(state, Value.LOSS, None, Origin.IMPORT, 0, plies, plies)
+    return Record(state, Value.LOSS, None, Origin.TRUSTED, 0, plies, plies)
 
 
 @pytest.mark.parametrize(
@@ -31,8 +31,11 @@ def lost_in(rules, position, plies):
     ],
 )
 def test_a_length_that_parity_or_the_room_rules_out_is_refused(row):
-    with Pentodb("db") as db, pytest.raises(ConflictError, match=f"{row[0]} as a .* can end so"):
-        db.import_from(well_summed(row))
+    with (
+        Pentodb("db") as db,
+        pytest.raises(ConflictError, match=f"{row[0]}: .*(can end so|not over)"),
+    ):
+        db.import_from(well_summed(row), trust=True)
 
 
 @pytest.mark.parametrize("child_first", [False, True])
@@ -41,11 +44,11 @@ def test_a_loss_cannot_be_quicker_than_a_child(child_first):
     child = SQUARE.parse(f"{parent} X:c2b3c3d3c4")
     rows = [(parent, "loss", "-", "2"), (str(child), "win", child.legal_moves()[0], "3")]
     with Pentodb("db") as db:
-        db.import_from(well_summed(rows[child_first], rules=SQUARE))
+        db.import_from(well_summed(rows[child_first], rules=SQUARE), trust=True)
         with pytest.raises(ConflictError):
-            db.import_from(well_summed(rows[not child_first], rules=SQUARE))
+            db.import_from(well_summed(rows[not child_first], rules=SQUARE), trust=True)
     with pytest.raises(ConflictError):
-        Pentodb("other").import_from(well_summed(*rows, rules=SQUARE))
+        Pentodb("other").import_from(well_summed(*rows, rules=SQUARE), trust=True)
 
 
 def test_a_loss_cannot_outlast_all_its_children_nor_a_win_its_lost_child():
@@ -54,10 +57,12 @@ def test_a_loss_cannot_outlast_all_its_children_nor_a_win_its_lost_child():
     }
     make_database("db", [true_record(SQUARE, child.state) for child in children], SQUARE)
     with pytest.raises(ConflictError, match="loss in 4 plies"):
-        Pentodb("db").import_from(well_summed((MIDDLE, "loss", "-", "4"), rules=SQUARE))
+        Pentodb("db").import_from(well_summed((MIDDLE, "loss", "-", "4"), rules=SQUARE), trust=True)
     make_database("other", [lost_in(SQUARE, MIDDLE, 2)], SQUARE)
     with pytest.raises(ConflictError, match="win in 5 plies"):
-        Pentodb("other").import_from(well_summed(("start", "win", F, "5"), rules=SQUARE))
+        Pentodb("other").import_from(
+            well_summed(("start", "win", F, "5"), rules=SQUARE), trust=True
+        )
 
 
 @pytest.mark.parametrize(
@@ -92,7 +97,7 @@ def test_every_call_ends_with_an_answer_or_our_error_whatever_is_stored(seed):
         move = chance.choice(moves) if moves and chance.random() < 0.6 else None
         bounds = chance.choice([(0, 255), (least, least), (least, 255), (0, least)])
         lies.append(
-            Record(state, Value.WIN if move else Value.LOSS, move, Origin.IMPORT, 0, *bounds)
+            Record(state, Value.WIN if move else Value.LOSS, move, Origin.TRUSTED, 0, *bounds)
         )
     make_database("db", lies[: 1 + seed * 2])
     with opened("db") as store:

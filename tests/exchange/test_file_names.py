@@ -39,10 +39,17 @@ def test_the_plain_text_that_a_release_wrote_under_such_a_name_imports(db, name)
     assert Pentodb("copy").import_from(name).added == db.stats().positions
 
 
-@pytest.mark.parametrize(("name", "warns"), [("a.zst", 1), ("a.parquet", 1), ("v1.2.txt", 0)])
-def test_another_format_gets_a_warning(db, caplog, name, warns):
+@pytest.mark.parametrize("name", ["a.zst", "a.tsv.zst", "a.xlsx", "a.tar.gz", "a.npz.gz"])
+def test_a_format_that_we_do_not_write_is_refused(db, name):
+    with pytest.raises(InputError, match="does not write"):
+        db.export_to(name)
+    assert not Path(name).exists()
+
+
+@pytest.mark.parametrize("name", ["v1.2.txt", "values", "backup.3"])
+def test_a_plain_name_gets_text(db, name):
     db.export_to(name)
-    assert ("is tab-separated text" in caplog.text) == warns
+    assert Path(name).read_bytes() == Path("plain.tsv").read_bytes()
 
 
 def test_a_cut_off_xz_file_is_refused(db):

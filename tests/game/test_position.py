@@ -6,8 +6,7 @@ import pickle
 
 import pytest
 
-from pentodb import InputError, Rules, Value
-from pentodb.game.value import back_up
+from pentodb import InputError, Rules
 from tests.support.games import GAME, SMALL, SQUARE, is_won, random_position
 
 ORMAN = "N:d4e4f4c5d5"
@@ -84,16 +83,3 @@ def test_all_are_frozen_and_can_be_copied_and_pickled():
         for again in (pickle.loads(pickle.dumps(thing)), copy.deepcopy(thing)):
             assert again == thing and getattr(again, field) == getattr(thing, field)
     assert eval(repr(position)) == position
-
-
-@pytest.mark.parametrize(
-    ("children", "expected"),
-    [
-        ("", ("loss", None)),
-        ("win win", ("loss", None)),
-        ("win unknown win", ("unknown", None)),
-        ("unknown win loss loss", ("win", 2)),
-    ],
-)
-def test_backing_up(children, expected):
-    assert back_up(enumerate(map(Value, children.split()))) == expected

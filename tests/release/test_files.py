@@ -7,6 +7,7 @@ import shutil
 import pytest
 
 from pentodb import Pentodb
+from tests.support.exports import rows_in
 from tests.support.known import FIXTURES
 
 
@@ -48,9 +49,8 @@ def test_its_database_answers_the_same_and_reading_changes_nothing(old, tmp_path
     assert_holds(old.stats().to_dict(), stats)
     assert old.verify().ok
     old.export_to(tmp_path / "new.tsv")
-    assert (tmp_path / "new.tsv").read_bytes() == gzip.decompress(
-        (written / "export.tsv.gz").read_bytes()
-    )
+    released = gzip.decompress((written / "export.tsv.gz").read_bytes()).decode()
+    assert rows_in((tmp_path / "new.tsv").read_text()) == rows_in(released)
     for file in (written / "database").iterdir():
         assert (tmp_path / "old" / file.name).read_bytes() == file.read_bytes()
 

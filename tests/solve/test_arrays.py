@@ -6,7 +6,7 @@ import pytest
 import pentodb
 from pentodb import CorruptionError, InputError, Pentodb, Rules
 from pentodb.store.shipped.book import book_path
-from tests.support.commands import cli_json, refusal
+from tests.support.commands import cli_json
 from tests.support.databases import (
     edit_raw,
     key_of,
@@ -117,7 +117,6 @@ def test_an_npz_export_holds_the_database():
         assert (file["values"] == np.where(file["moves"] < 0, -1, 1)).all() and file[
             "board"
         ] == "4x5"
-    assert "for NumPy" in refusal("import", "all.npz")
 
 
 def values_of_moves(db, position):

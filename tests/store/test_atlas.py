@@ -38,8 +38,15 @@ def test_a_query_answers_from_it_either_way_up(tmp_path, shipping):
 
 @pytest.mark.parametrize(("seconds", "source"), [(0, "search"), (COSTLY_SECONDS, "book")])
 def test_solve_proves_a_cheap_entry_again(tmp_path, shipping, seconds, source):
-    shipping(Entry("4x5", Value.LOSS, "", seconds, ""))
+    shipping(Entry("4x5", Value.WIN, "U:b2c2b3b4c4", seconds, ""))
     assert Pentodb(tmp_path / "db", board="4x5").solve().source == source
+
+
+def test_every_reader_sees_a_cheap_entry(tmp_path):
+    with Pentodb(":memory:", board="6x6") as db:
+        winner = db.rules.parse(db.query().move).canonical()
+        assert [db.rules.parse(o.move) for o in db.openings() if o.value == "win"] == [winner]
+        assert [list(values) for _, values in db.arrays()] == [[1]]
 
 
 def test_a_changed_file_is_an_error(tmp_path, shipping):

@@ -35,7 +35,7 @@ def add(store, listed):
 
 def records_of(holder, ply=None):
     """Of a database or a book."""
-    parts = [holder.arrays.records(ply)] if isinstance(holder, Book) else Bulk(holder).records(ply)
+    parts = holder.records(ply) if isinstance(holder, Book) else Bulk(holder).records(ply)
     return [record for part in parts for record in part]
 
 

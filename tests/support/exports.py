@@ -12,3 +12,8 @@ def well_summed(*rows, rules=SMALL, file="in.tsv"):
     footer = "".join(f"# {name} {value}\n" for name, value in sums.footer().items())
     Path(file).write_text(sums.header + lines + footer)
     return file
+
+
+def rows_in(text):
+    """With a length, which format 1 lacks."""
+    return [[*line.split("\t"), "-"][:4] for line in text.splitlines() if line[0] != "#"]

@@ -215,7 +215,7 @@ def test_a_stopped_build_says_how_far_it_is_and_goes_on(monkeypatch):
     [table] = Pentodb("db").stats().tables
     assert (
         1000 < table.known < table.positions
-        and "biased at ply 3" in cli("stats", "--db", "db").stdout
+        and "no fair sample" in cli("stats", "--db", "db").stdout
     )
     report = Pentodb("db").build(3, table=True)
     assert report.complete and report.earlier == table.known

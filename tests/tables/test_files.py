@@ -9,7 +9,7 @@ import pytest
 
 from pentodb import CorruptionError, InputError, Pentodb
 from pentodb.store.lmdb.tables import PAGES
-from pentodb.tables.file import write_table
+from pentodb.store.table_file import write_table
 from pentodb.tables.packing import Page
 from pentodb.tables.places import places
 from tests.support.commands import cli_json, refusal
@@ -52,21 +52,12 @@ def test_a_table_goes_through_a_file_whole(db):
     assert "4x5 board, not 5x5" in refusal("import", "a.table", "--db", "other", "--board", "5x5")
 
 
-def test_a_table_adds_only_notes_which_every_release_passes_over(db):
-    keys = [key for keys, _ in db._store.database.entries() for key in keys]
-    others = [key for key in keys if not key.startswith(b"note/") and key != b"tally"]
-    assert len(others) == db.stats().positions and any(key.startswith(PAGES) for key in keys)
-
-
-def test_a_ply_filters_other_exports(db, caplog):
+def test_a_ply_filters_other_exports(db):
     assert db.export_to("a.tsv", ply=1).positions == len(classes(1))
     db.solve(SMALL.position_of(LIVE), length=True)
     assert (
         db.export_to("a.npz", ply=2).positions == len(np.load("a.npz")["values"]) == len(classes(2))
     )
-    assert not caplog.text
-    db.export_to("all.tsv")
-    assert "leaves out the table of ply 2" in caplog.text
 
 
 def test_text_that_a_release_wrote_under_such_a_name_imports(db):
@@ -94,7 +85,7 @@ def test_values_where_no_position_lies_are_refused(isolated):
 
 
 def test_a_contradiction_is_refused_whichever_way_it_comes(db):
-    Pentodb("false").import_from(flip("db", LIVE))
+    Pentodb("false").import_from(flip("db", LIVE), trust=True)
     true = next(record for record in true_records(2) if record.state == LIVE)
     make_database("record", [true]), make_database("false record", [falsified(true)])
     for target, sources in [
@@ -113,7 +104,7 @@ def test_a_contradiction_is_refused_whichever_way_it_comes(db):
 
 def test_a_false_value_is_found_and_repaired(db):
     shutil.copytree("db", "true")
-    Pentodb("false").import_from(flip("db", LIVE))
+    Pentodb("false").import_from(flip("db", LIVE), trust=True)
     with Pentodb("false") as false:
         assert [fault.position for fault in false.verify(level="proof", repair=True).faults] == [
             SMALL.describe(LIVE)
@@ -128,7 +119,7 @@ def test_a_false_value_is_found_and_repaired(db):
 
 def test_a_false_win_is_an_error_when_its_move_is_asked_for(db):
     lost = next(s for s in classes(2) if not is_won(SMALL, s) and SMALL.count_legal(s))
-    Pentodb("false").import_from(flip("db", lost))
+    Pentodb("false").import_from(flip("db", lost), trust=True)
     with pytest.raises(CorruptionError, match="stored as a win"):
         Pentodb("false").query(SMALL.position_of(lost))
 

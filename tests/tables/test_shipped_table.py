@@ -1,6 +1,7 @@
 """The shipped table of ply 3, against the census, the book and searches made here."""
 
 import json
+from io import BytesIO
 
 import numpy as np
 import pytest
@@ -11,7 +12,7 @@ from pentodb.records.arrays import LOST, WON, Records
 from pentodb.solve.kernel import kernel_for
 from pentodb.store.shipped.book import Book, book_path
 from pentodb.store.shipped.tables import FOLDER, ShippedTables, part_path
-from pentodb.tables.file import TableFile
+from pentodb.store.table_file import TableFile
 from pentodb.tables.numbering import numbering
 from tests.support.databases import records_of
 from tests.support.known import DOCS
@@ -38,13 +39,13 @@ def test_each_file_is_one_part_and_all_of_them_fit_in_8_mb():
     numbers, paths = numbering(RULES, PLY), sorted(FOLDER.iterdir())
     assert paths == [part_path(RULES, PLY, number, PARTS) for number in NUMBERS]
     for number, path in zip(NUMBERS, paths, strict=True):
-        part = TableFile(path.read_bytes(), path)
+        part = TableFile(BytesIO(path.read_bytes()), path)
         assert set(part.pages) <= set(numbers.keys[slice(*numbers.part(number, PARTS))])
     assert sum(path.stat().st_size for path in paths) < 8e6
 
 
 def test_every_page_is_found_in_its_file_and_no_other_page_is():
-    files = (TableFile(path.read_bytes(), path) for path in FOLDER.iterdir())
+    files = (TableFile(BytesIO(path.read_bytes()), path) for path in FOLDER.iterdir())
     pages = {key: page for file in files for key, page in file.pages.items()}
     keys = numbering(RULES, PLY).keys
     assert TABLES.read(keys) == [pages.get(key, b"") for key in keys]

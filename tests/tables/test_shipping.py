@@ -1,13 +1,15 @@
 """Parts of a table on their way into the package, and as a source once they are there."""
 
 from collections import Counter
+from io import BytesIO
 from pathlib import Path
 
 import pytest
 
 from pentodb import Pentodb, PentodbError
+from pentodb.store.lmdb.tables import add_pages
 from pentodb.store.shipped import book, tables
-from pentodb.tables.file import TableFile, write_table
+from pentodb.store.table_file import TableFile, write_table
 from pentodb.tables.packing import Page
 from pentodb.tables.places import places
 from pentodb.verify import scope
@@ -36,7 +38,7 @@ def shipped():
 
 def turn_all_values(path):
     """Of the games that are not over, so that only a search can tell. The file stays sound."""
-    part = TableFile(path.read_bytes(), path)
+    part = TableFile(BytesIO(path.read_bytes()), path)
     pages = {key: Page.unpacked(packed) for key, packed in part.pages.items()}
     for key, slot in map(places(SMALL).of, filter(SMALL.count_legal, classes(part.ply))):
         if key in pages:
@@ -78,7 +80,7 @@ def test_a_build_does_not_copy_the_shipped_table(shipped, shard):
 def test_checking_the_book_finds_a_missing_part(shipped, scope):
     assert Pentodb(rules=SMALL).verify(book=True, **scope).ok
     path = tables.part_path(SMALL, 3, 2, 4)
-    missing = TableFile(path.read_bytes(), path).totals.known
+    missing = TableFile(BytesIO(path.read_bytes()), path).totals.known
     path.unlink()
     [fault] = Pentodb(rules=SMALL).verify(book=True, **scope).faults
     assert f"lacks {missing:,} of its {len(classes(3)):,} positions" in fault.problem
@@ -99,7 +101,9 @@ def test_preparing_opens_every_part_and_so_finds_a_damaged_one(shipped, number):
 
 
 def test_proving_the_book_proves_a_sample_of_every_part(shipped):
-    sizes = [TableFile(path.read_bytes(), path).totals.known for path in tables.FOLDER.iterdir()]
+    sizes = [
+        TableFile(BytesIO(path.read_bytes()), path).totals.known for path in tables.FOLDER.iterdir()
+    ]
     report = Pentodb(rules=SMALL).verify(book=True, level="proof")
     assert report.ok
     assert f"a sample of {sum(map(scope.sample_size, sizes)):,} " in report.not_checked[-1]
@@ -116,7 +120,10 @@ def test_a_part_that_fails_its_check_is_not_shipped(shipped):
     path = tables.part_path(SMALL, 3, 2, 4)
     turn_all_values(path)
     with Pentodb("false", rules=SMALL, book=False) as db:
-        db.import_from(path.rename("false.table"))
+        part = TableFile(BytesIO(path.read_bytes()), path)
+        pages = {key: Page.unpacked(packed) for key, packed in part.pages.items()}
+        add_pages(db._store.create(), 3, part.totals.positions, pages)  # no import would take them
+        path.unlink()
         with pytest.raises(PentodbError, match="fails its check"):
             ship(db, 3, (2, 4))
     assert not path.exists()

@@ -75,7 +75,7 @@ def test_a_truncated_file_gives_a_message_and_exit_1_and_its_records_are_saved(d
     result = cli("verify", "--db", db, "--repair")
     saved = stored(db)
     assert result.exit_code == 1 and f"Saved {len(saved):,} records" in result.stdout
-    assert "count as imported" in result.stdout
+    assert "count as trusted" in result.stdout
     assert len(saved) > len(truth) / 3 and saved.items() < truth.items()
     assert (db / "damaged-1.mdb").stat().st_size == size
 

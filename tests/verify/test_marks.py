@@ -55,6 +55,21 @@ def test_a_copy_or_a_new_database_in_its_place_has_no_mark(db):
     assert Pentodb(make_database("db", true_records(1))).stats().checked is None
 
 
+def test_a_mark_ends_when_the_data_file_is_swapped_for_another(db):
+    shutil.copytree("db", "twin")
+    plant("twin", falsified(true_records(1)[5]))
+    db.close()
+    shutil.copy2("twin/data.mdb", "db/data.mdb")
+    assert db.stats().positions == 20 and db.stats().checked is None
+
+
+def test_a_mark_outlives_a_new_length_but_does_not_cover_it(db):
+    assert db.verify(length=True).ok and db.stats().checked.length
+    db.solve(name(true_records(1)[0].state), length=True)
+    checked = db.stats().checked
+    assert (checked.level, checked.length, checked.positions) == ("proof", False, 20)
+
+
 def test_a_changed_solver_proves_its_claims_again(db, monkeypatch):
     assert db.verify(level="proof").resumed > 0
     monkeypatch.setattr(journal, "_SOLVER_SOURCE", journal._SOLVER_SOURCE[:-1])
@@ -74,6 +89,6 @@ def test_a_false_value_in_a_file_is_found_and_no_database_is_left(isolated, tmp_
     [report] = cli_json("verify", "--file", "true.tsv")
     assert (report["source"], report["level"], report["records"]) == ("file", "proof", 5)
     result = cli("verify", "--file", "false.tsv")
-    assert result.exit_code == 1 and f"{name(true[0].state)}: it is stored as" in result.stdout
+    assert result.exit_code == 1 and f"{name(true[0].state)}: it is recorded as" in result.stdout
     assert cli("verify", "--file", "conflicting.tsv").exit_code == 1
     assert os.listdir() == before and os.listdir(scratch) == []

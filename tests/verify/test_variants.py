@@ -96,7 +96,7 @@ def test_a_false_bound_needs_length_and_is_named_and_repaired(either_way):
     assert report.ok and "--length" in report.not_checked[0]
     [fault] = verify(db, length=True, repair=True).faults
     assert (fault.kind, fault.position) == ("proof", name(longer.state))
-    assert fault.problem.startswith("it is stored as a win in 0 to 1 plies, but after ")
+    assert fault.problem.startswith("it is recorded as a win in 0 to 1 plies, but after ")
     assert stored(db).keys() == {truth.state}
     with pytest.raises(InputError, match="only the proof level"):
         verify(db, level="logic", length=True)

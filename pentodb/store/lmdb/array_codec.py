@@ -65,12 +65,11 @@ class ArrayCodec:
         """Puts keys in one array. One of another length is cut or padded, and does not decode."""
         return np.fromiter(keys, self._kind, len(keys))
 
-    def encode(self, keys: Keys, records: Records) -> tuple[list[bytes], bool]:
-        """The values, and whether any needs format 2."""
+    def encode(self, keys: Keys, records: Records) -> list[bytes]:
         values, ends = np.empty(len(keys) * _LONGEST_VALUE, np.uint8), np.empty(len(keys), np.int64)
-        long = self._code.encode(records.matrix, _octets(keys), self._codec.seed, values, ends)
+        self._code.encode(records.matrix, _octets(keys), self._codec.seed, values, ends)
         data, bounds = values.tobytes(), [0, *ends.tolist()]
-        return [data[start:end] for start, end in zip(bounds, bounds[1:], strict=False)], long > 0
+        return [data[start:end] for start, end in zip(bounds, bounds[1:], strict=False)]
 
     def decode(
         self, keys: Keys, values: Sequence[bytes], states: Numbers | None = None

@@ -7,9 +7,7 @@ import numpy as np
 
 from pentodb.errors import CorruptionError
 from pentodb.game.arrays.rules import Numbers
-from pentodb.records.arrays import (
-    Records,
-)
+from pentodb.records.arrays import Records
 from pentodb.records.counting import count
 from pentodb.records.tally import Tally
 from pentodb.store.lmdb.array_codec import Keys, array_codec, as_bytes, firsts, key_order
@@ -18,6 +16,7 @@ from pentodb.store.lmdb.encoding import ply_prefix
 from pentodb.store.lmdb.environment import Transaction
 from pentodb.store.lmdb.failures import damaged
 from pentodb.store.lmdb.pages import END
+from pentodb.store.marks import remove_mark
 
 Tick = Callable[[], None]
 """Called while a write waits for another one. It may raise to give up."""
@@ -45,9 +44,9 @@ def distinct(records: Records) -> tuple[Keys, Records]:
     while len(repeats):
         repeats.refuse_conflicts(merged := kept[owners], "another record")
         news = merged.tighten(repeats)
-        turn = news[firsts(owners[news])]
-        kept[owners[turn]] = merged[turn]
-        rest = np.setdiff1d(news, turn, assume_unique=True)
+        taken = news[firsts(owners[news])]  # one for each state at a time
+        kept[owners[taken]] = merged[taken]
+        rest = np.setdiff1d(news, taken, assume_unique=True)
         repeats, owners = repeats[rest], owners[rest]
     return keys[is_first], kept
 
@@ -150,28 +149,27 @@ class Bulk:
         read: Callable[[], Iterable[Records]],
         rows: int,
         tick: Tick,
-        add_more: Callable[[Transaction], int],
-    ) -> int:
-        """`add` for an import, which may not fit in memory. Returns how many values were new.
+        add_more: Callable[[Transaction], None],
+    ) -> None:
+        """`add` for an import, which may not fit in memory.
 
         Both functions are called in another thread, maybe twice.
         """
 
-        def work(transaction: Transaction) -> int:
-            added = sum(map(len, self._insert(transaction, map(distinct, read()))))
-            added += add_more(transaction)
+        def work(transaction: Transaction) -> None:
+            for _ in self._insert(transaction, map(distinct, read())):
+                pass
+            add_more(transaction)
             if transaction.has_written:
-                self._database.count_edit(transaction)
-            return added
+                remove_mark(self._database.path)
 
         room = rows * _BYTES_A_RECORD + self._database.size_on_disk()
-        return self._environment.write(work, room, tick)
+        self._environment.write(work, room, tick)
 
     def _insert(
         self, transaction: Transaction, parts: Iterable[tuple[Keys, Records]]
     ) -> Iterator[Records]:
         tally = self._database.read_tally(before := transaction.get(TALLY))
-        needs_format_2 = False
         for keys, records in (
             (names[at : at + _CHUNK], part[at : at + _CHUNK])
             for names, part in parts
@@ -184,12 +182,9 @@ class Bulk:
             changed = merged.tighten(records)
             count(tally, held[changed[~was_open[changed]]], -1)
             count(tally, merged := merged[changed])
-            values, long = self._codec.encode(keys := keys[changed], merged)
+            values = self._codec.encode(keys := keys[changed], merged)
             transaction.put_many(as_bytes(keys), values)
-            needs_format_2 |= long
             yield records[was_open]
-        if needs_format_2:
-            self._database.upgrade()
         if tally != self._database.read_tally(before):
             self._database.write_tally(transaction, tally)
 
@@ -207,6 +202,7 @@ class Bulk:
                 count(tally, self._sort_out([k for k, _ in kept], [v for _, v in kept])[0])
             self._database.write_tally(transaction, tally)
             self._database.count_edit(transaction)
+            remove_mark(self._database.path)
             return sum(map(transaction.delete, sorted(doomed)))
 
         return self._environment.write(work)

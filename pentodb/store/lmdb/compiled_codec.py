@@ -101,8 +101,7 @@ def write_keys(rows: Matrix, keys: ByteMatrix) -> int:
 
 @entry
 def encode(records: Matrix, keys: ByteMatrix, seed: int, values: Bytes, ends: Column) -> int:
-    """Returns how many records needed the long fields."""
-    data, end, long = octets(address_of(scratch(_ENTRY_WORDS))), 0, 0
+    data, end = octets(address_of(scratch(_ENTRY_WORDS))), 0
     for row in range(len(records)):
         record = row_of(records, row)
         value, number = record[_WIDTH + VALUE], record[_WIDTH + MOVE] - NO_MOVE
@@ -115,7 +114,6 @@ def encode(records: Matrix, keys: ByteMatrix, seed: int, values: Bytes, ends: Co
         else:
             first = LONG | origin << 4 | value - LOST
             size = _put(data, _KEY_BYTES, 6, first << 40 | number << 16 | least << 8 | most)
-            long += 1
         nodes, length = record[_WIDTH + NODES], 0
         while length < 8 and nodes >> 8 * length:
             length += 1
@@ -125,7 +123,7 @@ def encode(records: Matrix, keys: ByteMatrix, seed: int, values: Bytes, ends: Co
             row_of(values, end)[0] = data[byte]
             end += 1
         ends[row] = end
-    return long
+    return end
 
 
 @entry

@@ -65,9 +65,6 @@ class Database:
     def check_writable(self) -> None:
         self.environment.check_writable()
 
-    def upgrade(self) -> None:
-        """Nothing to do: the first write upgrades the label."""
-
     def size_on_disk(self) -> int:
         return (self.path / DATA).stat().st_size
 
@@ -99,7 +96,7 @@ class Database:
         transaction.put_many([TALLY], [self.codec.seal(TALLY, tally.to_bytes())])
 
     def count_edit(self, transaction: Transaction) -> None:
-        """Counts an import, a merge or a repair, so that earlier checks no longer count."""
+        """Counts a removal, after which a build cannot go on from its bookmark."""
         edits = int(self.unseal(_EDITS, transaction.get(_EDITS)) or 0)
         transaction.put_many([_EDITS], [self.codec.seal(_EDITS, b"%d" % (edits + 1))])
 

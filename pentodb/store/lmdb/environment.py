@@ -300,6 +300,7 @@ class Environment:
         for another writer.
         """
         from pentodb.store.lmdb.waiting import PendingWrite, run_in_thread
+        from pentodb.store.marks import keeping_mark
 
         def attempt(pending: PendingWrite, room: int) -> Result:
             with self.lock:
@@ -332,7 +333,8 @@ class Environment:
         try:
             if not self.is_shared:
                 return write(PendingWrite())
-            return run_in_thread(write, self.folder, tick)
+            with keeping_mark(self.folder):
+                return run_in_thread(write, self.folder, tick)
         except FAILURES as error:
             raise explain(self.folder, "write to", error) from None
         finally:

@@ -26,7 +26,6 @@ from pentodb.tables.numbering import numbering
 from pentodb.tables.packing import Page
 
 _CHUNK = 50_000
-_UNPROVED = Origin(2)
 
 
 class Salvage(NamedTuple):
@@ -69,12 +68,13 @@ def _copy(file: int, new: Database) -> tuple[int, int]:
             records = codec.decode(codec.join_keys(keys), values)[0]
             records = records[records.is_known]
             if not in_tree:
-                records.origin = _UNPROVED
+                records.origin = Origin.TRUSTED
             strays += _add(bulk, records, disputed) * (not in_tree)
             for name, value in chunk:
                 if name.startswith(PAGES):
                     # Of several old copies of a table's page, the fullest is the newest.
                     page, key = Page.unpacked(new.unseal(name, value)), name.removeprefix(PAGES)
+                    page = page if in_tree else page._replace(trusted=page.known)
                     copy = in_tree, page.known.bit_count(), page
                     pages[key] = max(copy, pages.get(key, copy))
     if disputed:

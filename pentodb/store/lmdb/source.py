@@ -23,7 +23,7 @@ _MANY = 5000
 
 
 class DatabaseSource:
-    name, has_lengths = "database", True
+    name = "database"
 
     def __init__(self, path: Path, rules: Rules) -> None:
         self._path, self._rules, self._data_file = path, rules, str(path / DATA)

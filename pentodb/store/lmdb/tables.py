@@ -1,4 +1,4 @@
-"""The database's tables. Their pages are notes, which earlier releases pass over."""
+"""The database's tables. Their pages and their totals are notes."""
 
 from __future__ import annotations
 
@@ -13,7 +13,6 @@ from pentodb.store.lmdb.environment import Transaction
 from pentodb.tables.source import Tables
 
 if TYPE_CHECKING:
-    from pentodb.tables.numbering import Numbering
     from pentodb.tables.packing import Page, Totals
 
 TOTALS = NOTE + b"tables"
@@ -98,17 +97,12 @@ def refuse_disputes(rules: Rules, key: bytes, given: Page, held: Page, holder: s
         numbers, slot = numbering(rules, key[0]), disputed.bit_length() - 1
         start = numbers.pages[numbers.keys.index(key)]
         ours, theirs = (value_in(page.packed(), slot) for page in (given, held))
-        raise dispute(rules, numbers, start + slot, ours, theirs, holder)
-
-
-def dispute(
-    rules: Rules, numbers: Numbering, slot: int, given: object, held: object, holder: str
-) -> ConflictError:
-    moves = (rules.placements[move] for move in numbers.moves_of(slot, slot + 1)[0])
-    return ConflictError(
-        f"{rules.position_after(moves)} is given as a {given}, but the table of {holder} has it as "
-        f"a {held}; check the database with `pentodb verify --level proof`"
-    )
+        moves = numbers.moves_of(start + slot, start + slot + 1)[0]
+        raise ConflictError(
+            f"{rules.position_after(rules.placements[move] for move in moves)} is given as a "
+            f"{ours}, but the table of {holder} has it as a {theirs}; check the database with "
+            "`pentodb verify --level proof`"
+        )
 
 
 def write_totals(database: Database, transaction: Transaction, totals: dict[int, Totals]) -> None:

@@ -36,15 +36,15 @@ class Entry(NamedTuple):
 
 
 class Atlas:
-    """A source of one record, if the atlas has the rules and the proof took `least_seconds`."""
+    """A source of one record, if the atlas has the rules."""
 
-    name, has_lengths = "book", False  # to users it is part of the book
+    name = "book"  # to users it is part of the book
 
-    def __init__(self, rules: Rules, least_seconds: float) -> None:
-        self._rules, self._least_seconds = rules, least_seconds
+    def __init__(self, rules: Rules) -> None:
+        self._rules = rules
 
     @cached_property
-    def _start(self) -> Record | None:
+    def _entry(self) -> Entry | None:
         rules, entries = self._rules, read_atlas(ATLAS)
         entry = entries.get(str(rules))
         if entry is None and not rules.blocked:  # it may be listed on its side
@@ -52,9 +52,17 @@ class Atlas:
             if entry := entries.get(f"{rules.height}x{rules.width}{others}"):
                 points = map(cell_point, CELL.findall(entry.move.partition(":")[2]))
                 entry = entry._replace(move="".join(cell_name((y, x)) for x, y in points))
-        if not entry or entry.value is UNKNOWN or entry.cpu_seconds < self._least_seconds:
+        return entry if entry and entry.value is not UNKNOWN else None
+
+    @property
+    def is_cheap(self) -> bool:
+        return bool(self._entry and self._entry.cpu_seconds < COSTLY_SECONDS)
+
+    @cached_property
+    def _start(self) -> Record | None:
+        if not (entry := self._entry):
             return None
-        return Record(0, entry.value, rules.parse(entry.move).state or None, Origin.SEARCH)
+        return Record(0, entry.value, self._rules.parse(entry.move).state or None, Origin.SEARCH)
 
     def get(self, state: int) -> Record | None:
         return None if state else self._start

@@ -15,7 +15,7 @@ from pentodb.rules import Rules
 from pentodb.tables.source import Tables
 
 if TYPE_CHECKING:
-    from pentodb.tables.file import TableFile
+    from pentodb.store.table_file import TableFile
     from pentodb.tables.packing import Totals
 
 FOLDER = Path(__file__).with_name("parts")
@@ -67,16 +67,17 @@ class ShippedTables(Tables):
     def _page(self, key: bytes) -> bytes:
         """The files are in the order of their keys, so it need open only a few."""
         paths = self._paths.get(key[0], ())
-        at = bisect_left(paths, key, key=lambda path: _read_part(path).keys[-1])
+        at = bisect_left(paths, key, key=lambda path: _read_part(path).last_key)
         return _read_part(paths[at]).pages.get(key, b"") if at < len(paths) else b""
 
 
 @cache
 def _read_part(path: str) -> TableFile:
-    from pentodb.tables.file import TableFile
+    from pentodb.store.table_file import TableFile
 
     try:
-        return TableFile(Path(path).read_bytes(), f"the shipped table {path}")
+        with open(path, "rb") as file:
+            return TableFile(file, f"the shipped table {path}")
     except OSError as error:
         raise DatabaseError(f"cannot read the shipped table {path}: {error.strerror}") from None
     except CorruptionError as error:

@@ -11,8 +11,8 @@ import numpy as np
 
 from pentodb.game.arrays.rules import Flags, Numbers
 from pentodb.records.arrays import Records
+from pentodb.verify.bars import Bars
 from pentodb.verify.evidence import Evidence
-from pentodb.verify.scores import Scores
 from pentodb.verify.solver.rules import OwnRules, plies
 
 
@@ -39,28 +39,30 @@ class Children(NamedTuple):
 
 
 class Reduction:
-    def __init__(self, rules: OwnRules, scores: Scores, evidence: Evidence) -> None:
-        self._rules, self._scores, self._evidence = rules, scores, evidence
+    def __init__(self, rules: OwnRules, bars: Bars, evidence: Evidence) -> None:
+        self._rules, self._bars, self._evidence = rules, bars, evidence
 
     def needs(self, records: Records) -> Needs:
         """The goals of some records, which are canonical and have legal moves."""
-        low, high = self._scores.of(records)
+        low, high = self._bars.score(records)
         moving = records.has_move
         behind = self._evidence.find(
             self._rules.after(records.states[moving], records.move[moving])
         )
-        serves = self._scores.of(behind)[1] <= -low[moving]
+        serves = self._bars.score(behind)[1] <= -low[moving]
         goals, needers = [], []
-        for needing, asked, beats, bars in [
+        for needing, asked, beats, heights in [
             (records, records, False, high),
             (records[~moving], records[~moving], True, low[~moving] - 1),
             (records[moving][~serves], behind[~serves], False, -low[moving][~serves]),
         ]:
-            is_plain = (self._scores.plies_to_decide(bars, plies(asked.states)) <= 0) & (
-                (bars < 0) == beats
+            is_plain = (self._bars.plies_to_decide(heights, plies(asked.states)) <= 0) & (
+                (heights < 0) == beats
             )
             pairs = zip(
-                self._rules.states(asked.states[~is_plain]), bars[~is_plain].tolist(), strict=True
+                self._rules.states(asked.states[~is_plain]),
+                heights[~is_plain].tolist(),
+                strict=True,
             )
             goals += [Goal(state, beats, bar) for state, bar in pairs]
             needers.append(needing[~is_plain])
@@ -69,6 +71,6 @@ class Reduction:
     def children(self, goal: Goal) -> Children:
         moves = self._rules.children(goal.state)
         records = self._evidence.find(self._rules.rows(moves))
-        low, high = self._scores.of(records)
+        low, high = self._bars.score(records)
         serve = -high > goal.bar if goal.beats else -low <= goal.bar
         return Children(np.array(list(moves.values()), np.int64), records, serve)

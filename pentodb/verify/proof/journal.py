@@ -20,7 +20,13 @@ from pentodb.verify.proof.scratch import Scratch
 from pentodb.verify.solver.rules import Game
 
 _BEATS, _FAIL, _ALL = "by", "not", "any"
-_SOLVER_SOURCE = "verify/solver/*.py", "verify/scores.py", "verify/proof/searches.py", "native/*.py"
+_SOLVER_SOURCE = (
+    "verify/solver/*.py",
+    "verify/bars.py",
+    "records/score.py",
+    "verify/proof/searches.py",
+    "native/*.py",
+)
 
 
 class Fact(NamedTuple):

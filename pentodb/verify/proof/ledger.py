@@ -1,4 +1,4 @@
-"""Tracks the records that a proof relies on (leans on), and those that it has checked (taken).
+"""A proof may lean on a stored record, which must then be taken on and proved too.
 
 The bounds matter: the book, or a build that is running, may know more than a record that was read.
 """
@@ -9,19 +9,19 @@ import numpy as np
 
 from pentodb.game.arrays.rules import Numbers
 from pentodb.records.arrays import Records
+from pentodb.verify.bars import ANY, Bars
 from pentodb.verify.evidence import Evidence
 from pentodb.verify.findings import Findings
 from pentodb.verify.proof.scratch import Scratch, as_blobs, from_blobs
 from pentodb.verify.report import PROOF
-from pentodb.verify.scores import ANY, Scores
 
 _OWED = "(leaned_low > taken_low OR leaned_high < taken_high)"
 _AT_ONCE = 2000
 
 
 class Ledger:
-    def __init__(self, scratch: Scratch, scores: Scores) -> None:
-        self._scratch, self._scores = scratch, scores
+    def __init__(self, scratch: Scratch, bars: Bars) -> None:
+        self._scratch, self._bars = scratch, bars
         scratch.execute(
             f"""CREATE TABLE ledger (
                 state BLOB PRIMARY KEY,
@@ -31,10 +31,10 @@ class Ledger:
         )
 
     def lean_on(self, records: Records) -> None:
-        self._enter("leaned", records.states, *self._scores.of(records))
+        self._enter("leaned", records.states, *self._bars.score(records))
 
     def take(self, records: Records) -> None:
-        self._enter("taken", records.states, *self._scores.of(records))
+        self._enter("taken", records.states, *self._bars.score(records))
 
     def _enter(self, side: str, states: Numbers, low: np.ndarray, high: np.ndarray) -> None:
         self._scratch.executemany(
@@ -55,7 +55,7 @@ class Ledger:
             blobs, *bounds = zip(*rows, strict=True)
             after, (low, high) = blobs[-1], np.array(bounds)
             found = evidence.find(states := from_blobs(list(blobs)))
-            found_low, found_high = self._scores.of(found)
+            found_low, found_high = self._bars.score(found)
             gone = (found_low < low) | (high < found_high)
             findings.add_each(PROOF, found[gone], "it was removed while the check ran")
             self._enter("taken", states, low, high)

@@ -13,6 +13,7 @@ from pentodb.jobs import Runner
 from pentodb.progress import Progress
 from pentodb.records.arrays import Records
 from pentodb.records.record import Record
+from pentodb.verify.bars import Bars
 from pentodb.verify.evidence import Evidence
 from pentodb.verify.findings import Findings
 from pentodb.verify.proof.goals import Goal, Reduction
@@ -22,7 +23,6 @@ from pentodb.verify.proof.open_goals import Item, OpenGoals
 from pentodb.verify.proof.scratch import Scratch
 from pentodb.verify.proof.settling import Settling, Totals
 from pentodb.verify.report import PROOF
-from pentodb.verify.scores import Scores
 from pentodb.verify.solver.root import OVER
 from pentodb.verify.solver.rules import OwnRules, ply
 
@@ -35,17 +35,17 @@ class Proof:
     def __init__(
         self,
         rules: OwnRules,
-        scores: Scores,
+        bars: Bars,
         evidence: Evidence,
         findings: Findings,
         scratch: Scratch,
         totals: Totals,
     ) -> None:
-        self._rules, self._scores, self._findings = rules, scores, findings
+        self._rules, self._bars, self._findings = rules, bars, findings
         self._scratch, self._totals = scratch, totals
-        self._reduction = Reduction(rules, scores, evidence)
+        self._reduction = Reduction(rules, bars, evidence)
         self._goals = OpenGoals(scratch)
-        self.ledger = Ledger(scratch, scores)
+        self.ledger = Ledger(scratch, bars)
 
     @cached_property
     def _journal(self) -> Journal:
@@ -102,7 +102,7 @@ class Proof:
 
     def _refutation(self, record: Record, goal: Goal, winner: int | None) -> str:
         rules, name = self._rules, self._findings.rules.move_of
-        beating = self._scores.beating(goal.bar, ply(goal.state))
+        beating = self._bars.beating(goal.bar, ply(goal.state))
         if winner is None:
             return f"there is no move that {beating}"
         state, after = record.state, ""

@@ -7,9 +7,9 @@ from typing import NamedTuple, cast
 
 from pentodb.jobs.runner import WAIT
 from pentodb.stop import Stop
+from pentodb.verify.bars import Bars
 from pentodb.verify.proof.journal import Fact
 from pentodb.verify.proof.open_goals import Item
-from pentodb.verify.scores import Scores
 from pentodb.verify.solver.root import find_winner, own_search
 from pentodb.verify.solver.rules import Game, own_rules, ply
 
@@ -31,13 +31,13 @@ class Batch(NamedTuple):
 
 def search_batch(batch: Batch, stop: Stop) -> list[Verdict]:
     rules = own_rules(*batch.game)
-    scores, verdicts = Scores(rules, lengths=True), []
+    bars, verdicts = Bars(rules, lengths=True), []
     own_search()
     for item in batch.items:
         (state, _, bar), _, moves = item
-        left, start = int(scores.plies_to_decide(bar, ply(state))), time.thread_time()
+        left, start = int(bars.plies_to_decide(bar, ply(state))), time.thread_time()
         seconds = inf if moves is None else batch.slice_seconds
-        stalling = scores.is_about_length(bar, ply(state))
+        stalling = bars.is_about_length(bar, ply(state))
         winner, untried = find_winner(rules, state, left, stop, moves, seconds, stalling)
         losers = moves and tuple(sorted(set(moves) - set(untried)))
         fact = Fact(

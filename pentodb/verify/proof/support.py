@@ -4,19 +4,19 @@ from collections.abc import Callable, Iterator
 
 from pentodb.game.arrays.rules import Numbers
 from pentodb.records.arrays import OPEN, Records
+from pentodb.verify.bars import Bars
 from pentodb.verify.evidence import Evidence
 from pentodb.verify.findings import Findings
 from pentodb.verify.proof.goals import Goal, Reduction
 from pentodb.verify.proof.ledger import Ledger
 from pentodb.verify.proof.scratch import open_scratch
-from pentodb.verify.scores import Scores
 from pentodb.verify.solver.rules import OwnRules
 
 
 def records_below(
     root: Numbers,
     rules: OwnRules,
-    scores: Scores,
+    bars: Bars,
     evidence: Evidence,
     findings: Findings,
     tick: Callable[[], None],
@@ -25,9 +25,9 @@ def records_below(
 
     The walk goes on through one unstored position, as the search of it would use what follows.
     """
-    reduction = Reduction(rules, scores, evidence)
+    reduction = Reduction(rules, bars, evidence)
     with open_scratch() as scratch:
-        ledger = Ledger(scratch, scores)
+        ledger = Ledger(scratch, bars)
 
         def lean_on_children(goal: Goal) -> None:
             tick()

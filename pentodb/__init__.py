@@ -33,6 +33,7 @@ _EXPORTS = {
     "render.svg": "save_svg",
     "render.text": "draw",
     "solve.answers": "Answer MoveValue",
+    "solve.certificate.writer": "CertificateReport",
     "stop": "Stop",
     "tiling.tilings": "Tiling TilingCount Tilings contact_sheet tile",
     "verify.report": "VerifyReport",
@@ -73,6 +74,7 @@ if TYPE_CHECKING:
     from pentodb.render.text import draw
     from pentodb.rules import Position, Rules
     from pentodb.solve.answers import Answer, MoveValue
+    from pentodb.solve.certificate.writer import CertificateReport
     from pentodb.stop import Stop
     from pentodb.studies.census import PlyCount
     from pentodb.studies.draft import Picking, Split

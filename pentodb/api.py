@@ -13,6 +13,7 @@ from typing import TYPE_CHECKING
 
 from pentodb.errors import InputError
 from pentodb.files import AnyPath
+from pentodb.game.value import Value
 from pentodb.notation.move import Move
 from pentodb.play.clock import Clock
 from pentodb.progress import Progress, stoppable
@@ -31,6 +32,7 @@ if TYPE_CHECKING:
     from pentodb.play.analyze import Analysis
     from pentodb.play.review import Review
     from pentodb.play.strategy import AnsweredReply
+    from pentodb.solve.certificate.writer import CertificateReport
     from pentodb.solve.solver import Solver
     from pentodb.solve.values import Codes
     from pentodb.studies.census import PlyCount
@@ -61,6 +63,7 @@ class Pentodb:
         if rules is not None and (board is not None or not isinstance(rules, Rules)):
             raise InputError('give either rules=Rules(...) or a board, such as board="6x6"')
         self._store = Store(db, rules if board is None else Rules(board), book=book)
+        self._has_chosen_rules = rules is not None or board is not None
         self._workers = workers
         self._progress = progress
         self._clock = Clock()
@@ -171,6 +174,14 @@ class Pentodb:
         """Solves positions side by side, and yields their answers in order."""
         asked = map(self.rules.parse, each_of(positions, "solve_many"))
         return self._solver(stop, length, scheduler).solve_many(asked, time_limit)
+
+    def certify(
+        self, position: str | Position, file: AnyPath, *, stop: Stop | None = None
+    ) -> CertificateReport:
+        """Solves a position, and writes the winner's whole strategy for anyone to check."""
+        from pentodb.solve.certificate.writer import certify
+
+        return certify(self._solver(stop), self.rules.parse(position), file)
 
     def read_positions(self, file: AnyPath) -> Iterator[Position]:
         """The position on each line of a file. An export supplies rules, as to `import_from`."""
@@ -375,13 +386,23 @@ class Pentodb:
     ) -> VerifyReport:
         """Checks the database, the book, an export `file`, or one position's proof in any of them.
 
-        Faults are in the report.
+        A `file` may be a certificate too. Faults are in the report.
         """
+        from pentodb.verify.certificates import is_certificate, verify_certificate
         from pentodb.verify.run import verify, verify_file
         from pentodb.verify.scope import Scope
 
         sample = None if sample is None else whole_number(sample, "the sample")
         seed, progress = whole_number(seed, "the seed"), stoppable(self._progress, stop)
+        if file is not None and is_certificate(name := os.fspath(file)):
+            from pentodb.solve.certificate.writer import statement
+
+            if book or repair or length or scheduler or sample or level not in (None, "proof"):
+                raise InputError("a certificate is checked whole, so give no options but its rules")
+            asked = None if position is None else self.rules.parse(position)
+            chosen = self._has_chosen_rules or asked
+            lines = statement(self.rules.start, Value.WIN) if chosen else None
+            return verify_certificate(name, lines, asked, progress)
         if level is None:
             asks_for_proof = length or any(
                 x is not None for x in (position, sample, file, scheduler)

@@ -7,13 +7,16 @@ import click
 
 from pentodb import Answer, Pentodb, Value, save_svg
 from pentodb.cli import options
-from pentodb.cli.output import answer_line, lacks_length, print_answer
+from pentodb.cli.output import answer_line, lacks_length, plural, print_answer
 from pentodb.cli.position_file import check_file_alone, positions_in
 
 
 @click.command("solve")
 @options.position_argument
 @options.file_option
+@click.option(
+    "--certificate", metavar="FILE", help="Write the winner's whole strategy, for anyone to check."
+)
 @options.length_option
 @options.time_limit_option
 @options.scheduler_option
@@ -23,6 +26,7 @@ from pentodb.cli.position_file import check_file_alone, positions_in
 def command(
     position: str | None,
     file: str | None,
+    certificate: str | None,
     length: bool,
     time_limit: float | None,
     scheduler: str | None,
@@ -32,6 +36,8 @@ def command(
 ) -> None:
     """Find who wins POSITION (default: start), and store the proof."""
     check_file_alone(file, position, svg)
+    if certificate is not None and (file, time_limit, scheduler) != (None, None, None):
+        raise click.UsageError("--certificate cannot go with --file, --time-limit or --scheduler")
     how: dict[str, Any] = {"length": length, "time_limit": time_limit, "scheduler": scheduler}
 
     def is_open(answer: Answer) -> bool:
@@ -40,6 +46,12 @@ def command(
     with source.open() as pentodb:
         if file is None:
             asked = pentodb.rules.parse(position or "start")
+            if certificate is not None:
+                written = pentodb.certify(asked, certificate)
+                source.progress.clear()
+                first = f", starting with {written.move}" if written.move else ""
+                answers = plural(written.answers, "answer")
+                click.echo(f"Wrote {answers} to {certificate}{first}.", err=True)
             answer = pentodb.solve(asked, **how)
             source.progress.clear()
             print_answer(asked, answer, source.hints, as_json)

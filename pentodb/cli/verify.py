@@ -24,7 +24,7 @@ _MOST_FAULTS_SHOWN = 50
 @click.option("--seed", type=int, default=0, metavar="S", help="Picks the sample.  [default: 0]")
 @click.option("--length", is_flag=True, help="Also prove the bounds on the length of best play.")
 @click.option("--book", is_flag=True, help="Check the shipped book, not the database.")
-@click.option("--file", metavar="EXPORT", help="Check an export, not the database.")
+@click.option("--file", metavar="FILE", help="Check an export or a certificate instead.")
 @click.option("--repair", is_flag=True, help="Remove bad records, and mend a damaged file.")
 @options.scheduler_option
 @options.search_options
@@ -62,6 +62,8 @@ def command(
         )
     if as_json:
         print_json(report.to_dict())
+    elif report.source == "certificate":
+        click.echo("\n".join(_certificate_lines(report)))
     else:
         again = ["verify", *(report.position or "").split(), "--level", report.level]
         again += ["--length"] * length
@@ -69,6 +71,12 @@ def command(
         paragraphs = [*_paragraphs(report), _advice(report, repair, source.hints, again)]
         click.echo("\n\n".join("\n".join(lines) for lines in paragraphs if lines))
     sys.exit(0 if report.ok else 1)
+
+
+def _certificate_lines(report: VerifyReport) -> list[str]:
+    if not report.ok:
+        return [f"Not proved: {fault.problem}." for fault in report.faults]
+    return [*report.checked, f"Proved, for the player to move at {report.position}: {report.value}"]
 
 
 def _paragraphs(report: VerifyReport) -> list[list[str]]:

@@ -14,7 +14,7 @@ import pytest
 from pentodb import CorruptionError, InputError, Pentodb, Rules, Stop, Stopped
 from pentodb.game.pieces import Piece, normalize
 from pentodb.solve.certificate.prover import Prover
-from pentodb.solve.certificate.writer import SIMPLEST_OPENING, certify, statement
+from pentodb.solve.certificate.writer import SIMPLEST_OPENING, statement
 from pentodb.solve.solver import Solver
 from pentodb.verify import check_certificate
 from pentodb.verify.check_certificate import Invalid, Proof, read
@@ -28,7 +28,7 @@ OTHER = {"win": "loss", "loss": "win"}
 
 def write(position, file, stop=None, progress=None):
     with Pentodb(":memory:", rules=position.rules, workers=1, progress=progress) as pentodb:
-        return certify(pentodb._solver(stop), position, file)
+        return pentodb.certify(position, file, stop=stop)
 
 
 def check(packed):

@@ -45,6 +45,31 @@ def test_a_finished_build_is_whole_and_the_command_adds_its_lengths(visit, tmp_p
         expect(view).not_to_contain_text(re.compile("not stored|pentodb build"))
 
 
+def test_a_table_alone_is_counted_and_so_is_what_was_taken_on_trust(visit, tmp_path):
+    with Pentodb(tmp_path / "built", rules=SMALL, workers=1) as built:
+        built.build(3, table=True)
+        [table] = built.stats().tables
+        built.export_to(tmp_path / "three.table", ply=3)
+    with serving(tmp_path / "built", SMALL) as explorer:
+        page = visit(f"{explorer.url}#statistics")
+        expect(chart(page, "Database by ply")).to_contain_text("Ply 3 is in a table.")
+        expect(page.locator("#statistics-view")).not_to_contain_text("trust")
+
+    with Pentodb(tmp_path / "db", rules=SMALL) as pentodb:
+        pentodb.import_from(tmp_path / "three.table", trust=True)
+    with serving(tmp_path / "db", SMALL) as explorer:
+        page, known = visit(f"{explorer.url}#statistics"), f"{table.known:,}"
+        expect(page.locator("#figures .card")).to_contain_text(
+            [f"{known}positions in the database", f"{known}of them imported on trust"]
+        )
+        by_ply = chart(page, "Database by ply")
+        expect(by_ply).to_contain_text(f"Imported on trust: {known} at ply 3.")
+        expect(by_ply.locator("tbody").locator("th, td")).to_have_text(
+            ["3", "", f"{table.wins:,}", f"{table.losses:,}"]
+        )
+        expect(by_ply).not_to_contain_text("Empty")
+
+
 def test_no_command_is_suggested_for_a_database_in_memory(visit):
     with serving(":memory:") as explorer:
         page = visit(f"{explorer.url}#openings")

@@ -169,7 +169,7 @@ function databaseChart({ positions, plies, tables, splits }) {
     plies,
     !positions && "Empty so far. What the explorer proves is stored here.",
     ofPlies(tables.filter(({ source }) => source === "database"), "is in a table", "are in tables"),
-    splits?.length && `A draft has also stored values for ${count(splits.length, "split")} of the pieces.`,
+    splits.length && `A draft has also stored values for ${count(splits.length, "split")} of the pieces.`,
     trusted.length && `Imported on trust: ${trusted.join("; ")}.`,
   );
 }

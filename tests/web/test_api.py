@@ -47,7 +47,8 @@ def client(tmp_path):
 
 
 def printed(tmp_path, *words):
-    return [json.loads(line) for line in run(tmp_path, *words, "--json").stdout.splitlines()]
+    lines = run(tmp_path, *words, "--no-book", "--json").stdout.splitlines()  # as the server is
+    return [json.loads(line) for line in lines]
 
 
 def test_the_api_gives_what_the_commands_print(client, tmp_path):

@@ -7,7 +7,8 @@ one, and adds the remaining moves to each slot's set as it goes.
 from bisect import bisect_left
 from collections import deque
 from collections.abc import Iterator
-from concurrent.futures import Future, ThreadPoolExecutor
+from concurrent.futures import ThreadPoolExecutor
+from itertools import islice, starmap
 from typing import NamedTuple
 
 import numpy as np
@@ -54,34 +55,37 @@ class Lister:
 
     def spans(self, place: Place, longest: int = SLOTS_AT_ONCE, threads: int = 0) -> Iterator[Span]:
         """From a place to the end. Some may be empty. `threads` list the next ones meanwhile."""
+        pieces = self._pieces(place, longest)
         if not (threads := min(threads, _MOST_THREADS)):
-            yield from (self._span(*piece) for piece in self._pieces(place, longest))
+            yield from starmap(self._span, pieces)
             return
         with ThreadPoolExecutor(threads) as pool:
-            coming: deque[Future[Span]] = deque()
-            for piece in self._pieces(place, longest):
-                coming.append(pool.submit(self._span, *piece))
-                if len(coming) > threads:
-                    yield coming.popleft().result()
-            yield from (future.result() for future in coming)
+            coming = deque(pool.submit(self._span, *piece) for piece in islice(pieces, threads))
+            while coming:
+                coming.extend(pool.submit(self._span, *piece) for piece in islice(pieces, 1))
+                yield coming.popleft().result()
 
-    def _span(self, place: Place, end: int, sets: Numbers, slots: Numbers) -> Span:
-        states, is_used = self.numbers.listing_of(sets)
-        return Span(place, end, states[is_used], slots[is_used])
+    def _span(self, place: Place, end: int, sets: Numbers | None) -> Span:
+        if sets is not None:
+            states, is_used = self.numbers.listing_of(sets)
+            return Span(place, end, states[is_used], np.full(is_used.sum(), NO_SLOT))
+        states, is_used = self.numbers.listing(place[0], end)
+        rows = np.flatnonzero(is_used)
+        rows = rows[self.is_in_shard(place[0] + rows)] if self.slots.step > 1 else rows
+        return Span(place, end, states.take(rows, 0), place[0] + rows)
 
-    def _pieces(self, place: Place, longest: int) -> Iterator[tuple[Place, int, Numbers, Numbers]]:
-        (start, *skipped), blocks = place, self.numbers.blocks
-        while start < self.slots.stop:
-            enough = min(start + SHORTEST_SPAN * self.slots.step, self.slots.stop)
-            end = min(int(blocks[np.searchsorted(blocks, enough)]), self.slots.stop)
-            end = min(end, start + longest)
-            ours = slice((self.slots.start - start) % self.slots.step, None, self.slots.step)
-            sets = self.numbers.moves_of(start, end)[ours]
+    def _pieces(self, place: Place, longest: int) -> Iterator[tuple[Place, int, Numbers | None]]:
+        """Each span's place and end; and its sets, if they are not numbered."""
+        (start, *skipped), blocks, stop = place, self.numbers.blocks, self.slots.stop
+        while start < stop:
+            enough = blocks[np.searchsorted(blocks, min(start + SHORTEST_SPAN, stop))]
+            end = min(int(enough), start + longest, stop)
             if self.is_numbered:
-                yield [start], end, sets, np.arange(start, end)[ours]
+                yield [start], end, None
             else:
+                sets = self.numbers.moves_of(start, end)[self.is_in_shard(np.arange(start, end))]
                 for first, longer in self._completed(sets, skipped):
-                    yield [start, *first], end, longer, np.full(len(longer), NO_SLOT)
+                    yield [start, *first], end, longer
             start = end
 
     def _completed(self, sets: Numbers, skipped: list[int]) -> Iterator[tuple[list[int], Numbers]]:

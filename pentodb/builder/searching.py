@@ -22,7 +22,7 @@ from pentodb.solve.kernel import EXACTLY, kernel_for
 from pentodb.stop import Stop
 from pentodb.tables.numbering import NO_SLOT, Numbering, numbering
 
-LARGEST_JOB = 1 << 16
+JOB_SECONDS, LARGEST_JOB = 0.4, 1 << 16
 WORKERS_A_SECOND = 100  # with more workers than one writer can serve so often, jobs get longer
 SLOW_SECONDS = 3e-4  # a quicker search gains less from `Sharing` than that costs
 _ROUNDS_A_SPAN, _LONGEST_ROUND = 64, 2000
@@ -69,7 +69,7 @@ def search_spans(
 ) -> None:
     """With `steps`, it takes retrograde steps where it can."""
     walk, counts, numbers = sink.walk, sink.counts, sink.walk.lister.numbers
-    size, is_slow, open_slots = 1, False, None
+    size, seconds_each, open_slots = 1, SLOW_SECONDS, None
 
     def jobs() -> Iterator[Job]:
         nonlocal open_slots
@@ -83,14 +83,16 @@ def search_spans(
             # In random order, so that short runs do not all end on the same hard positions.
             queue, ticket = np.random.default_rng().permutation(len(slots)), len(walk.begun) - 1
             while len(queue):
-                rows, queue = np.split(queue, [size])
+                share = max(len(queue) // runner.workers, 1 + size // 16)  # so that all get some
+                rows, queue = np.split(queue, [min(size, share)])
                 rows = rows[sink.is_open(slots[rows])]
                 asked = records[rows], slots[rows]
-                if is_slow:  # another build may have got there meanwhile
+                if is_slow := seconds_each > SLOW_SECONDS:  # another build may have got there meanwhile
                     asked = sink.unknown(asked[0].states, asked[1])
                 if len(asked[1]):
                     walk.jobs_out[ticket] += 1
-                    yield Job(*asked, sink.length, open_slots, may_share and is_slow, ticket)
+                    span = open_slots if is_slow or seconds_each > sink.steps_pay_from else None
+                    yield Job(*asked, sink.length, span, may_share and is_slow, ticket)
 
     positions = seconds = 0.0  # of the last few jobs
     with closing(runner.run(search, jobs(), tick)) as results:
@@ -104,9 +106,9 @@ def search_spans(
             walk.jobs_out[done.ticket] -= 1
             walk.move_bookmark()
             positions, seconds = 0.8 * positions + done.asked, 0.8 * seconds + done.seconds + 1e-6
-            aim = max(runner.batch_seconds, runner.workers / WORKERS_A_SECOND)
-            size = int(min(1 + aim * positions / seconds, 4 * positions, LARGEST_JOB))
-            is_slow = seconds / positions > SLOW_SECONDS
+            aim = max(JOB_SECONDS, runner.workers / WORKERS_A_SECOND)
+            seconds_each = seconds / positions
+            size = int(min(1 + aim / seconds_each, 4 * positions, LARGEST_JOB))
 
 
 def search(job: Job, stop: Stop) -> Searched:

@@ -38,7 +38,7 @@ class Sharing:
         self._pairs, count = self._sets[:, -2:], len(self._placements)
         self._slots = np.full((count, count), len(self._pairs), np.int32)
         self._symmetries = np.zeros((count, count), np.uint8)  # from a pair to its slot's pair
-        used, shared = np.flatnonzero(numbers.listing_of(self._sets).is_used), self._sets[0, :-2]
+        used, shared = np.flatnonzero(numbers.listing(start, end).is_used), self._sets[0, :-2]
         for symmetry in numbers.symmetries:
             if (self._images[symmetry, shared] == shared).all():
                 one, other = np.argsort(self._images[symmetry])[self._pairs[used].T]

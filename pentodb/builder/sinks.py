@@ -25,6 +25,7 @@ class Sink:
     """Records go to the write buffer. Beside it, a byte for each slot has the values met so far."""
 
     longest_span = SLOTS_AT_ONCE
+    steps_pay_from = 0.0  # seconds a search; a quicker one costs less than its retrograde step
 
     def __init__(self, buffer: WriteBuffer, walk: Pass, length: bool) -> None:
         self.buffer, self.walk, self.length = buffer, walk, length
@@ -85,6 +86,7 @@ class TableSink(Sink):
     """The bytes are the table. It takes a copy of what other sources know, so as to be whole."""
 
     longest_span = 1 << 21  # so that a block is whole, and all its searches share their proofs
+    steps_pay_from = 4e-6
 
     def __init__(self, buffer: WriteBuffer, walk: Pass, positions: int) -> None:
         super().__init__(buffer, walk, False)

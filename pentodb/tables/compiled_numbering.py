@@ -10,7 +10,7 @@ from pentodb.native.bitsets import without_lowest
 from pentodb.native.functions import compiled, entry, inlined
 from pentodb.native.intrinsics import lowest_bit, popcount
 from pentodb.native.memory import address_of, row_of, scratch, words
-from pentodb.tables.numbering import NO_SLOT, SetTree
+from pentodb.tables.numbering import GAP, NO_SLOT, USED, SetTree
 
 
 @inlined
@@ -117,17 +117,21 @@ def number(lookups: Lookups, tree: SetTree, states: Matrix, slots: Column) -> in
 
 
 @entry
-def list_states(lookups: Lookups, tree: SetTree, sets: Matrix, states: Matrix, used: Bytes) -> int:
-    images, moves = scratch(IMAGES), scratch(MOST_PIECES)
+def list_states(lookups: Lookups, tree: SetTree, sets: Matrix, states: Matrix, kinds: Bytes) -> int:
+    """It fills in those `kinds` that are still 0."""
+    before, images, moves = scratch(IMAGES), scratch(IMAGES), scratch(MOST_PIECES)
+    state.write_images(lookups, row_of(tree.start, 0), before)
     for row in range(len(sets)):
         played, canonical = row_of(sets, row), row_of(states, row)
-        state.copy(row_of(tree.start, 0), canonical)
-        for number in range(sets.shape[1]):
-            state.toggle(canonical, row_of(lookups.placements, played[number]))
-        state.write_images(lookups, canonical, images)
+        for symmetry in range(TURNS):
+            image, moved = _image(images, symmetry), row_of(lookups.turned_moves, symmetry)
+            state.copy(_image(before, symmetry), image)
+            for number in range(sets.shape[1]):
+                state.toggle(image, row_of(lookups.placements, moved[played[number]]))
         state.copy(_image(images, state.least_image(images)), canonical)
-        same = _write_moves(lookups, tree, canonical, moves)
-        for number in range(sets.shape[1]):
-            same = same and moves[number] == played[number]
-        used[row] = same
+        if not kinds[row]:
+            same = _write_moves(lookups, tree, canonical, moves)
+            for number in range(sets.shape[1]):
+                same = same and moves[number] == played[number]
+            kinds[row] = USED if same else GAP
     return 0

@@ -21,6 +21,7 @@ from pentodb.tables.packing import NUMBER_BYTES, SLOTS, Totals
 
 MOST_SLOTS, MOST_ROWS = 1 << 31, 1 << 24
 NO_SLOT = -1
+USED, GAP = 1, 2
 SLOTS_AT_ONCE = 1 << 18
 _ROWS_AT_ONCE = 4096
 
@@ -69,6 +70,8 @@ class Numbering:
         self._firsts = np.split(firsts, levels[1:])[:-1]
         self._tree = Packed(SetTree(self.start, self.symmetries, self._later, firsts, levels))
         self.size = int(self._firsts[-1][-1]) if ply else 1
+        # Finding the gaps is most of a listing's time, and a build lists what it has just counted.
+        self._kinds = np.zeros(self.size if self.size <= MOST_ROWS else 0, np.uint8)
 
         starts = self._firsts[-1] if ply else np.arange(2)
         starts = starts[self._firsts[-2]] if ply >= 2 else starts
@@ -142,15 +145,16 @@ class Numbering:
         return self.extended(rows, firsts[-1] - firsts[0])[start - firsts[0] : end - firsts[0]]
 
     def listing(self, start: int, end: int) -> Listing:
-        return self.listing_of(self.moves_of(start, end))
+        kinds = self._kinds[start:end] if len(self._kinds) else None
+        return self.listing_of(self.moves_of(start, end), kinds)
 
-    def listing_of(self, sets: Numbers) -> Listing:
+    def listing_of(self, sets: Numbers, kinds: NDArray[np.uint8] | None = None) -> Listing:
         """The sets may have more moves than are numbered."""
         states = np.empty((len(sets), self._arrays.words), np.int64)
-        used = np.empty(len(sets), np.uint8)
+        kinds = np.zeros(len(sets), np.uint8) if kinds is None else kinds
         sets = np.ascontiguousarray(sets)
-        self._code.list_states(self._arrays.packed, self._tree, sets, states, used)
-        return Listing(states, used.view(np.bool_))
+        self._code.list_states(self._arrays.packed, self._tree, sets, states, kinds)
+        return Listing(states, kinds == USED)
 
     def spans(self, first: int = 0, last: int | None = None) -> list[tuple[int, int]]:
         """Cuts the pages from `first` to before `last` into runs that are small enough to list."""

@@ -19,7 +19,6 @@ from distributed import Client
 from pentodb.api import Pentodb
 from pentodb.builder import searching
 from pentodb.builder.run import BuildReport
-from pentodb.jobs.cluster import ClusterRunner
 from pentodb.rules import Rules
 from pentodb.solve.kernel import kernel_for
 
@@ -68,12 +67,12 @@ def _cheap_searches() -> None:
 
 def _table_writer(seconds: float) -> None:
     """Short jobs against long ones tell what a job costs the writer, and what it needs anyway."""
-    paces, busy = (ClusterRunner.batch_seconds, MANY_WORKERS / searching.WORKERS_A_SECOND), []
+    paces, busy = (searching.JOB_SECONDS, MANY_WORKERS / searching.WORKERS_A_SECOND), []
     for pace in paces:
         with (
             tempfile.TemporaryDirectory() as name,
             loopback_cluster(Path(name), WORKERS) as (address, _),
-            mock.patch.object(ClusterRunner, "batch_seconds", pace),
+            mock.patch.object(searching, "JOB_SECONDS", pace),
         ):
             report, cpu = _build(Path(name, "db"), seconds + 2 * pace, address, table=True)
         busy.append(cpu / report.seconds)

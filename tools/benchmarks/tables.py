@@ -16,7 +16,7 @@ def run(quick: bool) -> None:
     with tempfile.TemporaryDirectory() as name:
         folder = Path(name)
         _against_the_release(folder, Rules("5x5" if quick else "7x6"))
-        _shards(folder, Rules("5x5" if quick else "6x6"))
+        _shards(folder, Rules("5x5" if quick else "7x6"))
 
 
 def _against_the_release(folder: Path, rules: Rules) -> None:

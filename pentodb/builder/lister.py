@@ -18,6 +18,7 @@ from pentodb.game.game import Game
 from pentodb.tables.numbering import NO_SLOT, SLOTS_AT_ONCE, TooLarge, numbering
 
 SHORTEST_SPAN = 16_384  # smaller blocks are listed together
+_SETS_AT_ONCE = 1 << 16
 _MOST_THREADS = 8
 _SAMPLE = 256
 
@@ -65,6 +66,11 @@ class Lister:
                 coming.extend(pool.submit(self._span, *piece) for piece in islice(pieces, 1))
                 yield coming.popleft().result()
 
+    def sets(self) -> Iterator[tuple[int, Numbers]]:
+        """All the sets of moves of a whole ply, gaps included, with the slot that they are at."""
+        for (start, *_), end, sets in self._pieces([0], _SETS_AT_ONCE):
+            yield start, self.numbers.moves_of(start, end) if sets is None else sets
+
     def _span(self, place: Place, end: int, sets: Numbers | None) -> Span:
         if sets is not None:
             states, is_used = self.numbers.listing_of(sets)
@@ -97,7 +103,7 @@ class Lister:
             yield sets[0].tolist(), sets
             return
         counts = self.numbers.count_choices(sets)
-        cuts = np.flatnonzero(np.diff(counts.cumsum() // SLOTS_AT_ONCE)) + 1
+        cuts = np.flatnonzero(np.diff(counts.cumsum() // _SETS_AT_ONCE)) + 1
         for some, choices in zip(np.split(sets, cuts), np.split(counts, cuts), strict=True):
             if choices.any():
                 yield from self._completed(self.numbers.extended(some, choices.sum()), skipped)

@@ -8,7 +8,7 @@ import numpy as np
 
 from pentodb.builder.lister import Lister
 from pentodb.errors import InputError
-from pentodb.game.arrays.rules import ArrayRules, array_rules
+from pentodb.game.arrays.rules import ArrayRules, array_rules, plies_of
 from pentodb.game.game import Game
 from pentodb.progress import Progress
 from pentodb.results import Result
@@ -22,7 +22,6 @@ _MOST_CUT_UP = 4_000  # of a sample's games, at each ply
 _STEPS_A_SAMPLE = 200_000  # for that; the cost of the ply before says how many games it buys
 _MOST_STEPS_A_GAME = 1_000_000
 _ROOMINESS = 2
-_THREADS = 2  # that list positions; more would only wait for the one that counts them
 
 
 @dataclass(frozen=True)
@@ -78,18 +77,23 @@ def _orders(rules: Game, ply: int) -> int:
 
 def _count(arrays: ArrayRules, ply: int, progress: Progress) -> tuple[PlyCount, int]:
     """Also the number of games at the next ply."""
-    lister, orders = Lister(arrays.rules, 0, ply), _orders(arrays.rules, ply)
-    positions = classes = games = games_next = 0
-    for (slot, *_), _, states, _ in lister.spans([0], threads=_THREADS):
+    lister, lookups = Lister(arrays.rules, 0, ply), arrays.lookups
+    # Of a first move's images only one is listed, so its sets of moves stand for the others' too.
+    images_of = arrays.count_images(lookups.placements)
+    positions = classes = sets = sets_and_a_move = 0
+    for slot, moves in lister.sets():
         if slot or classes:
             progress(f"Counting ply {ply}", slot, len(lister.slots))
-        images = arrays.count_images(states)
-        sets = images * arrays.count_cuts(states)[0]
-        classes += len(states)
-        positions += int(images.sum())
-        games += int(sets.sum()) * orders
-        games_next += int(sets @ arrays.count_legal(states)) * orders
-    return PlyCount(ply, positions, classes, games, True), games_next
+        states, is_used = lister.numbers.listing_of(moves)
+        classes += int(is_used.sum())
+        positions += int(arrays.count_images(states)[is_used].sum())
+        weights = images_of[moves[:, 0]] if ply else np.ones(1, np.int64)
+        if lookups.first_hand:
+            weights *= plies_of(states & lookups.first_hand) == (ply + 1) // 2
+        sets += int(weights.sum())
+        sets_and_a_move += int(weights @ arrays.count_legal(states))
+    orders = _orders(arrays.rules, ply)
+    return PlyCount(ply, positions, classes, sets * orders, True), sets_and_a_move * orders
 
 
 class _Sample:

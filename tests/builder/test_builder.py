@@ -272,7 +272,7 @@ def test_short_runs_get_a_build_done(tmp_path, monkeypatch, kind):
     """Each run has far too few ticks to walk through a ply, or to count it."""
     monkeypatch.setattr(Deadline, "check", ticks := Ticks())
     monkeypatch.setattr(lister, "SHORTEST_SPAN", 100)
-    monkeypatch.setattr(lister, "SLOTS_AT_ONCE", 100)
+    monkeypatch.setattr(lister, "_SETS_AT_ONCE", 100)
     if kind == "too large to number":
         monkeypatch.setattr(lister, "numbering", numbering.Numbering)
         monkeypatch.setattr(numbering, "MOST_ROWS", 100)

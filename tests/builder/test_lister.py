@@ -27,7 +27,7 @@ CASES = [
 @pytest.fixture(params=["numbered", "too large"])
 def short_spans(request, monkeypatch):
     monkeypatch.setattr(lister, "SHORTEST_SPAN", 20)
-    monkeypatch.setattr(lister, "SLOTS_AT_ONCE", 50)
+    monkeypatch.setattr(lister, "_SETS_AT_ONCE", 50)
     monkeypatch.setattr(lister, "numbering", numbering.Numbering)  # which keeps none
     if request.param == "too large":
         monkeypatch.setattr(numbering, "MOST_SLOTS", 150)

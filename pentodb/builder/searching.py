@@ -87,7 +87,9 @@ def search_spans(
                 rows, queue = np.split(queue, [min(size, share)])
                 rows = rows[sink.is_open(slots[rows])]
                 asked = records[rows], slots[rows]
-                if is_slow := seconds_each > SLOW_SECONDS:  # another build may have got there meanwhile
+                if (
+                    is_slow := seconds_each > SLOW_SECONDS
+                ):  # another build may have got there meanwhile
                     asked = sink.unknown(asked[0].states, asked[1])
                 if len(asked[1]):
                     walk.jobs_out[ticket] += 1

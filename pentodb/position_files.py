@@ -25,6 +25,9 @@ from pentodb.text_input import at_line, display_name, numbered_lines
 _EXPORT_TITLE = "# pentodb export "
 _SEPARATORS = str.maketrans(',;"', "   ")  # which a spreadsheet adds to an export's header
 _MOST_TITLE_ROWS = 100
+_MANY_GAMES = (
+    "each of its `hands` is another game; keep the rows of one, drop that column, and give --hands"
+)
 
 
 def read_positions(file: AnyPath, rules: Rules | None = None) -> Iterator[Position]:
@@ -67,6 +70,8 @@ def _positions(
         line = _bare(whole if begun else whole.removeprefix(BEST_PLAY), rules)
         # A header's first column, of row numbers, may be headed #.
         if headings := read_header(whole if whole.startswith(("#,", "#;", "#\t")) else line):
+            if {"hands", "plies_left"} <= set(_header_text(line).lower().split()):
+                raise at_line(file, number, _MANY_GAMES)
             header, titles = headings if headings.width > 1 else None, []
             continue
         if is_blank(line):

@@ -23,8 +23,8 @@ def export_command(
 ) -> None:
     """Write the database to FILE (- is stdout).
 
-    The name gives the format: .tsv, .csv, .npz (for NumPy) or .table (one ply, at about a bit a
-    position). .gz and .xz compress.
+    The name gives the format: .tsv (with checksums), .csv or .parquet (plain columns), .npz (for
+    NumPy) or .table (one ply, at about a bit a position). .gz and .xz compress.
     """
     if file == "-" and as_json:
         raise click.UsageError("--json cannot share stdout with the export; name a FILE")
@@ -46,7 +46,10 @@ def export_command(
 def import_command(
     files: tuple[str, ...], trust: bool, source: options.Source, as_json: bool
 ) -> None:
-    """Prove the new values in each export FILE (- is stdin), and add them: all, or none."""
+    """Prove the new values in each export FILE (- is stdin), and add them: all, or none.
+
+    A CSV file does not name its rules, so they are those of the flags or of the database.
+    """
     _take_in(lambda pentodb: pentodb.import_from(*files, trust=trust), source, as_json)
 
 

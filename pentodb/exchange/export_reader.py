@@ -1,26 +1,18 @@
-"""Reads an export, also as spreadsheets save it. See docs/format.md."""
+"""Reads the text format, also as spreadsheets save it. See docs/format.md."""
 
-import re
 from collections.abc import Iterator
-from itertools import chain, islice, repeat
-
-import numpy as np
+from itertools import chain, islice
 
 from pentodb.errors import InputError
-from pentodb.exchange.export_text import FORMAT, NOTHING, TITLE, Sums, length_name, move_names
-from pentodb.game.arrays.lookups import NO_MOVE
-from pentodb.game.arrays.rules import Numbers, array_rules, plies_of
-from pentodb.game.value import CODES, DRAW, LOSS, LOST, WIN
-from pentodb.notation.typed import START
+from pentodb.exchange.export_text import FORMAT, TITLE, Sums
+from pentodb.exchange.row_reader import RowReader
+from pentodb.game.value import LOSS, WIN
 from pentodb.records.arrays import Records
-from pentodb.records.score import UNBOUNDED
 from pentodb.rules import Rules
-from pentodb.text_input import at_line, display_name, numbered_lines
+from pentodb.text_input import at_line, display_name
 
 _SEPARATORS = str.maketrans(',;"', "   ")
 _LINES_AT_ONCE = 20_000
-_LENGTH = re.compile(r"(\d{1,2})(\.\.(\d{1,2})?)?")
-_UNREAD = -1000
 
 Lines = Iterator[tuple[int, str]]
 
@@ -29,9 +21,12 @@ def _words(line: str) -> list[str]:
     return line.translate(_SEPARATORS).split()
 
 
-def read_export(file: str) -> Iterator[tuple[Rules, Iterator[Records]]]:
+def is_title(line: str) -> bool:
+    return _words(line.lower())[:3] == ["#", *TITLE.split()]
+
+
+def read_export(file: str, lines: Lines | None) -> Iterator[tuple[Rules, Iterator[Records]]]:
     """The export, and then one for each split of a draft. Read each to its end before the next."""
-    lines: Lines | None = numbered_lines(file)
     owed = 1
     while lines:
         section = _Section(file, lines)
@@ -60,9 +55,7 @@ class _Section:
             self.rules = Rules.described(board, description)
         except InputError as error:
             raise InputError(f"{self._name} is for other rules: {error}") from None
-        self._sums, self._arrays = Sums(self.rules, int(version)), array_rules(self.rules)
-        self._moves = {name: number for number, name in enumerate(move_names(self.rules)[:-1])}
-        self._values = {str(v): CODES[v] for v in [WIN, LOSS, DRAW][: 2 + self.rules.draws]}
+        self._sums, self._reader = Sums(self.rules, int(version)), RowReader(self.rules)
         self._stated: dict[str, str] = {}
 
     def _header(self, name: str) -> str:
@@ -94,7 +87,7 @@ class _Section:
         for row in self._lines:
             if "#" not in row[1] or not (words := _words(row[1].lower()))[0].startswith("#"):
                 yield row
-            elif words[1:3] == TITLE.split():
+            elif is_title(row[1]):
                 self.rest = chain([row], self._lines)
                 return
             elif len(words) == 3:
@@ -108,52 +101,10 @@ class _Section:
         """The records, if every line is sound and just as pentodb writes it."""
         width = 2 + self._sums.version
         fields = text.replace("\n", "\t\n\t").split("\t")
-        positions, values, moves, *lengths, ends = (
-            fields[c : -1 : width + 1] for c in range(width + 1)
-        )
+        *columns, ends = (fields[c : -1 : width + 1] for c in range(width + 1))
         if fields[-1] or len(fields) != len(ends) * (width + 1) + 1 or set(ends) - {"\n"}:
             return None
-        states = self._read_positions(positions) if positions else self._arrays.rows([])
-        if states is None:
-            return None
-        records = Records.of(self.rules, states, _codes(self._values, values))
-        records.move = _codes(self._moves | {NOTHING: NO_MOVE}, moves)
-        for column in lengths:
-            clean = {n: b for n in set(column) if (b := _bounds(n)) and length_name(*b) == n}
-            records.least = _codes({name: least for name, (least, _) in clean.items()}, column)
-            records.most = _codes({name: most for name, (_, most) in clean.items()}, column)
-        if (
-            any((column == _UNREAD).any() for column in (records.value, records.move, records.most))
-            or (records.value[records.has_move] == LOST).any()
-            or records.with_illegal_moves()
-        ):
-            return None
-        return records
-
-    def _read_positions(self, positions: list[str]) -> Numbers | None:
-        end, nothing = len(self._moves), len(self._moves) + 1
-        words = f"{' | '.join(positions)} |".split(" ")
-        codes = _codes(self._moves | {"|": end, START: nothing}, words)
-        ends = np.flatnonzero(codes == end)
-        if len(ends) != len(positions) or codes.min() < 0:
-            return None
-        sizes = np.diff(ends, prepend=-1)
-        starts = ends + 1 - sizes
-        placed = np.pad(self._arrays.lookups.placements, ((0, 2), (0, 0)))[codes]
-        states = np.bitwise_or.reduceat(placed, starts)
-        overlap = (
-            np.bitwise_count(placed.view(np.uint64)).sum()
-            != np.bitwise_count(states.view(np.uint64)).sum()
-        )
-        plies = np.arange(len(codes)) - starts.repeat(sizes)
-        hands = (
-            placed[:, 1] & np.where(plies % 2, -1, 0)
-            ^ placed[:, 1] & ~self._arrays.lookups.first_hand
-        )
-        wrong_hand = self.rules.first_hand and hands.any()
-        is_start = (codes[starts] == nothing) & (sizes == 2)
-        sound = (plies_of(states) == sizes - 1 - is_start).all()
-        return states if sound and not overlap and not wrong_hand else None
+        return self._reader.read_clean(*columns)
 
     def _clean(self, number: int, line: str, ends_part: bool) -> str:
         """A line as pentodb would write it."""
@@ -165,23 +116,12 @@ class _Section:
             raise at_line(self._file, number, problem) from None
 
     def _rewrite(self, words: list[str]) -> str:
-        lengths = []
-        if self._sums.version > 1:
-            if not (bounds := _bounds(words.pop())):
-                raise InputError("expected a length last, such as 5, 3..7, 3.. or -")
-            lengths.append(length_name(*bounds))
-        value = words[-2].lower() if len(words) > 2 else ""
-        if value not in self._values:
-            raise InputError(f"expected a position, then {WIN} and a move, or {LOSS} and -")
-        game, move = self.rules.parse(" ".join(words[:-2])), words[-1]
-        if value == LOSS and move != NOTHING:
-            raise InputError(f"a loss has no winning move, so it needs -, not {move[:40]!r}")
-        after = game if move == NOTHING else game.followed_by(move)
-        if move != NOTHING and after.ply != game.ply + 1:
-            raise InputError(f"a {value} needs one move, or - for none")
-        return (
-            "\t".join([str(game), value, *(after.moves[game.ply :] or [NOTHING]), *lengths]) + "\n"
-        )
+        end = len(words) - 1 - self._sums.version  # of the position, which has spaces in it
+        if end < 1 or words[end].lower() not in self._reader.values:
+            length = ", and a length or -" * (self._sums.version > 1)
+            raise InputError(f"expected a position, then {WIN} and a move, or {LOSS} and -{length}")
+        row = self._reader.cleaned(" ".join(words[:end]), *words[end:])
+        return "\t".join(row[: 2 + self._sums.version]) + "\n"
 
     def _check_footer(self, stated: dict[str, str], found: dict[str, str]) -> None:
         for name, value in found.items():
@@ -197,14 +137,3 @@ class _Section:
                 raise InputError(
                     f"{self._name} does not match its {name}: lines were changed or reordered"
                 )
-
-
-def _codes(known: dict[str, int], words: list[str]) -> Numbers:
-    return np.fromiter(map(known.get, words, repeat(_UNREAD)), np.int64, len(words))
-
-
-def _bounds(text: str) -> tuple[int, int] | None:
-    if not (match := _LENGTH.fullmatch(text)):
-        return (0, UNBOUNDED) if text == NOTHING else None
-    least, most = int(match[1]), int(match[3] or UNBOUNDED) if match[2] else int(match[1])
-    return (least, most) if least <= most else None

@@ -3,6 +3,7 @@
 import hashlib
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
+from dataclasses import dataclass
 from functools import cache
 from itertools import pairwise
 from typing import Any
@@ -11,8 +12,8 @@ import numpy as np
 
 from pentodb.errors import CorruptionError
 from pentodb.exchange.spool import Spool
-from pentodb.game.arrays.rules import Numbers, Unreachable
-from pentodb.game.value import VALUES
+from pentodb.game.arrays.rules import Numbers, Unreachable, array_rules
+from pentodb.game.value import DRAWN, LOST, VALUES, WON
 from pentodb.notation.typed import START
 from pentodb.records.arrays import Records
 from pentodb.records.score import UNBOUNDED
@@ -22,7 +23,10 @@ TITLE = "pentodb export"
 FORMAT = 2
 NOTHING = "-"
 _COLUMNS = {1: "position value move", 2: "position value move length"}
-_LINES_AT_ONCE = 50_000
+_ROWS_AT_ONCE = 1 << 17
+_VALUE_NAMES = np.array([str(VALUES[code]) for code in (LOST, DRAWN, WON)], object)
+# One word a record, so that sorting a whole ply takes little room on the disk.
+_FIELDS = np.dtype([("move", "i4"), ("value", "i2"), ("least", "u1"), ("most", "u1")])
 
 
 @cache
@@ -63,12 +67,15 @@ class Sums:
 
     def add(self, lines: str) -> str:
         fields, width = lines.replace("\n", "\t").split("\t"), 2 + self.version
-        if count := len(fields) // width:
-            self.positions += count
-            values = map("\t".join, zip(fields[:-1:width], fields[1::width], strict=True))
-            self._values.update(("\n".join(values) + "\n").encode())
-            self._text.update(lines.encode())
+        self.add_values(fields[:-1:width], fields[1::width])
+        self._text.update(lines.encode())
         return lines
+
+    def add_values(self, positions: list[str], values: list[str]) -> None:
+        """Enough for the digest, but not for the checksum."""
+        self.positions += len(positions)
+        lines = map("\t".join, zip(positions, values, strict=True))
+        self._values.update("\n".join([*lines, ""]).encode())
 
     @property
     def digest(self) -> str:
@@ -79,11 +86,30 @@ class Sums:
         return {"positions": str(self.positions), "digest": self.digest, "checksum": checksum}
 
 
-class SortedLines:
+@dataclass(frozen=True)
+class Rows:
+    """Records of one ply, with their positions and values as text."""
+
+    records: Records
+    positions: list[str]
+    values: list[str]
+
+    def __len__(self) -> int:
+        return len(self.records)
+
+    def text(self) -> str:
+        records = self.records
+        moves = move_names(records.rules)[records.move].tolist()
+        lengths = map(length_name, records.least.tolist(), records.most.tolist())
+        lines = map("\t".join, zip(self.positions, self.values, moves, lengths, strict=True))
+        return "\n".join([*lines, ""])
+
+
+class SortedRows:
     """Canonical records, in the order of an export's lines."""
 
     def __init__(self, rules: Rules, parts: Iterable[Records], spool: Spool) -> None:
-        self._names, self._spool = move_names(rules), spool
+        self._rules, self._names, self._spool = rules, move_names(rules), spool
         self._by_name = np.argsort(self._names[:-1])
         ranks = np.append(np.argsort(self._by_name), 0)
         self._rank_kind = ">u2" if len(ranks) < 1 << 16 else ">u4"
@@ -91,43 +117,39 @@ class SortedLines:
             games = _games_of(records)
             ranked = np.zeros((len(records), max(rules.longest_game + 1, 4)), self._rank_kind)
             ranked[:, 0], ranked[:, 1 : 1 + games.shape[1]] = records.ply, ranks[games]
-            fields = np.stack([records.value, records.move, records.least, records.most], axis=1)
-            spool.add(ranked.view(f"S{ranked[0].nbytes}")[:, 0], fields)
+            fields = np.empty(len(records), _FIELDS)
+            for name in _FIELDS.names or ():
+                fields[name] = getattr(records, name)
+            spool.add(ranked.view(f"S{ranked[0].nbytes}")[:, 0], fields.view(np.int64)[:, None])
 
-    def __iter__(self) -> Iterator[list[str]]:
+    def __iter__(self) -> Iterator[Rows]:
         for keys, fields in self._spool:
             ranked = keys.view(self._rank_kind).reshape(len(keys), -1)
-            ends = {
-                *np.flatnonzero(np.diff(ranked[:, 0])) + 1,
-                *range(0, len(keys), _LINES_AT_ONCE),
-            }
+            ends = {*np.flatnonzero(np.diff(ranked[:, 0])) + 1, *range(0, len(keys), _ROWS_AT_ONCE)}
             for start, end in pairwise(sorted({*ends, len(keys)})):
                 games = self._by_name[ranked[start:end, 1 : 1 + ranked[start, 0]]]
-                yield self._lines(games, fields[start:end])
+                yield self._rows(games, fields[start:end, 0].view(_FIELDS))
 
-    def _lines(self, games: Numbers, fields: Numbers) -> list[str]:
-        """Of one ply."""
-        values, moves, least, most = fields.T
+    def _rows(self, games: Numbers, fields: np.ndarray) -> Rows:
+        placements = array_rules(self._rules).lookups.placements
+        records = Records.of(self._rules, np.bitwise_or.reduce(placements[games.T]))
+        for name in _FIELDS.names or ():
+            setattr(records, name, fields[name])
         played = zip(*self._names[games.T].tolist(), strict=True)
-        columns = [
-            map(" ".join, played) if games.size else [START] * len(games),
-            map(VALUES.__getitem__, values.tolist()),
-            self._names[moves].tolist(),
-            map(length_name, least.tolist(), most.tolist()),
-        ]
-        return list(map("\t".join, zip(*columns, strict=True)))
+        positions = list(map(" ".join, played)) if games.size else [START] * len(games)
+        return Rows(records, positions, _VALUE_NAMES[records.value - LOST].tolist())
 
 
 @contextmanager
-def sorted_lines(rules: Rules, parts: Iterable[Records]) -> Iterator[SortedLines]:
+def sorted_rows(rules: Rules, parts: Iterable[Records]) -> Iterator[SortedRows]:
     with Spool() as spool:
-        yield SortedLines(rules, filter(len, parts), spool)
+        yield SortedRows(rules, filter(len, parts), spool)
 
 
 def digest_of(rules: Rules, parts: Iterable[Records]) -> str:
     """The digest that an export of these canonical records would have."""
-    with sorted_lines(rules, parts) as text:
-        sums = Sums(rules)
-        for lines in text:
-            sums.add("\n".join(lines) + "\n")
+    sums = Sums(rules)
+    with sorted_rows(rules, parts) as in_order:
+        for rows in in_order:
+            sums.add_values(rows.positions, rows.values)
     return sums.digest

@@ -1,20 +1,22 @@
-"""Writes values out: as text, as arrays or as a table."""
+"""Writes values out: as text, as plain columns, as arrays or as a table."""
 
 import gzip
 import hashlib
 import lzma
 import os
 import shlex
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import ExitStack
 from dataclasses import dataclass
 from typing import Any, NamedTuple
 from zipfile import ZipFile
 
 from pentodb.errors import InputError
-from pentodb.exchange.export_text import Sums, sorted_lines
-from pentodb.exchange.names import CSV, NPZ, TABLE, format_to_write
+from pentodb.exchange.export_text import Rows, Sums, sorted_rows
+from pentodb.exchange.names import CSV, NPZ, PARQUET, TABLE, format_to_write
 from pentodb.exchange.npz import write_npz
+from pentodb.exchange.parquet import parquet_writer
+from pentodb.exchange.plain import Columns, columns_of, csv_writer
 from pentodb.exchange.proofs import stage_proof
 from pentodb.exchange.staging import Staged, StagedTables
 from pentodb.files import AnyPath, writing
@@ -57,6 +59,10 @@ class Section(NamedTuple):
         parts = (part for ply in self.plies for part in self.sources.records(ply))
         return reporting(parts, progress, "Positions read")
 
+    def rows(self, progress: Progress) -> Iterator[Rows]:
+        with sorted_rows(self.sources.rules, self.records(progress)) as in_order:
+            yield from reporting(in_order, progress, "Positions written")
+
 
 def export_to(
     store: Store,
@@ -90,13 +96,19 @@ def export_to(
             raw = stack.enter_context(lzma.LZMAFile(raw, "wb", preset=2))
         elif kind == NPZ:
             raw = stack.enter_context(ZipFile(raw, "w"))
+        if kind == PARQUET:
+            raw = stack.enter_context(parquet_writer(raw, store.rules, bool(first.splits)))
+        elif kind == CSV:
+            raw = csv_writer(raw, bool(first.splits))
 
         def write(section: Section) -> Written:
             if kind == NPZ:
                 return _write_arrays(raw, section, section is not first, progress)
             if kind == TABLE:
                 return _write_table(raw, section, store)
-            return _write_text(raw, section, "," if kind == CSV else "\t", progress)
+            if kind in (CSV, PARQUET):
+                return _write_columns(raw, section, progress)
+            return _write_text(raw, section, progress)
 
         counts, digests = zip(write(first), *map(write, sections), strict=True)
     joined = f"sha256:{hashlib.sha256(' '.join(digests).encode()).hexdigest()}"
@@ -130,20 +142,28 @@ def _nothing_to_export(store: Store, file: str, ply: int | None, is_own: bool) -
     return InputError(f"there is nothing to export{where}{advice}")
 
 
-def _write_text(raw: Any, section: Section, separator: str, progress: Progress) -> Written:
+def _write_text(raw: Any, section: Section, progress: Progress) -> Written:
     def write(text: str) -> None:
         if raw:
             raw.write(text.encode())
         else:
             print(text, end="", flush=True)
 
-    sums = Sums(rules := section.sources.rules)
-    with sorted_lines(rules, section.records(progress)) as in_order:
-        write(sums.header)
-        for lines in reporting(in_order, progress, "Positions written"):
-            write(sums.add("\n".join(lines) + "\n").replace("\t", separator))
+    write((sums := Sums(section.sources.rules)).header)
+    for rows in section.rows(progress):
+        write(sums.add(rows.text()))
     footer = sums.footer() | ({"splits": str(section.splits)} if section.splits else {})
     write("".join(f"# {name} {value}\n" for name, value in footer.items()))
+    return sums.positions, sums.digest
+
+
+def _write_columns(
+    write: Callable[[Columns], None], section: Section, progress: Progress
+) -> Written:
+    sums = Sums(section.sources.rules)
+    for rows in section.rows(progress):
+        sums.add_values(rows.positions, rows.values)
+        write(columns_of(rows))
     return sums.positions, sums.digest
 
 

@@ -5,18 +5,22 @@ from collections import Counter
 from collections.abc import Callable, Iterable, Iterator, Mapping
 from contextlib import ExitStack, closing, nullcontext
 from dataclasses import dataclass
+from itertools import chain, dropwhile
 from operator import getitem
 from typing import Any
 
 import numpy as np
 
 from pentodb.errors import ConflictError, CorruptionError, InputError
-from pentodb.exchange.export_reader import read_export
-from pentodb.exchange.names import NPZ, TABLE, format_of
+from pentodb.exchange.export_reader import is_title, read_export
+from pentodb.exchange.names import NPZ, PARQUET, TABLE, TEXT, format_of
 from pentodb.exchange.npz import read_npz
+from pentodb.exchange.parquet import read_parquet
+from pentodb.exchange.plain import has_no_plies_left, read_csv, rules_in_doubt
 from pentodb.exchange.staging import Staged, StagedTables
 from pentodb.files import AnyPath
 from pentodb.game.value import DRAWN, LOST, WON
+from pentodb.notation.sheets import is_blank
 from pentodb.progress import Progress, reporting
 from pentodb.records.arrays import Records
 from pentodb.records.record import Origin
@@ -29,7 +33,7 @@ from pentodb.store.lmdb.tables import join_pages
 from pentodb.store.store import Store
 from pentodb.store.table_file import TableFile
 from pentodb.tables.packing import Page
-from pentodb.text_input import STDIN, display_name, open_bytes
+from pentodb.text_input import STDIN, display_name, numbered_lines, open_bytes
 
 Check = Callable[[Store, Staged], Mapping[object, str]]
 """The faults that staged values would bring to a store. A position's is under its state."""
@@ -52,13 +56,15 @@ class Intake(ExitStack):
         self._store, self._progress = store, progress
         self._staged: dict[Rules, Staged] = {}
         self._names: list[str] = []
+        self._doubt = ""
 
     def __exit__(self, kind: Any, error: Any, traceback: Any) -> None:
         """Names the input in a conflict, in place of advice that is meant for a database."""
         super().__exit__(kind, error, traceback)
         if isinstance(error, ConflictError):
             name = self._names[0] if len(self._names) == 1 else "the input"
-            error.args = (f"{name} is refused, so nothing was added: {error}".split("; check")[0],)
+            refusal = f"{name} is refused, so nothing was added: {error}".split("; check")[0]
+            error.args = (refusal + self._doubt,)
 
     def read_file(self, file: AnyPath, trust: bool = False) -> None:
         file, origin = os.fspath(file), Origin.TRUSTED if trust else Origin.IMPORT
@@ -66,12 +72,32 @@ class Intake(ExitStack):
             raise InputError(f"{file} is a database, not an export; use `pentodb merge`")
         self._names.append(display_name(file))
         kind = format_of(file).kind
-        is_binary = kind in (TABLE, NPZ) and not _is_text(file)
-        if is_binary and kind == TABLE:
+        if kind in (TABLE, NPZ, PARQUET) and _is_text(file):
+            kind = TEXT
+        if kind == TABLE:
             self._read_tables(file, trust)
             return
-        for number, (rules, parts) in enumerate((read_npz if is_binary else read_export)(file)):
+        for number, (rules, parts) in enumerate(self._sections(file, kind)):
             self._add(self._staged_for(rules, number > 0), parts, lambda _: origin)
+
+    def _sections(self, file: str, kind: str) -> Iterator[tuple[Rules, Iterable[Records]]]:
+        """The first has the file's rules. Later ones have those too, or those of a split."""
+        if kind == NPZ:
+            return read_npz(file)
+        if kind == PARQUET:
+            return read_parquet(file, self._assumed_rules)
+        numbered = self.enter_context(closing(numbered_lines(file)))
+        if not (first := next(dropwhile(lambda line: is_blank(line[1]), numbered), None)):
+            raise InputError(f"{display_name(file)} is empty")
+        lines = chain([first], numbered)
+        if is_title(first[1]):
+            return read_export(file, lines)
+        return read_csv(file, lines, self._assumed_rules())
+
+    def _assumed_rules(self) -> Rules:
+        """For a file that names none."""
+        self._doubt = rules_in_doubt(self._names[-1], self._store.rules)
+        return self._store.rules
 
     def read_database(self, folder: AnyPath) -> None:
         """What it took on trust stays marked as such."""
@@ -199,11 +225,14 @@ def _write(store: Store, staged: Staged, progress: Progress) -> None:
     def parts() -> Iterator[Records]:
         return (part for ply in sorted(tally.plies) for part in staged.listed.records(ply))
 
-    # A record that says no more than a table does is left out.
-    needed = [
-        held.tighten(part) if (held := store.tables.find(part.states)) else slice(None)
-        for part in parts()
-    ]
+    def beyond_the_tables(part: Records) -> Any:
+        """A record that says no more than a table and the rules do is left out."""
+        if not (held := store.tables.find(part.states)):
+            return slice(None)
+        held.most[has_no_plies_left(held)] = 0
+        return held.tighten(part)
+
+    needed = list(map(beyond_the_tables, parts()))
     database, total = store.create(), tally.positions()
 
     def write_tables(transaction: Transaction) -> None:

@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 from pentodb.errors import InputError
 
-TEXT, CSV, NPZ, TABLE = ".tsv", ".csv", ".npz", ".table"
+TEXT, CSV, PARQUET, NPZ, TABLE = ".tsv", ".csv", ".parquet", ".npz", ".table"
 COMPRESSIONS = ".gz", ".xz"
 
 
@@ -24,9 +24,9 @@ def format_of(file: str) -> Format:
 
 def format_to_write(file: str) -> Format:
     kind, compression = found = format_of(file)
-    if kind not in (TEXT, CSV, TABLE) and found != (NPZ, ""):
+    if kind not in (TEXT, CSV, TABLE) and found not in [(PARQUET, ""), (NPZ, "")]:
         raise InputError(
             f"cannot write {file}: pentodb does not write {kind}{compression}; end the name in "
-            f"{TEXT}, {CSV} or {TABLE}, perhaps with .gz or .xz after it, or in {NPZ}"
+            f"{TEXT}, {CSV} or {TABLE}, perhaps with .gz or .xz after it, or in {PARQUET} or {NPZ}"
         )
     return found

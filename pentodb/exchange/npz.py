@@ -11,6 +11,7 @@ import numpy as np
 
 from pentodb.errors import InputError
 from pentodb.exchange.export_text import digest_of
+from pentodb.exchange.plain import plies_left
 from pentodb.game.arrays.batches import as_batch, reachable_rows
 from pentodb.game.arrays.lookups import NO_MOVE
 from pentodb.game.value import DRAWN, LOST, WON
@@ -23,7 +24,7 @@ def _columns(rules: Rules, records: Records) -> dict[str, np.ndarray]:
         "positions": as_batch(records.states, rules),
         "values": records.value.astype(np.int8),
         "moves": records.move.astype(np.int32),
-        "plies_left": records.length.astype(np.int8),
+        "plies_left": plies_left(records).astype(np.int8),
     }
 
 

@@ -1,6 +1,5 @@
 """A file is what its name says."""
 
-import csv
 import gzip
 import lzma
 from pathlib import Path
@@ -20,16 +19,14 @@ def db(isolated):
 
 
 @pytest.mark.parametrize(
-    ("name", "opener", "separator"),
-    [("a.csv", open, ","), ("a.xz", lzma.open, "\t"), ("A.CSV.GZ", gzip.open, ",")],
+    ("name", "opener", "plain"),
+    [("a.txt", open, "b.tsv"), ("a.xz", lzma.open, "b.tsv"), ("A.CSV.GZ", gzip.open, "b.csv")],
 )
-def test_an_export_is_written_and_read_as_its_name_says(db, name, opener, separator):
-    report = db.export_to(name)
-    with opener(name, "rt") as text, open("plain.tsv") as plain:
-        assert list(csv.reader(text, delimiter=separator)) == list(
-            csv.reader(plain, delimiter="\t")
-        )
-    assert Pentodb("copy").import_from(name).added == report.positions
+def test_an_export_is_written_and_read_as_its_name_says(db, name, opener, plain):
+    assert (report := db.export_to(name)) == db.export_to(plain)
+    with opener(name, "rt") as text:
+        assert text.read() == Path(plain).read_text()
+    assert Pentodb("copy", rules=SMALL).import_from(name).added == report.positions
     assert len(list(db.read_positions(name))) == report.positions
 
 
@@ -39,7 +36,7 @@ def test_the_plain_text_that_a_release_wrote_under_such_a_name_imports(db, name)
     assert Pentodb("copy").import_from(name).added == db.stats().positions
 
 
-@pytest.mark.parametrize("name", ["a.zst", "a.tsv.zst", "a.xlsx", "a.tar.gz", "a.npz.gz"])
+@pytest.mark.parametrize("name", ["a.zst", "a.tsv.zst", "a.xlsx", "a.tar.gz", "a.parquet.gz"])
 def test_a_format_that_we_do_not_write_is_refused(db, name):
     with pytest.raises(InputError, match="does not write"):
         db.export_to(name)

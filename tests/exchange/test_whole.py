@@ -45,14 +45,15 @@ def test_stats_counts_each_value_once(db):
 
 
 @pytest.mark.parametrize(
-    ("file", "ply"), [("a.tsv", None), ("a.npz", None), ("a.csv", 3), ("a.table.gz", 3)]
+    ("file", "ply"),
+    [("a.tsv", None), ("a.npz", None), ("a.csv", 3), ("a.parquet", None), ("a.table.gz", 3)],
 )
 def test_an_export_has_the_tables_values(db, file, ply):
     count = db.export_to(file, ply=ply).positions
     assert Pentodb("copy", rules=SMALL).import_from(file, trust=True).added == count
     assert values_in(Pentodb("copy")) == values_in(db, ply) and count == len(values_in(db, ply))
-    before = Path("db/data.mdb").read_bytes()
-    assert db.import_from(file).added == 0 and Path("db/data.mdb").read_bytes() == before
+    before = db.stats().origins  # no value of a table becomes a record
+    assert db.import_from(file).added == 0 and db.stats().origins == before
 
 
 def test_a_win_that_came_without_its_move_gets_one_when_asked(db):
@@ -77,7 +78,8 @@ def test_a_proof_goes_on_through_the_tables(isolated):
 def test_whatever_is_built_comes_back_from_every_format(isolated, rules):
     with Pentodb("db", rules=rules, workers=1) as db:
         db.build(1, length=True), db.build(2, table=True)
-        for file, ply in ("a.tsv.xz", None), ("a.csv", None), ("a.npz", None), ("a.table", 2):
+        for file in "a.tsv.xz", "a.csv", "a.parquet", "a.npz", "a.table":
+            ply = 2 if file == "a.table" else None
             db.export_to(file, ply=ply)
             with Pentodb(":memory:", rules=rules, workers=1) as copy:
                 copy.import_from(file)
@@ -142,7 +144,9 @@ def test_stats_and_merge_cover_a_drafts_splits(drafted):
     assert {split.source for split in list(Pentodb("copy").draft())[:-2]} == {"database"}
 
 
-@pytest.mark.parametrize(("file", "ply"), [("a.tsv.gz", None), ("a.npz", None), ("a.table", 0)])
+@pytest.mark.parametrize(
+    ("file", "ply"), [("a.tsv.gz", None), ("a.npz", None), ("a.parquet", None), ("a.table", 0)]
+)
 def test_an_export_covers_them(drafted, file, ply):
     count = drafted.export_to(file, ply=ply).positions
     assert count == (drafted.stats().positions if ply is None else 6)

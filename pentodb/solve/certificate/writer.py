@@ -17,7 +17,7 @@ from pentodb.solve.certificate.prover import Prover
 from pentodb.solve.solver import Solver
 from pentodb.stop import Stop
 
-SIMPLEST_OPENING = "L:c3c4d4e4f4"
+SIMPLEST_OPENING = "L:c2c3d3e3f3"
 """Has the smallest proof that tools/choose_opening.py finds. It is proved like any other move."""
 
 _FIRST_RANK = ord("0")

@@ -9,7 +9,7 @@ import os
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import closing
 from functools import partial
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
 from pentodb.errors import InputError
 from pentodb.files import AnyPath
@@ -21,6 +21,7 @@ from pentodb.rules import Position, Rules, each_of
 from pentodb.solve.answers import Answer
 from pentodb.solve.lookup import lacks_move, look_up
 from pentodb.stop import Stop
+from pentodb.store.lmdb.memory import MEMORY
 from pentodb.store.store import Store
 from pentodb.whole_numbers import whole_number
 
@@ -40,6 +41,11 @@ if TYPE_CHECKING:
     from pentodb.studies.openings import Opening
     from pentodb.studies.stats import Stats
     from pentodb.verify.report import VerifyReport
+
+
+def _may_probe(length: bool, time_limit: float | None, scheduler: str | None) -> bool:
+    """No clock can cut a probe short, and a length can take a while."""
+    return scheduler is None and not (length and time_limit is not None)
 
 
 class Pentodb:
@@ -67,6 +73,17 @@ class Pentodb:
         self._workers = workers
         self._progress = progress
         self._clock = Clock()
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        """It opens again by its path, so that it can go to another process."""
+        if self._store.path == MEMORY:
+            raise InputError("a database in :memory: cannot go to another process; give it a path")
+        how: dict[str, Any] = {
+            "rules": self.rules,
+            "book": self._store.shipped,
+            "workers": self._workers,
+        }
+        return partial(Pentodb, **how), (self._store.path,)
 
     def __enter__(self) -> Pentodb:
         return self
@@ -119,8 +136,9 @@ class Pentodb:
     ) -> Answer:
         """Looks a position up, and with `moves` each legal move too. Never writes.
 
-        With `length`, the answer has a `line` if all of one is known. A table holds no moves, so
-        the `move` of its win or draw takes a short search. Nothing else does.
+        In a strongly solved game, a short search answers past the stored plies. With `length`, the
+        answer has a `line` if all of one is known. A table holds no moves, so the `move` of its win
+        or draw takes a short search too.
         """
         asked = self.rules.parse(position)
         answer = look_up(self._store, asked, moves=moves, line=length)
@@ -156,6 +174,7 @@ class Pentodb:
         seconds of search the answer is what is known by then, and finished work is kept.
         """
         solver, asked = self._solver(stop, length, scheduler), self.rules.parse(position)
+        solver.probing = _may_probe(length, time_limit, scheduler)
         if time_limit is None:
             return solver.solve(asked)
         from pentodb.solve.time_limit import solve_within
@@ -173,7 +192,9 @@ class Pentodb:
     ) -> Iterator[Answer]:
         """Solves positions side by side, and yields their answers in order."""
         asked = map(self.rules.parse, each_of(positions, "solve_many"))
-        return self._solver(stop, length, scheduler).solve_many(asked, time_limit)
+        solver = self._solver(stop, length, scheduler)
+        solver.probing = _may_probe(length, time_limit, scheduler)
+        return solver.solve_many(asked, time_limit)
 
     def certify(
         self, position: str | Position, file: AnyPath, *, stop: Stop | None = None
@@ -311,8 +332,9 @@ class Pentodb:
 
     def build(
         self,
-        ply: int,
+        ply: int | None = None,
         *,
+        strong: bool = False,
         start: str | Position = "start",
         length: bool = False,
         table: bool = False,
@@ -324,21 +346,25 @@ class Pentodb:
         """Proves every unknown position `ply` moves after `start`, and backs the values up.
 
         With `table` it keeps only the values. `shard=(k, n)` does part k of n, counted from 1.
+        With `strong`, in place of a ply, it builds as many as leave the rest cheap to probe.
         """
         from pentodb.builder.builder import build
+        from pentodb.builder.strong import build_strong
 
-        return build(
-            self._store,
-            self.rules.parse(start),
-            whole_number(ply, "the ply"),
-            workers=self._workers,
-            length=length,
-            table=table,
-            shard=shard,
-            time_limit=time_limit,
-            scheduler=scheduler,
-            progress=stoppable(self._progress, stop),
-        )
+        root, progress = self.rules.parse(start), stoppable(self._progress, stop)
+        how: dict[str, Any] = {"workers": self._workers, "progress": progress}
+        how |= {"time_limit": time_limit, "scheduler": scheduler}
+        if not strong and ply is None:
+            raise InputError("say how far to build: give --ply N or --strong")
+        if not strong:
+            ply = whole_number(ply, "the ply")
+            return build(self._store, root, ply, length=length, table=table, shard=shard, **how)
+        if ply is not None or root.ply or length or table or shard:
+            raise InputError(
+                "--strong chooses what to build, so it cannot go with --ply, --from, --length, "
+                "--table or --shard"
+            )
+        return build_strong(self._store, **how)
 
     def stats(self) -> Stats:
         """What the database and the book hold."""

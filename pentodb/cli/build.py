@@ -11,9 +11,8 @@ from pentodb.cli.output import in_plies, plural, print_json, print_table
 
 
 @click.command("build")
-@click.option(
-    "--ply", type=int, required=True, metavar="N", help="Prove the positions N moves further on."
-)
+@click.option("--ply", type=int, metavar="N", help="Prove the positions N moves further on.")
+@click.option("--strong", is_flag=True, help="Build until a lookup can answer every position.")
 @click.option(
     "--from",
     "start",
@@ -34,7 +33,8 @@ from pentodb.cli.output import in_plies, plural, print_json, print_table
 @options.search_options
 @options.json_option
 def command(
-    ply: int,
+    ply: int | None,
+    strong: bool,
     start: str,
     table: bool,
     shard: tuple[int, int] | None,
@@ -52,6 +52,7 @@ def command(
     with source.open() as pentodb:
         report = pentodb.build(
             ply,
+            strong=strong,
             start=start,
             table=table,
             shard=shard,
@@ -64,6 +65,8 @@ def command(
         print_json(report.to_dict())
     else:
         _print_report(report, shard, plies_left)
+        if strong and report.complete:
+            click.echo("The game is strongly solved: `query` now answers every position.")
 
 
 def _read_shard(text: str) -> tuple[int, int]:

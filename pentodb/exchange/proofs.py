@@ -26,7 +26,13 @@ def stage_proof(staged: Staged, store: Store, position: Position, ply: int | Non
     root = array_rules(store.rules).rows([position.canonical().state])
     settle_endings(level := known.find(root))
     if not level.is_known[0]:
-        raise InputError(f"there is no stored proof yet; run `pentodb solve {position}` first")
+        # Where `solve` would probe, it would store nothing.
+        command = (
+            f"build --ply 0 --from '{position}'"
+            if store.probes(position.ply)
+            else f"solve {position}"
+        )
+        raise InputError(f"there is no stored proof yet; run `pentodb {command}` first")
     if not (position.ply or position.is_over() or store.own.get(0) or any(store.records(1))):
         raise InputError(
             "the value is known, but its proof is not stored; "

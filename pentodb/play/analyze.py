@@ -19,12 +19,13 @@ class Analysis(Iterator[MoveValue]):
     """
 
     def __init__(self, solver: Solver, position: Position, pieces: str | None = None) -> None:
-        wanted = set(position.legal_moves(pieces))
-        self.known = look_up(solver.store, position, moves=True)
-        self._own = look_up(solver.store, position)  # without what follows from its moves
+        wanted = None if pieces is None else set(position.legal_moves(pieces))
+        self.known = look_up(solver.store, position, moves=True, stop=solver.stop)
         self._solver, self._position = solver, position
-        self._values = {
-            entry.move: entry for entry in self.known.moves or () if entry.move in wanted
+        self._own = look_up(solver.store, position)  # without what follows from its moves
+        self._listed = [e for e in self.known.moves or () if wanted is None or e.move in wanted]
+        self._open = {
+            entry.move: n for n, entry in enumerate(self._listed) if not self._is_done(entry)
         }
         self._coming = self._value_moves()
 
@@ -39,8 +40,7 @@ class Analysis(Iterator[MoveValue]):
         """Finishes the search, and gives what `Pentodb.analyze` would."""
         for _ in self:
             pass
-        listed = sorted(self._values.values(), key=lambda entry: (entry.replies, entry.move.state))
-        if not all(map(self._is_done, listed)):
+        if self._open:
             raise Stopped("this analysis was ended before every move had a value")
         # With all its children known, this costs no search. It stores the position's own value.
         own = self._own
@@ -48,7 +48,7 @@ class Analysis(Iterator[MoveValue]):
             own = replace(self._solver.solve(self._position), source="search")
         elif self._solver.length:
             own = self._solver.solve(self._position)  # for its line
-        moves = in_listing_order(listed)
+        moves = in_listing_order(self._listed)
         # A table holds values without their moves.
         if moves and not own.move and moves[0].value is own.value is not LOSS:
             own = replace(own, move=moves[0].move)
@@ -59,16 +59,18 @@ class Analysis(Iterator[MoveValue]):
         return entry.value is not UNKNOWN and measured
 
     def _value_moves(self) -> Generator[MoveValue, None, None]:
-        values, state = self._values, self._position.state
-        yield from (entry for entry in values.values() if self._is_done(entry))
+        listed, state = self._listed, self._position.state
+        yield from (entry for entry in listed if entry.move not in self._open)
         # The lookup lists moves with few replies first, and most winning moves are among those.
-        unknown = {state | move.state: move for move in values if not self._is_done(values[move])}
-        done, total = len(values) - len(unknown), len(values)
+        unknown = {state | move.state: move for move in self._open}
+        done, total = len(listed) - len(unknown), len(listed)
         with closing(prove_counting(self._solver, unknown, "Moves valued", done, total)) as proofs:
             for child, known in proofs:
-                move = unknown[child]
-                values[move] = move_value(self._position.rules, state, move.state, known)
-                yield values[move]
+                row = self._open.pop(move := unknown[child])
+                listed[row] = move_value(
+                    self._position.rules, state, move.state, known, listed[row].replies
+                )
+                yield listed[row]
 
 
 def prove_counting(

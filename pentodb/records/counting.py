@@ -2,12 +2,11 @@
 
 import numpy as np
 
-from pentodb.game.value import DRAWN, LOST, WON
+from pentodb.game.value import CODES
 from pentodb.records.arrays import NO_LENGTH, Records
-from pentodb.records.tally import ORIGIN_COLUMNS, Tally
+from pentodb.records.tally import ORIGIN_COLUMNS, VALUE_COLUMNS, Tally
 
 COSTLIEST = 10
-_VALUE_COLUMNS = {"wins": WON, "losses": LOST, "draws": DRAWN}
 
 
 def count(tally: Tally, records: Records, sign: int = 1) -> None:
@@ -16,7 +15,9 @@ def count(tally: Tally, records: Records, sign: int = 1) -> None:
     for ply in np.flatnonzero(np.bincount(plies)).tolist():
         part = records[plies == ply]
         exact = np.bincount((lengths := part.length)[lengths != NO_LENGTH])
-        counts = {name: np.count_nonzero(part.value == v) for name, v in _VALUE_COLUMNS.items()}
+        counts = {
+            name: np.count_nonzero(part.value == CODES[v]) for v, name in VALUE_COLUMNS.items()
+        }
         counts |= dict(zip(ORIGIN_COLUMNS, np.bincount(part.origin), strict=False))
         counts |= {f"length {length}": number for length, number in enumerate(exact)}
         tally.add(ply, counts | {"nodes": part.nodes.sum()}, sign)

@@ -5,6 +5,9 @@ from collections.abc import Mapping
 from dataclasses import dataclass, field
 from typing import SupportsInt
 
+from pentodb.game.value import DRAW, LOSS, WIN
+
+VALUE_COLUMNS = {WIN: "wins", LOSS: "losses", DRAW: "draws"}
 TRUSTED = "import"  # so named in files, from when every import was taken on trust
 ORIGIN_COLUMNS = ("search", "retrograde", TRUSTED, "proved import", "table")
 COLUMNS = ("wins", "losses", "search", "retrograde", TRUSTED, "nodes")

@@ -13,6 +13,7 @@ from pentodb.store.lmdb.array_codec import Keys, array_codec
 from pentodb.store.lmdb.bulk import distinct
 from pentodb.store.store import Store
 
+RETROGRADE_TO = 3  # so that every value at plies 0 to 2 that follows from a loss is kept
 COMMIT_SECONDS = 0.5
 COMMIT_RECORDS = 400_000
 
@@ -22,15 +23,23 @@ class WriteBuffer:
 
     A loss at up to `retrograde_to` plies also proves its parents won. Without `save`, values
     are only remembered. With `needs_moves`, a win or a draw that lacks its move counts as unknown.
+    Past the openings, a record whose search took fewer than `least_nodes` is not worth keeping.
     """
 
     def __init__(
-        self, store: Store, *, retrograde_to: int, save: bool = True, needs_moves: bool = False
+        self,
+        store: Store,
+        *,
+        retrograde_to: int = RETROGRADE_TO,
+        save: bool = True,
+        needs_moves: bool = False,
+        least_nodes: int = 0,
     ) -> None:
         self.stored = store
         self.rules, self.arrays = store.rules, array_rules(store.rules)
         self.saves = save
         self._retrograde_to, self._needs_moves = retrograde_to, needs_moves
+        self._least_nodes = least_nodes
         self._pending: list[Records] = []
         self._keys: Keys | None = None  # of the one pending records, once they have been merged
         self._committed_at = time.monotonic()
@@ -69,13 +78,18 @@ class WriteBuffer:
 
     def add(self, records: Records) -> Records:
         """Enters records, and what follows from them, which it returns in canonical form."""
-        records = records.copy()
+        records = records[(records.nodes >= self._least_nodes) | (records.ply <= 1)]
         records.move[records.value == LOST] = NO_MOVE
         # The position after a drawing move is not stored, since its own move is not known.
         proved = Records.joined([records, behind_moves(records[records.value == WON])])
         early = proved[proved.ply <= self._retrograde_to]
         entered = Records.joined([proved, parents_of_losses(early)])
         entered.canonicalize()
+        # A finished game gets its length, unless that would be all that it adds to a table.
+        still = np.flatnonzero(
+            ~entered.has_move & ~np.isin(entered.ply, self.stored.tables.plies())
+        )
+        entered.most[still[self.arrays.count_legal(entered.states[still]) == 0]] = 0
         if len(entered):
             self._pending.append(entered)
             self._keys = None

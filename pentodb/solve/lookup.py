@@ -1,4 +1,4 @@
-"""Answers from what is known, without searching."""
+"""Answers from what is known, and in a strongly solved game from the probe."""
 
 from collections.abc import Callable, Iterable, Mapping
 from dataclasses import replace
@@ -10,19 +10,22 @@ from pentodb.notation.move import Move
 from pentodb.records.score import UNBOUNDED, best_of
 from pentodb.rules import PLAYERS, Position, Rules
 from pentodb.solve.answers import Answer, MoveValue
+from pentodb.stop import Stop
 from pentodb.store.sources import REPAIR, Known, value_of
 from pentodb.store.store import Store
 
 _LISTING_ORDER = {WIN: 0, DRAW: 1, UNKNOWN: 2, LOSS: 3}
+LOOKUPS_WITHOUT_ARRAYS, _FEWEST_IN_AN_ARRAY = 8192, 32
 NOTHING = Known(UNKNOWN, None, "")
 
 
 def in_listing_order(moves: Iterable[MoveValue]) -> tuple[MoveValue, ...]:
-    """The quickest wins first, and the quickest losses last. Equal moves keep their order."""
+    """The quickest wins first, and the quickest losses last; then by fewest replies."""
 
-    def key(move: MoveValue) -> tuple[int, int]:
+    def key(move: MoveValue) -> tuple[int, ...]:
         plies = UNBOUNDED if move.plies_left is None else move.plies_left
-        return _LISTING_ORDER[move.value], -plies if move.value is LOSS else plies
+        order = _LISTING_ORDER[move.value], -plies if move.value is LOSS else plies
+        return *order, move.replies, move.move.state
 
     return tuple(sorted(moves, key=key))
 
@@ -54,28 +57,107 @@ def lacks_move(answer: Answer) -> bool:
     return not answer.move and answer.value in (WIN, DRAW) and answer.legal_moves > 0
 
 
-def look_up(store: Store, position: Position, *, moves: bool = False, line: bool = False) -> Answer:
+def look_up(
+    store: Store,
+    position: Position,
+    *,
+    moves: bool = False,
+    line: bool = False,
+    probing: bool = True,
+    stop: Stop | None = None,
+) -> Answer:
+    """With `line` it gives best play too, and a probe finds lengths."""
     store.refresh()
     rules, state = position.rules, position.state
     legal_moves = rules.count_legal(state)
-    known = store.get(state)  # of a finished game too, so that a false value comes to light
+    known = store.get(state) or NOTHING  # of a finished game too, so that a false value shows
     if not legal_moves:
-        known = find(store, state)
+        known = _ending(rules, position.ply)
+    elif probing and known.lacks(line):
+        [known] = probed(store, [state], [known], line, stop)
     listed = None
     if moves:
-        after = {move: find(store, state | move) for move in rules.legal(state)}
-        known = _with_children(rules, state, known, after) if after else known
-        children = child_values(rules, state, known, lambda child: value_of(after[child ^ state]))
+        after, replies = _children(store, state)
+        if probing:
+            states = [state | move for move in after]
+            after = dict(
+                zip(after, probed(store, states, list(after.values()), line, stop), strict=True)
+            )
+        known = _with_children(store, state, known, after) if after else known
+        implied = child_values(rules, state, known, lambda child: after[child ^ state].value)
         listed = [
-            move_value(rules, state, move, after[move] or Known(value, None, ""))
-            for move, value in children.items()
+            move_value(
+                rules,
+                state,
+                move,
+                after[move] if after[move].source else Known(value, None, ""),
+                count,
+            )
+            for (move, value), count in zip(implied.items(), replies, strict=True)
         ]
-        listed.sort(key=lambda move: move.replies)
     # "rules" means that there is no legal move, so a win by ending the game names no source.
-    if known and known.source == "rules" and known.move:
+    if known.source == "rules" and known.move:
         known = known._replace(source="")
-    answer = make_answer(position, known or NOTHING, listed, legal_moves)
-    return replace(answer, line=best_play(store, state, known)) if line and known else answer
+    answer = make_answer(position, known, listed, legal_moves)
+    if not line or known.plies_left is None:
+        return answer
+    played = best_play(store, state, known)
+    if played is None and probing and store.probes(position.ply):
+        played = line_by_probe(rules, state, known, stop)
+    return replace(answer, line=played)
+
+
+def probed(
+    store: Store,
+    states: list[int],
+    known: list[Known],
+    length: bool,
+    stop: Stop | None = None,
+    workers: int | None = 1,
+) -> list[Known]:
+    """What is `known` of each state, with what the probe adds where that is too little."""
+    rows = [row for row, each in enumerate(known) if each.lacks(length)]
+    first = store.stored_plies if rows else None
+    if first and (rows := [row for row in rows if ply_of(states[row]) >= first]):
+        from pentodb.solve.probe import probe_states  # only now, since it loads NumPy
+
+        known = known.copy()
+        found = probe_states(store.rules, [states[row] for row in rows], length, stop, workers)
+        for row, new in zip(rows, found, strict=True):
+            known[row] = (
+                store.known.joined(states[row], known[row], new) if known[row].source else new
+            )
+    return known
+
+
+def line_by_probe(rules: Rules, state: int, known: Known, stop: Stop | None) -> tuple[Move, ...]:
+    from pentodb.solve.probe import probe_line
+
+    return tuple(map(rules.move_of, probe_line(rules, state, known.move, stop)))
+
+
+def look_up_states(store: Store, states: list[int]) -> tuple[list[Known], list[int]]:
+    """`find` for each, and its number of legal moves.
+
+    Arrays are far quicker, but take a while to load, so the first few thousand go without.
+    """
+    found: Iterable[Known | None]
+    rules, store.lookups = store.rules, store.lookups + len(states)
+    if store.lookups < LOOKUPS_WITHOUT_ARRAYS or len(states) < _FEWEST_IN_AN_ARRAY:
+        found, counts = map(store.get, states), list(map(rules.count_legal, states))
+    else:
+        from pentodb.game.arrays.rules import array_rules
+
+        rows = array_rules(rules).rows(states)
+        found, counts = store.known.get_many(rows), array_rules(rules).count_legal(rows).tolist()
+    each = zip(states, found, counts, strict=True)
+    return [(k or NOTHING) if n else _ending(rules, ply_of(s)) for s, k, n in each], counts
+
+
+def _children(store: Store, state: int) -> tuple[dict[int, Known], list[int]]:
+    moves = store.rules.legal(state)
+    found, replies = look_up_states(store, [state | move for move in moves])
+    return dict(zip(moves, found, strict=True)), replies
 
 
 def best_play(
@@ -98,17 +180,21 @@ def best_play(
     return tuple(line)
 
 
-def move_value(rules: Rules, state: int, move: int, after: Known) -> MoveValue:
+def move_value(rules: Rules, state: int, move: int, after: Known, replies: int = 0) -> MoveValue:
     plies_left = None if after.plies_left is None else after.plies_left + 1
-    replies = rules.count_legal(state | move)
+    replies = replies or rules.count_legal(state | move)
     return MoveValue(rules.move_of(move), after.value.opposite, replies, plies_left)
 
 
 def find(store: Store, state: int) -> Known | None:
     """What the rules say of a finished game, else what is stored."""
-    if store.rules.count_legal(state):
-        return store.get(state)
-    return Known(store.rules.value_at_end(ply_of(state)), None, "rules", 0, 0)
+    return (
+        store.get(state) if store.rules.count_legal(state) else _ending(store.rules, ply_of(state))
+    )
+
+
+def _ending(rules: Rules, ply: int) -> Known:
+    return Known(rules.value_at_end(ply), None, "rules", 0, 0)
 
 
 def child_values(
@@ -122,21 +208,20 @@ def child_values(
     return {m: after if state | m in best else stored(state | m) for m in rules.legal(state)}
 
 
-def _with_children(
-    rules: Rules, state: int, known: Known | None, after: dict[int, Known | None]
-) -> Known | None:
-    """What is `known`, which the children must bear out; else what follows from them."""
+def _with_children(store: Store, state: int, known: Known, after: dict[int, Known]) -> Known:
+    """What is `known`, joined with what follows from the children."""
     ply = ply_of(state)
-    options = {move: -(child or NOTHING).score(ply + 1) for move, child in after.items()}
-    score = best_of(options.values())
-    if known and (score & known.score(ply)).is_empty:
+    score = best_of(-each for each in {child.score(ply + 1) for child in after.values()})
+    if (score & known.score(ply)).is_empty:
         raise ConflictError(
-            f"the {known.source} has {rules.describe(state)} as {known.say()}, which the positions "
-            f"after it rule out; {REPAIR}"
+            f"the {known.source} has {store.rules.describe(state)} as {known.say()}, which the "
+            f"positions after it rule out; {REPAIR}"
         )
-    if known or (value := VALUES[score.value]) is UNKNOWN:
+    if (value := VALUES[score.value]) is UNKNOWN:
         return known
-    move = None if value is LOSS else next(m for m in options if options[m].low == score.low)
-    sources = {child.source for child in ([after[move]] if move else after.values()) if child}
-    source = sources.pop() if len(sources) == 1 else "database"
-    return Known(value, move, source, *score.lengths(ply))
+    best = (move for move, child in after.items() if child.score(ply + 1).high == -score.low)
+    move = None if value is LOSS else next(best)
+    sources = {child.source for child in ([after[move]] if move else after.values())}
+    source = sources.pop() if len(sources) == 1 else "search" if "search" in sources else "database"
+    backed_up = Known(value, move, source, *score.lengths(ply))
+    return store.known.joined(state, known, backed_up) if known.source else backed_up

@@ -16,9 +16,6 @@ from pentodb.solve.kernel import EXACTLY, kernel_for
 from pentodb.solve.parallel import ParallelSearch
 from pentodb.stop import Stop
 from pentodb.store.sources import Known
-from pentodb.store.store import Store
-
-RETROGRADE_TO = 3  # so that every value at plies 0 to 2 that follows from a loss is kept
 
 
 class Searching:
@@ -26,24 +23,19 @@ class Searching:
 
     def __init__(
         self,
-        store: Store,
+        buffer: WriteBuffer,
         workers: int | None,
         scheduler: str | None,
         progress: Progress | None,
         stop: Stop | None,
         length: bool,
-        save: bool,
-        needs_moves: bool,
     ) -> None:
-        if save:
-            store.create()  # fail now, not after a long search, if it cannot be written
-        kernel_for(store.rules).prepare(length)
+        if buffer.saves:
+            buffer.stored.create()  # fail now, not after a long search, if it cannot be written
+        kernel_for(buffer.rules).prepare(length)
         self._progress = progress
         self._stop, self._within = stop, EXACTLY if length else None
-        self._buffer = WriteBuffer(
-            store, retrograde_to=RETROGRADE_TO, save=save, needs_moves=needs_moves
-        )
-        self._arrays = self._buffer.arrays
+        self._buffer, self._arrays = buffer, buffer.arrays
         self._runner = open_runner(workers, scheduler)
         self._search = ParallelSearch(self._buffer, self._runner, self._tick, progress)
 

@@ -8,11 +8,21 @@ from dataclasses import dataclass, replace
 from typing import TYPE_CHECKING
 
 from pentodb.errors import CorruptionError
+from pentodb.game.bits import ply_of
 from pentodb.game.value import Value
 from pentodb.progress import Progress
 from pentodb.rules import Position
 from pentodb.solve.answers import Answer
-from pentodb.solve.lookup import best_play, find, lacks_move, look_up, make_answer
+from pentodb.solve.lookup import (
+    best_play,
+    find,
+    lacks_move,
+    line_by_probe,
+    look_up,
+    look_up_states,
+    make_answer,
+    probed,
+)
 from pentodb.solve.many import in_groups
 from pentodb.stop import Deadline, OutOfTime, Stop
 from pentodb.store.sources import Known
@@ -30,7 +40,10 @@ Proved = tuple[int, Known]
 
 @dataclass
 class Solver:
-    """`stop` cancels any of its searches. With `length`, an answer needs its length too."""
+    """`stop` cancels any of its searches. With `length`, an answer needs its length too.
+
+    With `probing`, `solve` and `solve_many` leave to the probe what it can answer.
+    """
 
     store: Store
     workers: int | None = None
@@ -38,6 +51,7 @@ class Solver:
     stop: Stop | None = None
     length: bool = False
     scheduler: str | None = None
+    probing: bool = False
 
     def completed(self, answer: Answer) -> Answer:
         """The answer with its move, which takes a search if the value came from a table."""
@@ -48,7 +62,7 @@ class Solver:
         return replace(answer, move=position.rules.move_of(move) if move else None)
 
     def what_is_known(self, position: Position) -> Answer:
-        return self.completed(look_up(self.store, position, line=self.length))
+        return self.completed(look_up(self.store, position, line=self.length, probing=False))
 
     def with_move(self, state: int, known: Known) -> Known:
         """Searches for the move of a win or a draw that is known without one. It stores nothing."""
@@ -66,6 +80,8 @@ class Solver:
 
     def solve(self, position: Position) -> Answer:
         self.store.create_if_named()
+        if self.probing and self.store.probes(position.ply):
+            return self.completed(look_up(self.store, position, line=self.length, stop=self.stop))
         if not (known := self._find(position.state)):
             with self.searching() as searching:
                 known = searching.prove(position.state)
@@ -104,7 +120,11 @@ class Solver:
                 yield from searching.prove_all(unknown)
 
     def _solve_group(self, group: list[Position]) -> Iterator[Answer]:
-        found = {position.state: self._find(position.state) for position in group}
+        states = list(dict.fromkeys(position.state for position in group))
+        stored = look_up_states(self.store, states)[0]
+        if self.probing:
+            stored = probed(self.store, states, stored, self.length, self.stop, self.workers)
+        found = dict(zip(states, map(self._if_enough, states, stored), strict=True))
         unknown = [state for state, known in found.items() if not known]
         waiting = deque(group)
 
@@ -139,6 +159,9 @@ class Solver:
             state: None if known.source == "search" else best_play(self.store, state, known)
             for state, known in measured.items()
         }
+        for state in lines if self.probing else ():
+            if lines[state] is None and self.store.probes(ply_of(state)):
+                lines[state] = line_by_probe(self.store.rules, state, measured[state], self.stop)
         if lacking := [state for state, line in lines.items() if line is None]:
             with self.searching() as searching:
                 hints = searching.prove_lines(lacking)
@@ -146,17 +169,27 @@ class Solver:
         return [replace(a, line=lines.get(a._position.state)) for a in answers]
 
     def _find(self, state: int) -> Known | None:
-        """What is known, if that is all that is asked."""
-        if not state and self.store.rules.count_legal(0) and self.store.is_start_worth_proving():
-            return None  # so that the user gets the proof too
-        known = find(self.store, state)
-        if known and self.length and known.least != known.most and known.value is not Value.DRAW:
-            return None
-        return known
+        return self._if_enough(state, find(self.store, state))
 
-    def searching(self, save: bool = True, needs_moves: bool = False) -> "Searching":
+    def _if_enough(self, state: int, known: Known | None) -> Known | None:
+        """None unless it is all that is asked. A cheap start is proved again, for its proof."""
+        if not known or known.lacks(self.length):
+            return None
+        return (
+            None
+            if known.source == "book" and not state and self.store.is_start_worth_proving()
+            else known
+        )
+
+    def searching(
+        self, save: bool = True, needs_moves: bool = False, least_nodes: int = 0
+    ) -> "Searching":
         # Imported here, so that an answer that is already known never waits for NumPy.
+        from pentodb.solve.buffer import WriteBuffer
         from pentodb.solve.searching import Searching
 
+        buffer = WriteBuffer(
+            self.store, save=save, needs_moves=needs_moves or self.length, least_nodes=least_nodes
+        )
         how = self.workers, self.scheduler, self.progress, self.stop
-        return Searching(self.store, *how, self.length, save, needs_moves or self.length)
+        return Searching(buffer, *how, self.length)

@@ -18,6 +18,9 @@ from pentodb.whole_numbers import whole_number
 
 Codes = NDArray[np.int8]
 
+WORTH_STORING = (
+    1000  # nodes: a shorter search costs little more than storing and finding its result
+)
 _ROWS_AT_ONCE = 1 << 20
 
 
@@ -59,14 +62,24 @@ def _value_actions(solver: Solver, rows: Numbers, search: bool, into: Codes) -> 
     best = best[(states[best] == after_best[parents[best]]).all(axis=1)]
     children.value[best] = -own.value[parents[best]]
     settle_endings(children)
-    if search:
-        _search_the_rest(solver, children)
+    _search_the_rest(solver, children, search)
     into[others[parents], moves] = -children.value.astype(np.int8)
 
 
-def _search_the_rest(solver: Solver, records: Records) -> None:
-    if (asked := ~records.is_exact if solver.length else ~records.is_known).any():
-        with solver.searching() as searching:
+def _search_the_rest(solver: Solver, records: Records, search: bool) -> None:
+    """The probe takes what it can. With `search`, a search that stores takes the rest."""
+    if not (search or solver.store.stored_plies):
+        return
+    asked = ~records.is_exact if solver.length else ~records.is_known
+    if (probing := asked & solver.store.probes(records.ply)).any():
+        from pentodb.solve.probe import probe
+
+        part = Records.of(records.rules, records.states[probing])
+        probe(part, solver.length, solver.stop, solver.workers if search else 1)
+        part.refuse_conflicts(records[probing], "the database")
+        records[probing] = part
+    if search and (asked := asked & ~probing).any():
+        with solver.searching(least_nodes=WORTH_STORING) as searching:
             records[asked] = searching.prove_array(records.states[asked])
 
 
@@ -85,8 +98,7 @@ def _look_up(solver: Solver, batch: Batch, search: bool) -> Iterator[Records]:
         settle_endings(records, missing)
         if solver.length:
             records.most[arrays.count_legal(states) == 0] = 0
-        if search:
-            _search_the_rest(solver, records)
+        _search_the_rest(solver, records, search)
         yield records
 
 

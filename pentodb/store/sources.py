@@ -51,6 +51,12 @@ class Known(NamedTuple):
     def plies_left(self) -> int | None:
         return self.most if self.least == self.most and self.value is not DRAW else None
 
+    def lacks(self, length: bool) -> bool:
+        """Whether the value is open, or the `length` is asked for and open. A draw has none."""
+        return self.value is UNKNOWN or (
+            length and self.least != self.most and self.value is not DRAW
+        )
+
     def score(self, ply: int) -> Score:
         return _score_of(CODES[self.value], self.least, self.most, ply)
 
@@ -89,14 +95,14 @@ class Sources:
                         raise self._illegal_move(source.name, state)
                     move = self._rotate_back(symmetry, move)
                 known = Known(value, move, source.name, least, most)
-                found = self._joined(state, found, known) if found else known
+                found = self.joined(state, found, known) if found else known
         if found and not found.move:
             ending = self.rules.value_at_end(ply_of(state))
             if found.value is not ending and not self.rules.count_legal(state):
                 raise self._conflict(state, found, f"the game is over, and it is a {ending}")
         return found
 
-    def _joined(self, state: int, first: Known, later: Known) -> Known:
+    def joined(self, state: int, first: Known, later: Known) -> Known:
         """`Records.tighten` for one state."""
         score = (before := first.score(0)) & later.score(0)
         if score.is_empty:

@@ -19,9 +19,10 @@ from pentodb.store.lmdb.memory import MEMORY
 from pentodb.store.lmdb.source import DatabaseSource
 from pentodb.store.lmdb.tables import DatabaseTables
 from pentodb.store.shipped.atlas import Atlas
-from pentodb.store.shipped.book import Book, book_path
+from pentodb.store.shipped.book import LAST_PLY, Book, book_path
 from pentodb.store.shipped.tables import ShippedTables
 from pentodb.store.sources import Known, Source, Sources
+from pentodb.store.strong import stored_plies
 from pentodb.tables.source import Tables
 
 if TYPE_CHECKING:
@@ -62,6 +63,8 @@ class Store:
         self.openings_seen: tuple[object, list[Any]] = None, []  # for `list_openings` to reuse
         self.tables = DatabaseTables(rules, self._database.opened)
         self.own = Sources(rules, [self._database, self.tables])
+        self.lookups = 0  # how many positions `look_up_states` has been asked about
+        self._strong: tuple[object, int | None] = (), None
         vars(self).pop("known", None)
 
     def _stored_rules(self, path: Path | None) -> Rules | None:
@@ -89,6 +92,23 @@ class Store:
     @property
     def database(self) -> Database | None:
         return self._database.current()
+
+    @property
+    def stored_plies(self) -> int | None:
+        """In a strongly solved game, the first ply that is left to the probe. Otherwise None."""
+        stamp = (database := self._database.opened()) and database.environment.stamp
+        if stamp != self._strong[0]:
+            plies = stored_plies(database, self.known) if database else None
+            tables = self.shipped_tables if self.rules is STANDARD and self.book else None
+            self._strong = (
+                stamp,
+                LAST_PLY + 2 if tables and tables.is_whole(LAST_PLY + 1) else plies,
+            )
+        return self._strong[1]
+
+    def probes(self, ply: Any) -> Any:
+        """Whether a lookup searches at the ply, or at each of an array of them."""
+        return ply >= (self.stored_plies or self.rules.longest_game + 1)
 
     def prepare(self) -> None:
         for source in self.known.sources:

@@ -9,7 +9,7 @@ from pentodb.errors import PentodbError
 from pentodb.game.arrays.rules import Numbers
 from pentodb.game.value import OPEN, VALUES, Value
 from pentodb.jobs import Runner, open_runner
-from pentodb.progress import ITEMS_A_REPORT, Progress
+from pentodb.progress import Progress
 from pentodb.records.arrays import Records
 from pentodb.records.record import Origin
 from pentodb.records.score import Score
@@ -82,7 +82,7 @@ class Audit:
                 self._prove_root(self._root, proof, runner)
 
     def _tick(self) -> None:
-        if self.records >= ITEMS_A_REPORT or not self._scope.only_new:
+        if self.records >= CHUNK or not self._scope.only_new:  # a small import passes in silence
             self._progress("Checking records", self.records, None)
 
     def _check_scope(self, proof: Proof | None) -> None:

@@ -290,6 +290,12 @@ def test_short_runs_get_a_build_done(tmp_path, monkeypatch, kind):
         assert bool(store.database.tally().positions(3)) == (kind != "table")
 
 
+def test_a_finished_game_is_stored_with_its_length(tmp_path):
+    with Pentodb(tmp_path, board="4x5", workers=1) as db:
+        db.build(4)
+        assert db.stats().plies[4].lengths == [len(classes(4))]
+
+
 def test_a_commit_that_is_given_up_leaves_no_hole(tmp_path, monkeypatch):
     def give_up(self, records, tick):
         tick()

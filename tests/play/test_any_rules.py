@@ -124,10 +124,11 @@ def test_openings_statistics_and_arrays_as_a_database_grows(tmp_path, rules):
             assert classes.count_classes(rules, row.ply) == row.classes == len(states)
 
         positions = [random_position(rules, seed, seed % 5) for seed in range(20)]
-        batch = rules.pack(positions)
-        for search in (False, True):
-            found = [None if n < 0 else n for n in db.lengths(batch, search).tolist()]
-            assert found == [db.query(position).plies_left for position in positions]
+        batch, stored = rules.pack(positions), [db.query(at).plies_left for at in positions]
+        known, found = (
+            [None if n < 0 else n for n in db.lengths(batch, s).tolist()] for s in (0, 1)
+        )
+        assert known == stored
         assert found == [best_play(rules, position.state)[1] for position in positions]
 
         db.export_to(tmp_path / "all.npz")

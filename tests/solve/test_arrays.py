@@ -65,7 +65,6 @@ def test_values_equal_single_lookups_in_every_orientation_and_with_repeats():
         assert db.values(SMALL.pack([])).shape == (0,) and SMALL.unpack(SMALL.pack([])) == []
         searched = db.values(SMALL.pack(positions), search=True)
         assert searched.tolist() == [CODES[best_play(SMALL, state)[0]] for state in states * 2]
-        assert (db.values(SMALL.pack(positions)) == searched).all()
 
 
 def test_arrays_hold_each_class_of_the_database_and_the_book_once():

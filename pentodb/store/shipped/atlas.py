@@ -13,7 +13,7 @@ from pentodb.errors import CorruptionError, DatabaseError
 from pentodb.game.board import CELL, cell_name, cell_point
 from pentodb.game.value import UNKNOWN, Value
 from pentodb.records.record import Origin, Record
-from pentodb.records.tally import Tally
+from pentodb.records.tally import VALUE_COLUMNS, Tally
 from pentodb.rules import Rules
 
 if TYPE_CHECKING:
@@ -83,11 +83,9 @@ class Atlas:
         return [Records.listed(self._rules, [self._start])] if not ply and self._start else []
 
     def tally(self) -> Tally:
-        from pentodb.records.counting import count
-
         tally = Tally()
-        for part in self.records(0):
-            count(tally, part)
+        if self._start:
+            tally.add(0, {VALUE_COLUMNS[self._start.value]: 1})
         return tally
 
 

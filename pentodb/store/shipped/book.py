@@ -147,8 +147,9 @@ class Book:
         """The same for arrays: whether some position on a line has cells with this remainder."""
         import numpy as np
 
-        cells = self._records_at(self._rows_at(LAST_PLY + 1)).states[:, 0]
-        return np.bincount(cells % _SIEVE, minlength=_SIEVE) > 0
+        sieve = np.zeros(_SIEVE, np.bool_)
+        sieve[self._records_at(self._rows_at(LAST_PLY + 1)).states[:, 0] % _SIEVE] = True
+        return sieve
 
     @cached_property
     def _rows(self) -> Any:

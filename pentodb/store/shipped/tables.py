@@ -38,6 +38,11 @@ class ShippedTables(Tables):
     def plies(self) -> Sequence[int]:
         return self._plies
 
+    def is_whole(self, ply: int) -> bool:
+        """Whether no file of it is missing. Their names say how many there are."""
+        paths = self._paths.get(ply, [])
+        return bool(paths) and paths[-1].endswith(f"-of-{len(paths)}.table")
+
     def each_part(self) -> Iterator[Tables]:
         """A view of each file alone."""
         for ply, paths in self._paths.items():

@@ -1,0 +1,58 @@
+"""The last source of a strongly solved game: a short search, of which nothing is stored."""
+
+from contextlib import closing
+
+from pentodb.game.arrays.lookups import NO_MOVE
+from pentodb.game.arrays.rules import array_rules
+from pentodb.game.value import LOST
+from pentodb.jobs import open_runner
+from pentodb.records.arrays import Records
+from pentodb.records.record import Record
+from pentodb.rules import Rules
+from pentodb.solve.kernel import EXACTLY, SearchBatch, kernel_for, search
+from pentodb.stop import Stop
+from pentodb.store.sources import Known
+
+_ROWS_A_CALL = 512  # Ctrl-C takes effect between two calls
+
+
+def probe(records: Records, length: bool, stop: Stop | None, workers: int | None = 1) -> None:
+    """Values the records in place. With one worker, or few records, it stays in this thread."""
+    kernel, within = kernel_for(records.rules), EXACTLY if length else None
+    parts = list(records.chunks(_ROWS_A_CALL // 8 if length else _ROWS_A_CALL))
+    if workers == 1 or len(parts) == 1:
+        for part in parts:
+            kernel.answer(part, stop, within)
+        return
+    kernel.prepare(length)
+    batches = (SearchBatch(part, within, None, number) for number, part in enumerate(parts))
+    with (
+        open_runner(workers) as runner,
+        closing(runner.run(search, batches, (stop or Stop()).check)) as results,
+    ):
+        for done in results:
+            parts[done.tag][:] = done.records
+
+
+def probe_states(
+    rules: Rules, states: list[int], length: bool, stop: Stop | None, workers: int | None = 1
+) -> list[Known]:
+    """The states may have any orientation. Their games must not be over."""
+    probe(records := Records.of(rules, array_rules(rules).rows(states)), length, stop, workers)
+    records.move[records.value == LOST] = NO_MOVE
+    return [Known(value, move, "search", *span) for _, value, move, _, _, *span in records]
+
+
+def probe_line(rules: Rules, state: int, first: int | None, stop: Stop | None) -> list[int]:
+    """Best play to the end of a game that is not drawn. It begins with `first`, if there is one."""
+    line = []
+    while moves := rules.legal(state):
+        line.append(first or _probe_length(rules, state, stop).move or moves[0])
+        state, first = state | line[-1], None
+    return line
+
+
+def _probe_length(rules: Rules, state: int, stop: Stop | None) -> Record:
+    """A loss is left with its longest defence, unless any move will do."""
+    probe(records := Records.of(rules, array_rules(rules).rows([state])), True, stop)
+    return records.at()

@@ -106,6 +106,12 @@ class Rules(NamedGame):
 
         return sample(self, ply, count, seed)
 
+    def canonical(self, batch: Batch) -> Batch:
+        """A new batch, with each row in the one form that its rotations and flips share."""
+        from pentodb.game.arrays.batches import canonical
+
+        return canonical(self, batch)
+
     def planes(self, batch: Batch) -> tuple[Any, Any]:
         """As bools: `covered[row, rank, file]`, from 0 at a1, and `used[row, piece]`."""
         from pentodb.game.arrays.batches import planes

@@ -95,6 +95,11 @@ def sample(rules: Game, ply: int, count: int, seed: int | None) -> Batch:
     return as_batch(np.concatenate(parts), rules)
 
 
+def canonical(rules: Game, batch: Batch) -> Batch:
+    array_rules(rules).canonicalize(rows := reachable_rows(batch, rules))
+    return as_batch(rows, rules)
+
+
 def planes(rules: Game, batch: Batch) -> tuple[NDArray[np.bool_], NDArray[np.bool_]]:
     rows = reachable_rows(batch, rules)
     covered, used = (

@@ -2,25 +2,37 @@
 
 import math
 from collections.abc import Iterator
+from itertools import zip_longest
 from typing import Any
 
 import click
 
 from pentodb import Rules, Stats
 from pentodb.cli import options
+from pentodb.cli.as_csv import check_one_format, csv_option, print_csv
 from pentodb.cli.hints import Hints
 from pentodb.cli.output import plural, print_json, print_table
+
+_CSV_HEADINGS = "ply wins losses draws classes estimated coverage complete trusted nodes"
 
 
 @click.command("stats")
 @options.source_options
 @options.json_option
-def command(source: options.Source, as_json: bool) -> None:
-    """Show what the database and the book hold."""
+@csv_option
+def command(source: options.Source, as_json: bool, as_csv: bool) -> None:
+    """Show what the database and the book hold, and which builds are unfinished.
+
+    The CSV has a row for each ply of the database.
+    """
+    check_one_format(as_json, as_csv)
     with source.open(creates=False) as pentodb:
         stats = pentodb.stats()
     if as_json:
         print_json(stats.to_dict())
+        return
+    if as_csv:
+        _print_plies_as_csv(stats.plies)
         return
     _print_database(stats, pentodb.rules)
     _print_tables(stats, "database", pentodb.rules.draws)
@@ -31,6 +43,24 @@ def command(source: options.Source, as_json: bool) -> None:
         _print_lengths(book.plies)
         click.echo(f"\nDigest: {book.digest}\nChecksum: {book.checksum}\nRebuild: {book.rebuild}")
     _print_tables(stats, "book", False)
+    _print_unfinished(stats)
+
+
+def _print_plies_as_csv(plies: list[Any]) -> None:
+    longest = max((len(ply.lengths) for ply in plies), default=0)
+    lengths = [f"plies_left_{length}" for length in range(longest)]
+    rows = (ply.to_dict() | dict(zip_longest(lengths, ply.lengths, fillvalue=0)) for ply in plies)
+    print_csv([*_CSV_HEADINGS.split(), *lengths], rows)
+
+
+def _print_unfinished(stats: Stats) -> None:
+    for build in stats.unfinished:
+        missing = build.missing_shards
+        lacks = f", which lacks {plural(len(missing), 'shard')}: {' '.join(missing)}" * bool(
+            missing
+        )
+        what = f"the {'table' if build.table else 'build'} of ply {build.ply}"
+        click.echo(f"\nUnfinished: {what}{lacks}.\n`{build.command}` finishes it.")
 
 
 def _print_tables(stats: Stats, source: str, draws: bool) -> None:

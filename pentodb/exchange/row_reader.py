@@ -78,7 +78,8 @@ class RowReader:
     def cleaned(self, position: str, value: str, move: str, length: str = NOTHING) -> list[str]:
         """One row as pentodb would write it. InputError if it is not sound."""
         if (value := value.lower()) not in self.values:
-            raise InputError(f"the value must be {' or '.join(self.values)}, not {quoted(value)}")
+            found = "empty" if value == NOTHING else quoted(value)
+            raise InputError(f"the value must be {' or '.join(self.values)}, not {found}")
         if not (bounds := _bounds(length)):
             raise InputError(f"expected a length in plies, such as 5, not {quoted(length)}")
         if not position:

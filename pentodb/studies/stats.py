@@ -1,7 +1,10 @@
 """What the database and the book hold, from their stored totals."""
 
+from __future__ import annotations
+
 from collections import defaultdict
 from dataclasses import dataclass
+from typing import TYPE_CHECKING
 
 from pentodb.game.bits import CELLS, each_bit, ply_of
 from pentodb.game.value import Value
@@ -12,6 +15,9 @@ from pentodb.store.lmdb.database import Database
 from pentodb.store.marks import WEAKEST_FIRST, Mark, mark_of
 from pentodb.store.shipped.book import LAST_PLY, Book
 from pentodb.store.store import Store
+
+if TYPE_CHECKING:  # the builder needs NumPy, which `from pentodb import Stats` should not load
+    from pentodb.builder.unfinished import UnfinishedBuild
 
 _MOST_PLIES_ALWAYS_CUT = 12
 _MOST_STEPS = 10_000
@@ -109,9 +115,12 @@ class Stats(Result):
     checked: Checked | None
     trusted: int
     splits: list[SplitStats]
+    unfinished: list[UnfinishedBuild]
 
 
 def gather_stats(store: Store) -> Stats:
+    from pentodb.builder.unfinished import unfinished_builds
+
     store.require()
     tallies, marks, splits, size = [], [], [], 0
     for each in store.with_splits():
@@ -148,6 +157,7 @@ def gather_stats(store: Store) -> Stats:
         checked=_checked(list(filter(None, marks)), positions) if marks[0] else None,
         trusted=total(TRUSTED),
         splits=splits,
+        unfinished=unfinished_builds(store),
     )
 
 
@@ -158,7 +168,6 @@ def _checked(marks: list[Mark], positions: int) -> Checked:
 
 
 def _plies(rules: Rules, tally: Tally, store: Store | None = None) -> list[PlyStats]:
-    # Imported here because it needs NumPy, which `from pentodb import Stats` should not load.
     from pentodb.builder.classes import count_classes, counted_classes, is_countable
 
     plies = []

@@ -14,6 +14,7 @@ from typing import NamedTuple
 import numpy as np
 
 from pentodb.game.arrays.rules import Flags, Numbers
+from pentodb.game.bits import piece_of
 from pentodb.game.game import Game
 from pentodb.tables.numbering import NO_SLOT, SLOTS_AT_ONCE, TooLarge, numbering
 
@@ -36,14 +37,23 @@ class Span(NamedTuple):
 
 
 class Lister:
+    """`numbered` limits how many moves are numbered, for a caller that needs no slots."""
+
     def __init__(
-        self, rules: Game, start: int, depth: int, shard: tuple[int, int] = (1, 1)
+        self,
+        rules: Game,
+        start: int,
+        depth: int,
+        shard: tuple[int, int] = (1, 1),
+        numbered: int = 64,
     ) -> None:
         try:
-            self.numbers = numbers = numbering(rules, depth, start)
+            self.numbers = numbers = numbering(rules, min(depth, numbered), start)
         except TooLarge as error:
             self.numbers = numbers = numbering(rules, error.fitting, start)
         self.start, self.depth, self.is_numbered = start, depth, numbers.ply == depth
+        # A set's moves ascend by piece, so each move leaves only so many pieces to follow it.
+        self._room = len(rules.pieces) - 1 - np.array([piece_of(m) for m in rules.placements])
         number, parts = shard
         self.slots = range(number - 1, numbers.size, parts)
         """The shard. For a ply that can have a table it is a run of pages, which share proofs."""
@@ -97,9 +107,11 @@ class Lister:
     def _completed(self, sets: Numbers, skipped: list[int]) -> Iterator[tuple[list[int], Numbers]]:
         """Depth first, in pieces, each with its first set. A dead end gives an empty piece."""
         sets = sets[bisect_left(sets, skipped[: sets.shape[1]], key=np.ndarray.tolist) :]
+        if missing := self.depth - sets.shape[1]:
+            sets = sets.compress((self._room[sets[:, -1:]] >= missing).all(axis=1), 0)
         if not len(sets):
             return
-        if sets.shape[1] == self.depth:
+        if not missing:
             yield sets[0].tolist(), sets
             return
         counts = self.numbers.count_choices(sets)

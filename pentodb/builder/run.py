@@ -141,25 +141,29 @@ class Run:
         return Pass(self._bookmark, f"{task} {depth} {shard}", lister)
 
     def _open(self, depth: int, as_table: bool) -> Sink:
-        """For the ply that was asked for, it also finds out how much there is to do."""
         order, walk = self._order, self._pass("settle", depth, self._order.shard)
+        size = self._measure(walk.lister, as_table) if depth == order.depth else 0
         if as_table:
             sink: Sink = TableSink(self.buffer, walk, self._count(depth))
         else:
             sink = Sink(self.buffer, walk, order.length)
-        self._sink, counts, lister = sink, sink.counts, walk.lister
+        self._sink, sink.counts.size = sink, size
         if depth < order.depth:
-            self._counts.append(counts)
+            self._counts.append(sink.counts)
             return sink
-        self._counts, counts.held = [counts], self._held(depth) * (order.is_whole and not as_table)
-        is_counted = order.is_whole and counted_classes(self._store, depth)
-        if as_table or is_counted or (lister.is_numbered and len(lister.slots) <= MOST_COUNTED):
-            counts.size = self._count(depth, order.shard)
-        else:
-            counts.size = lister.estimate()
+        self._counts = [sink.counts]
         if as_table and depth:
             self._enter_children_of_losses(sink, depth - 1)
+        elif order.is_whole and not as_table:
+            sink.counts.held = self._held(depth)
         return sink
+
+    def _measure(self, lister: Lister, as_table: bool) -> int:
+        """The size of this build's part. It may be an estimate, or 0 for none."""
+        is_counted = self._order.is_whole and counted_classes(self._store, lister.depth)
+        if as_table or is_counted or (lister.is_numbered and len(lister.slots) <= MOST_COUNTED):
+            return self._count(lister.depth, self._order.shard)
+        return lister.estimate()
 
     def _count(self, depth: int, shard: tuple[int, int] = (1, 1)) -> int:
         is_whole = shard[1] == 1 and not self._order.start.ply
@@ -228,5 +232,8 @@ class Run:
         self._backed_up += int(np.count_nonzero(records.ply < self._order.ply))
 
     def _show(self) -> None:
-        if self._progress and self._counts[0].size:
-            self._counts[0].show(self._progress, self._order.ply, self._detail)
+        counts, ply = self._counts[0], self._order.ply
+        if self._progress and counts.size:
+            counts.show(self._progress, ply, self._detail)
+        elif self._progress and self._sink:
+            self._progress(f"Ply {ply} positions", counts.known, None)

@@ -77,7 +77,7 @@ def _orders(rules: Game, ply: int) -> int:
 
 def _count(arrays: ArrayRules, ply: int, progress: Progress) -> tuple[PlyCount, int]:
     """Also the number of games at the next ply."""
-    lister, lookups = Lister(arrays.rules, 0, ply), arrays.lookups
+    lister, lookups = Lister(arrays.rules, 0, ply, numbered=3), arrays.lookups
     # Of a first move's images only one is listed, so its sets of moves stand for the others' too.
     images_of = arrays.count_images(lookups.placements)
     positions = classes = sets = sets_and_a_move = 0

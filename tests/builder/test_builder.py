@@ -9,12 +9,12 @@ from pentodb.builder.builder import build
 from pentodb.builder.searching import search as real_search
 from pentodb.builder.sinks import Sink
 from pentodb.cli.main import main
-from pentodb.errors import ConflictError
+from pentodb.errors import ConflictError, Stopped
 from pentodb.game.bits import ply_of
 from pentodb.records.record import Origin
 from pentodb.rules import Rules
 from pentodb.solve import buffer
-from pentodb.stop import Deadline, OutOfTime
+from pentodb.stop import Deadline, OutOfTime, Stop
 from pentodb.store.lmdb.bulk import Bulk
 from pentodb.store.shipped import book
 from pentodb.store.store import Store
@@ -294,6 +294,12 @@ def test_a_finished_game_is_stored_with_its_length(tmp_path):
     with Pentodb(tmp_path, board="4x5", workers=1) as db:
         db.build(4)
         assert db.stats().plies[4].lengths == [len(classes(4))]
+
+
+def test_a_build_whose_size_cannot_be_estimated_is_stopped_too(tmp_path):
+    (stop := Stop()).set()
+    with Pentodb(tmp_path) as db, pytest.raises(Stopped):
+        db.build(12, stop=stop)
 
 
 def test_a_commit_that_is_given_up_leaves_no_hole(tmp_path, monkeypatch):

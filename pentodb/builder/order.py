@@ -45,7 +45,7 @@ class Bookmark:
         self._saved = self._database.get_note(self._name)
         note = json.loads(self._saved or "{}")
         self.table = order.table or note.get("table", False)
-        holds = note.get("edits") == self._edits and note["table"] == self.table
+        holds = note.get("edits") == self._edits
         self.passes: dict[str, tuple[Place, int]] = note["passes"] if holds else {}
 
     def save(self, ended: bool = False) -> None:

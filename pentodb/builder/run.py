@@ -41,6 +41,8 @@ _PARENTS_AT_ONCE = 256
 
 
 class Run:
+    """One build. Begin at `until`, and then read `_settle`."""
+
     def __init__(
         self, store: Store, order: Order, runner: Runner, progress: Progress | None
     ) -> None:
@@ -141,7 +143,8 @@ class Run:
         return Pass(self._bookmark, f"{task} {depth} {shard}", lister)
 
     def _open(self, depth: int, as_table: bool) -> Sink:
-        order, walk = self._order, self._pass("settle", depth, self._order.shard)
+        order = self._order
+        walk = self._pass("table" if as_table else "records", depth, order.shard)
         size = self._measure(walk.lister, as_table) if depth == order.depth else 0
         if as_table:
             sink: Sink = TableSink(self.buffer, walk, self._count(depth))

@@ -296,6 +296,16 @@ def test_a_finished_game_is_stored_with_its_length(tmp_path):
         assert db.stats().plies[4].lengths == [len(classes(4))]
 
 
+def test_a_table_is_whole_even_if_the_build_began_with_records(tmp_path, monkeypatch):
+    with opened(tmp_path, "4x5") as store:
+        with monkeypatch.context() as patch, pytest.raises(KeyboardInterrupt):
+            interrupt_after(patch, 60)
+            build(store, position("4x5"), 3, workers=1)
+        assert build(store, position("4x5"), 3, table=True, shard=(3, 3)).complete
+        assert build(store, position("4x5"), 3).complete
+        assert store.tables.totals()[3].known == len(classes(3))
+
+
 def test_a_build_whose_size_cannot_be_estimated_is_stopped_too(tmp_path):
     (stop := Stop()).set()
     with Pentodb(tmp_path) as db, pytest.raises(Stopped):

@@ -50,7 +50,7 @@ _NO_HISTORY = -1  # passed as the ply below the first small node, where history 
 
 @compiled
 def _first(low: int, high: int) -> int:
-    return lowest_bit(low) if low else 64 + lowest_bit(high)
+    return 64 + lowest_bit(high) if high and not low else lowest_bit(low)
 
 
 @compiled
@@ -94,180 +94,167 @@ def twins(work: int, node: int, block: int, count: int) -> int:
     return found & words(work)[TWINS]
 
 
-def _make_search(search_one_word: Any) -> Any:
-    """Makes the search for sets of one word if given None, else that for sets of two."""
-    two_words = search_one_word is not None
-
-    @compiled
-    def high_word(node: int, move: int) -> int:
-        return words(node)[HIGH + move] if two_words else 0
-
-    @inlined
-    def moves_of(node: int, left: int) -> tuple[int, int]:
-        """The moves of the player who moves with `left` to go."""
-        evens = words(node + SMALL_EVENS)
-        return movers(evens[0], left), movers(evens[1], left)
-
-    @inlined
-    def renumber_evens(node: int, low: int, high: int) -> int:
-        evens = words(node + SMALL_EVENS)
-        return gather_bits(evens[0], low) | gather_bits(evens[1], high) << (popcount(low) & 63)
-
-    @compiled
-    def first(low: int, high: int) -> int:
-        return _first(low, high) if two_words else lowest_bit(low)
-
-    @compiled
-    def find_ender(node: int, low: int, high: int) -> int:
-        """An ender in the set, or LOSS. A move that some other move leaves legal is no ender."""
-        row = words(node)
-        maybe_low, maybe_high = low, high
-        while True:
-            move = first(maybe_low, maybe_high)
-            left_low, left_high = low & row[move], high & high_word(node, move)
-            if not left_low | left_high:
-                return move
-            near, far = first(left_low, left_high), _last(left_low, left_high)
-            maybe_low &= ~(row[near] | row[far])
-            maybe_high &= ~(high_word(node, near) | high_word(node, far))
-            if not maybe_low | maybe_high:
-                return LOSS
-
-    @inlined
-    def renumber(node: int, low: int, high: int, into: Any) -> None:
-        """Writes the rows of the moves in the set, cut down to that set, which fits one word."""
-        row = words(node)
-        below = popcount(low) & 63
-        count = 0
-        for half in range(2 if two_words else 1):
-            rest = high if half else low
-            while rest:
-                move = 64 * half + lowest_bit(rest)
-                kept = gather_bits(row[move], low)
-                if two_words:
-                    kept |= gather_bits(row[HIGH + move], high) << below
-                into[count] = kept
-                count += 1
-                rest = without_lowest(rest)
-
-    @inlined
-    def alike(
-        node: int, start: int, end: int, move: int, low: int, high: int, left: int
-    ) -> tuple[int, int]:
-        """The moves from `start` to `end` that leave the same part of the set as `move` does."""
-        row, (mine_low, mine_high) = words(node), moves_of(node, left)
-        found_low = found_high = 0
-        for at in range(start, end, LANES):
-            differ = differences(load(words(node + 8 * at), LANES), row[move], mine_low) & low
-            if two_words:
-                highs = load(words(node + 8 * (HIGH + at)), LANES)
-                differ = differ | differences(highs, row[HIGH + move], mine_high) & high
-            found = lanes_equal(differ, 0) << (at & 63)
-            found_low |= 0 if two_words and at >= 64 else found
-            found_high |= found if two_words and at >= 64 else 0
-        return found_low, found_high
-
-    @inlined
-    def count_after(node: int, move: int, low: int, high: int, left: int) -> Any:
-        """For each move from `move` on, how many it leaves the player with `left` to go."""
-        own_low, own_high = moves_of(node, left)
-        counts = popcounts(load(words(node + 8 * move), LANES) & (low & own_low))
-        if two_words:
-            highs = load(words(node + 8 * (HIGH + move)), LANES)
-            counts = counts + popcounts(highs & (high & own_high))
-        return convert(counts, np.uint16)
-
-    @inlined
-    def set_keys(
-        work: int, node: int, start: int, end: int, low: int, high: int, ply: int, left: int
-    ) -> None:
-        for move in range(start, end, LANES):
-            keys = count_after(node, move, low, high, left - 1)
-            if HANDS:
-                keys = keys + 64 - (count_after(node, move, low, high, left) >> 1)
-            if ply != _NO_HISTORY:
-                weight = settings_at(work, ply)[SMALL_HISTORY]
-                shares = load(floats(node + SMALL_RATES + 4 * move), LANES) * (-255 * weight) + 255
-                keys = keys * convert(shares, np.uint16) >> (7 if HANDS else 6)
-            keys = keys << 7 | load(shorts(work + NUMBERS + 2 * move), LANES)
-            store(shorts(node + SMALL_KEYS + 2 * move), keys)
-
-    @recursive
-    def search(work: int, node: int, low: int, high: int, ply: int, left: int) -> int:
-        """A winning move in the set, or LOSS. The player to move has one."""
-        if not two_words:
-            high &= 0
-        row = words(node)
-        mine_low, mine_high = moves_of(node, left)
-        their_low, their_high = moves_of(node, left - 1)
-        open_low, open_high = low & mine_low, high & mine_high
-        if LIMITED and left == 1:
-            return LOSS if MISERE else first(open_low, open_high)
-        if LIMITED and left == 2 and _HAS_ENDERS:
-            return find_ender(node, low, high)
-        start = first(open_low, open_high) & -LANES if HANDS else 0
-        end = _last(open_low, open_high) + 1
-        set_keys(work, node, start, end, low, high, ply, left)
-        keys_low = load(shorts(node + SMALL_KEYS), 64)
-        keys_high = load(shorts(node + SMALL_KEYS + 128), 64)
-        while open_low | open_high:
-            words(work)[NODES] += 1
-            keys = blend(open_low, keys_low, _NEVER)
-            if two_words:
-                keys = smaller(keys, blend(open_high, keys_high, _NEVER))
-            move = least(keys) & 127
-            child_low, child_high = low & row[move], high & high_word(node, move)
-            size = popcount(child_low) + popcount(child_high)
-            open_low, open_high = _without(open_low, open_high, move)
-            if not child_low & their_low | child_high & their_high:
-                if MISERE:
-                    continue
-                return move
-            reply = LOSS
-            if _HAS_ENDERS and size <= _MOST_FOR_ENDERS:
-                reply = find_ender(node, child_low, child_high)
-            if reply == LOSS:
-                if LIMITED and left <= 3:  # too shallow for renumbering to pay
-                    reply = search(
-                        work, node, child_low, child_high, np.int64(_NO_HISTORY), left - 1
-                    )
-                elif size <= 32:
-                    renumber(node, child_low, child_high, halves(work + TINY_ROWS))
-                    if HANDS:
-                        words(work)[TINY_EVENS] = renumber_evens(node, child_low, child_high)
-                    paired = gather_bits(open_low, child_low) | gather_bits(
-                        open_high, child_high
-                    ) << (popcount(child_low) & 63)
-                    reply = search_tiny(work, size, paired, left - 1)
-                    reply = _before_renumbering(child_low, child_high, reply)
-                elif search_one_word is not None and size <= 64:
-                    child, every = node + SMALL_NODE, shift_down(-1, 64 - size)
-                    renumber(node, child_low, child_high, words(child))
-                    if HANDS:
-                        words(child + SMALL_EVENS)[0] = renumber_evens(node, child_low, child_high)
-                    reply = search_one_word(work, child, every, 0, _NO_HISTORY, left - 1)
-                    reply = _before_renumbering(child_low, child_high, reply)
-                else:
-                    reply = search(
-                        work, node, child_low, child_high, np.int64(_NO_HISTORY), left - 1
-                    )
-            if ply != _NO_HISTORY:
-                remember(work, ply, shorts(node + SMALL_IDS)[move], reply == LOSS)
-            if reply == LOSS:
-                return move
-            # The reply also refutes each move that gives the same position with it, and is itself
-            # refuted by the move.
-            after_low, after_high = low & row[reply], high & high_word(node, reply)
-            if words(work)[ALIKE]:
-                same_low, same_high = alike(node, start, end, move, after_low, after_high, left)
-                open_low &= ~(after_low & same_low)
-                open_high &= ~(after_high & same_high)
-            if words(work)[MUTUAL]:
-                open_low, open_high = _without(open_low, open_high, reply)
-        return LOSS
-
-    return search
+@inlined
+def _movers(node: int, left: int) -> tuple[int, int]:
+    """The moves of the player who moves with `left` to go."""
+    evens = words(node + SMALL_EVENS)
+    return movers(evens[0], left), movers(evens[1], left)
 
 
-search_one_word = _make_search(None)
-search_two_words = _make_search(search_one_word)
+@inlined
+def _kept(node: int, move: int, low: int, high: int) -> tuple[int, int]:
+    """The part of the set that stays legal after a move."""
+    return low & words(node)[move], high & words(node)[HIGH + move]
+
+
+@inlined
+def _renumbered(some_low: int, some_high: int, low: int, high: int) -> int:
+    """Some moves, as numbered within a set that fits one word."""
+    return gather_bits(some_low, low) | gather_bits(some_high, high) << (popcount(low) & 63)
+
+
+@inlined
+def _find_ender(node: int, low: int, high: int) -> int:
+    """An ender in the set, or LOSS. A move that some other move leaves legal is no ender."""
+    row = words(node)
+    maybe_low, maybe_high = low, high
+    while maybe_low | maybe_high:
+        move = _first(maybe_low, maybe_high)
+        left_low, left_high = _kept(node, move, low, high)
+        if not left_low | left_high:
+            return move
+        near, far = _first(left_low, left_high), _last(left_low, left_high)
+        maybe_low &= ~(row[near] | row[far])
+        maybe_high &= ~(row[HIGH + near] | row[HIGH + far])
+    return LOSS
+
+
+@inlined
+def _renumber(node: int, low: int, high: int, into: Any) -> int:
+    """Writes the rows of the moves in the set, cut down to that set. Returns the set's evens."""
+    count = 0
+    for half in range(2):
+        row, rest = words(node + 512 * half), high if half else low
+        while rest:
+            into[count] = _renumbered(row[lowest_bit(rest)], row[HIGH + lowest_bit(rest)], low, high)
+            count += 1
+            rest = without_lowest(rest)
+    return _renumbered(words(node + SMALL_EVENS)[0], words(node + SMALL_EVENS)[1], low, high)
+
+
+@inlined
+def _alike(
+    node: int, start: int, end: int, move: int, low: int, high: int, left: int
+) -> tuple[int, int]:
+    """The moves from `start` to `end` that leave the same part of the set as `move` does."""
+    row, (mine_low, mine_high) = words(node), _movers(node, left)
+    found_low = found_high = 0
+    for at in range(start, end, LANES):
+        lows, highs = load(words(node + 8 * at), LANES), load(words(node + 8 * (HIGH + at)), LANES)
+        differ = differences(lows, row[move], mine_low) & low
+        differ = differ | differences(highs, row[HIGH + move], mine_high) & high
+        found = lanes_equal(differ, 0) << (at & 63)
+        found_low |= found if at < 64 else 0
+        found_high |= 0 if at < 64 else found
+    return found_low, found_high
+
+
+@inlined
+def _count_after(node: int, move: int, low: int, high: int, left: int) -> Any:
+    """For each move from `move` on, how many it leaves the player with `left` to go."""
+    own_low, own_high = _movers(node, left)
+    lows = load(words(node + 8 * move), LANES) & (low & own_low)
+    highs = load(words(node + 8 * (HIGH + move)), LANES) & (high & own_high)
+    return convert(popcounts(lows) + popcounts(highs), np.uint16)
+
+
+@inlined
+def _set_keys(
+    work: int, node: int, start: int, end: int, low: int, high: int, ply: int, left: int
+) -> None:
+    for move in range(start, end, LANES):
+        keys = _count_after(node, move, low, high, left - 1)
+        if HANDS:
+            keys = keys + 64 - (_count_after(node, move, low, high, left) >> 1)
+        if ply != _NO_HISTORY:
+            weight = settings_at(work, ply)[SMALL_HISTORY]
+            shares = load(floats(node + SMALL_RATES + 4 * move), LANES) * (-255 * weight) + 255
+            keys = keys * convert(shares, np.uint16) >> (7 if HANDS else 6)
+        keys = keys << 7 | load(shorts(work + NUMBERS + 2 * move), LANES)
+        store(shorts(node + SMALL_KEYS + 2 * move), keys)
+
+
+@inlined
+def _search(work: int, node: int, low: int, high: int, ply: int, left: int, two_words: int) -> int:
+    """A winning move in the set, or LOSS. The player to move has one."""
+    mine_low, mine_high = _movers(node, left)
+    their_low, their_high = _movers(node, left - 1)
+    open_low, open_high = low & mine_low, high & mine_high
+    if LIMITED and left == 1:
+        return LOSS if MISERE else _first(open_low, open_high)
+    if LIMITED and left == 2 and _HAS_ENDERS:
+        return _find_ender(node, low, high)
+    start = _first(open_low, open_high) & -LANES if HANDS else 0
+    end = _last(open_low, open_high) + 1
+    _set_keys(work, node, start, end, low, high, ply, left)
+    keys_low = load(shorts(node + SMALL_KEYS), 64)
+    keys_high = load(shorts(node + SMALL_KEYS + 128), 64)
+    while open_low | open_high:
+        words(work)[NODES] += 1
+        keys = smaller(blend(open_low, keys_low, _NEVER), blend(open_high, keys_high, _NEVER))
+        move = least(keys) & (127 if two_words else 63)
+        child_low, child_high = _kept(node, move, low, high)
+        size = popcount(child_low) + popcount(child_high)
+        open_low, open_high = _without(open_low, open_high, move)
+        if not child_low & their_low | child_high & their_high:
+            if MISERE:
+                continue
+            return move
+        reply = LOSS
+        if _HAS_ENDERS and size <= _MOST_FOR_ENDERS:
+            reply = _find_ender(node, child_low, child_high)
+        if reply == LOSS:
+            renumbers = not LIMITED or left > 3  # nearer the horizon, it does not pay
+            if renumbers and size <= 32:
+                evens = _renumber(node, child_low, child_high, halves(work + TINY_ROWS))
+                if HANDS:
+                    words(work)[TINY_EVENS] = evens
+                paired = _renumbered(open_low, open_high, child_low, child_high)
+                reply = search_tiny(work, size, paired, left - 1)
+                reply = _before_renumbering(child_low, child_high, reply)
+            elif not two_words:
+                reply = search_one_word(work, node, child_low, _NO_HISTORY, left - 1)
+            elif renumbers and size <= 64:
+                child, every = node + SMALL_NODE, shift_down(-1, 64 - size)
+                evens = _renumber(node, child_low, child_high, words(child))
+                if HANDS:
+                    words(child + SMALL_EVENS)[0] = evens
+                reply = search_one_word(work, child, every, _NO_HISTORY, left - 1)
+                reply = _before_renumbering(child_low, child_high, reply)
+            else:
+                reply = search_two_words(work, node, child_low, child_high, _NO_HISTORY, left - 1)
+        if ply != _NO_HISTORY:
+            remember(work, ply, np.int64(shorts(node + SMALL_IDS)[move]), reply == LOSS)
+        if reply == LOSS:
+            return move
+        # The reply also refutes each move that gives the same position with it, and is itself
+        # refuted by the move.
+        after_low, after_high = _kept(node, reply, low, high)
+        if words(work)[ALIKE]:
+            same_low, same_high = _alike(node, start, end, move, after_low, after_high, left)
+            open_low &= ~(after_low & same_low)
+            open_high &= ~(after_high & same_high)
+        if words(work)[MUTUAL]:
+            open_low, open_high = _without(open_low, open_high, reply)
+    return LOSS
+
+
+@recursive
+def search_one_word(work: int, node: int, low: int, ply: int, left: int) -> int:
+    """As the high word is 0, LLVM drops all the work on it."""
+    return _search(work, node, low, np.int64(0), ply, left, np.int64(False))
+
+
+@recursive
+def search_two_words(work: int, node: int, low: int, high: int, ply: int, left: int) -> int:
+    return _search(work, node, low, high, ply, left, np.int64(True))

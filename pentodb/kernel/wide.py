@@ -82,7 +82,7 @@ def _search_small(work: int, node: int, count: int) -> int:
         floats(child + SMALL_RATES)[i] = history_at(work, ply)[placement]
     if count <= 64:
         low = first_moves(count) & ~twins(work, child, 0, count)
-        return search_one_word(work, child, low, 0, ply, left)
+        return search_one_word(work, child, low, ply, left)
     high = first_moves(count - 64) & ~twins(work, child, 1, count)
     return search_two_words(work, child, ~twins(work, child, 0, count), high, ply, left)
 

@@ -16,10 +16,13 @@ _OPTIONS = {
     "pipeline_class": Pipeline,
 }
 
+RECURSIVE: dict[str, Any] = {}
+"""The `recursive` functions, by the symbols that their callers use."""
 
-def compiled(function: Callable[..., Any], *signature: Any, **options: bool) -> Any:
+
+def compiled(function: Callable[..., Any], **options: bool) -> Any:
     """A function for other compiled code to call."""
-    return numba.njit(*signature, **_OPTIONS, **options)(function)
+    return numba.njit(**_OPTIONS, **options)(function)
 
 
 def inlined(function: Callable[..., Any]) -> Any:
@@ -28,11 +31,14 @@ def inlined(function: Callable[..., Any]) -> Any:
 
 
 def recursive(function: Callable[..., Any]) -> Any:
-    """Like `compiled`, for a function from int64s to an int64 that calls itself.
+    """Like `compiled`, for a function from int64s to an int64 that its own calls lead back to.
 
-    That call must pass int64s, not literals: Numba can link it only to the very same signature.
+    Callers see only its symbol and signature, so Numba need not infer a type from itself.
     """
-    return compiled(function, numba.int64(*[numba.int64] * function.__code__.co_argcount))
+    symbol = f"{function.__module__}.{function.__name__}.{len(RECURSIVE)}"
+    RECURSIVE[symbol] = inlined(function)
+    arguments = [numba.int64] * function.__code__.co_argcount
+    return numba.types.ExternalFunction(symbol, numba.int64(*arguments))
 
 
 def entry(function: Callable[..., Any]) -> Any:

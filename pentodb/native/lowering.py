@@ -14,6 +14,7 @@ from numba.np.arrayobj import populate_array
 
 from pentodb.native import cache as disk
 from pentodb.native.constants import definitions
+from pentodb.native.functions import RECURSIVE
 from pentodb.native.intrinsics import WORD
 from pentodb.native.pipeline import CONTEXT, modules_of
 
@@ -35,27 +36,37 @@ def lower(module: str) -> dict[str, Any]:
     for name, function in members.items():
         if getattr(function, "is_entry", False):
             symbol = f"pentodb_{name}"
-            library, kinds = _wrap(function, ir.Function(wrappers, _ENTRY, symbol))
-            modules += modules_of(library, seen)
+            builder = _start(wrappers, symbol, _ENTRY)
+            hints = [hint for arg, hint in function.py_func.__annotations__.items() if arg != "return"]
+            values, numba_types, kinds = _unpack(builder, builder.function.args[0], hints)
+            modules += modules_of(_return_call(builder, function, values, numba_types), seen)
             entries[name] = symbol, kinds
+    for each in modules:  # the list grows, until every recursive function that is called is in it
+        for called in each.functions:
+            if called.name in RECURSIVE and called.name not in wrappers.globals:
+                builder = _start(wrappers, called.name, called.ftype)
+                numba_types = (types.int64,) * len(values := builder.function.args)
+                made = _return_call(builder, RECURSIVE[called.name], values, numba_types)
+                modules += modules_of(made, seen)
     code = {"code": [str(each) for each in modules], "definitions": definitions()}
     return code | {"entries": entries, "sources": sources, "digest": digest}
 
 
-def _wrap(function: Any, wrapper: Any) -> tuple[Any, tuple[Any, ...]]:
-    """Writes a C function that takes the address of `Packed` arguments, and calls `function`."""
-    builder = ir.IRBuilder(wrapper.append_basic_block())
-    hints = [hint for name, hint in function.py_func.__annotations__.items() if name != "return"]
-    values, numba_types, kinds = _unpack(builder, wrapper.args[0], hints)
+def _start(module: Any, symbol: str, kind: Any) -> Any:
+    return ir.IRBuilder(ir.Function(module, kind, symbol).append_basic_block())
+
+
+def _return_call(builder: Any, function: Any, values: Any, numba_types: Any) -> Any:
+    """Ends a C function with a call of one of Numba's. Returns the callee's library."""
     function.compile(numba_types)
     made = function.overloads[numba_types]
     status, result = CONTEXT.call_internal_no_propagate(
         builder, made.fndesc, made.signature, values
     )
     with builder.if_then(status.is_error, likely=False):
-        builder.call(wrapper.module.declare_intrinsic("llvm.trap", fnty=_TRAP), [])
+        builder.call(builder.module.declare_intrinsic("llvm.trap", fnty=_TRAP), [])
     builder.ret(CONTEXT.cast(builder, result, made.signature.return_type, types.int64))
-    return made.library, kinds
+    return made.library
 
 
 def _unpack(builder: Any, address: Any, hints: Iterable[Any]) -> tuple[tuple[Any, ...], ...]:

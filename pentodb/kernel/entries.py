@@ -6,10 +6,11 @@ from typing import Any
 import numpy as np
 
 from pentodb.game.arrays.lookups import Lookups
-from pentodb.kernel.interface import DESCRIBE, ENTER, GO_ON, STOPPED
+from pentodb.kernel.interface import ENTER, GO_ON, STOPPED, Buffers, ByPlacement
 from pentodb.kernel.layout import (
     BIT_LISTS,
     CHANCES,
+    GUESS_ADDRESS,
     INPUTS,
     KEYS,
     LOGARITHMS,
@@ -28,12 +29,11 @@ from pentodb.kernel.layout import (
     WANTED,
     WORKSPACE,
 )
-from pentodb.kernel.network import cover_block, describe
 from pentodb.kernel.nodes import columns_of
 from pentodb.kernel.root import make_root
 from pentodb.kernel.tuning import SHARING
 from pentodb.kernel.wide import UNLIMITED, search_wide
-from pentodb.native.arguments import ByteMatrix, Column, Matrix
+from pentodb.native.arguments import Column
 from pentodb.native.functions import compiled, entry
 from pentodb.native.memory import floats, halves, row_of, shorts, words
 
@@ -43,7 +43,7 @@ def offsets(found: Column) -> int:
     """Fills in the fields of `Offsets`, and returns the size of a workspace in bytes."""
     found[0], found[1], found[2], found[3] = TUNINGS, NETWORKS, LOGARITHMS, INPUTS
     found[4], found[5], found[6] = PLACEMENTS, ROOT_NODE + KEYS, ROOT_NODE + CHANCES
-    found[7] = 8 * MUTUAL
+    found[7], found[8] = 8 * MUTUAL, 8 * GUESS_ADDRESS
     return WORKSPACE
 
 
@@ -63,11 +63,15 @@ def set_up(work: int) -> int:
 
 
 @compiled
-def _search(work: int, found: Any) -> int:
-    words(work)[NODES] = 1
-    move = search_wide(work, work + ROOT_NODE, UNLIMITED, 0, 0)
-    found[0], found[1] = words(work + PLACEMENTS)[move] if move >= 0 else move, words(work)[NODES]
-    return move
+def _take_weights(work: int, weights: Any) -> None:
+    root = work + ROOT_NODE
+    for number in range(columns_of(root)):
+        words(root + WANTED)[number] = 0
+    for move in range(words(root)[MOVES]):
+        weight = weights[words(work + PLACEMENTS)[move]]
+        words(root + WANTED)[move >> 6] |= (weight != 0) << (move & 63)
+        if weight > 1:
+            floats(root + KEYS)[move] -= np.float32(SHARING) * math.log(np.float32(weight))
 
 
 @entry
@@ -75,44 +79,37 @@ def run(
     task: int,
     work: int,
     lookups: Lookups,
-    free: Column,
-    states: Matrix,
-    horizons: Column,
-    by_placement: ByteMatrix,
-    found: Matrix,
-    refutations: Matrix,
+    buffers: Buffers,
+    rows: int,
+    by_placement: ByPlacement,
     stop: int,
 ) -> int:
-    """Does one of the tasks of `interface`. A search writes a move and its effort to `found`.
+    """Does one of the tasks of `interface`, on the first rows of the buffers.
 
-    Returns STOPPED, or how many placements fit the last state. `by_placement` and `refutations`
-    are as in `Workspace.search`, and `free` is room for a set of placements.
+    Returns STOPPED, or how many placements fit the last state.
     """
     root, placements = work + ROOT_NODE, words(work + PLACEMENTS)
+    states, horizons, found, free = buffers
+    weights, refutations = by_placement
     words(work)[STOP_ADDRESS] = stop
-    if task == DESCRIBE:
-        cover_block(work, root, horizons[0] >> 6)
-        describe(work, root, horizons[0])
-        return 0
     count = words(root)[MOVES]
-    for row in range(len(states)):
+    for row in range(rows):
         if task != GO_ON:
-            count = make_root(work, lookups, row_of(states, row), horizons[row], row_of(free, 0))
+            state, horizon = row_of(states, row), row_of(horizons, row)[0]
+            count = make_root(work, lookups, state, horizon, row_of(free, 0))
             if count > MAX_MOVES or task == ENTER:
                 return count
-        if len(by_placement):
-            for number in range(columns_of(root)):
-                words(root + WANTED)[number] = 0
-            for move in range(count):
-                weight = by_placement[row, placements[move]]
-                words(root + WANTED)[move >> 6] |= (weight != 0) << (move & 63)
-                if weight > 1:
-                    floats(root + KEYS)[move] -= np.float32(SHARING) * math.log(np.float32(weight))
+        if len(weights):
+            _take_weights(work, row_of(weights, row))
         listed = count if len(refutations) else 0
         for move in range(listed):
             shorts(root + REFUTERS)[move] = 0
-        if _search(work, row_of(found, row)) == STOPPED:
+        words(work)[NODES] = 1
+        winner = search_wide(work, root, UNLIMITED, 0, 0)
+        if winner == STOPPED:
             return STOPPED
+        row_of(found, 0)[row] = placements[winner] if winner >= 0 else winner
+        row_of(found, 1)[row] = words(work)[NODES]
         for move in range(listed):
             if shorts(root + REFUTERS)[move]:
                 reply = placements[shorts(root + REFUTERS)[move] - 1]

@@ -1,5 +1,9 @@
 """What the compiled search and its caller agree on. Offsets are in bytes."""
 
+from typing import NamedTuple
+
+from pentodb.native.arguments import ByteMatrix, Column, Matrix
+
 # A search returns the number of a winning move, or one of these.
 LOSS = -1
 STOPPED = -2
@@ -9,12 +13,27 @@ UNSURE = -3  # it ran out of tries; nothing is proved
 SEARCH = 0  # make each state the root, and search it
 ENTER = 1  # only make a state the root
 GO_ON = 2  # search the same root again, keeping what is refuted
-DESCRIBE = 3  # write the network's inputs for one move of the root
 
 NO_HORIZON = 126  # a horizon that no game reaches
 # The exact shortcuts of docs/method.md. Only tests switch one off.
 SHORTCUTS = ("mutual", "alike", "twins")
 SETTINGS_SIZE = 64  # one ply's settings are floats, numbered as the fields of `PlyTuning`
+
+
+class Buffers(NamedTuple):
+    """Rows are copied in and out of these, since passing an array costs more than a late search."""
+
+    states: Matrix
+    horizons: Column
+    found: Matrix  # a row of winning moves, and a row of how many positions each took
+    free: Column  # room for a set of placements
+
+
+class ByPlacement(NamedTuple):
+    """As in `Workspace.search`. One that is not given has no rows."""
+
+    weights: ByteMatrix
+    refutations: Matrix
 
 
 class Cursor:

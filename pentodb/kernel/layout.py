@@ -10,7 +10,7 @@ A node with `n` moves has `ceil(n / 64)` columns of 64 times as many rows. Rows 
 leftovers, which the code masks out. Offsets are in bytes.
 
 Throughout the kernel, `work` and `node` are addresses, and `left` is the number of plies before the
-horizon. Its parity tells whose turn it is. A move's key is its rank: the least is tried first.
+horizon. Its parity tells who is to move. A move's key is its rank: the least is tried first.
 """
 
 from pentodb.kernel.interface import FEATURES, HIDDEN, NETWORK, SETTINGS_SIZE, Cursor
@@ -43,6 +43,7 @@ CELLS = _wide.take(8 * MAX_MOVES)  # the cells that each covers, for the network
 REPLIES = _wide.take(2 * MAX_MOVES)  # how many each leaves
 KEYS = _wide.take(4 * MAX_MOVES)
 CHANCES = _wide.take(4 * MAX_MOVES)  # the network's log-odds that each move wins
+WINS = _wide.take(4)  # how many of them the network expects to win
 REFUTERS = _wide.take(2 * MAX_MOVES)  # the reply that refuted each move, plus 1; read at the root
 VISITS = _wide.take(MAX_MOVES)  # how many of the visits of wide.py each has had
 ROWS = _wide.take(8 * MAX_COLUMNS * MAX_MOVES)
@@ -51,6 +52,7 @@ WIDE_NODE = _wide.offset
 # The workspace. Its header is words, numbered as follows.
 NODES, STOP_ADDRESS, HORIZON, TINY_EVENS = range(4)
 MUTUAL, ALIKE, TWINS = range(4, 7)  # all ones if that shortcut is on, else 0
+GUESS_ADDRESS = 7  # of `network.guess`, if some ply's settings give the network a weight
 _work = Cursor()
 _work.take(8 * 8)
 TINY_ROWS = _work.take(4 * 32)

@@ -1,5 +1,7 @@
 """A small learned guess at whether a move wins, on the 8x8 board. It only orders moves.
 
+It is a library of its own, so that a search that has no use for it need not compile it.
+
 Its inputs describe the position after the move through its coverage, the number of legal moves on
 each cell. They are the same under every symmetry. Most positions that are lost early have fallen,
 or nearly fallen, into two regions of like size, so most inputs describe regions.
@@ -10,18 +12,35 @@ from typing import Any
 
 import numpy as np
 
+from pentodb.kernel.history import settings_at
 from pentodb.kernel.interface import (
     FEATURES,
     FIRST_LAYER,
     HIDDEN,
+    NETWORK,
     OUTPUT_LAYER,
     SECOND_HIDDEN,
     SECOND_LAYER,
 )
-from pentodb.kernel.layout import ACTIVATIONS, CELLS, COVERAGE, COVERAGES, INPUTS, MOVES, REPLIES
+from pentodb.kernel.layout import (
+    ACTIVATIONS,
+    CELLS,
+    CHANCES,
+    COVERAGE,
+    COVERAGES,
+    INPUTS,
+    KEYS,
+    MOVES,
+    NETWORKS,
+    PLY,
+    REPLIES,
+    ROOT_NODE,
+    WINS,
+)
 from pentodb.kernel.nodes import column
+from pentodb.kernel.tuning import NETWORK_WEIGHT
 from pentodb.native.bitsets import shift_down, without_lowest
-from pentodb.native.functions import compiled
+from pentodb.native.functions import compiled, entry
 from pentodb.native.intrinsics import lowest_bit, popcount
 from pentodb.native.memory import floats, octets, shorts, words
 from pentodb.native.vectors import blend, convert, greatest, lanes_above, larger, load, store, total
@@ -75,8 +94,8 @@ def _describe_region(work: int, region: int, into: Any) -> None:
 
 
 @compiled
-def cover_block(work: int, node: int, block: int) -> None:
-    """Writes the COVERAGES after each of a block of 64 moves, which `describe` needs."""
+def _cover_block(work: int, node: int, block: int) -> None:
+    """Writes the COVERAGES after each of a block of 64 moves, which `_describe` needs."""
     nothing = load(octets(work + COVERAGES), 64) & 0
     for cell in range(64):
         store(octets(work + COVERAGES + 64 * cell), nothing)
@@ -90,7 +109,7 @@ def cover_block(work: int, node: int, block: int) -> None:
 
 
 @compiled
-def describe(work: int, node: int, move: int) -> None:
+def _describe(work: int, node: int, move: int) -> None:
     """Writes the INPUTS for the position after a move of the block last covered."""
     for cell in range(64):
         octets(work + COVERAGE)[cell] = octets(work + COVERAGES + (move & 63))[64 * cell]
@@ -119,7 +138,7 @@ def describe(work: int, node: int, move: int) -> None:
 
 
 @compiled
-def evaluate(work: int, network: int) -> float:
+def _evaluate(work: int, network: int) -> float:
     """The network's output for the INPUTS."""
     hidden = load(floats(network + FIRST_LAYER + 4 * FEATURES * HIDDEN), HIDDEN)
     for i in range(FEATURES):
@@ -132,3 +151,26 @@ def evaluate(work: int, network: int) -> float:
         second = second + row * floats(work + ACTIVATIONS)[i]
     output = floats(network + OUTPUT_LAYER)
     return total(larger(second, 0) * load(output, SECOND_HIDDEN)) + output[SECOND_HIDDEN]
+
+
+@entry
+def guess(work: int, node: int) -> int:
+    """Writes the node's CHANCES, takes them into its keys, and adds up its expected WINS."""
+    ply, wins = words(node)[PLY], np.float32(0)
+    for move in range(words(node)[MOVES]):
+        if not move & 63:
+            _cover_block(work, node, move >> 6)
+        _describe(work, node, move)
+        floats(node + CHANCES)[move] = chance = _evaluate(work, work + NETWORKS + NETWORK * ply)
+        floats(node + KEYS)[move] -= settings_at(work, ply)[NETWORK_WEIGHT] * chance
+        wins += np.float32(1) / (np.float32(1) + math.exp(-chance))
+    floats(node + WINS)[0] = wins
+    return 0
+
+
+@entry
+def describe(work: int, move: int) -> int:
+    """Writes the INPUTS for a move of the root."""
+    _cover_block(work, work + ROOT_NODE, move >> 6)
+    _describe(work, work + ROOT_NODE, move)
+    return 0

@@ -1,23 +1,20 @@
 """The order in which a wide node tries its moves, and what a refutation says about the others."""
 
-import math
 from typing import Any
 
 import numpy as np
 
 from pentodb.kernel.history import history_at, settings_at
-from pentodb.kernel.interface import LOSS, NETWORK
+from pentodb.kernel.interface import LOSS
 from pentodb.kernel.layout import (
     ALIKE,
-    CHANCES,
     EVENS,
     GATHERED,
+    GUESS_ADDRESS,
     IDS,
     KEYS,
     LOGARITHMS,
-    MOVES,
     MUTUAL,
-    NETWORKS,
     OPEN,
     PLY,
     REPLIES,
@@ -25,13 +22,12 @@ from pentodb.kernel.layout import (
     VISITS,
     WANTED,
 )
-from pentodb.kernel.network import cover_block, describe, evaluate
 from pentodb.kernel.nodes import column, columns_of, differences, first_moves, movers, moves_left
 from pentodb.kernel.tuning import FREEDOM, HISTORY_WEIGHT, LIKENESS, NETWORK_WEIGHT, REACH
 from pentodb.kernel.variant import DOMINATED, HANDS, LANES
 from pentodb.native.functions import compiled, inlined
-from pentodb.native.intrinsics import highest_bit, lowest_bit, popcount
-from pentodb.native.memory import floats, octets, shorts, words
+from pentodb.native.intrinsics import call_entry, highest_bit, lowest_bit, popcount
+from pentodb.native.memory import floats, octets, scratch, shorts, words
 from pentodb.native.vectors import (
     blend,
     convert,
@@ -88,22 +84,9 @@ def set_keys(work: int, node: int) -> None:
         keys[move] = size - settings[HISTORY_WEIGHT] * history[shorts(node + IDS)[move]]
         octets(node + VISITS)[move] = 0
     if settings[NETWORK_WEIGHT]:
-        for move in range(words(node)[MOVES]):
-            if not move & 63:
-                cover_block(work, node, move >> 6)
-            describe(work, node, move)
-            chance = evaluate(work, work + NETWORKS + NETWORK * ply)
-            floats(node + CHANCES)[move] = chance
-            keys[move] -= settings[NETWORK_WEIGHT] * chance
-
-
-@compiled
-def expected_wins(node: int) -> np.float32:
-    """How many of the node's moves win, by the network's guesses."""
-    wins = np.float32(0)
-    for move in range(words(node)[MOVES]):
-        wins += np.float32(1) / (np.float32(1) + math.exp(-floats(node + CHANCES)[move]))
-    return wins
+        arguments = scratch(2)
+        arguments[0], arguments[1] = work, node
+        call_entry(words(work)[GUESS_ADDRESS], arguments)
 
 
 @compiled

@@ -42,8 +42,8 @@ def make_root(work: int, lookups: Any, state: Any, horizon: int, free: Any) -> i
     if count > MAX_MOVES:
         return count
     words(work)[HORIZON], words(root)[MOVES], words(root)[PLY] = horizon, count, ply
-    _list_moves(work, lookups, free, hand_of(lookups, horizon))
-    _write_rows(work, lookups)
+    _list_moves(work, lookups.placements, free, hand_of(lookups, horizon))
+    _write_rows(work, lookups.bits)
     open_all(root, horizon - ply)
 
     tuning = floats(work + TUNINGS + 4 * TUNING_FLOATS * (ply == ROOMY_PLY and count > ROOMY_MOVES))
@@ -59,17 +59,17 @@ def make_root(work: int, lookups: Any, state: Any, horizon: int, free: Any) -> i
 
 
 @compiled
-def _list_moves(work: int, lookups: Any, free: Any, even_pieces: int) -> None:
+def _list_moves(work: int, placements: Any, free: Any, even_pieces: int) -> None:
     """With hands, each player's moves are listed together, so that a loop can skip the other's."""
     root, move = work + ROOT_NODE, 0
     for number in range(columns_of(root)):
         words(root + EVENS)[number] = 0
     for even in range(1 + HANDS):
-        for number in range(lookups.needing.shape[1]):
+        for number in range(len(placements) + 63 >> 6):
             rest = free[number]
             while rest:
                 which = 64 * number + lowest_bit(rest)
-                placement, rest = row_of(lookups.placements, which), without_lowest(rest)
+                placement, rest = row_of(placements, which), without_lowest(rest)
                 if not HANDS or even == (placement[PIECES_WORD] & even_pieces != 0):
                     words(work + PLACEMENTS)[move] = which
                     shorts(root + IDS)[move], words(root + CELLS)[move] = move, placement[0]
@@ -78,24 +78,24 @@ def _list_moves(work: int, lookups: Any, free: Any, even_pieces: int) -> None:
 
 
 @compiled
-def _write_rows(work: int, lookups: Any) -> None:
+def _write_rows(work: int, bits_of: Any) -> None:
     """Writes the root's matrix. Two moves clash if they need the same cell or piece."""
     root, placements = work + ROOT_NODE, words(work + PLACEMENTS)
-    count, width, columns = words(root)[MOVES], lookups.bits.shape[1], columns_of(root)
+    count, width, columns = words(root)[MOVES], bits_of.shape[1], columns_of(root)
     # For each bit of a state, the moves that need it, among those of four columns.
     needing, row = scratch(_NEEDING), scratch(4)
     for first in range(0, columns, 4):
         for at in range(4 * _BITS):
             needing[at] = 0
         for move in range(64 * first, min(64 * first + 256, count)):
-            bits = row_of(lookups.bits, placements[move])
+            bits = row_of(bits_of, placements[move])
             for at in range(width):
                 needing[4 * bits[at] + (move >> 6 & 3)] |= 1 << (move & 63)
         for number in range(4):
             row[number] = first_moves(count - 64 * (first + number))
         every = load(row, 4)
         for move in range(count):
-            bits, allowed = row_of(lookups.bits, placements[move]), every
+            bits, allowed = row_of(bits_of, placements[move]), every
             for at in range(width):
                 allowed = allowed & (load(words(address_of(needing) + 32 * bits[at]), 4) ^ -1)
             store(row, allowed)

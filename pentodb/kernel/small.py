@@ -74,24 +74,33 @@ def _before_renumbering(low: int, high: int, found: int) -> int:
     return base + nth_bit(bits, rank)
 
 
-@inlined
-def twins(work: int, node: int, block: int, count: int) -> int:
-    """The moves of a block of 64 whose row repeats one shortly before it.
+@compiled
+def _same_rows(node: int, at: int, other: int, count: int) -> int:
+    """For LANES moves from `at` on, whether each has the row of its fellow from `other` on."""
+    differ = load(words(node + 8 * at), LANES) ^ load(words(node + 8 * other), LANES)
+    if count > 64:
+        high = node + 8 * HIGH
+        differ = differ | load(words(high + 8 * at), LANES) ^ load(words(high + 8 * other), LANES)
+    return lanes_equal(differ, 0)
+
+
+@compiled
+def twins(work: int, node: int, count: int) -> tuple[int, int]:
+    """The moves whose row repeats one shortly before it.
 
     Such twins are legal together and have the same effect to the end, so one can stand for both.
     Most are placements of one piece in one nook, which have numbers close together.
     """
-    found, evens = 0, words(node + SMALL_EVENS)[block]
-    for lane in range(0, min(count - 64 * block, 64), LANES):
-        low, high = node + 8 * (64 * block + lane), node + 8 * (64 * block + lane + HIGH)
+    found_low = found_high = 0
+    for at in range(0, count, LANES):
+        found, evens = 0, words(node + SMALL_EVENS)[at >> 6]
         for back in range(1, _TWIN_REACH + 1):
-            differ = load(words(low), LANES) ^ load(words(low - 8 * back), LANES)
-            if count > 64:
-                differ = differ | load(words(high), LANES) ^ load(words(high - 8 * back), LANES)
             same_owner = ~(evens ^ evens << back) if HANDS else -1
-            comparable = -1 if block and not HANDS else -1 << back  # the first have none before
-            found |= lanes_equal(differ, 0) << lane & same_owner & comparable
-    return found & words(work)[TWINS]
+            comparable = -1 if at >= 64 and not HANDS else -1 << back  # the first have none before
+            found |= _same_rows(node, at, at - back, count) << (at & 63) & same_owner & comparable
+        found_low |= found if at < 64 else 0
+        found_high |= 0 if at < 64 else found
+    return found_low & words(work)[TWINS], found_high & words(work)[TWINS]
 
 
 @inlined
@@ -136,7 +145,9 @@ def _renumber(node: int, low: int, high: int, into: Any) -> int:
     for half in range(2):
         row, rest = words(node + 512 * half), high if half else low
         while rest:
-            into[count] = _renumbered(row[lowest_bit(rest)], row[HIGH + lowest_bit(rest)], low, high)
+            into[count] = _renumbered(
+                row[lowest_bit(rest)], row[HIGH + lowest_bit(rest)], low, high
+            )
             count += 1
             rest = without_lowest(rest)
     return _renumbered(words(node + SMALL_EVENS)[0], words(node + SMALL_EVENS)[1], low, high)
@@ -234,7 +245,7 @@ def _search(work: int, node: int, low: int, high: int, ply: int, left: int, two_
             else:
                 reply = search_two_words(work, node, child_low, child_high, _NO_HISTORY, left - 1)
         if ply != _NO_HISTORY:
-            remember(work, ply, np.int64(shorts(node + SMALL_IDS)[move]), reply == LOSS)
+            remember(work, ply, shorts(node + SMALL_IDS)[move], reply == LOSS)
         if reply == LOSS:
             return move
         # The reply also refutes each move that gives the same position with it, and is itself

@@ -37,6 +37,7 @@ from pentodb.kernel.layout import (
     TINY_ROWS,
     VISITS,
     WIDE_NODE,
+    WINS,
 )
 from pentodb.kernel.nodes import (
     choose_child,
@@ -49,7 +50,6 @@ from pentodb.kernel.nodes import (
 )
 from pentodb.kernel.ordering import (
     close,
-    expected_wins,
     learn_from_reply,
     next_move,
     set_keys,
@@ -75,16 +75,16 @@ def _search_small(work: int, node: int, count: int) -> int:
     if count <= 32:
         words(work)[TINY_EVENS] = words(child + SMALL_EVENS)[0]
         store(halves(work + TINY_ROWS), convert(load(words(child), 32), np.uint32))
-        return search_tiny(work, count, 0, left)
+        return search_tiny(work, count, np.int64(0), left)
     for i in range(count):
         placement = shorts(node + IDS)[shorts(node + PICKED)[i]]
         shorts(child + SMALL_IDS)[i] = placement
         floats(child + SMALL_RATES)[i] = history_at(work, ply)[placement]
+    low, high = twins(work, child, count)
+    low, high = first_moves(count) & ~low, first_moves(count - 64) & ~high
     if count <= 64:
-        low = first_moves(count) & ~twins(work, child, 0, count)
         return search_one_word(work, child, low, ply, left)
-    high = first_moves(count - 64) & ~twins(work, child, 1, count)
-    return search_two_words(work, child, ~twins(work, child, 0, count), high, ply, left)
+    return search_two_words(work, child, low, high, ply, left)
 
 
 @recursive
@@ -112,7 +112,7 @@ def search_wide(work: int, node: int, tries: int, probes: int, patience: int) ->
         ends = not shorts(node + REPLIES)[move] or (LIMITED and left == 1)
         if ends or (LIMITED and left == 2):
             if ends != MISERE:
-                remember(work, ply, shorts(node + IDS)[move], True)
+                remember(work, ply, shorts(node + IDS)[move], np.bool_(True))
                 return move
             close(node, move)
             continue
@@ -127,7 +127,7 @@ def search_wide(work: int, node: int, tries: int, probes: int, patience: int) ->
             if visit == 0:
                 # Replace the network's guess at this move by its guesses at all the replies.
                 keys[move] += settings[NETWORK_WEIGHT] * floats(node + CHANCES)[move]
-                keys[move] += settings[HAZARD] * math.log(expected_wins(child) + np.float32(0.1))
+                keys[move] += settings[HAZARD] * math.log(floats(child + WINS)[0] + np.float32(0.1))
                 keys[move] -= settings[MARGIN]
                 octets(node + VISITS)[move] = visit = 1
                 if next_move(node) != move:

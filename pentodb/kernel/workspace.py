@@ -10,11 +10,18 @@ from numpy.typing import NDArray
 
 from pentodb.errors import InputError, Stopped
 from pentodb.game.arrays.rules import array_rules
+from pentodb.game.game import Game
 from pentodb.kernel import interface
-from pentodb.kernel.tuning import ROOMY_TRIPLES, STANDARD_BOARD, WITH_HANDS, PlyTuning
-from pentodb.native.arguments import ByteMatrix, Column, Matrix
-from pentodb.native.library import load
-from pentodb.rules import STANDARD, Rules
+from pentodb.kernel.tuning import (
+    NETWORK_WEIGHT,
+    ROOMY_TRIPLES,
+    STANDARD_BOARD,
+    WITH_HANDS,
+    PlyTuning,
+)
+from pentodb.native.arguments import ByteMatrix, Column, Matrix, Packed
+from pentodb.native.library import Library, load
+from pentodb.rules import STANDARD
 from pentodb.stop import Stop
 
 NETWORKS_FILE = Path(__file__).with_name("ordering.npy")
@@ -24,7 +31,9 @@ MOST_MOVES = 10_240
 Tuning = Mapping[int, PlyTuning]
 """By the ply of the player who makes the moves."""
 
-_EVERY_MOVE = np.empty((0, 0), np.uint8)
+_ROWS_A_CALL = 256  # few enough that Ctrl-C is soon felt
+_NO_WEIGHTS, _NO_REFUTATIONS = np.empty((0, 0), np.uint8), np.empty((0, 0), np.int64)
+_NEITHER = Packed(interface.ByPlacement(_NO_WEIGHTS, _NO_REFUTATIONS))
 _NEVER = Stop()
 
 
@@ -37,42 +46,58 @@ class Offsets(NamedTuple):
     keys: int
     chances: int
     shortcuts: int
+    guess: int
 
 
 class Workspace:
-    """Finds winning moves. If `limited`, in games that end at a horizon at the latest."""
+    """Finds winning moves. If `limited`, in games that end at a horizon at the latest.
 
-    def __init__(self, rules: Rules, limited: bool) -> None:
+    Without `networks` it compiles sooner, and is as fast from ply 4 on.
+    """
+
+    def __init__(self, rules: Game, limited: bool, networks: bool = True) -> None:
         self._rules = array_rules(rules)
         # Only two sizes, so that few specialisations are ever compiled.
         small = len(rules.placements) <= 2368 and len(rules.pieces) <= 12 and rules.words == 2
         self._most_moves, self._plies = (2368, 12) if small else (MOST_MOVES, 64)
-        self._code = load(
-            "pentodb.kernel.entries",
-            words=rules.words,
-            misere=rules.misere,
-            hands=bool(rules.first_hand),
-            limited=limited or not rules.is_classic,  # spares other rules a second compilation
-            columns=self._most_moves // 64,
-            plies=self._plies,
-        )
+        self._constants = {
+            "words": rules.words,
+            "misere": rules.misere,
+            "hands": bool(rules.first_hand),
+            "columns": self._most_moves // 64,
+            "plies": self._plies,
+        }
+        limited = limited or not rules.is_classic  # spares other rules a second compilation
+        self._code = load("pentodb.kernel.entries", limited=limited, **self._constants)
         size = self._code.offsets(offsets := np.empty(len(Offsets._fields), np.int64))
         self._at = Offsets(*offsets.tolist())
         # Only the pages that a search reaches are ever taken.
         self._memory = mmap.mmap(-1, size, mmap.MAP_PRIVATE)
         self._address = self._view(0, np.uint8, 1).ctypes.data
         self._code.set_up(self._address)
-        self._free = np.empty(self._rules.lookups.needing.shape[1], np.int64)
+        self._buffers = interface.Buffers(
+            np.empty((_ROWS_A_CALL, rules.words), np.int64),
+            np.empty(_ROWS_A_CALL, np.int64),
+            np.empty((2, _ROWS_A_CALL), np.int64),
+            np.empty(self._rules.lookups.needing.shape[1], np.int64),
+        )
+        self._packed = Packed(self._buffers)
         self._moves = 0
         self._root: object = None
         self.use_shortcuts(interface.SHORTCUTS)
         sizes = np.log(np.arange(self._most_moves) + 5)
         self._view(self._at.logarithms, np.float32, len(sizes))[:] = sizes
-        if rules is STANDARD:
-            networks = dict(zip(NETWORK_PLIES, np.load(NETWORKS_FILE), strict=True))
-            self.tune(STANDARD_BOARD, networks, ROOMY_TRIPLES)
+        if rules is not STANDARD:
+            self.tune(dict.fromkeys(range(self._plies), WITH_HANDS) if rules.first_hand else {}, {})
+        elif networks:
+            weights = dict(zip(NETWORK_PLIES, np.load(NETWORKS_FILE), strict=True))
+            self.tune(STANDARD_BOARD, weights, ROOMY_TRIPLES)
         else:
-            self.tune(dict.fromkeys(range(self._plies), WITH_HANDS) if rules.hands else {}, {})
+            self.tune({ply: each for ply, each in STANDARD_BOARD.items() if not each.network}, {})
+
+    @property
+    def _network(self) -> Library:
+        return load("pentodb.kernel.network", **self._constants)
 
     def _view(self, offset: int, kind: Any, count: int) -> NDArray:
         return np.frombuffer(self._memory, kind, count, offset)
@@ -90,6 +115,8 @@ class Workspace:
         for settings, chosen in zip(both, (tuning, roomy or tuning), strict=True):
             rows = [chosen.get(ply, PlyTuning()) for ply in range(len(settings))]
             settings[:, : len(PlyTuning._fields)] = rows
+        if both[:, :, NETWORK_WEIGHT].any():
+            self._view(self._at.guess, np.int64, 1)[0] = self._network.addresses["guess"]
         for ply, weights in networks.items():
             at = self._at.networks + interface.NETWORK * ply
             self._view(at, np.float32, len(weights))[:] = weights
@@ -109,14 +136,31 @@ class Workspace:
         state keep what the earlier ones refuted. `refutations`, of the same shape, gets the winning
         reply to each move that was searched and refuted.
         """
-        found = np.empty((len(states), 2), np.int64)
-        root = None
+        if len(states) > _ROWS_A_CALL:
+            return self._search_in_parts(states, stop, horizons, weights, refutations)
+        root, by_placement = None, _NEITHER
+        if weights is not None or refutations is not None:
+            by_placement = Packed(
+                (
+                    _NO_WEIGHTS if weights is None else weights,
+                    _NO_REFUTATIONS if refutations is None else refutations,
+                )
+            )
         if len(states) == 1 and weights is not None and weights.max(initial=0) == 1 > weights.min():
             root = states[0, : self._rules.words].tobytes(), repr(horizons)
         task = interface.GO_ON if root and root == self._root else interface.SEARCH
-        self._run(task, states, horizons, weights, found, stop, refutations)
+        self._run(task, states, horizons, by_placement, stop)
         self._root = root
-        return found[:, 0], found[:, 1]
+        found = self._buffers.found[:, : len(states)].copy()
+        return found[0], found[1]
+
+    def _search_in_parts(self, states: Matrix, stop: Stop | None, *by_row: Any) -> Any:
+        found = np.empty((2, len(states)), np.int64)
+        for start in range(0, len(states), _ROWS_A_CALL):
+            rows = slice(start, start + _ROWS_A_CALL)
+            parts = [None if each is None else each[rows] for each in by_row]
+            found[:, rows] = self.search(states[rows], stop, *parts)
+        return found[0], found[1]
 
     def enter(self, state: Matrix) -> Column:
         """Makes a position the root. Returns the placement of each move, of either player."""
@@ -135,7 +179,7 @@ class Workspace:
 
     def features(self, move: int) -> NDArray[np.float32]:
         """The network's inputs for a move of the root."""
-        self._run(interface.DESCRIBE, np.empty((1, 1), np.int64), np.array([move], np.int64))
+        self._network.describe(self._address, move)
         return self._view(self._at.inputs, np.float32, interface.FEATURES).copy()
 
     def _run(
@@ -143,22 +187,20 @@ class Workspace:
         task: int,
         states: Matrix,
         horizons: Column | None = None,
-        weights: ByteMatrix | None = None,
-        found: Matrix | None = None,
+        by_placement: Packed = _NEITHER,
         stop: Stop | None = None,
-        refutations: Matrix | None = None,
     ) -> int:
         self._root = None  # after an interrupt, the next search must not resume this root
+        rows = len(states)
+        self._buffers.states[:rows] = states[:, : self._rules.words]
+        self._buffers.horizons[:rows] = interface.NO_HORIZON if horizons is None else horizons
         result = self._code.run(
             task,
             self._address,
             self._rules.packed,
-            self._free,
-            states,
-            np.full(len(states), interface.NO_HORIZON) if horizons is None else horizons,
-            _EVERY_MOVE if weights is None else weights,
-            states if found is None else found,
-            states[:0] if refutations is None else refutations,
+            self._packed,
+            rows,
+            by_placement,
             (stop or _NEVER).address,
         )
         if result == interface.STOPPED:

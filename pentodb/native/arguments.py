@@ -22,15 +22,15 @@ class Packed:
         words: list[int] = []
         kinds: list[Any] = []
         for value in values:
-            if isinstance(value, memoryview):
+            if isinstance(value, Packed):
+                words.append(value.address)
+                kinds.append(value.kinds)
+            elif isinstance(value, memoryview):
                 words += ctypes.addressof(ctypes.c_char.from_buffer(value)), *(value.shape or ())
                 kinds.append((value.format, value.ndim))
             elif getattr(value, "ndim", 0):
                 words += value.ctypes.data, *value.shape
                 kinds.append((value.dtype.char, value.ndim) if value.flags.c_contiguous else None)
-            elif isinstance(value, Packed):
-                words.append(value.address)
-                kinds.append(value.kinds)
             else:
                 words.append(value)
                 kinds.append("int")

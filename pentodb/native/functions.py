@@ -20,9 +20,9 @@ RECURSIVE: dict[str, Any] = {}
 """The `recursive` functions, by the symbols that their callers use."""
 
 
-def compiled(function: Callable[..., Any], **options: bool) -> Any:
+def compiled(function: Callable[..., Any], forceinline: bool = False) -> Any:
     """A function for other compiled code to call."""
-    return numba.njit(**_OPTIONS, **options)(function)
+    return numba.njit(**_OPTIONS, forceinline=forceinline)(function)
 
 
 def inlined(function: Callable[..., Any]) -> Any:

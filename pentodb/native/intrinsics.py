@@ -7,6 +7,7 @@ from numba import types
 from numba.extending import intrinsic
 
 WORD = ir.IntType(64)
+ENTRY = ir.FunctionType(WORD, [WORD])  # it takes the address of `Packed` arguments
 
 
 @intrinsic
@@ -48,3 +49,14 @@ def atomic_load(_: Any, address: Any) -> Any:
         return builder.load_atomic(pointer, "monotonic", 8)
 
     return types.int64(types.int64), emit
+
+
+@intrinsic
+def call_entry(_: Any, function: Any, arguments: Any) -> Any:
+    """Calls the `entry` at an address, of another library, with the words at a pointer."""
+
+    def emit(context: Any, builder: Any, signature: Any, args: Any) -> Any:
+        callee = builder.inttoptr(args[0], ENTRY.as_pointer())
+        return builder.call(callee, [builder.ptrtoint(args[1], WORD)])
+
+    return types.int64(types.int64, types.CPointer(types.int64)), emit

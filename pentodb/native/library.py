@@ -32,8 +32,11 @@ class Library:
         for symbol, _ in built["entries"].values():
             builder.export_symbol(symbol)
         self._code = builder.link(_linker(), f"{module} {constants}")
-        for name, (symbol, kinds) in built["entries"].items():
-            setattr(self, name, _checked(_FUNCTION(self._code[symbol]), name, kinds))
+        self.addresses = {
+            name: self._code[symbol] for name, (symbol, _) in built["entries"].items()
+        }
+        for name, (_, kinds) in built["entries"].items():
+            setattr(self, name, _checked(_FUNCTION(self.addresses[name]), name, kinds))
 
     def __getattr__(self, name: str) -> Callable[..., int]:
         raise AttributeError(name)

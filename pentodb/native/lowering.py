@@ -15,10 +15,9 @@ from numba.np.arrayobj import populate_array
 from pentodb.native import cache as disk
 from pentodb.native.constants import definitions
 from pentodb.native.functions import RECURSIVE
-from pentodb.native.intrinsics import WORD
+from pentodb.native.intrinsics import ENTRY, WORD
 from pentodb.native.pipeline import CONTEXT, modules_of
 
-_ENTRY = ir.FunctionType(WORD, [WORD])
 _TRAP = ir.FunctionType(ir.VoidType(), [])
 
 
@@ -36,8 +35,8 @@ def lower(module: str) -> dict[str, Any]:
     for name, function in members.items():
         if getattr(function, "is_entry", False):
             symbol = f"pentodb_{name}"
-            builder = _start(wrappers, symbol, _ENTRY)
-            hints = [hint for arg, hint in function.py_func.__annotations__.items() if arg != "return"]
+            builder = _start(wrappers, symbol, ENTRY)
+            *hints, _ = function.py_func.__annotations__.values()  # the last is the result's
             values, numba_types, kinds = _unpack(builder, builder.function.args[0], hints)
             modules += modules_of(_return_call(builder, function, values, numba_types), seen)
             entries[name] = symbol, kinds

@@ -4,12 +4,13 @@ Left alone, it copies each function's callees into it, and optimises and assembl
 every function. This file is the one that leans on Numba's internals.
 """
 
+import sys
 from collections.abc import Iterator
 from functools import cache
 from typing import Any
 
 from numba import types
-from numba.core import compiler, typed_passes, untyped_passes
+from numba.core import compiler, postproc, typed_passes, untyped_passes
 from numba.core.codegen import JITCodeLibrary
 from numba.core.compiler_machinery import PassManager
 from numba.core.registry import cpu_target
@@ -95,8 +96,16 @@ def _type_call(function: Any, context: Any, arguments: Any, keywords: Any) -> An
     return _chosen_overload(function, context, tuple(arguments))
 
 
+def _skip_lifetimes(self: Any, *_: object, **__: object) -> None:
+    """Numba would find where each variable dies, four times a function. Nothing here is freed."""
+    self.func_ir.variable_lifetime = postproc.VariableLifetime(self.func_ir.blocks)  # it is lazy
+
+
 types.Function.get_call_type = _type_call
+postproc.PostProcessor.run = _skip_lifetimes
+sys.modules["scipy"] = None  # type: ignore[assignment]  # or Numba loads it, for its BLAS
 
 CONTEXT = cpu_target.target_context
+CONTEXT.get_abi_sizeof = cache(CONTEXT.get_abi_sizeof)  # it parses a module each time
 CONTEXT.codegen()._library_class = _Unassembled
 CONTEXT.codegen().set_env = lambda *_: None  # it would write into the assembled code

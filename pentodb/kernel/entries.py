@@ -32,9 +32,10 @@ from pentodb.kernel.layout import (
 from pentodb.kernel.nodes import columns_of
 from pentodb.kernel.root import make_root
 from pentodb.kernel.tuning import SHARING
-from pentodb.kernel.wide import UNLIMITED, search_wide
+from pentodb.kernel.wide import UNLIMITED, search_all, search_wide
 from pentodb.native.arguments import Column
 from pentodb.native.functions import compiled, entry
+from pentodb.native.intrinsics import atomic_load
 from pentodb.native.memory import floats, halves, row_of, shorts, words
 
 
@@ -94,6 +95,8 @@ def run(
     words(work)[STOP_ADDRESS] = stop
     count = words(root)[MOVES]
     for row in range(rows):
+        if atomic_load(stop):
+            return STOPPED
         if task != GO_ON:
             state, horizon = row_of(states, row), row_of(horizons, row)[0]
             count = make_root(work, lookups, state, horizon, row_of(free, 0))
@@ -105,7 +108,10 @@ def run(
         for move in range(listed):
             shorts(root + REFUTERS)[move] = 0
         words(work)[NODES] = 1
-        winner = search_wide(work, root, UNLIMITED, 0, 0)
+        if len(weights) or len(refutations):
+            winner = search_wide(work, root, UNLIMITED, 0, 0)
+        else:
+            winner = search_all(work, root)
         if winner == STOPPED:
             return STOPPED
         row_of(found, 0)[row] = placements[winner] if winner >= 0 else winner

@@ -116,7 +116,7 @@ def cut_evens(node: int, into: int) -> None:
 
 @inlined
 def movers(evens: int, left: int) -> int:
-    """The moves of the player whose turn it is, in one word."""
+    """The moves of the player who moves with `left` to go, in one word."""
     return (~evens if left & 1 else evens) if HANDS else -1
 
 

@@ -1,4 +1,4 @@
-"""Sets of up to 64 things in an int64. (Numba turns mixed int64 and uint64 into floats.)"""
+"""Sets of up to 64 things in an int64. (Numba makes a float of an int64 plus a uint64.)"""
 
 from typing import Any
 

@@ -7,8 +7,10 @@ import numpy as np
 import pytest
 
 from pentodb.errors import Stopped
+from pentodb.game.arrays.rules import array_rules
 from pentodb.kernel import interface
 from pentodb.kernel.tuning import PlyTuning
+from pentodb.kernel.workspace import Workspace
 from pentodb.rules import Rules
 from pentodb.solve.kernel import Kernel, kernel_for
 from pentodb.stop import Stop
@@ -85,6 +87,30 @@ def test_a_search_of_some_moves_speaks_only_of_those():
             assert search(kernel, state, moves=[move]).move == (move if wins[move] else None)
 
 
+def test_without_networks_none_is_compiled_and_late_searches_are_the_same(monkeypatch):
+    rows = [row for row in known("benchmark.tsv") if row.position.ply > 2][::5]
+    states = array_rules(RULES).rows(row.position.state for row in rows)
+    late = np.array([row.position.ply > 3 for row in rows])
+    usual = np.array(kernel_for(RULES).workspace().search(states))
+    monkeypatch.delattr(Workspace, "_network")
+    found = np.array(Workspace(RULES, limited=False, networks=False).search(states))
+    assert (found[0] >= 0).tolist() == [row.won for row in rows]
+    assert late.any() and (found == usual)[:, late].all()
+
+
+def test_many_rows_are_answered_as_each_is_alone():
+    arrays, workspace = array_rules(RULES), kernel_for(RULES).workspace(limited=True)
+    states = arrays.rows(random_position(RULES, seed, 5).state for seed in range(600))
+    chance, shape = np.random.default_rng(1), (len(states), len(RULES.placements))
+    horizons, weights = chance.integers(6, 12, len(states)), chance.integers(0, 3, shape, np.uint8)
+    refutations = np.full(shape, -1)
+    together = np.array(workspace.search(states, None, horizons, weights, refutations))
+    for row in range(len(states)):
+        own = np.full((1, shape[1]), -1)
+        alone = workspace.search(states[[row]], None, horizons[[row]], weights[[row]], own)
+        assert (together[:, [row]] == alone).all() and (refutations[row] == own).all()
+
+
 def test_searches_of_one_position_build_on_each_other():
     kernel = Kernel(RULES)
     lost = next(r.position.state for r in known("benchmark.tsv") if not r.won)
@@ -102,6 +128,12 @@ def test_a_search_does_not_depend_on_earlier_ones():
     fresh = search(kernel, first)
     search(kernel, second)
     assert search(kernel, first) == fresh
+
+
+def test_even_the_shortest_searches_can_be_stopped():
+    (stop := Stop()).set()
+    with pytest.raises(Stopped):
+        search(kernel_for(RULES), random_position(RULES, 0, 7).state, stop)
 
 
 def test_a_stopped_search_gives_no_value():

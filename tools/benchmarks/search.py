@@ -12,8 +12,8 @@ from tools.benchmarks.cpus import CPUS, two_processes
 from tools.benchmarks.sampling import random_position, time_solving, warm_up
 
 FRESH = {2: 100, 3: 200, 4: 1000}
-A_TURN = 50
-CHEAP_PLY = 4  # its positions take one turn, wins and losses together
+A_ROUND = 50
+CHEAP_PLY = 4  # its positions make one round, wins and losses together
 
 
 def run(quick: bool) -> None:
@@ -38,7 +38,7 @@ def _kind(answer: BaselineAnswer) -> str:
     return f"ply {ply} {answer.value if ply < CHEAP_PLY else ''}"
 
 
-def _turn(positions: list[str]) -> list[tuple[str, int, float, float]]:
+def _round(positions: list[str]) -> list[tuple[str, int, float, float]]:
     """For each ply and value: the positions, the baseline's CPU seconds, and ours."""
     warm_up(1)
     rows = []
@@ -54,17 +54,17 @@ def _turn(positions: list[str]) -> list[tuple[str, int, float, float]]:
 def compare(title: str, positions: list[str]) -> None:
     """Prints CPU seconds by ply and value, for each setting of the CPU.
 
-    The two programs take short turns, so that a change in the machine's speed meets both. Two
-    processes share the turns, which halves the wait; each program runs on one core.
+    The two programs alternate in short rounds, so that a change in the machine's speed meets both. Two
+    processes share the rounds, which halves the wait; each program runs on one core.
     """
     cheap = [position for position in positions if len(position.split()) >= CHEAP_PLY]
     costly = [position for position in positions if position not in cheap]
-    turns = [costly[first : first + A_TURN] for first in range(0, len(costly), A_TURN)]
-    turns += [cheap] * bool(cheap)
+    rounds = [costly[first : first + A_ROUND] for first in range(0, len(costly), A_ROUND)]
+    rounds += [cheap] * bool(cheap)
     for cpu, without_avx512 in CPUS.items():
         totals: defaultdict[str, NDArray[np.float64]] = defaultdict(lambda: np.zeros(3))
         with two_processes(without_avx512) as pool:
-            for kind, *figures in chain.from_iterable(pool.map(_turn, turns)):
+            for kind, *figures in chain.from_iterable(pool.map(_round, rounds)):
                 totals[kind] += figures
                 totals["total"] += figures
         print(f"{title}, {cpu}, one core, CPU seconds")

@@ -379,14 +379,23 @@ class Pentodb:
         return list_openings(self._store)
 
     def census(
-        self, *, exact: int | None = None, seed: int = 0, stop: Stop | None = None
+        self,
+        *,
+        exact: int | None = None,
+        seed: int = 0,
+        values: bool = False,
+        stop: Stop | None = None,
     ) -> Iterator[PlyCount]:
-        """Counts each ply up to `exact`, by default while that is quick, and estimates the rest."""
+        """Counts each ply up to `exact`, by default while that is quick, and estimates the rest.
+
+        With `values` it gives the shares that are lost and drawn. It stores none of its searches.
+        """
         from pentodb.studies.census import census
 
         exact = None if exact is None else whole_number(exact, "the last ply to count exactly")
         seed = whole_number(seed, "the seed")
-        return census(self.rules, exact, seed, stoppable(self._progress, stop))
+        solver = self._solver(stop) if values else None
+        return census(self.rules, exact, seed, stoppable(self._progress, stop), solver)
 
     def draft(
         self, *, scheduler: str | None = None, stop: Stop | None = None

@@ -54,8 +54,8 @@ def _round(positions: list[str]) -> list[tuple[str, int, float, float]]:
 def compare(title: str, positions: list[str]) -> None:
     """Prints CPU seconds by ply and value, for each setting of the CPU.
 
-    The two programs alternate in short rounds, so that a change in the machine's speed meets both. Two
-    processes share the rounds, which halves the wait; each program runs on one core.
+    The two programs alternate in short rounds, so that a change in the machine's speed meets both.
+    Two processes share the rounds, which halves the wait; each program runs on one core.
     """
     cheap = [position for position in positions if len(position.split()) >= CHEAP_PLY]
     costly = [position for position in positions if position not in cheap]

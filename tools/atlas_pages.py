@@ -1,4 +1,4 @@
-"""Writes the atlas's pages of the manual from the shipped data: `python -m tools.atlas_pages`."""
+"""Writes the atlas's page of the manual from the shipped data: `python -m tools.atlas_pages`."""
 
 from collections import Counter
 from collections.abc import Iterable
@@ -56,15 +56,7 @@ entry at once, for a rectangle on its side too. The standard game is in the [res
 
 {_draft(splits)}
 {tables}"""
-    listing = f"""\
-# The splits of the draft
-
-{_NOTICE}
-
-The first player holds the pieces named, and the second the rest. The [atlas](atlas.md) explains the columns.
-
-{_table(splits.values())}"""
-    return {DOCS / "atlas.md": atlas, DOCS / "atlas-splits.md": listing}
+    return {DOCS / "atlas.md": atlas}
 
 
 def _progress(entries: list[Entry]) -> str:
@@ -99,8 +91,8 @@ def _draft(splits: dict[Rules, Entry]) -> str:
     values = Counter(e.value for e in proved.values())
     seconds = sum(entry.cpu_seconds for entry in proved.values())
     text = (
-        f"`pentodb draft --draws --no-book` values the [{len(splits)} splits](atlas-splits.md) of the "
-        f"pentominoes on 8×8.\n{len(proved)} are proved, at a mean of "
+        f"`pentodb draft --draws --no-book` values the {len(splits)} splits of the "
+        f"pentominoes on 8×8; without `--no-book` it lists them from the atlas.\n{len(proved)} are proved, at a mean of "
         f"{seconds / (len(proved) or 1):.1f} CPU seconds. The player who places first wins "
         f"{values[Value.WIN]}, loses {values[Value.LOSS]} and draws {values[Value.DRAW]}."
     )

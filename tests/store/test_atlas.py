@@ -84,7 +84,7 @@ def test_the_pages_are_those_of_the_data():
 def test_the_pages_say_what_is_left_from_the_data_alone(shipping):
     def page(*changed):
         entries = {e.rules: e._replace(checked="proof") for e in read_atlas(ATLAS).values()}
-        [text, _] = pages(shipping(*(entries | {e.rules: e for e in changed}).values())).values()
+        [text] = pages(shipping(*(entries | {e.rules: e for e in changed}).values())).values()
         return text
 
     assert "All 1,221 entries are solved, and have passed" in page()

@@ -7,6 +7,7 @@ from pathlib import Path
 import click
 
 SECTIONS = [
+    "interfaces",
     "search",
     "opening",
     "variants",
@@ -18,11 +19,9 @@ SECTIONS = [
     "latency",
     "store",
     "release",
-    "bulk",
     "retrograde",
     "ply3",
     "tables",
-    "shipped",
     "verifier",
     "cluster",
     "explore",

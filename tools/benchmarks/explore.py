@@ -1,4 +1,4 @@
-"""How long `analyze` takes by ply, and how quick the explorer's lookups stay under load."""
+"""How quick the explorer's lookups stay under load."""
 
 import json
 import random
@@ -23,7 +23,6 @@ CLIENTS = 20
 
 
 def run(quick: bool) -> None:
-    _analyze_by_ply({4: 2, 6: 2} if quick else {2: 2, 3: 5, 4: 10, 5: 10, 6: 10})
     _lookups_under_load(1 if quick else 4)
 
 
@@ -31,39 +30,11 @@ def _random_position(ply: int, seed: int) -> str:
     return str(random_position(ply, random.Random(f"{ply} {seed}")))
 
 
-def _time_analysis(position: str) -> tuple[float, float, int]:
-    """Seconds to analyze into an empty database, seconds to list the result, and the moves."""
-    with tempfile.TemporaryDirectory() as db, Pentodb(db, book=False, workers=WORKERS) as pentodb:
-        started = time.perf_counter()
-        answer = pentodb.analyze(position)
-        analyzed = time.perf_counter()
-        pentodb.query(position, moves=True)
-        return analyzed - started, time.perf_counter() - analyzed, answer.legal_moves
-
-
-def _analyze_by_ply(samples: dict[int, int]) -> None:
-    print(f"analyze: random 8x8 positions, {WORKERS} workers, empty database, no book, wall time")
-    _time_analysis(_random_position(6, -1))  # loads the kernel
-    for ply, count in samples.items():
-        timings = [_time_analysis(_random_position(ply, seed)) for seed in range(count)]
-        searching, listing, moves = zip(*timings, strict=True)
-        print(
-            f"  ply {ply}: median {statistics.median(searching):.3f} s, "
-            f"worst {max(searching):.3f} s of {count}, {statistics.mean(moves):.0f} moves; "
-            f"{sum(searching) / sum(listing):.0f} times a lookup of the same moves"
-        )
-    with tempfile.TemporaryDirectory() as db:
-        options = ["--db", db, "--workers", str(WORKERS), _random_position(4, 0)]
-        started = time.perf_counter()
-        subprocess.run([*PENTODB, "analyze", *options], check=True, capture_output=True)
-        print(f"  ply 4 as a command, start-up included: {time.perf_counter() - started:.2f} s")
-
-
-def _connect(url: str) -> closing[HTTPConnection]:
+def connect(url: str) -> closing[HTTPConnection]:
     return closing(HTTPConnection(urlsplit(url).netloc))
 
 
-def _get(connection: HTTPConnection, route: str, **parameters: str) -> Any:
+def get(connection: HTTPConnection, route: str, **parameters: str) -> Any:
     connection.request("GET", f"/api/{route}?{urlencode(parameters)}")
     response = connection.getresponse()
     answer = json.load(response)
@@ -78,9 +49,9 @@ def _latencies(url: str, positions: list[str], seconds: float) -> list[float]:
 
     def client(seed: int) -> list[float]:
         waits, chance = [], random.Random(seed)
-        with _connect(url) as connection:
+        with connect(url) as connection:
             while (asked := time.perf_counter()) < deadline:
-                _get(connection, "query", position=chance.choice(positions))
+                get(connection, "query", position=chance.choice(positions))
                 waits.append(time.perf_counter() - asked)
         return waits
 
@@ -95,7 +66,7 @@ def _searching(url: str) -> Iterator[None]:
 
     def search() -> None:
         for seed in range(1000, 10_000):
-            with _connect(url) as connection:
+            with connect(url) as connection:
                 query = urlencode({"position": _random_position(2, seed), "stream": "true"})
                 connection.request("GET", f"/api/analyze?{query}")
                 for line in connection.getresponse():
@@ -117,13 +88,13 @@ def _searching(url: str) -> Iterator[None]:
 def _building(url: str, options: list[str]) -> Iterator[None]:
     """A build in another process, from its first commit to the server's database."""
     command = [*PENTODB, "build", "--ply", "2", "--time-limit", "120", *options]
-    with _connect(url) as connection:
-        before = _get(connection, "stats")["positions"]
+    with connect(url) as connection:
+        before = get(connection, "stats")["positions"]
         with subprocess.Popen(
             command, stdout=subprocess.DEVNULL, stderr=subprocess.DEVNULL
         ) as build:
             try:
-                while build.poll() is None and _get(connection, "stats")["positions"] == before:
+                while build.poll() is None and get(connection, "stats")["positions"] == before:
                     time.sleep(0.2)
                 yield
                 if build.poll() is not None:

@@ -1,5 +1,6 @@
 """Lookups, exchange, checks and builds, against the same in the release, which git provides."""
 
+import json
 import tempfile
 from pathlib import Path
 
@@ -17,19 +18,23 @@ def run(quick: bool) -> None:
         folder = Path(name)
         trees = release_and_now(folder)
         batch = fill_with_proofs(folder / "db", 20_000 if quick else 1_000_000)
+        label = folder / "db/pentodb.json"  # these records are the same in the release's format
+        label.write_text(json.dumps(json.loads(label.read_text()) | {"format": 2}))
         lines = [f"{position}\n" for position in Rules().unpack(batch[:FILE_LINES])]
         (folder / "positions.txt").write_text("".join(lines))
         with Pentodb(folder / "db", book=False) as db:
             print(f"{db.stats().positions:,} records; seconds{RELEASE:>14}       now  ratio")
 
-        def compare(name: str, turns: int = 1) -> None:
-            rounds = [[seconds_for(tree, name, folder) for tree in trees] for _ in range(turns)]
+        def compare(name: str, times: int = 1) -> None:
+            rounds = [[seconds_for(tree, name, folder) for tree in trees] for _ in range(times)]
             _report(name, *map(min, zip(*rounds, strict=True)))
 
         compare("query")
         _report("query --file", *(_query_file(tree, folder, "positions.txt")[0] for tree in trees))
         for kind in ("export", "import", "merge", "verify", "stats"):
             compare(kind)
+        for work in ("solve 5", "solve 7", "analyze 2", "analyze 5", "analyze 6"):
+            compare(work)
         compare("tile", 3)
         for build in ["build 4x5 3"] if quick else ["build 5x5 5", "build 7x6 2"]:
             compare(f"{build} 1")

@@ -9,13 +9,13 @@ from pathlib import Path
 
 from tools.benchmarks.baseline import ROOT
 
-RELEASE = os.environ.get("PENTODB_RELEASE", "b42cbe8")
+RELEASE = os.environ.get("PENTODB_RELEASE", "49b7e7c")
 _WORKLOADS = Path(__file__).with_name("workloads.py")
 
 
-def release_and_now(folder: Path, release: str = RELEASE) -> tuple[Path, Path]:
+def release_and_now(folder: Path) -> tuple[Path, Path]:
     """Unpacks the release into a folder. Returns the two trees that hold a package."""
-    archive = subprocess.check_output(["git", "archive", release, "pentodb"], cwd=ROOT)
+    archive = subprocess.check_output(["git", "archive", RELEASE, "pentodb"], cwd=ROOT)
     with tarfile.open(fileobj=io.BytesIO(archive)) as files:
         files.extractall(folder / "release", filter="data")
     return folder / "release", ROOT

@@ -3,6 +3,7 @@
 import random
 import tempfile
 import time
+from collections import deque
 from functools import cache
 from pathlib import Path
 from typing import NamedTuple
@@ -58,7 +59,7 @@ def fill_with_proofs(path: Path, count: int) -> Batch:
     """
     batch = RULES.sample(ply=5, count=count * 51 // 100, seed=1)
     with Pentodb(path, book=False) as db:
-        db.values(batch, search=True)
+        deque(db.solve_many(RULES.unpack(batch)), maxlen=0)
     return batch[np.random.default_rng(1).integers(len(batch), size=count)]
 
 

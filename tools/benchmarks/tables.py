@@ -1,12 +1,12 @@
-"""A table against the release's plain build, its lookups against LMDB's, and the cost of shards."""
+"""A table against the same ply as records, its lookups against LMDB's, and the cost of shards."""
 
+import os
 import tempfile
 import time
 from pathlib import Path
 
 from pentodb import UNKNOWN, Pentodb, Rules
 from tools.benchmarks.process import measure
-from tools.benchmarks.releases import RELEASE, release_and_now, variables_for
 
 LOOKUPS = 1_000_000
 SHARDS = 4
@@ -15,22 +15,20 @@ SHARDS = 4
 def run(quick: bool) -> None:
     with tempfile.TemporaryDirectory() as name:
         folder = Path(name)
-        _against_the_release(folder, Rules("5x5" if quick else "7x6"))
+        _against_records(folder, Rules("5x5" if quick else "7x6"))
         _shards(folder, Rules("5x5" if quick else "7x6"))
 
 
-def _against_the_release(folder: Path, rules: Rules) -> None:
+def _against_records(folder: Path, rules: Rules) -> None:
     plain, table = folder / "plain", folder / "table"
     costs = []
-    for tree, db, flags in zip(
-        release_and_now(folder), (plain, table), ([], ["--table"]), strict=True
-    ):
+    for db, flags in (plain, []), (table, ["--table"]):
         words = ["build", "--ply", "3", "--workers", "1", *flags]
-        measure([*words, "--board", "4x5", "--db", f"{db}-warm"], variables_for(tree))  # compiles
-        build = measure([*words, *rules.flags, "--db", str(db), "--json"], variables_for(tree))
+        measure([*words, "--board", "4x5", "--db", f"{db}-warm"], dict(os.environ))  # compiles
+        build = measure([*words, *rules.flags, "--db", str(db), "--json"], dict(os.environ))
         costs.append((build.cpu_seconds, (db / "data.mdb").stat().st_size))
         print(
-            f"{rules} ply 3, {'table' if flags else RELEASE}: {costs[-1][0]:.1f} CPU seconds, "
+            f"{rules} ply 3, {'table' if flags else 'records'}: {costs[-1][0]:.1f} CPU seconds, "
             f"{costs[-1][1] / 1e6:,.1f} MB, {build.answer['searched']:,} searches",
             flush=True,
         )
@@ -48,7 +46,7 @@ def _against_the_release(folder: Path, rules: Rules) -> None:
             for stats in opened.stats().tables:
                 print(f"the table's pages: {8 * stats.bytes / stats.known:.2f} bits a position")
     if (answers[0] != answers[-1]).any() or (answers[0] == UNKNOWN).any():
-        raise SystemExit("the table and the release disagree")
+        raise SystemExit("the table and the records disagree")
 
 
 def _shards(folder: Path, rules: Rules) -> None:

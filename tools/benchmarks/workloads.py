@@ -8,9 +8,11 @@ import shutil
 import sys
 import time
 from collections.abc import Callable
+from inspect import signature
 from pathlib import Path
+from typing import Any
 
-from pentodb import Pentodb, tile
+from pentodb import Pentodb, Rules, tile
 
 QUERIES = 100_000
 
@@ -28,10 +30,11 @@ def prepare(name: str, folder: Path) -> Callable[[], object]:
         Pentodb(folder / "new/warm", board="4x5", workers=int(workers)).build(3)
         fresh = Pentodb(folder / "new/db", board=board, workers=int(workers))
         return lambda: fresh.build(int(ply))
-    if kind == "analyze":
-        first, *pairs = (folder / "pairs.txt").read_text().splitlines()
-        (fresh := Pentodb(folder / "new/db")).analyze(first)
-        return lambda: list(map(fresh.analyze, pairs))
+    if kind in ("analyze", "solve"):
+        positions = Rules().unpack(Rules().sample(int(words[0]), 120, seed=0))
+        call = getattr(Pentodb(folder / "new/db", workers=1), kind)
+        list(map(call, positions[:20]))
+        return lambda: list(map(call, positions[20:]))
     warm = Pentodb(folder / "new/warm", board="4x5", workers=1)
     warm.build(1)
     warm.export_to(folder / "new/warm.tsv")
@@ -40,10 +43,13 @@ def prepare(name: str, folder: Path) -> Callable[[], object]:
     full = Pentodb(folder / "db", book=False, workers=1)
     empty = Pentodb(folder / "new/db", book=False)
     texts = (folder / "positions.txt").read_text().splitlines()[:QUERIES]
+    unproved: dict[str, Any] = (
+        {"trust": True} if "trust" in signature(empty.import_from).parameters else {}
+    )
     works: dict[str, Callable[[], object]] = {
         "query": lambda: list(map(full.query, texts)),
         "export": lambda: full.export_to(folder / "export.tsv"),
-        "import": lambda: empty.import_from(folder / "export.tsv"),
+        "import": lambda: empty.import_from(folder / "export.tsv", **unproved),
         "merge": lambda: empty.merge(folder / "db"),
         "verify": lambda: full.verify().ok or sys.exit("the database fails its check"),
         "stats": full.stats,

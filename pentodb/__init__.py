@@ -25,7 +25,7 @@ _EXPORTS = {
     "InputError PentodbError Stopped",
     "exchange.exporting": "ExportReport",
     "exchange.importing": "ImportReport",
-    "notation.move": "Move",
+    "game.move": "Move",
     "position_files": "read_game read_games read_positions",
     "rules": "Position Rules",
     "game.value": "Value",
@@ -61,8 +61,8 @@ if TYPE_CHECKING:
     )
     from pentodb.exchange.exporting import ExportReport
     from pentodb.exchange.importing import ImportReport
+    from pentodb.game.move import Move
     from pentodb.game.value import Value
-    from pentodb.notation.move import Move
     from pentodb.play.analyze import Analysis
     from pentodb.play.mistakes import PlyMistakes, mistakes_by_ply
     from pentodb.play.opponent import Level

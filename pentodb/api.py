@@ -13,8 +13,8 @@ from typing import TYPE_CHECKING, Any
 
 from pentodb.errors import InputError
 from pentodb.files import AnyPath
+from pentodb.game.move import Move
 from pentodb.game.value import Value
-from pentodb.notation.move import Move
 from pentodb.play.clock import Clock
 from pentodb.progress import Progress, stoppable
 from pentodb.rules import Position, Rules, each_of
@@ -120,11 +120,15 @@ class Pentodb:
         prepare_to_search(self._store)
 
     def _solver(
-        self, stop: Stop | None, length: bool = False, scheduler: str | None = None
+        self,
+        stop: Stop | None,
+        length: bool = False,
+        scheduler: str | None = None,
+        probing: bool = False,
     ) -> Solver:
         from pentodb.solve.solver import Solver
 
-        return Solver(self._store, self._workers, self._progress, stop, length, scheduler)
+        return Solver(self._store, self._workers, self._progress, stop, length, scheduler, probing)
 
     def query(
         self,
@@ -142,7 +146,11 @@ class Pentodb:
         """
         asked = self.rules.parse(position)
         answer = look_up(self._store, asked, moves=moves, line=length)
-        return self._solver(None).completed(answer) if move and lacks_move(answer) else answer
+        return (
+            self._solver(None, probing=True).completed(answer)
+            if move and lacks_move(answer)
+            else answer
+        )
 
     def query_many(
         self,
@@ -157,7 +165,7 @@ class Pentodb:
 
         asked = (self.rules.parse(each) for each in each_of(positions, "query_many"))
         answers = look_up_many(self._store, asked, moves, length)
-        return map(self._solver(None).completed, answers) if move else answers
+        return map(self._solver(None, probing=True).completed, answers) if move else answers
 
     def solve(
         self,
@@ -173,8 +181,8 @@ class Pentodb:
         With `length` it proves the length of best play too, and gives a `line`. After `time_limit`
         seconds of search the answer is what is known by then, and finished work is kept.
         """
-        solver, asked = self._solver(stop, length, scheduler), self.rules.parse(position)
-        solver.probing = _may_probe(length, time_limit, scheduler)
+        solver = self._solver(stop, length, scheduler, _may_probe(length, time_limit, scheduler))
+        asked = self.rules.parse(position)
         if time_limit is None:
             return solver.solve(asked)
         from pentodb.solve.time_limit import solve_within
@@ -192,8 +200,7 @@ class Pentodb:
     ) -> Iterator[Answer]:
         """Solves positions side by side, and yields their answers in order."""
         asked = map(self.rules.parse, each_of(positions, "solve_many"))
-        solver = self._solver(stop, length, scheduler)
-        solver.probing = _may_probe(length, time_limit, scheduler)
+        solver = self._solver(stop, length, scheduler, _may_probe(length, time_limit, scheduler))
         return solver.solve_many(asked, time_limit)
 
     def certify(

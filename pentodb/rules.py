@@ -12,9 +12,9 @@ from weakref import WeakValueDictionary
 from pentodb.errors import InputError
 from pentodb.game.board import Board
 from pentodb.game.game import RULES_KEPT
+from pentodb.game.move import Move
 from pentodb.game.pieces import Piece, read_pieces
 from pentodb.notation.games import read_moves
-from pentodb.notation.move import Move
 from pentodb.notation.named import NamedGame
 from pentodb.notation.piece_sets import game_pieces
 from pentodb.notation.rule_text import read_description, read_hand, read_holes

@@ -2,6 +2,7 @@
 
 import ast
 import re
+from collections import Counter
 from graphlib import TopologicalSorter
 from pathlib import Path
 
@@ -14,6 +15,7 @@ from tests.support.known import DOCS
 PACKAGE = Path(pentodb.__file__).parent
 BASE = {"errors", "files", "progress", "results", "stop", "text_input", "version", "whole_numbers"}
 RULES = BASE | {"game", "drawings", "notation", "rules"}
+HEART = BASE | {"game", "native"}  # these read no text
 RECORDS = RULES | {"native", "records", "tables", "store"}
 MAY_IMPORT = {
     "game": BASE | {"native"},
@@ -23,10 +25,10 @@ MAY_IMPORT = {
     "position_files": RULES,
     "native": BASE,
     "jobs": BASE,
-    "kernel": RULES | {"native"},
+    "kernel": HEART,
     "render": RULES,
-    "records": RULES | {"native"},
-    "tables": RECORDS - {"store"},
+    "records": HEART,
+    "tables": HEART | {"records"},
     "store": RECORDS,
     "exchange": RECORDS,
     "solve": RECORDS | {"render", "jobs", "kernel"},
@@ -65,6 +67,12 @@ def test_a_layer_imports_only_those_below_it(layer):
     layers = {name.split(".")[1] for name in names if name.startswith("pentodb.")}
     assert layers - {layer} <= MAY_IMPORT[layer]
     assert layer == "store" or "lmdb" not in {name.split(".")[0] for name in names}
+
+
+def test_no_two_classes_share_a_name():
+    nodes = (node for path in SOURCES for node in ast.walk(ast.parse(path.read_bytes())))
+    names = Counter(node.name for node in nodes if isinstance(node, ast.ClassDef))
+    assert [name for name, count in names.items() if count > 1] == []
 
 
 def test_no_files_import_each_other_in_a_circle():

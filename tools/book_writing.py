@@ -11,13 +11,14 @@ from pentodb.files import replacing
 from pentodb.records.arrays import Records
 from pentodb.records.counting import count
 from pentodb.records.tally import Tally
+from pentodb.rules import Rules
 from pentodb.store.lmdb.folder import identity
 from pentodb.store.shipped.book import FORMAT, LAST_PLY, ROW, Book, rows_of
 
 
-def write_book(path: Path, records: Records) -> Book:
+def write_book(path: Path, rules: Rules, records: Records) -> Book:
     """Writes canonical records, one for each state, and reads the result back."""
-    rules, records, tally = records.rules, records.copy(), Tally()
+    records, tally = records.copy(), Tally()
     records.nodes = 0
     count(tally, records)
     header = {

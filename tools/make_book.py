@@ -33,7 +33,7 @@ def make_book(store: Store, path: Path) -> Book:
         for part in parts:
             part.refuse_conflicts(store.book.find(part.states) or part, "the book")
         parts = [*store.book.records(), *parts]
-    return write_book(path, distinct(Records.joined([*parts, lines]))[1])
+    return write_book(path, store.rules, distinct(Records.joined([*parts, lines]))[1])
 
 
 def _lines(store: Store) -> Records:

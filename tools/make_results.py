@@ -7,8 +7,8 @@ from collections.abc import Sequence
 from contextlib import closing
 from pathlib import Path
 
+from pentodb.game.move import Move
 from pentodb.game.value import LOSS, WIN
-from pentodb.notation.move import Move
 from pentodb.render.svg import Panel, outline, panels_svg
 from pentodb.rules import Rules
 from pentodb.solve.lookup import look_up

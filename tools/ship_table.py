@@ -15,10 +15,10 @@ from pentodb.cli import options
 from pentodb.cli.progress import ProgressDisplay
 from pentodb.files import writing
 from pentodb.store.shipped.tables import part_path
+from pentodb.store.store import Store
 from pentodb.store.table_file import write_table
 from pentodb.tables.numbering import numbering
 from pentodb.tables.packing import Page
-from pentodb.tables.source import Tables
 from pentodb.verify.scope import sample_size
 
 PLY, PARTS = 3, 128
@@ -32,7 +32,7 @@ def ship(db: Pentodb, ply: int, shard: tuple[int, int]) -> str:
     built = db.build(ply, table=True, shard=shard)
     with tempfile.TemporaryDirectory() as folder:
         draft = Path(folder, path.name)
-        if _write_part(db._store.tables, ply, shard, draft) != built.positions:
+        if _write_part(db._store, ply, shard, draft) != built.positions:
             raise PentodbError(f"{path.name} is not finished")
         # Without the book, whose values the proof would otherwise take on trust.
         with Pentodb(Path(folder, "db"), book=False) as empty:
@@ -48,13 +48,13 @@ def ship(db: Pentodb, ply: int, shard: tuple[int, int]) -> str:
     )
 
 
-def _write_part(tables: Tables, ply: int, shard: tuple[int, int], path: Path) -> int:
+def _write_part(store: Store, ply: int, shard: tuple[int, int], path: Path) -> int:
     """Returns the number of its values."""
-    numbers = numbering(tables.rules, ply)
+    tables, numbers = store.tables, numbering(store.rules, ply)
     keys = numbers.keys[slice(*numbers.part(*shard))]
     pages = zip(keys, map(Page.unpacked, tables.read(keys)), strict=True)
     with path.open("wb") as file:
-        return write_table(file, tables.rules, ply, tables.totals()[ply].positions, pages)[0].known
+        return write_table(file, store.rules, ply, tables.totals()[ply].positions, pages)[0].known
 
 
 @click.command(help=__doc__)

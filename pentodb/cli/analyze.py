@@ -26,7 +26,7 @@ def command(
     pieces: tuple[str, ...],
     length: bool,
     scheduler: str | None,
-    source: options.Source,
+    source: options.SourceOptions,
     as_json: bool,
 ) -> None:
     """Value every legal move in POSITION, searching where needed."""

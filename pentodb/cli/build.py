@@ -41,7 +41,7 @@ def command(
     length: bool,
     time_limit: float | None,
     scheduler: str | None,
-    source: options.Source,
+    source: options.SourceOptions,
     as_json: bool,
 ) -> None:
     """Prove every position at one ply, and back the values up.

@@ -24,7 +24,12 @@ from pentodb.cli.output import print_json, print_table
 @options.json_option
 @csv_option
 def command(
-    exact: int | None, seed: int, values: bool, source: options.Source, as_json: bool, as_csv: bool
+    exact: int | None,
+    seed: int,
+    values: bool,
+    source: options.SourceOptions,
+    as_json: bool,
+    as_csv: bool,
 ) -> None:
     """Count the positions and games at each ply, or estimate them. Never writes."""
     check_one_format(as_json, as_csv)

@@ -15,7 +15,7 @@ _OUTCOMES = {Value.WIN: "wins", Value.DRAW: "draws", Value.LOSS: "loses"}
 @options.scheduler_option
 @options.search_options
 @options.json_option
-def command(scheduler: str | None, source: options.Source, as_json: bool) -> None:
+def command(scheduler: str | None, source: options.SourceOptions, as_json: bool) -> None:
     """Solve the game in which the players first pick their pieces in turn.
 
     Values every split of the pieces into two equal hands, for the player who places first.

@@ -9,7 +9,7 @@ from pentodb.cli import options
 
 @click.command("engine")
 @options.search_options
-def command(source: options.Source) -> None:
+def command(source: options.SourceOptions) -> None:
     """Play for another program, over the Universal Game Interface on standard input and output.
 
     Nothing is stored unless --db is given.

@@ -19,7 +19,12 @@ from pentodb.cli.output import is_stdout, plural, print_json
 @options.source_options
 @options.json_option
 def export_command(
-    file: str, proof: str | None, book: bool, ply: int | None, source: options.Source, as_json: bool
+    file: str,
+    proof: str | None,
+    book: bool,
+    ply: int | None,
+    source: options.SourceOptions,
+    as_json: bool,
 ) -> None:
     """Write the database to FILE (- is stdout).
 
@@ -44,7 +49,7 @@ def export_command(
 @options.search_options
 @options.json_option
 def import_command(
-    files: tuple[str, ...], trust: bool, source: options.Source, as_json: bool
+    files: tuple[str, ...], trust: bool, source: options.SourceOptions, as_json: bool
 ) -> None:
     """Prove the new values in each export FILE (- is stdin), and add them: all, or none.
 
@@ -57,7 +62,7 @@ def import_command(
 @click.argument("other", metavar="DB...", nargs=-1, required=True)
 @options.source_options
 @options.json_option
-def merge_command(other: tuple[str, ...], source: options.Source, as_json: bool) -> None:
+def merge_command(other: tuple[str, ...], source: options.SourceOptions, as_json: bool) -> None:
     """Add the values of each database DB: all of them, or none."""
     try:
         _take_in(lambda pentodb: pentodb.merge(*other), source, as_json)
@@ -71,7 +76,7 @@ def merge_command(other: tuple[str, ...], source: options.Source, as_json: bool)
 
 def _take_in(
     action: Callable[[Pentodb], ImportReport],
-    source: options.Source,
+    source: options.SourceOptions,
     as_json: bool,
 ) -> None:
     try:

@@ -46,7 +46,7 @@ _SORT_KEYS: dict[str, Callable[[Opening], Any]] = {
 @options.source_options
 @options.json_option
 @click.option("--csv", "as_csv", is_flag=True, help="Print CSV with a header line.")
-def command(sort: str | None, source: options.Source, as_json: bool, as_csv: bool) -> None:
+def command(sort: str | None, source: options.SourceOptions, as_json: bool, as_csv: bool) -> None:
     """List the first moves with their values and refutations."""
     if as_json and as_csv:
         raise click.UsageError("give --json or --csv, not both")

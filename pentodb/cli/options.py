@@ -75,7 +75,7 @@ position_argument = click.argument(
 
 
 @dataclass
-class Source:
+class SourceOptions:
     """The database and the book that the options name."""
 
     db: str | None
@@ -129,7 +129,7 @@ def source_options(command: Command) -> Command:
 
     @wraps(command)
     def run(db: str | None, rules: Rules | None, no_book: bool, **others: Any) -> Any:
-        source = Source(db, rules, not no_book, others.pop("workers", None))
+        source = SourceOptions(db, rules, not no_book, others.pop("workers", None))
         try:
             return command(source=source, **others)
         except PentodbError as error:

@@ -43,7 +43,7 @@ def command(
     level: str,
     seed: int | None,
     time_limit: float | None,
-    source: options.Source,
+    source: options.SourceOptions,
 ) -> None:
     """Play against the engine, from POSITION (default: start)."""
     with source.open() as pentodb:

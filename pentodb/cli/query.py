@@ -31,7 +31,7 @@ def command(
     length: bool,
     no_move: bool,
     file: str | None,
-    source: options.Source,
+    source: options.SourceOptions,
     as_json: bool,
     svg: Path | None,
 ) -> None:

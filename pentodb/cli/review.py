@@ -52,7 +52,7 @@ def command(
     one_a_line: bool,
     length: bool,
     time_limit: float | None,
-    source: options.Source,
+    source: options.SourceOptions,
     as_json: bool,
     svg: Path | None,
 ) -> None:

@@ -18,6 +18,8 @@ from pentodb.cli import options
     help="Let pages of this site, such as http://localhost:5173, call the lookups. Repeatable.",
 )
 @options.search_options
-def command(host: str, port: int, allow_origin: tuple[str, ...], source: options.Source) -> None:
+def command(
+    host: str, port: int, allow_origin: tuple[str, ...], source: options.SourceOptions
+) -> None:
     """Start the web explorer."""
     serve(**source.settings(), host=host, port=port, allow_origin=allow_origin)

@@ -30,7 +30,7 @@ def command(
     length: bool,
     time_limit: float | None,
     scheduler: str | None,
-    source: options.Source,
+    source: options.SourceOptions,
     as_json: bool,
     svg: Path | None,
 ) -> None:

@@ -20,7 +20,7 @@ _CSV_HEADINGS = "ply wins losses draws classes estimated coverage complete trust
 @options.source_options
 @options.json_option
 @csv_option
-def command(source: options.Source, as_json: bool, as_csv: bool) -> None:
+def command(source: options.SourceOptions, as_json: bool, as_csv: bool) -> None:
     """Show what the database and the book hold, and which builds are unfinished.
 
     The CSV has a row for each ply of the database.

@@ -16,7 +16,9 @@ _HEADINGS = ("reply", "answer", "value")
 @options.search_options
 @options.json_option
 @click.option("--tsv", "as_tsv", is_flag=True, help="Print tab-separated text with a header line.")
-def command(words: tuple[str, ...], source: options.Source, as_json: bool, as_tsv: bool) -> None:
+def command(
+    words: tuple[str, ...], source: options.SourceOptions, as_json: bool, as_tsv: bool
+) -> None:
     """List every reply to OPENING, with an answer that wins, or else draws."""
     if as_json and as_tsv:
         raise click.UsageError("give --json or --tsv, not both")

@@ -39,7 +39,7 @@ def command(
     file: str | None,
     repair: bool,
     scheduler: str | None,
-    source: options.Source,
+    source: options.SourceOptions,
     as_json: bool,
 ) -> None:
     """Check the database, the book, an export, or one position's proof.

@@ -5,7 +5,7 @@ from itertools import pairwise
 from math import gcd
 from typing import NamedTuple, TypeVar
 
-from pentodb.drawings.marks import Drawing, Mark, find_marks
+from pentodb.drawings.marks import Drawing, DrawnMark, find_marks
 from pentodb.errors import InputError
 from pentodb.game.pieces import Point
 
@@ -16,7 +16,7 @@ Board = TypeVar("Board")
 
 
 class Grid(NamedTuple):
-    marks: dict[Point, Mark]  # (0, 0) is the top left corner
+    marks: dict[Point, DrawnMark]  # (0, 0) is the top left corner
     title: str
     is_spaced: bool
 
@@ -38,7 +38,7 @@ def _grid_of(parts: Sequence[Drawing]) -> Grid:
     return Grid(points, title, across * down > 1)
 
 
-def _check_spacing(marks: list[Mark]) -> None:
+def _check_spacing(marks: list[DrawnMark]) -> None:
     """A spaced drawing with one mark out of line must not pass for a packed one."""
     steps: dict[int, list[int]] = {}
     for before, mark in pairwise(marks):

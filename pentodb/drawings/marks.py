@@ -27,7 +27,7 @@ _COMMENT = re.compile(r"(?<!\S)// *[^/\s].*|^```\w*$|^sep=.$")
 _NUMBERED_TITLE = re.compile(r"[0-9]{1,3}[.)]|\w+:")
 
 
-class Mark(NamedTuple):
+class DrawnMark(NamedTuple):
     text: str
     line: int
     x: int  # from 0: the number of its field in a spreadsheet's row, else of its character
@@ -99,7 +99,7 @@ def _mark_in(field: str) -> str:
     return "1" if _ONE.fullmatch(field) else "0" if _ZERO.fullmatch(field) else field
 
 
-def find_marks(rows: Sequence[Line]) -> tuple[list[Mark], bool]:
+def find_marks(rows: Sequence[Line]) -> tuple[list[DrawnMark], bool]:
     """Every mark in reading order, and whether they are the fields of a spreadsheet."""
     texts = [text for _, text in rows]
     used = set("".join(text.strip() for text in texts)) - {" "}
@@ -112,12 +112,12 @@ def find_marks(rows: Sequence[Line]) -> tuple[list[Mark], bool]:
         fields = next(csv.reader([text], delimiter=separator)) if separator else text
         for x, field in enumerate(map(str.strip, fields)):
             if field:
-                marks.append(Mark(_mark_in(field), number, x))
+                marks.append(DrawnMark(_mark_in(field), number, x))
     if long := next((mark for mark in marks if len(mark.text) > 1), None):
         advice = "; a tab could be any width, so use spaces" * (separator == "\t")
         raise InputError(f"{long}: the field {long.text[:20]!r} is not a single mark{advice}")
     indent = len(os.path.commonprefix([text[: -len(text.lstrip())] for text in texts]))
     for number, text in () if separator else rows:
         if (tab := text.find("\t", indent)) >= 0:
-            raise InputError(f"{Mark('', number, tab)}: a tab could be any width; use spaces")
+            raise InputError(f"{DrawnMark('', number, tab)}: a tab could be any width; use spaces")
     return marks, bool(separator)

@@ -5,7 +5,7 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from itertools import combinations, pairwise
 
-from pentodb.drawings.marks import Drawing, Line, Mark, find_marks, opened
+from pentodb.drawings.marks import Drawing, DrawnMark, Line, find_marks, opened
 from pentodb.errors import InputError
 from pentodb.game.pieces import Piece, Point, Shape, is_connected, normalize, parts_of
 from pentodb.text_input import display_name
@@ -23,7 +23,7 @@ _COPIES = re.compile(
 @dataclass
 class _Drawn:
     points: list[Point]
-    mark: Mark  # the first
+    mark: DrawnMark  # the first
     name: str = ""
     copies: int = 1
 
@@ -84,12 +84,12 @@ def _with_letters_as_titles(drawings: list[Drawing]) -> Iterator[Drawing]:
             above = []
 
 
-def _pieces_in(marks: list[Mark], in_fields: bool) -> list[_Drawn]:
+def _pieces_in(marks: list[DrawnMark], in_fields: bool) -> list[_Drawn]:
     """A piece is cells with one mark that are joined. Several may lie side by side."""
     # Where spaces part the marks, the least distance between two is the width of a cell.
     step = min((b.x - a.x for a, b in pairwise(marks) if a.line == b.line), default=1)
     step = 1 if in_fields or step > 4 else step
-    marked: dict[tuple[str, int], dict[Point, Mark]] = {}
+    marked: dict[tuple[str, int], dict[Point, DrawnMark]] = {}
     for mark in marks:
         if (character := mark.text.upper()) not in _GAPS:
             marked.setdefault((character, mark.x % step), {})[mark.x // step, mark.line] = mark

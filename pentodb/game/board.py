@@ -31,9 +31,8 @@ class Board:
     def parse(cls, text: str) -> "Board":
         size = re.fullmatch(r"\s*([0-9]{1,9})\s*[xX×]\s*([0-9]{1,9})\s*", str(text))
         if not size:
-            raise InputError(
-                f"{str(text)[:40]!r} is not a board size; write WIDTHxHEIGHT, such as 8x8"
-            )
+            shown = " ".join(str(text).split())[:40]
+            raise InputError(f"{shown!r} is not a board size; write WIDTHxHEIGHT, such as 8x8")
         return cls(int(size[1]), int(size[2]))
 
     def __str__(self) -> str:

@@ -6,8 +6,19 @@ from itertools import accumulate, compress, zip_longest
 from operator import and_, getitem
 from typing import Any, TypeVar
 
-from pentodb.game.bits import CELLS, PIECE_SHIFT, PIECES, each_bit, piece_bit, ply_of, spread_cells
+from pentodb.game.bits import (
+    CELLS,
+    PIECE_SHIFT,
+    PIECES,
+    cells_of,
+    each_bit,
+    piece_bit,
+    piece_of,
+    ply_of,
+    spread_cells,
+)
 from pentodb.game.board import Board
+from pentodb.game.move import START, Move
 from pentodb.game.pieces import PENTOMINOES, Piece, Point
 from pentodb.game.symmetry import Symmetry
 from pentodb.game.value import DRAW, LOSS, WIN, Value
@@ -37,7 +48,7 @@ def _shared(work: Callable[["Game"], Result]) -> "cached_property[Result]":
 
 
 class Game:
-    """The rules without their notation. The subclass `Rules` sets these fields."""
+    """It names moves, but reads no text. The subclass `Rules` sets these fields."""
 
     width: int
     height: int
@@ -46,6 +57,8 @@ class Game:
     draws: bool
     blocked: frozenset[int]  # the numbers of the holes
     first_hand: int  # the first player's pieces, as a state; 0 if all are shared
+    moves_by_name: dict[str, Move]  # those met so far, also by their cells: they need no parsing
+    _moves: dict[int, Move]
 
     def __setattr__(self, name: str, value: object) -> None:
         raise AttributeError("rules cannot be changed")
@@ -59,6 +72,10 @@ class Game:
         """Whether only the board, of up to 64 cells, differs from the standard game."""
         varies = self.blocked or self.first_hand or self.misere or self.draws
         return self.size <= 64 and self.pieces == PENTOMINOES and not varies
+
+    @cached_property
+    def is_standard(self) -> bool:
+        return self.is_classic and self.width == self.height == 8
 
     @property
     def words(self) -> int:
@@ -135,6 +152,20 @@ class Game:
                 needing[bit] |= placement
         every = (1 << len(self.placements)) - 1
         return [_Allowed(every, needing[at : at + 8]) for at in range(0, bits, 8)]
+
+    def move_of(self, state: int) -> Move:
+        if (move := self._moves.get(state)) is None:
+            points = tuple((c % self.width, c // self.width) for c in each_bit(cells_of(state)))
+            move = Move(self.pieces[piece_of(state)].name, points, state)
+            self._moves[state] = self.moves_by_name[move] = move
+            self.moves_by_name[move.partition(":")[2]] = move
+        return move
+
+    def describe(self, state: int) -> str:
+        """A state for a message, even one that no game reaches."""
+        if (game := self.game_to(state)) is None:
+            return f"state {state:#x}"
+        return " ".join(map(self.move_of, game)) or START
 
     def cells_at(self, points: Iterable[Point]) -> int:
         return spread_cells(sum(1 << (rank * self.width + file) for file, rank in points))

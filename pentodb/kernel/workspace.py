@@ -21,7 +21,6 @@ from pentodb.kernel.tuning import (
 )
 from pentodb.native.arguments import ByteMatrix, Column, Matrix, Packed
 from pentodb.native.library import Library, load
-from pentodb.rules import STANDARD
 from pentodb.stop import Stop
 
 NETWORKS_FILE = Path(__file__).with_name("ordering.npy")
@@ -87,7 +86,7 @@ class Workspace:
         self.use_shortcuts(interface.SHORTCUTS)
         sizes = np.log(np.arange(self._most_moves) + 5)
         self._view(self._at.logarithms, np.float32, len(sizes))[:] = sizes
-        if rules is not STANDARD:
+        if not rules.is_standard:
             self.tune(dict.fromkeys(range(self._plies), WITH_HANDS) if rules.first_hand else {}, {})
         elif networks:
             weights = dict(zip(NETWORK_PLIES, np.load(NETWORKS_FILE), strict=True))

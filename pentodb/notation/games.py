@@ -10,8 +10,8 @@ from itertools import zip_longest
 from pentodb.errors import InputError
 from pentodb.game.bits import piece_bit
 from pentodb.game.board import CELL, cell_point
+from pentodb.game.move import Move
 from pentodb.game.pieces import Piece, Point, find_piece, identify, is_connected
-from pentodb.notation.move import Move
 from pentodb.notation.named import NamedGame
 from pentodb.notation.pasted import BEST_PLAY, unwrap
 from pentodb.notation.typed import START, Written, typed_moves

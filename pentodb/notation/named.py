@@ -1,22 +1,18 @@
-"""A game together with the names of its moves and of its rules."""
+"""A game together with the spelling of its rules."""
 
 from functools import cached_property
 from typing import Any
 
-from pentodb.game.bits import cells_of, each_bit, piece_bit, piece_of
+from pentodb.game.bits import piece_bit
 from pentodb.game.board import cell_name
 from pentodb.game.game import Game
 from pentodb.game.pieces import PENTOMINOES
-from pentodb.notation.move import Move
 from pentodb.notation.piece_sets import spell_pieces
 from pentodb.notation.rule_text import describe_rules
-from pentodb.notation.typed import START
 
 
 class NamedGame(Game):
     board: str
-    moves_by_name: dict[str, Move]  # those met so far, also by their cells: they need no parsing
-    _moves: dict[int, Move]
 
     def __str__(self) -> str:
         return " ".join(self.flags[1:])
@@ -66,17 +62,3 @@ class NamedGame(Game):
         if len(self.arguments) == len(other.arguments) == 1:
             return f"the {self} board, not {other}"
         return f"the rules `{' '.join(self.flags)}`, not `{' '.join(other.flags)}`"
-
-    def move_of(self, state: int) -> Move:
-        if (move := self._moves.get(state)) is None:
-            points = tuple((c % self.width, c // self.width) for c in each_bit(cells_of(state)))
-            move = Move(self.pieces[piece_of(state)].name, points, state)
-            self._moves[state] = self.moves_by_name[move] = move
-            self.moves_by_name[move.partition(":")[2]] = move
-        return move
-
-    def describe(self, state: int) -> str:
-        """A state for a message, even one that no game reaches."""
-        if (game := self.game_to(state)) is None:
-            return f"state {state:#x}"
-        return " ".join(map(self.move_of, game)) or START

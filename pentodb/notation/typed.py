@@ -8,10 +8,9 @@ from typing import NamedTuple
 
 from pentodb.errors import InputError
 from pentodb.game.board import CELL
+from pentodb.game.move import START
 from pentodb.game.pieces import Piece
 from pentodb.text_input import quoted
-
-START = "start"
 
 _CELLS = rf"(?:{CELL.pattern})++(?![0-9]|[a-z](?![:=]))"
 

@@ -12,7 +12,7 @@ from pentodb.game.value import DRAW, LOSS, UNKNOWN, WIN
 from pentodb.play.outcomes import Outcome, Outcomes, leading_to
 from pentodb.rules import Position
 from pentodb.solve import time_limit
-from pentodb.solve.lookup import find
+from pentodb.solve.lookup import ending_at, find
 from pentodb.solve.solver import Proved, Solver
 from pentodb.solve.time_limit import within
 from pentodb.stop import Stop
@@ -62,7 +62,7 @@ class Choice:
     def _first_choice(self) -> tuple[int, Outcome]:
         """The stored move, or else an early one that is not known to lose. It must come at once."""
         if (stored := self._stored) and stored.move:
-            return stored.move, Outcome(stored.value, stored.least, stored.most)
+            return stored.move, stored
         for move in self._moves[:_FIRST_LOOKUPS]:
             outcome = leading_to(find(self._solver.store, self._state | move))
             if outcome.value is not LOSS or (stored and stored.value is LOSS):
@@ -106,19 +106,16 @@ class Choice:
         In misère, where a player wants to run out of moves, leaving many is.
         """
         from pentodb.game.arrays.rules import array_rules
-        from pentodb.records.arrays import VALUES
 
-        rules, arrays, outcomes = self._rules, array_rules(self._rules), self._outcomes
-        arrays.canonicalize(states := arrays.rows(self._state | move for move in moves))
-        found = self._solver.store.find(states)
-        columns = arrays.count_legal(states), found.value, found.least, found.most
-        ending = Outcome(rules.value_at_end(self._position.ply + 1).opposite, 1, 1)
-        for move, replies, code, least, most in zip(
-            moves, *(column.tolist() for column in columns), strict=True
+        rules, outcomes = self._rules, self._outcomes
+        states = array_rules(rules).rows(self._state | move for move in moves)
+        counts = array_rules(rules).count_legal(states).tolist()
+        ending = ending_at(rules, self._position.ply + 1)
+        for move, replies, stored in zip(
+            moves, counts, self._solver.store.known.get_many(states), strict=True
         ):
             outcomes.promise[move] = -replies if rules.misere else replies
-            stored = Outcome(VALUES[code].opposite, least + 1, most + 1)
-            outcomes.learn(move, stored if replies else ending)
+            outcomes.learn(move, leading_to(stored if replies else ending))
         if self._stored:
             outcomes.learn_position(self._stored)
         else:
@@ -162,7 +159,7 @@ class Choice:
         with within(
             replace(self._solver, length=True), self._half_the_time(brief) or brief
         ) as limited:
-            if self._has_every_move and outcomes.ideal.plies is None:
+            if self._has_every_move and outcomes.ideal.plies_left is None:
                 self._solve_position(limited)
                 if self._saves:  # this stores the line, so the next moves along it come at once
                     limited.solve(self._position)
@@ -170,7 +167,7 @@ class Choice:
                 move
                 for move, outcome in outcomes.items()
                 if outcome.value in (self.best[1].value, UNKNOWN)
-                and outcome.plies is None
+                and outcome.plies_left is None
                 and outcome.most >= outcomes.ideal.least
             ]
             # Among few defences, every longest one is wanted, so as to compare them.

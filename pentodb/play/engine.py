@@ -13,7 +13,7 @@ from pentodb.play.commands import Go, Options, read_go, read_position
 from pentodb.play.opponent import prepare_to_search
 from pentodb.play.outcomes import Outcome
 from pentodb.rules import Position
-from pentodb.solve.lookup import best_play, find
+from pentodb.solve.lookup import NOTHING, best_play, find
 from pentodb.solve.solver import Solver
 from pentodb.version import VERSION
 
@@ -176,7 +176,7 @@ class Engine:
             finally:
                 self._may_answer.wait()
                 replies = list(line)  # read first: there are none until the choice is final
-                move, outcome = choice.best if choice else (self._any_move(position, go), Outcome())
+                move, outcome = choice.best if choice else (self._any_move(position, go), NOTHING)
                 name = self._rules.move_of(move)
                 self._say(*_info(outcome, [name, *replies]), f"bestmove {name}")
         except Exception as error:  # such as a closed pipe: the reading thread raises it
@@ -196,7 +196,7 @@ class Engine:
 
 def _info(outcome: Outcome, line: list[str]) -> list[str]:
     """The score of the move itself, which at an easy level may be less than the position's."""
-    if plies := outcome.plies:
+    if plies := outcome.plies_left:
         score = f"mate {plies if outcome.value is WIN else -plies}"
     elif outcome.value in _CENTIPAWNS:
         score = f"cp {_CENTIPAWNS[outcome.value]}"

@@ -6,7 +6,7 @@ from functools import cache, lru_cache, partial
 
 from pentodb.errors import InputError
 from pentodb.game.game import RULES_KEPT
-from pentodb.notation.move import Move
+from pentodb.game.move import Move
 from pentodb.play.choice import Choice
 from pentodb.play.clock import Alarm, Clock
 from pentodb.rules import Position, Rules

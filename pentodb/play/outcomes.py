@@ -2,30 +2,18 @@
 
 import math
 from collections.abc import Iterable
-from typing import NamedTuple
 
-from pentodb.game.value import DRAW, LOSS, UNKNOWN, WIN, Value
-from pentodb.store.sources import Known
+from pentodb.game.value import DRAW, LOSS, UNKNOWN, WIN
+from pentodb.solve.lookup import NOTHING
+from pentodb.store.sources import Known, known_from
 
-
-class Outcome(NamedTuple):
-    """What a move achieves for its player, in `least` to `most` plies, the move included."""
-
-    value: Value = UNKNOWN
-    least: int = 0
-    most: float = math.inf
-
-    @property
-    def plies(self) -> int | None:
-        return self.least if self.least == self.most and self.value is not DRAW else None
-
-
-_NOT_KNOWN = Outcome()
+Outcome = Known
+"""What a move achieves for its player. Its plies include the move."""
 
 
 def leading_to(after: Known | None) -> Outcome:
     """The outcome of a move, from what is known of the position after it."""
-    return Outcome(after.value.opposite, after.least + 1, after.most + 1) if after else _NOT_KNOWN
+    return known_from(-(after or NOTHING).score(1))
 
 
 class Outcomes(dict[int, Outcome]):
@@ -35,24 +23,23 @@ class Outcomes(dict[int, Outcome]):
     """
 
     def __init__(self, first_choice: tuple[int, Outcome], most_plies: int) -> None:
-        self.best, self.ideal, self._most_plies = first_choice, _NOT_KNOWN, most_plies
+        self.best, self.ideal, self._most_plies = first_choice, NOTHING, most_plies
         self.promise: dict[int, float] = {}
 
     def add(self, moves: Iterable[int]) -> None:
         for move in moves:
-            self.setdefault(move, _NOT_KNOWN)
+            self.setdefault(move, NOTHING)
 
     def learn(self, move: int, new: Outcome) -> None:
-        old = self.get(move, _NOT_KNOWN)
-        self[move] = Outcome(new.value, max(old.least, new.least), min(old.most, new.most))
+        self[move] = known_from(self.get(move, NOTHING).score(0) & new.score(0))
 
     def learn_position(self, known: Known) -> None:
-        self.ideal = Outcome(known.value, known.least, known.most)
+        self.ideal = known
         if known.move:
             self.learn(known.move, self.ideal)
         elif known.value is LOSS:
             for move in self:
-                self.learn(move, Outcome(LOSS, 0, known.most))
+                self.learn(move, known._replace(least=0))
         self.choose()
 
     def choose(self) -> None:
@@ -61,7 +48,7 @@ class Outcomes(dict[int, Outcome]):
 
     def preference(self, move: int) -> tuple[float, ...]:
         """Lower is better. The last item only breaks ties."""
-        value, least, most = self[move]
+        value, _, _, least, most = self[move]
         if value is WIN:
             return 0, min(most, self._most_plies), 0
         promise = self.promise.get(move, math.inf)
@@ -79,4 +66,6 @@ class Outcomes(dict[int, Outcome]):
         return all(outcome.value is not UNKNOWN for outcome in self.values())
 
     def has_best_length(self) -> bool:
-        return self.ideal.plies is not None and self.ideal.plies == self.best[1].plies
+        return (
+            self.ideal.plies_left is not None and self.ideal.plies_left == self.best[1].plies_left
+        )

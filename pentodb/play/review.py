@@ -6,8 +6,8 @@ from itertools import groupby
 
 from pentodb.errors import InputError
 from pentodb.game.bits import ply_of
+from pentodb.game.move import Move
 from pentodb.game.value import DRAW, LOSS, UNKNOWN, WIN, Value
-from pentodb.notation.move import Move
 from pentodb.play.analyze import prove_counting
 from pentodb.render.svg import Panel, panels_svg
 from pentodb.results import Result

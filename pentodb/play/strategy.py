@@ -2,8 +2,8 @@
 
 from dataclasses import dataclass
 
+from pentodb.game.move import Move
 from pentodb.game.value import Value
-from pentodb.notation.move import Move
 from pentodb.play.analyze import prove_counting
 from pentodb.results import Result
 from pentodb.rules import Position

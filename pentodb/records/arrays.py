@@ -8,10 +8,10 @@ from numpy.typing import NDArray
 from pentodb.errors import ConflictError
 from pentodb.game.arrays.lookups import NO_MOVE
 from pentodb.game.arrays.rules import ArrayRules, Flags, Numbers, array_rules, plies_of
+from pentodb.game.game import Game
 from pentodb.game.value import CODES, DRAWN, LOST, OPEN, VALUES, WON  # noqa: F401
 from pentodb.records.record import Origin, Record
 from pentodb.records.score import UNBOUNDED, Score
-from pentodb.rules import Rules
 
 FIELDS = 6
 VALUE, MOVE, ORIGIN, NODES, LEAST, MOST = range(-FIELDS, 0)  # for compiled code
@@ -42,12 +42,12 @@ class Records:
     value, move, origin = _Column(VALUE), _Column(MOVE), _Column(ORIGIN)
     nodes, least, most = _Column(NODES), _Column(LEAST), _Column(MOST)
 
-    def __init__(self, rules: Rules, matrix: Numbers) -> None:
+    def __init__(self, rules: Game, matrix: Numbers) -> None:
         self.rules, self.matrix = rules, matrix
 
     @staticmethod
     def of(
-        rules: Rules,
+        rules: Game,
         states: Numbers,
         value: NDArray[np.integer] | int = OPEN,
         move: Numbers | int = NO_MOVE,
@@ -60,14 +60,14 @@ class Records:
 
     @staticmethod
     def scored(
-        rules: Rules, states: Numbers, score: Score, move: Numbers | int, origin: Numbers | int
+        rules: Game, states: Numbers, score: Score, move: Numbers | int, origin: Numbers | int
     ) -> "Records":
         records = Records.of(rules, states, score.value, move, origin)
         records.least, records.most = score.lengths(records.ply)
         return records
 
     @staticmethod
-    def listed(rules: Rules, records: Sequence[Record] = ()) -> "Records":
+    def listed(rules: Game, records: Sequence[Record] = ()) -> "Records":
         made = Records.of(rules, array_rules(rules).rows(record.state for record in records))
         for row, (_, value, move, *rest) in zip(made.matrix, records, strict=True):
             row[VALUE:] = CODES[value], rules.placement_index[move] if move else NO_MOVE, *rest

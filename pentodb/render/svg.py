@@ -6,8 +6,8 @@ from dataclasses import dataclass, field
 from html import escape
 
 from pentodb.files import AnyPath, writing
+from pentodb.game.move import Move
 from pentodb.game.pieces import PENTOMINOES, Piece, Point
-from pentodb.notation.move import Move
 from pentodb.rules import Position, Rules
 
 COLORS = {

@@ -5,7 +5,7 @@ from itertools import cycle
 
 from pentodb.errors import InputError
 from pentodb.game.board import LAST_MOVE, cell_point
-from pentodb.notation.move import Move
+from pentodb.game.move import Move
 from pentodb.rules import Position
 
 # Light entries of the 256-colour palette, so that black letters can be read on each.

@@ -3,8 +3,8 @@
 from dataclasses import dataclass, field
 from typing import Any
 
+from pentodb.game.move import Move
 from pentodb.game.value import Value
-from pentodb.notation.move import Move
 from pentodb.results import Result
 from pentodb.rules import Position
 

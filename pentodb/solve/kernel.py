@@ -11,7 +11,7 @@ import numpy as np
 from pentodb.game.arrays.lookups import NO_MOVE
 from pentodb.game.arrays.rules import Numbers, array_rules
 from pentodb.game.bits import ply_of
-from pentodb.game.game import RULES_KEPT
+from pentodb.game.game import RULES_KEPT, Game
 from pentodb.kernel.workspace import Workspace
 from pentodb.native.arguments import ByteMatrix
 from pentodb.records.arrays import DRAWN, LOST, WON, Records
@@ -22,7 +22,6 @@ from pentodb.records.deduction import (
     settle_endings,
 )
 from pentodb.records.record import Origin
-from pentodb.rules import STANDARD, Rules
 from pentodb.stop import Stop
 
 EXACTLY = -1  # in place of a number of plies: find the length itself
@@ -33,7 +32,7 @@ _MEMORY = 0.9
 class Kernel:
     """An exact search under one set of rules, for one thread."""
 
-    def __init__(self, rules: Rules) -> None:
+    def __init__(self, rules: Game) -> None:
         self.rules, self._arrays = rules, array_rules(rules)
         self._workspaces: dict[bool, Workspace] = {}
         self._can_draw = rules.draws and rules.longest_game == len(rules.pieces)
@@ -159,7 +158,7 @@ class Kernel:
         moves = moves[np.argsort(workspace.keys, kind="stable")]
         if self.rules.first_hand:
             moves = moves[np.frombuffer(self.rules.legal_flags(state), np.bool_)[moves]]
-        if self.rules is STANDARD and ply_of(state) == 1:
+        if self.rules.is_standard and ply_of(state) == 1:
             prospects = []
             for move in moves.tolist():
                 tick()
@@ -176,7 +175,7 @@ class Kernel:
 _local = threading.local()
 
 
-def kernel_for(rules: Rules) -> Kernel:
+def kernel_for(rules: Game) -> Kernel:
     """The calling thread's own kernel."""
     if not hasattr(_local, "kernel_for"):
         _local.kernel_for = lru_cache(RULES_KEPT)(Kernel)

@@ -5,13 +5,13 @@ from dataclasses import replace
 
 from pentodb.errors import ConflictError
 from pentodb.game.bits import ply_of
+from pentodb.game.move import Move
 from pentodb.game.value import DRAW, LOSS, UNKNOWN, VALUES, WIN, Value
-from pentodb.notation.move import Move
 from pentodb.records.score import UNBOUNDED, best_of
 from pentodb.rules import PLAYERS, Position, Rules
 from pentodb.solve.answers import Answer, MoveValue
 from pentodb.stop import Stop
-from pentodb.store.sources import REPAIR, Known, value_of
+from pentodb.store.sources import REPAIR, Known, known_from, value_of
 from pentodb.store.store import Store
 
 _LISTING_ORDER = {WIN: 0, DRAW: 1, UNKNOWN: 2, LOSS: 3}
@@ -72,7 +72,7 @@ def look_up(
     legal_moves = rules.count_legal(state)
     known = store.get(state) or NOTHING  # of a finished game too, so that a false value shows
     if not legal_moves:
-        known = _ending(rules, position.ply)
+        known = ending_at(rules, position.ply)
     elif probing and known.lacks(line):
         [known] = probed(store, [state], [known], line, stop)
     listed = None
@@ -151,7 +151,7 @@ def look_up_states(store: Store, states: list[int]) -> tuple[list[Known], list[i
         rows = array_rules(rules).rows(states)
         found, counts = store.known.get_many(rows), array_rules(rules).count_legal(rows).tolist()
     each = zip(states, found, counts, strict=True)
-    return [(k or NOTHING) if n else _ending(rules, ply_of(s)) for s, k, n in each], counts
+    return [(k or NOTHING) if n else ending_at(rules, ply_of(s)) for s, k, n in each], counts
 
 
 def _children(store: Store, state: int) -> tuple[dict[int, Known], list[int]]:
@@ -189,11 +189,13 @@ def move_value(rules: Rules, state: int, move: int, after: Known, replies: int =
 def find(store: Store, state: int) -> Known | None:
     """What the rules say of a finished game, else what is stored."""
     return (
-        store.get(state) if store.rules.count_legal(state) else _ending(store.rules, ply_of(state))
+        store.get(state)
+        if store.rules.count_legal(state)
+        else ending_at(store.rules, ply_of(state))
     )
 
 
-def _ending(rules: Rules, ply: int) -> Known:
+def ending_at(rules: Rules, ply: int) -> Known:
     return Known(rules.value_at_end(ply), None, "rules", 0, 0)
 
 
@@ -223,5 +225,5 @@ def _with_children(store: Store, state: int, known: Known, after: dict[int, Know
     move = None if value is LOSS else next(best)
     sources = {child.source for child in ([after[move]] if move else after.values())}
     source = sources.pop() if len(sources) == 1 else "search" if "search" in sources else "database"
-    backed_up = Known(value, move, source, *score.lengths(ply))
+    backed_up = known_from(score, ply)._replace(move=move, source=source)
     return store.known.joined(state, known, backed_up) if known.source else backed_up

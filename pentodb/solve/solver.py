@@ -69,8 +69,13 @@ class Solver:
         rules = self.store.rules
         if known.move or known.value not in (Value.WIN, Value.DRAW) or not rules.count_legal(state):
             return known
-        with replace(self, length=False).searching(save=False, needs_moves=True) as searching:
-            found = searching.prove(state)
+        if self.probing and self.store.probes(ply_of(state) + 1):  # threads would cost more
+            from pentodb.solve.probe import probe_states
+
+            [found] = probe_states(rules, [state], False, self.stop)
+        else:
+            with replace(self, length=False).searching(save=False, needs_moves=True) as searching:
+                found = searching.prove(state)
         if found.value is not known.value:
             raise CorruptionError(
                 f"{rules.describe(state)} is stored as a {known.value}, but is found to be a "

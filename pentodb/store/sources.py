@@ -64,6 +64,12 @@ class Known(NamedTuple):
         return say(self.value, self.least, self.most)
 
 
+@cache
+def known_from(score: Score, ply: int = 0) -> Known:
+    """With no move, and from no source."""
+    return Known(VALUES[score.value], None, "", *score.lengths(ply))
+
+
 def value_of(known: Known | Record | None) -> Value:
     return known.value if known else UNKNOWN
 
@@ -110,7 +116,7 @@ class Sources:
         if score == before and (first.move or not later.move):
             return first
         move = later.move if score.low > before.low or not first.move else None
-        return Known(first.value, move or first.move, first.source, *score.lengths())
+        return known_from(score)._replace(move=move or first.move, source=first.source)
 
     def find(self, states: Numbers) -> Records:
         """A row for each canonical state, OPEN if nothing is known of it."""

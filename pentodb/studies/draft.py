@@ -7,8 +7,8 @@ from functools import cache
 from itertools import combinations
 
 from pentodb.errors import InputError
+from pentodb.game.move import Move
 from pentodb.game.value import DRAW, LOSS, UNKNOWN, WIN, Value
-from pentodb.notation.move import Move
 from pentodb.results import Result
 from pentodb.rules import PLAYERS, Rules
 from pentodb.solve.answers import Answer

@@ -8,8 +8,8 @@ from functools import cache
 from itertools import compress
 
 from pentodb.builder.classes import count_classes, is_countable
+from pentodb.game.move import Move
 from pentodb.game.value import CODES, DRAW, LOSS, UNKNOWN, VALUES, WIN, Value
-from pentodb.notation.move import Move
 from pentodb.records.arrays import WON
 from pentodb.records.score import Score, best_of
 from pentodb.results import Result

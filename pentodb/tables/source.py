@@ -7,9 +7,9 @@ from collections.abc import Iterator, Sequence
 from typing import TYPE_CHECKING
 
 from pentodb.game.bits import ply_of
+from pentodb.game.game import Game
 from pentodb.records.record import Origin, Record
 from pentodb.records.tally import TRUSTED, Tally
-from pentodb.rules import Rules
 
 if TYPE_CHECKING:  # a lookup must not load NumPy, nor pay for tables where there are none
     from pentodb.game.arrays.rules import Numbers
@@ -22,7 +22,7 @@ class Tables(ABC):
 
     name = "table"
 
-    def __init__(self, rules: Rules) -> None:
+    def __init__(self, rules: Game) -> None:
         self.rules = rules
 
     @abstractmethod

@@ -35,7 +35,7 @@ from pentodb.tiling.node_format import (
     SLOT_BITS,
     TOTAL,
     TRAIL,
-    Lookups,
+    NodeLookups,
     Room,
     State,
 )
@@ -277,7 +277,7 @@ def _harvest(lookups: Any, state: Any, room: Any, rows: Any, lists: Any) -> Any:
 
 
 @entry
-def advance(lookups: Lookups, state: State, room: Room, lists: int, batches: int) -> int:
+def advance(lookups: NodeLookups, state: State, room: Room, lists: int, batches: int) -> int:
     """Searches on for `batches` steps, or until `found` is nearly full. LEVEL is -1 at the end.
 
     Returns how many rows of `found` it filled.

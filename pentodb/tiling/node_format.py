@@ -24,7 +24,7 @@ def node_words(words: int) -> int:
     return SETS + 4 * words
 
 
-class Lookups(NamedTuple):
+class NodeLookups(NamedTuple):
     slots: Matrix
     probes: Column  # the bit of the window at which each probe starts
     fits: Matrix  # for each probe and each value of its byte, the slots that it leaves room for

@@ -12,7 +12,7 @@ from pentodb.game.bits import each_bit
 from pentodb.game.pieces import Point, Shape
 from pentodb.native.arguments import Packed
 from pentodb.tiling.kinds import Kind
-from pentodb.tiling.node_format import LEAST_PROBES, SLOT_BITS, Lookups
+from pentodb.tiling.node_format import LEAST_PROBES, SLOT_BITS, NodeLookups
 from pentodb.tiling.puzzle import Puzzle, Spot, Transform, transformed
 
 _SPARE = -1  # the kind of a slot that is no piece: it skips a cell, or follows a full board
@@ -158,7 +158,7 @@ class Scan:
     @cached_property
     def lookups(self) -> Packed:
         probes, sizes = self._probes(), self._sizes
-        lookups = Lookups(
+        lookups = NodeLookups(
             slots=as_words(self._slot_sets(), self.words, len(self.slots), 4 * self.words),
             probes=memoryview(array("l", probes)),
             fits=as_words(self._fits(probes), self.words, len(probes), 256 * self.words),

@@ -14,7 +14,7 @@ from pentodb.tiling.scheduler import Scheduler
 _FIRST_REPORT_SECONDS, _REPORT_SECONDS = 1.0, 0.25
 
 
-class Options(NamedTuple):
+class StreamOptions(NamedTuple):
     """As in `pentodb.tile`."""
 
     symmetric: bool
@@ -27,7 +27,7 @@ class Options(NamedTuple):
 class Stream:
     """`distinct` and `total` count the tilings taken. `copies` is that of the last `Tiling`."""
 
-    def __init__(self, puzzle: Puzzle, options: Options) -> None:
+    def __init__(self, puzzle: Puzzle, options: StreamOptions) -> None:
         self.distinct = self.total = self.copies = 0
         self._puzzle, self._options, self._left = puzzle, options, options.limit
         self._scheduler = Scheduler(puzzle, options.workers)

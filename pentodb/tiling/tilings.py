@@ -17,7 +17,7 @@ from pentodb.tiling.boards import Request, read_boards
 from pentodb.tiling.kinds import read_kinds
 from pentodb.tiling.painter import Painter, PlacedPiece
 from pentodb.tiling.puzzle import Puzzle
-from pentodb.tiling.stream import Options, Stream
+from pentodb.tiling.stream import Stream, StreamOptions
 from pentodb.whole_numbers import whole_number
 
 DEFAULT_BOARD = "6x10"
@@ -117,7 +117,7 @@ def tile(
     limit = None if limit is None else whole_number(limit, "the limit", 0)
     if spare and leave_out:
         raise InputError("give --spare, to place every piece, or --leave-out, to cover every cell")
-    options = Options(symmetric, limit, count_workers(workers), stop or Stop(), progress)
+    options = StreamOptions(symmetric, limit, count_workers(workers), stop or Stop(), progress)
     if isinstance(start, Position):
         rules, start = start.rules, str(start)
         pieces = rules.arguments.get("pieces") if pieces is None else pieces

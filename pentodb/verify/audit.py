@@ -21,9 +21,9 @@ from pentodb.verify.checks import Logic, check_records
 from pentodb.verify.evidence import Evidence
 from pentodb.verify.findings import Findings
 from pentodb.verify.proof.goals import Goal
-from pentodb.verify.proof.prover import Proof
+from pentodb.verify.proof.prover import Reproof
 from pentodb.verify.proof.scratch import open_scratch
-from pentodb.verify.proof.settling import Totals
+from pentodb.verify.proof.settling import Effort
 from pentodb.verify.proof.support import records_below
 from pentodb.verify.scans import CHUNK, scan
 from pentodb.verify.scope import Scope, sample_size
@@ -55,7 +55,7 @@ class Audit:
         self._root: Numbers | None = None
         if scope.position is not None:
             self._root = self.rules.canonical(self.rules.rows([scope.position.state]))
-        self.totals = Totals()
+        self.totals = Effort()
         self.records = self.population = self.assumed = self.sampled = 0
         self.has_bounds = False
         self.value: Value | None = None
@@ -67,7 +67,7 @@ class Audit:
             return
         # Connect first, so that a bad scheduler is reported before all the records are read.
         with open_runner(workers, self._scope.scheduler) as runner, open_scratch() as scratch:
-            proof = Proof(
+            proof = Reproof(
                 self.rules, self._bars, self.evidence, self.findings, scratch, self.totals
             )
             self._check_scope(proof)
@@ -85,7 +85,7 @@ class Audit:
         if self.records >= CHUNK or not self._scope.only_new:  # a small import passes in silence
             self._progress("Checking records", self.records, None)
 
-    def _check_scope(self, proof: Proof | None) -> None:
+    def _check_scope(self, proof: Reproof | None) -> None:
         parts: Iterable[Records] = chain(*(scan(source, self.findings) for source in self._subject))
         if self._root is not None:
             parts = records_below(
@@ -104,7 +104,9 @@ class Audit:
                 if proof and isinstance(source, ShippedTables):
                     self._prove_samples(source, proof)
 
-    def _check(self, parts: Iterable[Records], proof: Proof | None, only_new: bool = False) -> None:
+    def _check(
+        self, parts: Iterable[Records], proof: Reproof | None, only_new: bool = False
+    ) -> None:
         for records in parts:
             self.records += len(records)
             self.has_bounds |= bool(records.has_bounds.any())
@@ -125,7 +127,7 @@ class Audit:
         is_new[held.tighten(records)] = True
         return records[is_new]
 
-    def _prove_samples(self, tables: ShippedTables, proof: Proof) -> None:
+    def _prove_samples(self, tables: ShippedTables, proof: Reproof) -> None:
         """Proving all of a shipped table would take weeks, so each part gives a sample."""
         for part in tables.each_part():
             [(depth, totals)] = part.totals().items()
@@ -148,12 +150,12 @@ class Audit:
                 drawn, lots = drawn[kept], lots[kept]
         yield from drawn.chunks(CHUNK)
 
-    def _finish(self, proof: Proof, runner: Runner) -> set[Goal]:
+    def _finish(self, proof: Reproof, runner: Runner) -> set[Goal]:
         """Checks the records out of scope that the proof relies on, then searches all goals."""
         self._check(proof.ledger.collect(self.evidence, self.findings), proof)
         return proof.search(runner, self._progress)
 
-    def _prove_root(self, root: Numbers, proof: Proof, runner: Runner) -> None:
+    def _prove_root(self, root: Numbers, proof: Reproof, runner: Runner) -> None:
         record, [state] = self.evidence.find(root), self.rules.states(root)
         proof.ledger.lean_on(record)
         self._finish(proof, runner)

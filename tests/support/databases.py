@@ -44,7 +44,7 @@ def problems_of(database):
 
 
 def write_book(path, rules, listed):
-    return book_writing.write_book(path, as_array(rules, listed))
+    return book_writing.write_book(path, rules, as_array(rules, listed))
 
 
 def key_of(state):

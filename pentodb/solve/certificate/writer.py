@@ -7,9 +7,9 @@ from pentodb.errors import InputError
 from pentodb.files import AnyPath, writing
 from pentodb.game.arrays.rules import array_rules
 from pentodb.game.board import cell_name
+from pentodb.game.move import Move
 from pentodb.game.value import Value
 from pentodb.jobs import open_runner
-from pentodb.notation.move import Move
 from pentodb.progress import stoppable
 from pentodb.results import Result
 from pentodb.rules import STANDARD, Position

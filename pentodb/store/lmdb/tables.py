@@ -7,6 +7,7 @@ from collections.abc import Callable, Mapping, Sequence
 from typing import TYPE_CHECKING
 
 from pentodb.errors import ConflictError
+from pentodb.game.game import Game
 from pentodb.rules import Rules
 from pentodb.store.lmdb.database import NOTE, Database
 from pentodb.store.lmdb.environment import Transaction
@@ -89,7 +90,7 @@ def join_pages(
     return totals.known - before.known
 
 
-def refuse_disputes(rules: Rules, key: bytes, given: Page, held: Page, holder: str) -> None:
+def refuse_disputes(rules: Game, key: bytes, given: Page, held: Page, holder: str) -> None:
     if disputed := given.disputed(held):
         from pentodb.tables.numbering import numbering
         from pentodb.tables.packing import value_in
@@ -99,7 +100,7 @@ def refuse_disputes(rules: Rules, key: bytes, given: Page, held: Page, holder: s
         ours, theirs = (value_in(page.packed(), slot) for page in (given, held))
         moves = numbers.moves_of(start + slot, start + slot + 1)[0]
         raise ConflictError(
-            f"{rules.position_after(rules.placements[move] for move in moves)} is given as a "
+            f"{rules.describe(sum(rules.placements[move] for move in moves))} is given as a "
             f"{ours}, but the table of {holder} has it as a {theirs}; check the database with "
             "`pentodb verify --level proof`"
         )

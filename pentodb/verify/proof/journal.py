@@ -17,7 +17,7 @@ from zlib import crc32
 
 from pentodb.store.marks import state_folder
 from pentodb.verify.proof.scratch import Scratch
-from pentodb.verify.solver.rules import Game
+from pentodb.verify.solver.rules import Setup
 
 _BEATS, _FAIL, _ALL = "by", "not", "any"
 _SOLVER_SOURCE = (
@@ -39,7 +39,7 @@ class Fact(NamedTuple):
     cpu_seconds: float
 
 
-def journal_path(game: Game) -> Path:
+def journal_path(game: Setup) -> Path:
     digest = sha256(repr(tuple(game)).encode()).hexdigest()[:16]
     return state_folder() / f"proved-{game.width}x{game.height}-{digest}-{solver_digest()}.txt"
 
@@ -55,7 +55,7 @@ def solver_digest() -> str:
 class Journal:
     """It recalls the facts of earlier runs. Damaged lines are ignored, and proved again."""
 
-    def __init__(self, game: Game, scratch: Scratch) -> None:
+    def __init__(self, game: Setup, scratch: Scratch) -> None:
         self._path, self._scratch = journal_path(game), scratch
         self._seed = crc32(self._path.name.encode())
         self._can_save = True

@@ -21,7 +21,7 @@ from pentodb.verify.proof.journal import Journal
 from pentodb.verify.proof.ledger import Ledger
 from pentodb.verify.proof.open_goals import Item, OpenGoals
 from pentodb.verify.proof.scratch import Scratch
-from pentodb.verify.proof.settling import Settling, Totals
+from pentodb.verify.proof.settling import Effort, Settling
 from pentodb.verify.report import PROOF
 from pentodb.verify.solver.root import OVER
 from pentodb.verify.solver.rules import OwnRules, ply
@@ -31,7 +31,7 @@ MOST_MOVES_IN_ONE_SEARCH = 650
 cores, and are saved apart."""
 
 
-class Proof:
+class Reproof:
     def __init__(
         self,
         rules: OwnRules,
@@ -39,7 +39,7 @@ class Proof:
         evidence: Evidence,
         findings: Findings,
         scratch: Scratch,
-        totals: Totals,
+        totals: Effort,
     ) -> None:
         self._rules, self._bars, self._findings = rules, bars, findings
         self._scratch, self._totals = scratch, totals

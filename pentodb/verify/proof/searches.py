@@ -11,7 +11,7 @@ from pentodb.verify.bars import Bars
 from pentodb.verify.proof.journal import Fact
 from pentodb.verify.proof.open_goals import Item
 from pentodb.verify.solver.root import find_winner, own_search
-from pentodb.verify.solver.rules import Game, own_rules, ply
+from pentodb.verify.solver.rules import Setup, own_rules, ply
 
 SLICE_SECONDS = 1.0
 """After so long, a search in parts hands back the moves that it has not come to."""
@@ -24,7 +24,7 @@ class Verdict(NamedTuple):
 
 
 class Batch(NamedTuple):
-    game: Game
+    game: Setup
     items: list[Item]
     slice_seconds: float
 
@@ -47,7 +47,7 @@ def search_batch(batch: Batch, stop: Stop) -> list[Verdict]:
     return verdicts
 
 
-def in_batches(game: Game, items: Iterable[Item], seconds: float) -> Iterator[Batch]:
+def in_batches(game: Setup, items: Iterable[Item], seconds: float) -> Iterator[Batch]:
     """Groups quick searches, by a rough guess at their cost. WAIT is passed on."""
     group, cost = [], 0.0
     for item in items:

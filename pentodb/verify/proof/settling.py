@@ -14,14 +14,14 @@ from pentodb.verify.proof.journal import Fact, Journal
 from pentodb.verify.proof.open_goals import Item, OpenGoals
 from pentodb.verify.proof.searches import in_batches, search_batch
 from pentodb.verify.solver.root import own_search
-from pentodb.verify.solver.rules import Game
+from pentodb.verify.solver.rules import Setup
 
 Failed = Callable[[Goal, int | None], None]
 """Told of a false goal, with the move that beats its bar if one does."""
 
 
 @dataclass
-class Totals:
+class Effort:
     claims: int = 0
     resumed: int = 0
     cpu_seconds: float = 0.0
@@ -32,7 +32,7 @@ class Settling:
     """One pass through the goals."""
 
     def __init__(
-        self, game: Game, goals: OpenGoals, journal: Journal, totals: Totals, failed: Failed
+        self, game: Setup, goals: OpenGoals, journal: Journal, totals: Effort, failed: Failed
     ) -> None:
         self._game, self._goals, self._journal = game, goals, journal
         self._totals, self._failed = totals, failed

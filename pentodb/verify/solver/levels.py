@@ -29,7 +29,7 @@ PIECES = 1  # the word of a state that has the used pieces
 MOST_WORDS, MOST_PIECES = 5, 64
 
 
-class Lookups(NamedTuple):
+class OwnLookups(NamedTuple):
     moves: Matrix
     symmetries: Matrix  # for each, where every bit goes
     starts: Column  # where each piece's moves start, and where the last one's end

@@ -19,7 +19,7 @@ OVER = -1
 _CACHE_LINE = 64
 
 
-class Outcome(NamedTuple):
+class RootResult(NamedTuple):
     """A winning move if one was found. If not, the moves that there was no time for."""
 
     winner: int | None
@@ -51,7 +51,7 @@ def find_winner(
     among: Sequence[int] | None = None,
     seconds: float = inf,
     stalling: bool = False,
-) -> Outcome:
+) -> RootResult:
     """Searches the game that ends, as if for want of a move, after `left` more plies.
 
     It tries the legal moves, or those `among`: at least one, and no more after `seconds`.
@@ -65,7 +65,7 @@ def find_winner(
     count = code.enter(address, rules.lookups, row, left, misere, stalling, forgets, listed)
     legal = listed[: root[levels.OWN]]
     if not left or not len(legal):
-        return Outcome(OVER if misere else None)
+        return RootResult(OVER if misere else None)
     if count > levels.MAX_MOVES:
         moves = _fewest_replies_first(
             rules, state, legal.tolist() if among is None else among, stop
@@ -73,11 +73,11 @@ def find_winner(
         for tried, move in enumerate(moves, 1):
             child = state | rules.moves[move]
             if find_winner(rules, child, left - 1, stop, stalling=stalling).winner is None:
-                return Outcome(move)
+                return RootResult(move)
             stop.check()
             if time.monotonic() > deadline:
-                return Outcome(None, tuple(moves[tried:]))
-        return Outcome(None)
+                return RootResult(None, tuple(moves[tried:]))
+        return RootResult(None)
 
     keys, tried = root[levels.KEY : levels.KEY + len(legal)], 0
     if among is not None:
@@ -87,10 +87,10 @@ def find_winner(
         found = code.search(address, tries, stop.address)
         stop.check()
         if found != levels.NONE:
-            return Outcome(int(legal[found]))
+            return RootResult(int(legal[found]))
         untried = legal[keys != levels.DONE]
         if not len(untried) or time.monotonic() > deadline:
-            return Outcome(None, tuple(untried.tolist()))
+            return RootResult(None, tuple(untried.tolist()))
 
 
 def _fewest_replies_first(

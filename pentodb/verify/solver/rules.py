@@ -16,7 +16,7 @@ from pentodb.game.pieces import PENTOMINOES, Shape
 from pentodb.native.arguments import Column, Matrix, Packed
 from pentodb.native.library import Library, load
 from pentodb.rules import Rules
-from pentodb.verify.solver.levels import PIECES, Lookups
+from pentodb.verify.solver.levels import PIECES, OwnLookups
 
 # The eight matrices (a, b, c, d) that take (x, y) to (ax + by, cx + dy) and keep the grid.
 _MATRICES = [m for s, t in product((1, -1), repeat=2) for m in ((s, 0, 0, t), (0, s, t, 0))]
@@ -26,7 +26,7 @@ _EVERY = 1 << 62
 _EFFORT = 10_000_000, 20_000
 
 
-class Game(NamedTuple):
+class Setup(NamedTuple):
     """All that the verifier is told about the rules."""
 
     width: int
@@ -38,9 +38,9 @@ class Game(NamedTuple):
     draws: bool = False
 
 
-def game_of(rules: Rules) -> Game:
+def game_of(rules: Rules) -> Setup:
     hand = rules.hands[0] if rules.hands else ()
-    return Game(
+    return Setup(
         rules.width,
         rules.height,
         tuple(piece.shape for piece in rules.pieces),
@@ -53,8 +53,8 @@ def game_of(rules: Rules) -> Game:
 
 @cache
 def own_rules(*game: object) -> "OwnRules":
-    """Takes the fields of a `Game`."""
-    return OwnRules(Game(*game))  # type: ignore[arg-type]
+    """Takes the fields of a `Setup`."""
+    return OwnRules(Setup(*game))  # type: ignore[arg-type]
 
 
 def plies(rows: Matrix) -> Column:
@@ -76,7 +76,7 @@ def _turned(points: Iterable[tuple[int, int]]) -> Iterator[list[tuple[int, int]]
 class OwnRules:
     """Methods take matrices whose rows begin with a state."""
 
-    def __init__(self, game: Game) -> None:
+    def __init__(self, game: Setup) -> None:
         self.game = game
         grid = [(x, y) for y in range(game.height) for x in range(game.width)]
         self.words = 1 + (len(grid) + 63) // 64
@@ -108,7 +108,7 @@ class OwnRules:
         self._hands = np.array([first, ~first] if hand else [-1, -1], np.int64)
         pieces = [move[0] - 64 * PIECES for move in needs]
         starts = np.searchsorted(pieces, np.arange(len(game.shapes) + 1))
-        self.lookups = Packed(Lookups(self.move_rows, np.array(symmetries), starts, self._hands))
+        self.lookups = Packed(OwnLookups(self.move_rows, np.array(symmetries), starts, self._hands))
 
     @property
     def _code(self) -> Library:

@@ -56,7 +56,7 @@ from pentodb.verify.solver.levels import (
     TAG,
     WEIGHT,
     WORST_WEIGHT,
-    Lookups,
+    OwnLookups,
 )
 
 _NUMBER = SPAN - 1
@@ -250,7 +250,7 @@ def _write_needs(level: Any, lookups: Any, listed: Any) -> int:
 @entry
 def enter(
     address: int,
-    lookups: Lookups,
+    lookups: OwnLookups,
     state: Column,
     left: int,
     misere: int,

@@ -10,7 +10,7 @@ from pentodb.native.functions import compiled, entry, inlined
 from pentodb.native.intrinsics import lowest_bit, popcount
 from pentodb.native.memory import address_of, row_of, scratch
 from pentodb.native.memory import words as words_at
-from pentodb.verify.solver.levels import MOST_WORDS, PIECES, Lookups
+from pentodb.verify.solver.levels import MOST_WORDS, PIECES, OwnLookups
 
 _NONE = -1
 _MOST_BITS = 64 * MOST_WORDS
@@ -36,7 +36,7 @@ def _is_less(one: Any, other: Any, words: int) -> bool:
 
 
 @entry
-def turn_to_least(lookups: Lookups, rows: Matrix) -> int:
+def turn_to_least(lookups: OwnLookups, rows: Matrix) -> int:
     words, given, image = rows.shape[1], scratch(MOST_WORDS), scratch(MOST_WORDS)
     for row in range(len(rows)):
         least = row_of(rows, row)
@@ -60,7 +60,7 @@ def turn_to_least(lookups: Lookups, rows: Matrix) -> int:
 
 @entry
 def list_moves(
-    lookups: Lookups, rows: Matrix, both_hands: int, enough: int, counts: Column, found: Column
+    lookups: OwnLookups, rows: Matrix, both_hands: int, enough: int, counts: Column, found: Column
 ) -> int:
     """Counts each row's moves, and lists as many of them all as there is room for."""
     total = 0
@@ -142,7 +142,7 @@ def _cut(
 
 @entry
 def list_cuts(
-    lookups: Lookups, rows: Matrix, every: int, efforts: Column, room: Matrix, found: Matrix
+    lookups: OwnLookups, rows: Matrix, every: int, efforts: Column, room: Matrix, found: Matrix
 ) -> int:
     """Each row with each move of one cut of it, or of `every` cut; with all that lie within it, if
     its effort runs out. Returns how many, even if more than `found` holds.

@@ -5,6 +5,9 @@ from typing import Any, Self
 from pentodb.game.board import cell_name
 from pentodb.game.pieces import Point
 
+START = "start"
+"""The name of the empty board."""
+
 
 class Move(str):
     """A move is its own notation, such as "N:d4e4f4c5d5", so it serves wherever text does.

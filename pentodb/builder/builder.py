@@ -9,11 +9,10 @@ from pentodb.progress import Progress
 from pentodb.rules import Position
 from pentodb.solve.kernel import kernel_for
 from pentodb.stop import Deadline
+from pentodb.store.shards import MOST_SHARDS
 from pentodb.store.store import Store
 from pentodb.tables.numbering import TooLarge, numbering
 from pentodb.whole_numbers import whole_number
-
-MOST_SHARDS = 1_000_000
 
 
 def build(

@@ -30,6 +30,7 @@ from pentodb.solve.kernel import EXACTLY
 from pentodb.solve.lookup import look_up
 from pentodb.solve.parallel import FIRST_KERNEL_PLY, ParallelSearch
 from pentodb.stop import Deadline, OutOfTime
+from pentodb.store.shards import Shard, forget_shards, note_shards
 from pentodb.store.store import Store
 from pentodb.tables.numbering import SLOTS_AT_ONCE
 
@@ -73,6 +74,11 @@ class Run:
         finally:
             self._commit(everything=True)
         self._bookmark.save(ended)  # not after an error, which may have undone a commit
+        (number, parts), what = order.shard, (order.start.state, order.depth, order.length)
+        if complete and parts > 1:
+            note_shards(self._store, {Shard(*what, parts, number)})
+        elif complete:
+            forget_shards(self._store, *what)
         self._detail = ""
         self._show()
         answer, counts = look_up(self._store, order.start), self._counts[0]

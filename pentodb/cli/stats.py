@@ -13,6 +13,7 @@ from pentodb.cli.as_csv import check_one_format, csv_option, print_csv
 from pentodb.cli.hints import Hints
 from pentodb.cli.output import plural, print_json, print_table
 
+_SHARDS_SHOWN = 20
 _CSV_HEADINGS = "ply wins losses draws classes estimated coverage complete trusted nodes"
 
 
@@ -55,10 +56,9 @@ def _print_plies_as_csv(plies: list[Any]) -> None:
 
 def _print_unfinished(stats: Stats) -> None:
     for build in stats.unfinished:
-        missing = build.missing_shards
-        lacks = f", which lacks {plural(len(missing), 'shard')}: {' '.join(missing)}" * bool(
-            missing
-        )
+        count, shown = len(build.missing_shards), " ".join(build.missing_shards[:_SHARDS_SHOWN])
+        more = " ... (--json lists all)" * (count > _SHARDS_SHOWN)
+        lacks = f", which lacks {plural(count, 'shard')}: {shown}{more}" * bool(count)
         what = f"the {'table' if build.table else 'build'} of ply {build.ply}"
         click.echo(f"\nUnfinished: {what}{lacks}.\n`{build.command}` finishes it.")
 

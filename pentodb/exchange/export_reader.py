@@ -25,12 +25,18 @@ def is_title(line: str) -> bool:
     return _words(line.lower())[:3] == ["#", *TITLE.split()]
 
 
-def read_export(file: str, lines: Lines | None) -> Iterator[tuple[Rules, Iterator[Records]]]:
-    """The export, and then one for each split of a draft. Read each to its end before the next."""
+def read_export(
+    file: str, lines: Lines | None, shards: list[str]
+) -> Iterator[tuple[Rules, Iterator[Records]]]:
+    """The export, and then one for each split of a draft. Read each to its end before the next.
+
+    It adds to `shards` those that the file names as finished.
+    """
     owed = 1
     while lines:
         section = _Section(file, lines)
         yield section.rules, section.records()
+        shards += section.shards
         lines, owed = section.rest, owed - 1 + section.splits
     if owed > 0:
         raise InputError(
@@ -57,6 +63,7 @@ class _Section:
             raise InputError(f"{self._name} is for other rules: {error}") from None
         self._sums, self._reader = Sums(self.rules, int(version)), RowReader(self.rules)
         self._stated: dict[str, str] = {}
+        self.shards: list[str] = []
 
     def _header(self, name: str) -> str:
         number, words = next(
@@ -90,6 +97,8 @@ class _Section:
             elif is_title(row[1]):
                 self.rest = chain([row], self._lines)
                 return
+            elif words[1:2] == ["shard"]:
+                self.shards += words[2:]
             elif len(words) == 3:
                 self._stated[words[1]] = words[2]
 

@@ -20,10 +20,12 @@ from pentodb.exchange.plain import Columns, columns_of, csv_writer
 from pentodb.exchange.proofs import stage_proof
 from pentodb.exchange.staging import Staged, StagedTables
 from pentodb.files import AnyPath, writing
+from pentodb.game.bits import ply_of
 from pentodb.progress import Progress, reporting
 from pentodb.records.arrays import Records
 from pentodb.results import Result
 from pentodb.rules import Position
+from pentodb.store.shards import Shard, finished_shards
 from pentodb.store.shipped.book import LAST_PLY
 from pentodb.store.sources import Sources
 from pentodb.store.store import SPLITS_FOLDER, Store
@@ -51,6 +53,7 @@ class Section(NamedTuple):
     sources: Sources
     plies: Sequence[int]
     splits: int = 0
+    shards: Sequence[Shard] = ()
 
     def is_empty(self) -> bool:
         return not any(t.positions(ply) for t in self.sources.tallies() for ply in self.plies)
@@ -121,7 +124,8 @@ def _own_sections(store: Store, plies: Sequence[int]) -> Iterator[Section]:
         return (section for section in each if not section.is_empty())
 
     store.require()
-    yield Section(store.own, plies, sum(1 for _ in splits()))
+    shards = sorted(s for s in finished_shards(store) if ply_of(s.start) + s.depth in plies)
+    yield Section(store.own, plies, sum(1 for _ in splits()), shards)
     yield from splits()
 
 
@@ -154,6 +158,7 @@ def _write_text(raw: Any, section: Section, progress: Progress) -> Written:
         write(sums.add(rows.text()))
     footer = sums.footer() | ({"splits": str(section.splits)} if section.splits else {})
     write("".join(f"# {name} {value}\n" for name, value in footer.items()))
+    write("".join(f"# shard {shard}\n" for shard in section.shards))
     return sums.positions, sums.digest
 
 

@@ -30,6 +30,7 @@ from pentodb.store.lmdb.bulk import Bulk
 from pentodb.store.lmdb.environment import Transaction
 from pentodb.store.lmdb.folder import LABEL
 from pentodb.store.lmdb.tables import join_pages
+from pentodb.store.shards import finished_shards, note_shards, read_shards
 from pentodb.store.store import Store
 from pentodb.store.table_file import TableFile
 from pentodb.tables.packing import Page
@@ -57,6 +58,7 @@ class Intake(ExitStack):
         self._staged: dict[Rules, Staged] = {}
         self._names: list[str] = []
         self._doubt = ""
+        self._shards: list[str] = []
 
     def __exit__(self, kind: Any, error: Any, traceback: Any) -> None:
         """Names the input in a conflict, in place of advice that is meant for a database."""
@@ -91,7 +93,7 @@ class Intake(ExitStack):
             raise InputError(f"{display_name(file)} is empty")
         lines = chain([first], numbered)
         if is_title(first[1]):
-            return read_export(file, lines)
+            return read_export(file, lines, self._shards)
         return read_csv(file, lines, self._assumed_rules())
 
     def _assumed_rules(self) -> Rules:
@@ -105,6 +107,7 @@ class Intake(ExitStack):
             if other.database is None:
                 raise InputError(f"the database {other.path} does not exist")
             self._names.append(f"the database {other.path}")
+            self._shards += map(str, finished_shards(other))
             for source in other.with_splits():
                 staged = self._staged_for(source.rules, source is not other)
                 self._add(staged, Bulk(source.database).records() if source.database else (), _kept)
@@ -174,6 +177,7 @@ class Intake(ExitStack):
             raise error
         for store, staged in self.each():
             _write(store, staged, self._progress)
+        note_shards(self._store, read_shards(self._shards))
         return ImportReport(added, known, 0)
 
 

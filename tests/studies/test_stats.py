@@ -27,7 +27,7 @@ def test_the_csv_has_the_fields_of_the_json_for_each_ply():
     assert "not both" in refusal("stats", "--db", "db", "--csv", "--json")
 
 
-@pytest.mark.parametrize("table", [True])
+@pytest.mark.parametrize("table", [False, True])
 def test_the_missing_shard_is_named_with_a_command_that_finishes_the_build(table):
     for k in 1, 2, 4:
         with Pentodb(f"part{k}", rules=SQUARE, workers=1) as part:

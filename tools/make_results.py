@@ -1,6 +1,5 @@
 """Writes docs/results.md and its pictures from what is shipped: `python -m tools.make_results`."""
 
-import json
 import tempfile
 from collections import Counter
 from collections.abc import Sequence
@@ -15,7 +14,7 @@ from pentodb.solve.lookup import look_up
 from pentodb.store.shipped.book import Book, book_path
 from pentodb.store.store import Store
 from pentodb.studies.openings import Opening, list_openings
-from tools import third_moves_page
+from tools import census_page, third_moves_page
 from tools.records import book_records
 
 RULES = Rules()
@@ -44,6 +43,7 @@ def pages() -> dict[Path, str]:
         DOCS / "openings.svg": _picture(openings),
         DOCS / "best-game.svg": _game_picture(best),
         third_moves_page.CHART: third_moves_page.chart(),
+        census_page.CHART: census_page.chart(),
     }
 
 
@@ -90,12 +90,8 @@ def _page(book: Book, openings: list[Opening], best: Sequence[Move]) -> str:
 
 On the 8×8 board the first player wins, and **best play lasts {len(best)} plies**.
 **{len(won)} of the {len(openings)} openings win**, and {len(lost)} lose.
-Of the {pairs.total():,} positions after two moves, up to symmetry,
-the first player loses {pairs[True]}.
-We know of no other table of all the openings.
-
-These are the values of the book with digest `{book.digest}`.
-[Verifying](verify.md#the-shipped-book) says how they were checked.
+Of the {pairs.total():,} positions after two moves, up to symmetry, the first player loses {pairs[True]}.
+The values are from the [verified](verify.md#the-shipped-book) book `{book.digest}`.
 
 ![All openings](openings.svg)
 
@@ -103,13 +99,13 @@ Each opening shows the length of best play, itself included. The number in brack
 
 ## The length of best play
 
-The winner ends the game as early as he can, and the loser as late. We know of no published length.
+The winner ends the game as early as he can, and the loser as late.
 
 | Winner | Plies | Openings, up to symmetry | All first moves |
 |---|---|---|---|
 {lengths}
 
-`pentodb query OPENING --length` prints a line of best play for each. This is one from the empty board:
+`pentodb query OPENING --length` prints a line of best play for each. From the empty board:
 
 `{" ".join(best)}`
 
@@ -121,7 +117,7 @@ The winner ends the game as early as he can, and the loser as late. We know of n
 
 ## The size of the game
 
-{_census()}
+{census_page.section()}
 
 ## Winning openings by piece
 
@@ -132,9 +128,8 @@ The winner ends the game as early as he can, and the loser as late. We know of n
 
 ## Beside Orman
 
-Hilarie Orman, "Pentominoes: A First Player Win", in *Games of No Chance* (1996), settled three
-openings. We have the paper at second hand, and matched the first two below by their numbers of
-replies. We lack the cells of her third, a nearly symmetric winning opening that Golomb proposed.
+Hilarie Orman, "Pentominoes: A First Player Win", in *Games of No Chance* (1996), settled three openings. We have the
+paper at second hand, matched the first two below by their numbers of replies, and lack the cells of her third.
 
 | Opening | Replies | Orman | pentodb |
 |---|---|---|---|
@@ -144,43 +139,14 @@ replies. We lack the cells of her third, a nearly symmetric winning opening that
 
 Replies and refutations are not reduced by symmetry. `pentodb openings --csv` lists them all.
 
+<details><summary>The {len(lost)} openings</summary>
+
 | Opening | Replies | Refutations | One of them |
 |---|---|---|---|
 {losers}
+
+</details>
 """
-
-
-def _census() -> str:
-    lines = (DOCS / "census.jsonl").read_text().splitlines()
-    counts, names = list(map(json.loads, lines)), ("positions", "classes", "games")
-    rows = [
-        [count["ply"], *(_figure(count[name], count["exact"]) for name in names), _interval(count)]
-        for count in counts
-    ]
-    totals = (sum(count[name] for count in counts) for name in names)
-    rows.append(["**All**", *(f"**{_figure(total, False)}**" for total in totals), ""])
-    table = "\n".join(f"| {' | '.join(map(str, row))} |" for row in rows)
-    return f"""\
-From [`pentodb census --exact 3 --json`](commands.md#census), whose output is [census.jsonl](census.jsonl).
-
-| Ply | Positions | Up to symmetry | Move sequences | Positions, with 95% confidence |
-|---|---|---|---|---|
-{table}
-| The survey | 10<sup>12</sup> | | 10<sup>18</sup> | |
-
-The survey is van den Herik, Uiterwijk and van Rijswijck, "Games solved: now and in the future" (2002). It
-assumes 10 plies of 75 moves."""
-
-
-def _figure(number: int, exact: bool) -> str:
-    mantissa, exponent = f"{number:.2e}".split("e")
-    return f"{number:,}" if exact else f"{mantissa} × 10<sup>{int(exponent)}</sup>"
-
-
-def _interval(count: dict[str, int]) -> str:
-    if count["exact"]:
-        return "exact"
-    return f"± {(count['high'] - count['positions']) / count['positions']:.1%}"
 
 
 def _game_picture(moves: Sequence[Move]) -> str:

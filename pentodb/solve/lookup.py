@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Iterable, Mapping
 from dataclasses import replace
+from functools import partial
 
 from pentodb.errors import ConflictError
 from pentodb.game.bits import ply_of
@@ -33,23 +34,24 @@ def in_listing_order(moves: Iterable[MoveValue]) -> tuple[MoveValue, ...]:
 def make_answer(
     position: Position, known: Known, moves: Iterable[MoveValue] | None = None, legal_moves: int = 0
 ) -> Answer:
-    value, move, source, _, _ = known
+    (value, move, source, _, _), ply = known, len(position.moves)
     # A frozen dataclass sets its fields one by one, which would be a tenth of a whole lookup.
     answer = object.__new__(Answer)
-    vars(answer).update(
-        position=str(position),
-        ply=position.ply,
-        to_move=position.to_move,
-        value=value,
-        winner=PLAYERS[(position.ply + (value is LOSS)) % 2] if value in (WIN, LOSS) else None,
-        move=position.rules.move_of(move) if move else None,
-        legal_moves=legal_moves or position.count_moves(),
-        source=source or None,
-        moves=None if moves is None else in_listing_order(moves),
-        _position=position,
-        plies_left=known.plies_left,
-        line=None,
-    )
+    fields = {
+        "position": str(position),
+        "ply": ply,
+        "to_move": PLAYERS[ply % 2],
+        "value": value,
+        "winner": PLAYERS[(ply + (value is LOSS)) % 2] if value is WIN or value is LOSS else None,
+        "move": position.rules.move_of(move) if move else None,
+        "legal_moves": legal_moves or position.count_moves(),
+        "source": source or None,
+        "moves": None if moves is None else in_listing_order(moves),
+        "_position": position,
+        "plies_left": known.plies_left,
+        "line": None,
+    }
+    object.__setattr__(answer, "__dict__", fields)
     return answer
 
 
@@ -70,34 +72,14 @@ def look_up(
     store.refresh()
     rules, state = position.rules, position.state
     legal_moves = rules.count_legal(state)
-    known = store.get(state) or NOTHING  # of a finished game too, so that a false value shows
+    known = store.known.get(state) or NOTHING  # of a finished game too, so that a false value shows
     if not legal_moves:
         known = ending_at(rules, position.ply)
-    elif probing and known.lacks(line):
+    elif probing and known.lacks(line) and store.stored_plies:
         [known] = probed(store, [state], [known], line, stop)
     listed = None
     if moves:
-        after, replies = _children(store, state)
-        if probing:
-            states = [state | move for move in after]
-            after = dict(
-                zip(after, probed(store, states, list(after.values()), line, stop), strict=True)
-            )
-        known = _with_children(store, state, known, after) if after else known
-        implied = child_values(rules, state, known, lambda child: after[child ^ state].value)
-        listed = [
-            move_value(
-                rules,
-                state,
-                move,
-                after[move] if after[move].source else Known(value, None, ""),
-                count,
-            )
-            for (move, value), count in zip(implied.items(), replies, strict=True)
-        ]
-    # "rules" means that there is no legal move, so a win by ending the game names no source.
-    if known.source == "rules" and known.move:
-        known = known._replace(source="")
+        known, listed = _with_moves(store, state, known, line, probing, stop)
     answer = make_answer(position, known, listed, legal_moves)
     if not line or known.plies_left is None:
         return answer
@@ -105,6 +87,24 @@ def look_up(
     if played is None and probing and store.probes(position.ply):
         played = line_by_probe(rules, state, known, stop)
     return replace(answer, line=played)
+
+
+def _with_moves(
+    store: Store, state: int, known: Known, length: bool, probing: bool, stop: Stop | None
+) -> tuple[Known, list[MoveValue]]:
+    """Each move's value. The position and its children each tell something of the other."""
+    rules = store.rules
+    moves = rules.legal(state)
+    found, replies = look_up_states(store, states := [state | move for move in moves])
+    found = probed(store, states, found, length, stop) if probing else found
+    after = dict(zip(moves, found, strict=True))
+    known = _with_children(store, state, known, after) if after else known
+    if NOTHING in found:
+        implied = child_values(rules, state, known, lambda _: UNKNOWN).values()
+        found = [
+            own if own.source else Known(v, None, "") for own, v in zip(found, implied, strict=True)
+        ]
+    return known, list(map(partial(move_value, rules, state), moves, found, replies))
 
 
 def probed(
@@ -124,9 +124,7 @@ def probed(
         known = known.copy()
         found = probe_states(store.rules, [states[row] for row in rows], length, stop, workers)
         for row, new in zip(rows, found, strict=True):
-            known[row] = (
-                store.known.joined(states[row], known[row], new) if known[row].source else new
-            )
+            known[row] = store.known.joined(states[row], known[row], new)
     return known
 
 
@@ -152,12 +150,6 @@ def look_up_states(store: Store, states: list[int]) -> tuple[list[Known], list[i
         found, counts = store.known.get_many(rows), array_rules(rules).count_legal(rows).tolist()
     each = zip(states, found, counts, strict=True)
     return [(k or NOTHING) if n else ending_at(rules, ply_of(s)) for s, k, n in each], counts
-
-
-def _children(store: Store, state: int) -> tuple[dict[int, Known], list[int]]:
-    moves = store.rules.legal(state)
-    found, replies = look_up_states(store, [state | move for move in moves])
-    return dict(zip(moves, found, strict=True)), replies
 
 
 def best_play(
@@ -188,11 +180,9 @@ def move_value(rules: Rules, state: int, move: int, after: Known, replies: int =
 
 def find(store: Store, state: int) -> Known | None:
     """What the rules say of a finished game, else what is stored."""
-    return (
-        store.get(state)
-        if store.rules.count_legal(state)
-        else ending_at(store.rules, ply_of(state))
-    )
+    if store.rules.count_legal(state):
+        return store.get(state)
+    return ending_at(store.rules, ply_of(state))
 
 
 def ending_at(rules: Rules, ply: int) -> Known:
@@ -223,7 +213,9 @@ def _with_children(store: Store, state: int, known: Known, after: dict[int, Know
         return known
     best = (move for move, child in after.items() if child.score(ply + 1).high == -score.low)
     move = None if value is LOSS else next(best)
+    # "rules" means that there is no legal move, so a win by ending the game names no source.
     sources = {child.source for child in ([after[move]] if move else after.values())}
+    sources = {""} if move and sources == {"rules"} else sources
     source = sources.pop() if len(sources) == 1 else "search" if "search" in sources else "database"
     backed_up = known_from(score, ply)._replace(move=move, source=source)
-    return store.known.joined(state, known, backed_up) if known.source else backed_up
+    return store.known.joined(state, known, backed_up)

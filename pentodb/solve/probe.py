@@ -20,15 +20,17 @@ def probe(records: Records, length: bool, stop: Stop | None, workers: int | None
     """Values the records in place. With one worker, or few records, it stays in this thread."""
     kernel, within = kernel_for(records.rules), EXACTLY if length else None
     parts = list(records.chunks(_ROWS_A_CALL // 8 if length else _ROWS_A_CALL))
+    check = stop.check if stop else lambda: None
     if workers == 1 or len(parts) == 1:
         for part in parts:
+            check()
             kernel.answer(part, stop, within)
         return
     kernel.prepare(length)
     batches = (SearchBatch(part, within, None, number) for number, part in enumerate(parts))
     with (
         open_runner(workers) as runner,
-        closing(runner.run(search, batches, (stop or Stop()).check)) as results,
+        closing(runner.run(search, batches, check)) as results,
     ):
         for done in results:
             parts[done.tag][:] = done.records

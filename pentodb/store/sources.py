@@ -110,6 +110,8 @@ class Sources:
 
     def joined(self, state: int, first: Known, later: Known) -> Known:
         """`Records.tighten` for one state."""
+        if first.value is UNKNOWN:
+            return later
         score = (before := first.score(0)) & later.score(0)
         if score.is_empty:
             raise self._conflict(state, first, f"the {later.source} has it as {later.say()}")

@@ -98,13 +98,14 @@ class Store:
         """In a strongly solved game, the first ply that is left to the probe. Otherwise None."""
         stamp = (database := self._database.opened()) and database.environment.stamp
         if stamp != self._strong[0]:
-            plies = stored_plies(database, self.known) if database else None
-            tables = self.shipped_tables if self.rules is STANDARD and self.book else None
-            self._strong = (
-                stamp,
-                LAST_PLY + 2 if tables and tables.is_whole(LAST_PLY + 1) else plies,
-            )
+            self._strong = stamp, self._count_stored_plies(database)
         return self._strong[1]
+
+    def _count_stored_plies(self, database: Database | None) -> int | None:
+        tables, table_ply = self.shipped_tables, LAST_PLY + 1
+        if self.rules.is_standard and self.book and tables and tables.is_whole(table_ply):
+            return table_ply + 1
+        return stored_plies(database, self.known) if database else None
 
     def probes(self, ply: Any) -> Any:
         """Whether a lookup searches at the ply, or at each of an array of them."""

@@ -9,13 +9,15 @@ from dataclasses import replace
 
 from pentodb.errors import DatabaseError, InputError
 from pentodb.game.value import DRAW, LOSS, UNKNOWN, WIN
-from pentodb.play.outcomes import Outcome, Outcomes, leading_to
+from pentodb.play.outcomes import Outcomes
+from pentodb.records.score import Score
 from pentodb.rules import Position
 from pentodb.solve import time_limit
 from pentodb.solve.lookup import ending_at, find
 from pentodb.solve.solver import Proved, Solver
 from pentodb.solve.time_limit import within
 from pentodb.stop import Stop
+from pentodb.store.sources import Known, known_from
 
 _FEW_MOVES = 80
 # For a lost position with up to so many legal moves: how many of them to weigh, and how many
@@ -53,28 +55,31 @@ class Choice:
         self._is_perfect, self._errs = not mistake_rate, self._chance.random() < mistake_rate
         self._moves, self._has_every_move = list(among) or self._rules.legal(self._state), not among
         self._stored = None if among else find(solver.store, self._state)
-        self._outcomes = Outcomes(self._first_choice(), self._rules.longest_game - position.ply)
+        self._outcomes = Outcomes(position)
+        self._outcomes.best = self._first_choice()
 
     @property
-    def best(self) -> tuple[int, Outcome]:
-        return self._outcomes.best
+    def best(self) -> tuple[int, Known]:
+        """With what it achieves for its player, in plies that include it."""
+        move, score = self._outcomes.best
+        return move, known_from(score)
 
-    def _first_choice(self) -> tuple[int, Outcome]:
+    def _first_choice(self) -> tuple[int, Score]:
         """The stored move, or else an early one that is not known to lose. It must come at once."""
         if (stored := self._stored) and stored.move:
-            return stored.move, stored
+            return stored.move, stored.score(0)
         for move in self._moves[:_FIRST_LOOKUPS]:
-            outcome = leading_to(find(self._solver.store, self._state | move))
-            if outcome.value is not LOSS or (stored and stored.value is LOSS):
+            score = self._outcomes.leading_to(find(self._solver.store, self._state | move))
+            if score.high >= 0 or (stored and stored.value is LOSS):
                 break
-        return move, outcome
+        return move, score
 
     def improve(self) -> None:
         """Searches until nothing better can be found. A failure to store does not end that."""
         # In random order, for variety. Only in a huge game does the sample leave any moves out.
         most = min(len(self._moves), 1 + _MOST_PLACEMENTS_TESTED // len(self._rules.placements))
         self._look_up(self._chance.sample(self._moves, most))
-        is_open = self.best[1].value is not WIN and self._outcomes.ideal.value is not LOSS
+        is_open = self.best[1].value is not WIN and self._outcomes.ideal.high >= 0
         if is_open and self._seconds is not None:
             try:
                 self._rank_moves()
@@ -115,7 +120,7 @@ class Choice:
             moves, counts, self._solver.store.known.get_many(states), strict=True
         ):
             outcomes.promise[move] = -replies if rules.misere else replies
-            outcomes.learn(move, leading_to(stored if replies else ending))
+            outcomes.learn(move, stored if replies else ending)
         if self._stored:
             outcomes.learn_position(self._stored)
         else:
@@ -137,10 +142,11 @@ class Choice:
 
     def _find_mistake(self) -> None:
         """Goes through the moves in their random order, up to the first that loses."""
-        for move, outcome in self._outcomes.items():
-            self._outcomes.best = move, outcome
+        outcomes = self._outcomes
+        for move, score in outcomes.items():
+            outcomes.best = move, score
             [(_, after)] = self._prove(self._solver, [self._state | move], save=False)
-            self._outcomes.best = move, leading_to(after)
+            outcomes.best = move, outcomes.leading_to(after)
             if after.value is WIN:
                 return
 
@@ -150,7 +156,7 @@ class Choice:
         if self._has_every_move and not outcomes.has_best_value():
             with within(self._solver, self._half_the_time(_MOST_SECONDS_AS_A_WHOLE)) as limited:
                 self._solve_position(limited)
-        unknown = [move for move in outcomes if outcomes[move].value is UNKNOWN]
+        unknown = [move for move in outcomes if known_from(outcomes[move]).value is UNKNOWN]
         self._solve_moves(self._solver, unknown, until=outcomes.has_best_value)
 
     def _find_lengths(self) -> None:
@@ -159,21 +165,14 @@ class Choice:
         with within(
             replace(self._solver, length=True), self._half_the_time(brief) or brief
         ) as limited:
-            if self._has_every_move and outcomes.ideal.plies_left is None:
+            if self._has_every_move and outcomes.ideal.low < outcomes.ideal.high:
                 self._solve_position(limited)
                 if self._saves:  # this stores the line, so the next moves along it come at once
                     limited.solve(self._position)
-            unmeasured = [
-                move
-                for move, outcome in outcomes.items()
-                if outcome.value in (self.best[1].value, UNKNOWN)
-                and outcome.plies_left is None
-                and outcome.most >= outcomes.ideal.least
-            ]
             # Among few defences, every longest one is wanted, so as to compare them.
             wants_all = self.best[1].value is LOSS and len(outcomes) <= _FEW_MOVES
             self._solve_moves(
-                limited, unmeasured, until=lambda: not wants_all and outcomes.has_best_length()
+                limited, outcomes.unmeasured(), lambda: not wants_all and outcomes.has_best_length()
             )
 
     def _solve_position(self, solver: Solver) -> None:
@@ -188,7 +187,7 @@ class Choice:
         states = [self._state | move for move in sorted(moves, key=outcomes.promise.__getitem__)]
         with closing(self._prove(solver, states)) as proofs:
             for state, after in proofs:
-                outcomes.learn(move := state ^ self._state, leading_to(after))
+                outcomes.learn(move := state ^ self._state, after)
                 if outcomes.preference(move) <= outcomes.preference(self.best[0]):
                     outcomes.choose()
                 if until():

@@ -11,10 +11,10 @@ from pentodb.play.choice import Choice
 from pentodb.play.clock import Alarm, Clock
 from pentodb.play.commands import Go, Options, read_go, read_position
 from pentodb.play.opponent import prepare_to_search
-from pentodb.play.outcomes import Outcome
 from pentodb.rules import Position
 from pentodb.solve.lookup import NOTHING, best_play, find
 from pentodb.solve.solver import Solver
+from pentodb.store.sources import Known
 from pentodb.version import VERSION
 
 _SECONDS_AFTER_INPUT = 3  # lets a piped script get its move, but leaves no orphan searching
@@ -176,14 +176,14 @@ class Engine:
             finally:
                 self._may_answer.wait()
                 replies = list(line)  # read first: there are none until the choice is final
-                move, outcome = choice.best if choice else (self._any_move(position, go), NOTHING)
+                if choice:
+                    move, outcome = choice.best
+                else:
+                    move, outcome = (go.moves or self._rules.legal(position.state))[0], NOTHING
                 name = self._rules.move_of(move)
                 self._say(*_info(outcome, [name, *replies]), f"bestmove {name}")
         except Exception as error:  # such as a closed pipe: the reading thread raises it
             self._failure = error
-
-    def _any_move(self, position: Position, go: Go) -> int:
-        return (go.moves or self._rules.legal(position.state))[0]
 
     def _complain(self, cause: object) -> None:
         self._say(f"info string {' '.join(str(cause).split())}")
@@ -194,7 +194,7 @@ class Engine:
                 self._write(line)
 
 
-def _info(outcome: Outcome, line: list[str]) -> list[str]:
+def _info(outcome: Known, line: list[str]) -> list[str]:
     """The score of the move itself, which at an easy level may be less than the position's."""
     if plies := outcome.plies_left:
         score = f"mate {plies if outcome.value is WIN else -plies}"

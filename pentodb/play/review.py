@@ -13,10 +13,11 @@ from pentodb.render.svg import Panel, panels_svg
 from pentodb.results import Result
 from pentodb.rules import Position
 from pentodb.solve.kernel import kernel_for
-from pentodb.solve.lookup import NOTHING, child_values, find, make_answer, move_value
+from pentodb.solve.lookup import NOTHING, child_values, find, make_answer, probed
 from pentodb.solve.solver import Solver
 from pentodb.solve.time_limit import briefly, within
-from pentodb.store.sources import Known, value_of
+from pentodb.store.sources import Known, known_from
+from pentodb.store.store import Store
 
 # With more cells, valuing every move of the first two plies takes from minutes to hours.
 _SMALL_BOARD = 42
@@ -94,17 +95,16 @@ def review(
 
     `seconds` limit the search for values. Lengths get only a brief search, unless `solver.length`.
     """
-    work, plain = _Reviewing(solver, game, report), replace(solver, length=False)
+    work = _Reviewing(solver.store, [game], report)
+    plain = replace(solver, length=False, probing=True)
     with within(plain, seconds) as limited:
-        unknown = work.without_values(every=seconds is None)
-        _prove(limited, "Positions solved", [[state] for state in unknown], work.report)
+        work.find_values(limited, every=seconds is None)
     with within(solver, seconds) if solver.length else briefly(solver) as limited:
-        groups = [[state] for state in work.without_lengths()]
-        _prove(replace(limited, length=True), "Lengths found", groups, work.report)
+        work.find_lengths(limited)
     with within(plain, None) if seconds is None else briefly(plain) as limited:
         work.find_moves(limited)
-        _prove(limited, "Moves valued", work.alternatives(), work.report)
-    return work.so_far(counted=True)
+        work.value_alternatives(limited)
+    return work.review(game, counted=True)
 
 
 def review_many(solver: Solver, games: Sequence[Position], seconds: float | None) -> list[Review]:
@@ -112,122 +112,137 @@ def review_many(solver: Solver, games: Sequence[Position], seconds: float | None
 
     To be quick, it counts no winning moves, and proves lengths only if the solver asks for them.
     """
-    works, plain = [_Reviewing(solver, game, None) for game in games], replace(solver, length=False)
-    with within(plain, seconds) as limited:
-        unknown = (state for work in works for state in work.without_values(seconds is None))
-        _prove(limited, "Positions solved", _by_ply(unknown))
-        for work in works:
-            work.find_moves(limited)
+    work = _Reviewing(solver.store, games)
+    with within(replace(solver, length=False, probing=True), seconds) as limited:
+        work.find_values(limited, every=seconds is None)
+        work.find_moves(limited)
     if solver.length:
         with within(solver, seconds) as limited:
-            unknown = (state for work in works for state in work.without_lengths())
-            _prove(limited, "Lengths found", _by_ply(unknown))
-    return [work.so_far() for work in works]
-
-
-def _by_ply(states: Iterable[int]) -> list[list[int]]:
-    return [list(group) for _, group in groupby(sorted(dict.fromkeys(states), key=ply_of), ply_of)]
-
-
-def _prove(
-    solver: Solver,
-    doing: str,
-    groups: list[list[int]],
-    before_each: Callable[[], object] = lambda: None,
-) -> None:
-    """The last group first: late positions are cheap, and often settle earlier ones."""
-    done, total = 0, sum(map(len, groups))
-    for states in filter(None, reversed(groups)):
-        before_each()
-        done += len(list(prove_counting(solver, states, doing, done, total)))
+            work.find_lengths(limited)
+    return list(map(work.review, games))
 
 
 class _Reviewing:
-    """One game: what is still to be searched, and the review from what is known."""
+    """The searches that some games need. At any time, `review` judges by what is known so far."""
 
     def __init__(
-        self, solver: Solver, game: Position, report: Callable[[Review], None] | None
+        self,
+        store: Store,
+        games: Sequence[Position],
+        report: Callable[[Review], None] | None = None,
     ) -> None:
-        if not game.in_order:
+        if not all(game.in_order for game in games):
             raise InputError("a review needs the moves in order, which a drawn board does not show")
-        self._found_moves: dict[int, int | None] = {}  # by state, where none is stored
-        self._store, self._rules, self._game = solver.store, game.rules, game
-        self._positions, self._report = _positions(game), report
-        self._store.refresh()
+        self._store, self._rules, self._games, self._report = store, store.rules, games, report
+        self._unstored: dict[int, Known] = {}  # from the probe, and from searches for a move
+        store.refresh()
 
-    def report(self) -> None:
-        if self._report:
-            self._report(self.so_far())
-
-    def without_values(self, every: bool) -> list[int]:
+    def find_values(self, solver: Solver, every: bool) -> None:
         """A position too large to search is an error if `every` one is wanted, else left out."""
-        unknown = [at.state for at in self._positions if not find(self._store, at.state)]
-        while unknown:
-            try:
-                kernel_for(self._rules).rank(unknown[0])
-                break
-            except InputError as error:  # too many moves: say so before searching for hours
-                if every:
-                    raise InputError(
-                        f"the first moves are too far from the end to review ({error}); "
-                        "a time limit reviews as many of the last ones as it can"
-                    ) from None
-                del unknown[0]
-        return unknown
+        unknown = []
+        for game in self._games:
+            states = [at.state for at in _positions(game) if not find(self._store, at.state)]
+            while states and not self._can_search(states[0], every):
+                del states[0]
+            unknown += states
+        self._prove(solver, "Positions solved", unknown)
 
-    def without_lengths(self) -> list[int]:
+    def _can_search(self, state: int, must: bool) -> bool:
+        try:
+            kernel_for(self._rules).rank(state)
+        except InputError as error:  # too many moves: say so before searching for hours
+            if must:
+                raise InputError(
+                    f"the first moves are too far from the end to review ({error}); "
+                    "a time limit reviews as many of the last ones as it can"
+                ) from None
+            return False
+        return True
+
+    def find_lengths(self, solver: Solver) -> None:
         """Of the positions before and after each winning move."""
-        wins = [move.number for move in self.so_far().moves if move.value is WIN]
-        around = (at.state for at in self._positions if at.ply in wins or at.ply + 1 in wins)
-        return [state for state in around if self._known(state).plies_left is None]
+        wins = ((at.state, judged.move) for at, judged in self._moves() if judged.value is WIN)
+        around = (state for before, move in wins for state in (before, before | move.state))
+        unknown = [state for state in around if self._known(state).plies_left is None]
+        self._prove(replace(solver, length=True), "Lengths found", unknown)
 
     def find_moves(self, solver: Solver) -> None:
         """Searches for the better move and the punishment of each mistake, if none is stored."""
-        for reviewed in reversed(self.so_far().moves):
-            if reviewed.mistake:
-                for at in self._positions[reviewed.number - 1 : reviewed.number + 1]:
-                    known = solver.with_move(at.state, self._known(at.state))
-                    self._found_moves[at.state] = known.move
+        for at, judged in reversed(self._moves()):
+            if judged.mistake:
+                for state in at.state, at.state | judged.move.state:
+                    self._unstored[state] = solver.with_move(state, self._known(state))
 
-    def alternatives(self) -> list[list[int]]:
-        """For each win that was thrown away, the positions after the moves of unknown value."""
+    def value_alternatives(self, solver: Solver) -> None:
+        """Wherever a win was thrown away, values the other moves, so as to count the wins."""
         is_small = self._rules.size - len(self._rules.blocked) <= _SMALL_BOARD
-        return [
-            [at.state | move for move, value in self._children(at).items() if value is UNKNOWN]
-            for at, move in zip(self._positions, self.so_far().moves, strict=False)
-            if move.mistake and move.best_value is WIN and (is_small or at.ply >= _FIRST_QUICK_PLY)
+        unknown = [
+            at.state | move
+            for at, judged in self._moves()
+            if judged.mistake and judged.best_value is WIN
+            if is_small or at.ply >= _FIRST_QUICK_PLY
+            for move, value in self._children(at.state).items()
+            if value is UNKNOWN
         ]
+        self._prove(solver, "Moves valued", unknown)
+
+    def _prove(self, solver: Solver, doing: str, states: Iterable[int]) -> None:
+        """The last ply first: late positions are cheap, and often settle earlier ones."""
+        done, ordered = 0, sorted(dict.fromkeys(states), key=ply_of, reverse=True)
+        for ply, at_ply in groupby(ordered, ply_of):
+            group = list(at_ply)
+            if self._report:
+                self._report(self.review(self._games[0]))
+            # No clock can cut a probe short, so lengths, which can take a while, are searched.
+            if self._store.probes(ply) and not solver.length:
+                known = list(map(self._known, group))
+                known = probed(self._store, group, known, False, solver.stop, solver.workers)
+                self._unstored.update(zip(group, known, strict=True))
+            else:
+                list(prove_counting(solver, group, doing, done, len(ordered)))
+            done += len(group)
 
     def _known(self, state: int) -> Known:
-        known = find(self._store, state) or NOTHING
-        return known if known.move else known._replace(move=self._found_moves.get(state))
+        stored, own = find(self._store, state), self._unstored.get(state)
+        if stored and own:
+            return self._store.known.joined(state, stored, own)
+        return stored or own or NOTHING
 
-    def _children(self, position: Position) -> dict[int, Value]:
-        own = find(self._store, position.state)
+    def _children(self, state: int) -> dict[int, Value]:
         return child_values(
-            self._rules, position.state, own, lambda child: value_of(find(self._store, child))
+            self._rules, state, self._known(state), lambda child: self._known(child).value
         )
 
-    def so_far(self, counted: bool = False) -> Review:
-        game = self._game
-        moves = tuple(self._judge(number, counted) for number in range(1, game.ply + 1))
+    def _moves(self) -> list[tuple[Position, ReviewedMove]]:
+        """Each move of each game as it is judged so far, with the position before it."""
+        return [
+            pair
+            for game in self._games
+            for pair in zip(_positions(game), self.review(game).moves, strict=False)
+        ]
+
+    def review(self, game: Position, counted: bool = False) -> Review:
+        steps = zip(_positions(game), game.moves, strict=False)
+        moves = tuple(self._judge(at, move, counted) for at, move in steps)
         last = make_answer(game, self._known(game.state))
         return Review(str(game), not last.legal_moves, last.winner, moves, last.value, game)
 
-    def _judge(self, number: int, counted: bool) -> ReviewedMove:
-        at, move = self._positions[number - 1], self._game.moves[number - 1]
+    def _judge(self, at: Position, move: Move, counted: bool) -> ReviewedMove:
         before, after = self._known(at.state), self._known(at.state | move.state)
-        played = move_value(self._rules, at.state, move.state, after)
+        played = known_from(score := -after.score(1))
         best, reply = (self._rules.move_of(k.move) if k.move else None for k in (before, after))
-        mistake: bool | None = before.value is not LOSS and played.value not in (WIN, before.value)
-        if UNKNOWN in (before.value, played.value) and before.value is not LOSS:
-            mistake = False if played.value is WIN else None
+        if played.value is WIN or before.value is LOSS:
+            mistake = False
+        elif UNKNOWN in (played.value, before.value):
+            mistake = None
+        else:
+            mistake = played.value is not before.value
         winning = None
         if counted and mistake and before.value is WIN:
-            values = list(self._children(at).values())
+            values = list(self._children(at.state).values())
             winning = None if UNKNOWN in values else values.count(LOSS)
         return ReviewedMove(
-            number=number,
+            number=at.ply + 1,
             player=at.to_move,
             move=move,
             value=played.value,
@@ -236,7 +251,7 @@ class _Reviewing:
             punishment=reply if mistake else None,
             winning_moves=winning,
             best_value=WIN if played.value is WIN else before.value,
-            quicker=best if played.value is WIN and before.most <= after.least else None,
+            quicker=best if played.value is WIN and score.high < before.score(0).low else None,
             plies_left=played.plies_left,
             best_plies_left=before.plies_left,
         )

@@ -3,7 +3,7 @@ from xml.etree import ElementTree
 
 import pytest
 
-from pentodb import Pentodb, Value, draw
+from pentodb import Pentodb, Rules, Value, draw
 from pentodb.play.review import review
 from pentodb.records.record import Origin, Record
 from pentodb.solve.solver import Solver
@@ -59,6 +59,25 @@ def test_the_first_two_plies_of_a_large_board_are_counted_only_where_they_are_kn
         assert move.mistake and move.punishment and move.winning_moves is None
     printed = cli("review", losing.move, "--db", tmp_path / "own", "--no-book").stdout
     assert "How many of the 2,308 legal moves win is unknown" in printed
+
+
+def test_the_probe_judges_late_moves_as_a_search_does_and_stores_nothing(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    games = [random_position(Rules(), seed) for seed in range(4)]
+    with Pentodb() as pentodb, Pentodb(":memory:", book=False, workers=1) as searcher:
+        reviews = pentodb.review_many(games)
+        assert pentodb.strategy(" ".join(games[0].moves[:5])) and not list(tmp_path.iterdir())
+        for game, result in zip(games, reviews, strict=True):
+            for ply, move in enumerate(result.moves[4:], 4):
+                before = game.rules.parse(" ".join(game.moves[:ply]))
+                assert move.best_value == searcher.solve(before).value
+                assert move.value == searcher.solve(before.play(move.move)).value.opposite
+                assert not move.mistake or searcher.solve(before.play(move.better)).value == "loss"
+        counted = [move for move in pentodb.review(games[0]).moves[4:] if move.mistake]
+        for move in counted:
+            answer = searcher.analyze(" ".join(games[0].moves[: move.number - 1]))
+            assert move.winning_moves == sum(entry.value == "win" for entry in answer.moves)
+    assert counted
 
 
 def test_the_command_shows_the_board_before_each_mistake(tmp_path):

@@ -1,7 +1,9 @@
 """`pentodb analyze`."""
 
+from collections import Counter
 from dataclasses import replace
 from itertools import groupby
+from typing import Any
 
 import click
 
@@ -24,17 +26,14 @@ def command(
     position: str | None,
     top: int | None,
     pieces: tuple[str, ...],
-    length: bool,
-    scheduler: str | None,
     source: options.SourceOptions,
     as_json: bool,
+    **how: Any,
 ) -> None:
     """Value every legal move in POSITION, searching where needed."""
     with source.open() as pentodb:
         asked = pentodb.rules.parse(position or "start")
-        answer = pentodb.analyze(
-            asked, pieces=" ".join(pieces) if pieces else None, length=length, scheduler=scheduler
-        )
+        answer = pentodb.analyze(asked, pieces=" ".join(pieces) if pieces else None, **how)
     moves = (answer.moves or ())[:top]
     if as_json or top:
         print_answer(asked, replace(answer, moves=moves), source.hints, as_json)
@@ -50,21 +49,14 @@ def _print_by_piece(moves: tuple[MoveValue, ...]) -> None:
     for entry in moves:
         by_piece.setdefault(entry.move.piece, []).append(entry)
     margin = max((len(_outcome(entry)) for entry in moves), default=0)
-    for piece in sorted(by_piece, key=lambda piece: (-_wins(by_piece[piece]), piece)):
-        _print_piece(piece, by_piece[piece], margin)
-
-
-def _wins(moves: list[MoveValue]) -> int:
-    return sum(entry.value == Value.WIN for entry in moves)
+    values = {piece: Counter(entry.value for entry in its) for piece, its in by_piece.items()}
+    for piece in sorted(by_piece, key=lambda piece: (-values[piece][Value.WIN], piece)):
+        wins, draws = values[piece][Value.WIN], values[piece][Value.DRAW]
+        counts = f"{wins} winning and {draws} drawing" if draws else f"{wins} winning"
+        click.echo(f"\n{piece}: {counts}, of {plural(len(by_piece[piece]), 'move')}")
+        for heading, entries in groupby(by_piece[piece], _outcome):
+            print_moves(heading, (entry.move for entry in entries), margin)
 
 
 def _outcome(entry: MoveValue) -> str:
     return outcome(entry.value, entry.plies_left)
-
-
-def _print_piece(piece: str, moves: list[MoveValue], margin: int) -> None:
-    draws = sum(entry.value == Value.DRAW for entry in moves)
-    counts = f"{_wins(moves)} winning{f' and {draws} drawing' * bool(draws)}"
-    click.echo(f"\n{piece}: {counts}, of {plural(len(moves), 'move')}")
-    for heading, entries in groupby(moves, _outcome):
-        print_moves(heading, (entry.move for entry in entries), margin)

@@ -2,6 +2,7 @@
 
 import re
 from datetime import timedelta
+from typing import Any
 
 import click
 
@@ -32,40 +33,20 @@ from pentodb.cli.output import in_plies, plural, print_json, print_table
 @options.scheduler_option
 @options.search_options
 @options.json_option
-def command(
-    ply: int | None,
-    strong: bool,
-    start: str,
-    table: bool,
-    shard: tuple[int, int] | None,
-    length: bool,
-    time_limit: float | None,
-    scheduler: str | None,
-    source: options.SourceOptions,
-    as_json: bool,
-) -> None:
+def command(source: options.SourceOptions, as_json: bool, **how: Any) -> None:
     """Prove every position at one ply, and back the values up.
 
     What is known is skipped, and results are committed as they come, so a build that was
     stopped in any way goes on when it is run again.
     """
     with source.open() as pentodb:
-        report = pentodb.build(
-            ply,
-            strong=strong,
-            start=start,
-            table=table,
-            shard=shard,
-            length=length,
-            time_limit=time_limit,
-            scheduler=scheduler,
-        )
-        plies_left = pentodb.query(start, move=False).plies_left
+        report = pentodb.build(**how)
+        plies_left = pentodb.query(how["start"], move=False).plies_left
     if as_json:
         print_json(report.to_dict())
     else:
-        _print_report(report, shard, plies_left)
-        if strong and report.complete:
+        _print_report(report, how["shard"], plies_left)
+        if how["strong"] and report.complete:
             click.echo("The game is strongly solved: `query` now answers every position.")
 
 
@@ -84,11 +65,8 @@ def _print_report(
     if not (report.complete or report.positions):
         click.echo("Its positions are still being counted. The count so far is kept.")
     if report.known < report.positions:
-        left = (
-            f"; about {timedelta(seconds=round(report.seconds_left))} is left"
-            if report.seconds_left
-            else ""
-        )
+        seconds = report.seconds_left
+        left = f"; about {timedelta(seconds=round(seconds))} is left" if seconds else ""
         percent = report.known * 1000 // report.positions / 10
         click.echo(
             f"{report.known:,} of {report.positions:,} positions are known ({percent}%){left}."

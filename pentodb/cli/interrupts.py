@@ -1,7 +1,7 @@
 """Makes sure that Ctrl-C and SIGTERM end a command, whatever it is doing.
 
 Python raises KeyboardInterrupt in whatever code runs next. A `__del__` or a callback from C drops
-it, and an extension module that is loading may turn it into another error.
+it, and an extension module that is loading may replace it with another error.
 """
 
 import signal

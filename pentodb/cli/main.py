@@ -1,4 +1,4 @@
-"""The `pentodb` command: finds the subcommand, and turns what goes wrong into an exit code."""
+"""The `pentodb` command: finds the subcommand, and gives what goes wrong its exit code."""
 
 import os
 import sys
@@ -37,6 +37,8 @@ _COMMANDS = {
     "merge": "exchange:merge_command",
     "tile": "tile:command",
 }
+# Ctrl-C loses their work. Another command may say so of itself, in click's `Context.meta`.
+_ALL_OR_NOTHING = ("census", "export", "import", "merge", "tile")
 
 
 def _fail(message: str, code: int) -> NoReturn:
@@ -69,8 +71,8 @@ class _Commands(click.Group):
         except PentodbError as error:
             _fail(f"Error: {error}", BAD_INPUT if isinstance(error, InputError) else FAULT)
         except (KeyboardInterrupt, click.Abort):
-            kept = "" if ctx.invoked_subcommand == "tile" else " Finished work is kept."
-            _fail(f"Interrupted.{kept}", INTERRUPTED)
+            keeps_work = ctx.meta.get("keeps_work", ctx.invoked_subcommand not in _ALL_OR_NOTHING)
+            _fail("Interrupted." + " Finished work is kept." * keeps_work, INTERRUPTED)
         except BrokenPipeError:
             _discard_output()
             sys.exit(BROKEN_PIPE)

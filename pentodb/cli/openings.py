@@ -1,9 +1,7 @@
 """`pentodb openings`."""
 
-import csv
 import dataclasses
 import math
-import sys
 from collections.abc import Callable
 from typing import Any
 
@@ -11,6 +9,7 @@ import click
 
 from pentodb import Opening, Value
 from pentodb.cli import options
+from pentodb.cli.as_csv import check_one_format, csv_option, print_csv
 from pentodb.cli.hints import Hints
 from pentodb.cli.output import outcome, plural, print_json, print_table
 
@@ -45,11 +44,10 @@ _SORT_KEYS: dict[str, Callable[[Opening], Any]] = {
 )
 @options.source_options
 @options.json_option
-@click.option("--csv", "as_csv", is_flag=True, help="Print CSV with a header line.")
+@csv_option
 def command(sort: str | None, source: options.SourceOptions, as_json: bool, as_csv: bool) -> None:
     """List the first moves with their values and refutations."""
-    if as_json and as_csv:
-        raise click.UsageError("give --json or --csv, not both")
+    check_one_format(as_json, as_csv)
     with source.open(creates=False) as pentodb:
         openings = pentodb.openings()
     if sort:
@@ -58,17 +56,10 @@ def command(sort: str | None, source: options.SourceOptions, as_json: bool, as_c
         for opening in openings:
             print_json(opening.to_dict())
     elif as_csv:
-        _print_csv(openings)
+        columns = [field.name for field in dataclasses.fields(Opening)]
+        print_csv(columns, map(Opening.to_dict, openings))
     else:
         _print_for_people(openings, source.hints)
-
-
-def _print_csv(openings: list[Opening]) -> None:
-    columns = [field.name for field in dataclasses.fields(Opening)]
-    writer = csv.DictWriter(sys.stdout, columns, lineterminator="\n")
-    writer.writeheader()
-    writer.writerows(o.to_dict() | {"refutations": " ".join(o.refutations)} for o in openings)
-    sys.stdout.flush()
 
 
 def _print_for_people(openings: list[Opening], hints: Hints) -> None:

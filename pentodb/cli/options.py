@@ -9,7 +9,7 @@ from typing import Any
 
 import click
 
-from pentodb import Pentodb, PentodbError, Rules
+from pentodb import InputError, Pentodb, PentodbError, Position, Rules
 from pentodb.cli.hints import Hints
 from pentodb.cli.progress import ProgressDisplay
 
@@ -72,6 +72,21 @@ position_argument = click.argument(
     "position", nargs=-1, callback=lambda context, parameter, words: " ".join(words) or None
 )
 """Passes `position`: all the words as one string, or None if there are none."""
+
+
+def check_file_alone(file: str | None, position: str | None, svg: Path | None) -> None:
+    if file is not None and position is not None:
+        raise click.UsageError("give a POSITION or --file, not both")
+    if file is not None and svg is not None:
+        raise click.UsageError("--svg draws one position, so it cannot go with --file")
+
+
+def positions_in(file: str, pentodb: Pentodb) -> Iterator[Position]:
+    position = None
+    for position in pentodb.read_positions(file):
+        yield position
+    if position is None:
+        raise InputError(f"{'standard input' if file == '-' else file} holds no position")
 
 
 @dataclass

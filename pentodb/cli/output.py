@@ -78,13 +78,13 @@ def outcome(value: Value, plies_left: int | None) -> str:
 
 def board_text(position: Position, mark: str | None = None) -> str:
     """The board, and under it whose pieces are whose, unless they are shared."""
-    lines = [draw(position, mark, color=use_color())]
+    board, hands = draw(position, mark, color=use_color()), []
     placed = {move.piece for move in position.moves}
     for player, hand in zip(("first", "second"), position.rules.hands or (), strict=False):
         held = " ".join(name for name in hand if name not in placed) or "no piece"
         used = " ".join(name for name in hand if name in placed)
-        lines.append(f"The {player} player holds {held}{f', and has placed {used}' * bool(used)}.")
-    return "\n\n".join(filter(None, [lines[0], "\n".join(lines[1:])]))
+        hands.append(f"The {player} player holds {held}{f', and has placed {used}' * bool(used)}.")
+    return "\n".join([board, "", *hands]) if hands else board
 
 
 def _verdict(answer: Answer) -> str:
@@ -94,14 +94,11 @@ def _verdict(answer: Answer) -> str:
         plight = f"loses with any of {choices}" if answer.legal_moves else "has no legal move"
         return f"{wins}: the {mover} {plight}."
     if answer.value is Value.WIN:
-        how = (
-            f" by playing {answer.move}, out of {choices}"
-            if answer.move
-            else f", with {choices} to choose from"
-            if answer.legal_moves
-            else ", having no legal move"
-        )
-        return f"{wins}{how}."
+        if answer.move:
+            return f"{wins} by playing {answer.move}, out of {choices}."
+        if answer.legal_moves:
+            return f"{wins}, with {choices} to choose from."
+        return f"{wins}, having no legal move."
     if answer.move:
         return f"The {mover} draws by playing {answer.move}, out of {choices}; none wins."
     if answer.legal_moves:
@@ -109,7 +106,7 @@ def _verdict(answer: Answer) -> str:
     return "The game is drawn: every piece is placed."
 
 
-def sentence(answer: Answer, hints: Hints) -> str:
+def _sentence(answer: Answer, hints: Hints) -> str:
     if answer.value is Value.UNKNOWN:
         advice = hints.command("solve", *answer.position.split())
         choices = plural(answer.legal_moves, "legal move")
@@ -132,7 +129,7 @@ def print_answer(
         print_json(answer.to_dict())
         return
     board = board_text(position, answer.move)
-    click.echo(f"{answer.position}\n\n{board}\n\n{sentence(answer, hints)}")
+    click.echo(f"{answer.position}\n\n{board}\n\n{_sentence(answer, hints)}")
     if answer.line:
         click.echo(f"Best play: {' '.join(answer.line)}")
     elif length and lacks_length(answer) and answer.value is not Value.UNKNOWN:

@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass
 from itertools import groupby, zip_longest
+from typing import Any
 
 import click
 
@@ -12,7 +13,6 @@ from pentodb.cli.progress import ProgressDisplay
 
 _HELP = "Type a move as its cells, such as {example}; or moves, hint, undo, help or quit."
 _MOST_REPLIES_VALUED = 500  # more would keep the player waiting for seconds
-_VERBS = {Value.WIN: "wins", Value.DRAW: "draws", Value.LOSS: "loses, as every move does"}
 
 
 @click.command("play")
@@ -38,18 +38,12 @@ _VERBS = {Value.WIN: "wins", Value.DRAW: "draws", Value.LOSS: "loses, as every m
 )
 @options.search_options
 def command(
-    position: str | None,
-    side: str | None,
-    level: str,
-    seed: int | None,
-    time_limit: float | None,
-    source: options.SourceOptions,
+    position: str | None, side: str | None, source: options.SourceOptions, **engine: Any
 ) -> None:
     """Play against the engine, from POSITION (default: start)."""
     with source.open() as pentodb:
         start = pentodb.rules.parse(position or "start")
-        side = side or start.to_move
-        _Match(pentodb, source.progress, side, level, seed, time_limit, start).run()
+        _Match(pentodb, source.progress, side or start.to_move, start, **engine).run()
 
 
 @dataclass
@@ -57,10 +51,10 @@ class _Match:
     pentodb: Pentodb
     progress: ProgressDisplay
     side: str
+    position: Position
     level: str
     seed: int | None
     time_limit: float | None
-    position: Position
     told_usage: bool = False
 
     def run(self) -> None:
@@ -82,7 +76,7 @@ class _Match:
             if not self.position.is_over():
                 self.progress.clear()
                 click.echo(f"\nThe game so far: {self.position}")
-        self._draw(self._engines_last_move())
+        self._draw()
         click.echo(f"{self._result()}\nThe game: {self.position}")
 
     def _result(self) -> str:
@@ -94,7 +88,7 @@ class _Match:
     def _take_turn(self) -> bool:
         """Reads until the position changes. False if the player leaves."""
         before, legal = self.position, self.position.legal_moves()
-        self._draw(self._engines_last_move())
+        self._draw()
         click.echo(f"{_draw_pieces(before)}\n\nYou have {plural(len(legal), 'legal move')}.")
         usage = _HELP.format(example="".join(legal[0].cells))
         if not self.told_usage:
@@ -145,12 +139,10 @@ class _Match:
         if answer.value is Value.UNKNOWN:
             return f"{move} looks best, but nothing is proved in the time."
         if not answer.legal_moves:
-            ending = (
-                "places the last piece"
-                if answer.value is Value.DRAW
-                else "leaves the engine no move"
-            )
-            return f"{move} {_VERBS[answer.value.opposite]}. It {ending}."
+            if answer.value is Value.DRAW:
+                return f"{move} draws. It places the last piece."
+            verb = "wins" if answer.value is Value.LOSS else "loses, as every move does"
+            return f"{move} {verb}. It leaves the engine no move."
         plies = in_plies(answer.plies_left and answer.plies_left + 1)
         leaves = f"It leaves the engine {plural(answer.legal_moves, 'legal move')}"
         if answer.value is Value.LOSS:
@@ -160,12 +152,8 @@ class _Match:
             return f"{opening}{move} draws. {leaves}, and none of them wins."
         if self.time_limit and self.pentodb.query(self.position).value is not Value.LOSS:
             return f"{move} looked best in the time, but it loses to {answer.move}."
-        verdict = (
-            f"Every move loses; {move} does so{plies}"
-            if plies
-            else f"Every move loses, but {move} is hard to answer"
-        )
-        verdict += f". {leaves}"
+        how = f"; {move} does so{plies}" if plies else f", but {move} is hard to answer"
+        verdict = f"Every move loses{how}. {leaves}"
         if self.time_limit or answer.legal_moves > _MOST_REPLIES_VALUED:
             return f"{verdict}, among which it must find one like {answer.move}."
         winning = sum(entry.value is Value.WIN for entry in self.pentodb.analysis(after))
@@ -179,11 +167,10 @@ class _Match:
         assert move is not None
         return move
 
-    def _engines_last_move(self) -> Move | None:
-        ours = self.position.to_move == self.side
-        return self.position.moves[-1] if ours and self.position.moves else None
-
-    def _draw(self, mark: Move | None) -> None:
+    def _draw(self, mark: Move | None = None) -> None:
+        """By default it marks the move that the engine has just played."""
+        if not mark and self.position.to_move == self.side and self.position.moves:
+            mark = self.position.moves[-1]
         click.echo(f"\n{board_text(self.position, mark)}\n")
 
 

@@ -1,17 +1,16 @@
 """`pentodb query`."""
 
 import sys
-from collections.abc import Iterator
+from collections.abc import Iterable
+from io import TextIOWrapper
 from pathlib import Path
+from typing import cast
 
 import click
 
-from pentodb import InputError, Pentodb, Value
+from pentodb import Answer, InputError, Pentodb, Value
 from pentodb.cli import options
 from pentodb.cli.output import answer_line, print_answer
-from pentodb.cli.position_file import check_file_alone, positions_in
-
-_LINES_A_WRITE = 1000
 
 
 @click.command("query")
@@ -36,33 +35,39 @@ def command(
     svg: Path | None,
 ) -> None:
     """Look POSITION up. Never writes. In a strongly solved game it answers every position."""
-    check_file_alone(file, position, svg)
+    options.check_file_alone(file, position, svg)
     if file is None and position is None:
         raise click.UsageError("give a POSITION (the empty board is `start`) or --file")
     if file is not None and moves and not as_json:
         raise click.UsageError("--moves with --file needs --json")
+    how = {"moves": moves, "length": length, "move": not no_move}
     with source.open() as pentodb:
         _require_database(pentodb, position)
-        if file is None:
-            asked = pentodb.rules.parse(position or "start")
-            answer = pentodb.query(asked, moves=moves, length=length, move=not no_move)
-            print_answer(asked, answer, source.hints, as_json, length)
-            if svg:
-                from pentodb import save_svg  # here, so that a plain lookup does not load it
+        if file is not None:
+            _answer_file(pentodb, file, how, as_json)
+            return
+        asked = pentodb.rules.parse(position or "start")
+        answer = pentodb.query(asked, **how)
+    print_answer(asked, answer, source.hints, as_json, length)
+    if svg:
+        from pentodb import save_svg  # here, so that a plain lookup does not load it
 
-                save_svg(answer.to_svg(), svg)
-        else:
-            positions = positions_in(file, pentodb)
-            how = {"moves": moves, "length": length, "move": not no_move}
-            if Path(file).is_file():
-                lines = (
-                    f"{answer_line(a, as_json, length)}\n"
-                    for a in pentodb.query_many(positions, **how)
-                )
-                _print_in_blocks(lines)
-            else:  # whoever feeds a pipe may wait for each answer
-                for asked in positions:
-                    print(answer_line(pentodb.query(asked, **how), as_json, length), flush=True)
+        save_svg(answer.to_svg(), svg)
+
+
+def _answer_file(pentodb: Pentodb, file: str, how: dict[str, bool], as_json: bool) -> None:
+    """Whoever feeds a pipe may wait for each answer, so only a real file is read ahead."""
+    positions, is_pipe = options.positions_in(file, pentodb), not Path(file).is_file()
+    if is_pipe:
+        answers: Iterable[Answer] = (pentodb.query(asked, **how) for asked in positions)
+    else:
+        answers = pentodb.query_many(positions, **how)
+    stdout = cast(TextIOWrapper, sys.stdout)
+    stdout.reconfigure(line_buffering=is_pipe, write_through=False)  # even under `python -u`
+    try:
+        stdout.writelines(f"{answer_line(answer, as_json, how['length'])}\n" for answer in answers)
+    finally:  # the answers come before any error
+        stdout.flush()
 
 
 def _require_database(pentodb: Pentodb, position: str | None) -> None:
@@ -75,16 +80,3 @@ def _require_database(pentodb: Pentodb, position: str | None) -> None:
         raise InputError(
             f"{error}. This answer needs no database: leave out --db, and unset PENTODB_DB"
         ) from None
-
-
-def _print_in_blocks(lines: Iterator[str]) -> None:
-    """Few writes, even if Python's own buffer is off. The lines before an error are printed."""
-    block: list[str] = []
-    try:
-        for line in lines:
-            block.append(line)
-            if len(block) == _LINES_A_WRITE:
-                text, block = "".join(block), []
-                sys.stdout.write(text)
-    finally:
-        print("".join(block), end="", flush=True)

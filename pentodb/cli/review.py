@@ -6,6 +6,7 @@ import sys
 from collections import Counter
 from collections.abc import Iterator
 from pathlib import Path
+from typing import Any
 
 import click
 
@@ -50,11 +51,10 @@ def command(
     words: tuple[str, ...],
     file: str | None,
     one_a_line: bool,
-    length: bool,
-    time_limit: float | None,
     source: options.SourceOptions,
     as_json: bool,
     svg: Path | None,
+    **how: Any,
 ) -> None:
     """Mark each move that threw away a win or a draw, and each that put a win off.
 
@@ -63,8 +63,10 @@ def command(
     """
     if file is not None and words:
         raise click.UsageError("give a GAME or --file, not both")
-    if file is None and _names_a_file(words):
-        file = words[0] if words else "-"
+    if len(words) == 1 and (words[0] == "-" or os.path.isfile(words[0])):
+        file = words[0]
+    elif file is None and not words:
+        file = "-"
     if file == "-" and sys.stdin.isatty():
         click.echo("Paste the game, then press Ctrl-D on a new line.", err=True)
     with source.open() as pentodb:
@@ -76,24 +78,18 @@ def command(
         if one_a_line or len(games) > 1:
             if svg:
                 raise InputError("--svg draws one game, not a list of games")
-            reviews = pentodb.review_many(games, length=length, time_limit=time_limit)
+            reviews = pentodb.review_many(games, **how)
             source.progress.clear()
             _print_summary(reviews, as_json)
             return
         [game] = games
-        review = pentodb.review(game, length=length, time_limit=time_limit)
+        review = pentodb.review(game, **how)
     if as_json:
         print_json(review.to_dict())
     else:
         _print_review(game, review, source.hints)
     if svg:
         save_svg(review.to_svg(), svg)
-
-
-def _names_a_file(words: tuple[str, ...]) -> bool:
-    if len(words) != 1:
-        return not words
-    return words[0] == "-" or os.path.isfile(words[0])
 
 
 def _parse(words: tuple[str, ...], rules: Rules) -> Position | None:

@@ -1,5 +1,7 @@
 """`pentodb serve`."""
 
+from typing import Any
+
 import click
 
 from pentodb import serve
@@ -18,8 +20,6 @@ from pentodb.cli import options
     help="Let pages of this site, such as http://localhost:5173, call the lookups. Repeatable.",
 )
 @options.search_options
-def command(
-    host: str, port: int, allow_origin: tuple[str, ...], source: options.SourceOptions
-) -> None:
+def command(source: options.SourceOptions, **how: Any) -> None:
     """Start the web explorer."""
-    serve(**source.settings(), host=host, port=port, allow_origin=allow_origin)
+    serve(**source.settings(), **how)

@@ -8,7 +8,6 @@ import click
 from pentodb import Answer, Pentodb, Value, save_svg
 from pentodb.cli import options
 from pentodb.cli.output import answer_line, lacks_length, plural, print_answer
-from pentodb.cli.position_file import check_file_alone, positions_in
 
 
 @click.command("solve")
@@ -27,18 +26,16 @@ def command(
     position: str | None,
     file: str | None,
     certificate: str | None,
-    length: bool,
-    time_limit: float | None,
-    scheduler: str | None,
     source: options.SourceOptions,
     as_json: bool,
     svg: Path | None,
+    **how: Any,
 ) -> None:
     """Find who wins POSITION (default: start), and store the proof."""
-    check_file_alone(file, position, svg)
-    if certificate is not None and (file, time_limit, scheduler) != (None, None, None):
+    options.check_file_alone(file, position, svg)
+    if certificate is not None and {file, how["time_limit"], how["scheduler"]} != {None}:
         raise click.UsageError("--certificate cannot go with --file, --time-limit or --scheduler")
-    how: dict[str, Any] = {"length": length, "time_limit": time_limit, "scheduler": scheduler}
+    length = how["length"]
 
     def is_open(answer: Answer) -> bool:
         return lacks_length(answer) if length else answer.value is Value.UNKNOWN
@@ -47,6 +44,7 @@ def command(
         if file is None:
             asked = pentodb.rules.parse(position or "start")
             if certificate is not None:
+                click.get_current_context().meta["keeps_work"] = False
                 written = pentodb.certify(asked, certificate)
                 source.progress.clear()
                 first = f", starting with {written.move}" if written.move else ""
@@ -62,7 +60,7 @@ def command(
                 save_svg(answer.to_svg(), svg)
         else:
             # A bad last line should not come to light after an hour of search.
-            positions, unknown = list(positions_in(file, pentodb)), False
+            positions, unknown = list(options.positions_in(file, pentodb)), False
             for answer in pentodb.solve_many(positions, **how):
                 source.progress.clear()
                 click.echo(answer_line(answer, as_json, length))

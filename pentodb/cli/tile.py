@@ -23,7 +23,7 @@ _STDIN_SECONDS = 0.5
 @click.argument("board", required=False)
 @click.option("--count", is_flag=True, help="Print the counts and no tilings.")
 @click.option("--limit", type=click.IntRange(0), metavar="N", help="Stop after N tilings.")
-@click.option("--all", "symmetric", is_flag=True, help="Print turned and flipped copies too.")
+@click.option("--all", "symmetric", is_flag=True, help="Print rotated and flipped copies too.")
 @click.option(
     "--pieces",
     metavar="SET",
@@ -31,7 +31,7 @@ _STDIN_SECONDS = 0.5
     "drawn pieces, joined by commas. A repeat is another copy, and Yx45 is 45 of them.  "
     "[default: pentominoes]",
 )
-@click.option("--one-sided", is_flag=True, help="Pieces may be turned, but not flipped.")
+@click.option("--one-sided", is_flag=True, help="Pieces may be rotated, but not flipped.")
 @click.option("--holes", metavar="CELLS", help="Cells to leave out; a1 is at the bottom left.")
 @click.option("--free", metavar="MARK", help="The mark of a free cell in the drawing.")
 @click.option("--from", "start", metavar="POSITION", help="Start with a game's pieces in place.")
@@ -98,7 +98,7 @@ def _stdin_has_text() -> bool:
 
 
 def _write_sheet(boards: Sequence[Iterator[Tiling]], path: Path) -> list[Iterator[Tiling]]:
-    """Writes the sheet before anything is printed, which may end early. Returns all the tilings."""
+    """Writes the sheet before anything is printed, which may end early. Returns all tilings."""
     first: list[Tiling] = []
     again: list[Iterator[Tiling]] = []
     for tilings in boards:

@@ -1,13 +1,14 @@
 """`pentodb verify`."""
 
 import sys
+from typing import Any
 
 import click
 
 from pentodb import VerifyReport
 from pentodb.cli import options
 from pentodb.cli.hints import Hints
-from pentodb.cli.output import plural, print_json
+from pentodb.cli.output import in_plies, plural, print_json
 
 _MOST_FAULTS_SHOWN = 50
 
@@ -29,46 +30,21 @@ _MOST_FAULTS_SHOWN = 50
 @options.scheduler_option
 @options.search_options
 @options.json_option
-def command(
-    position: str | None,
-    level: str | None,
-    sample: int | None,
-    seed: int,
-    length: bool,
-    book: bool,
-    file: str | None,
-    repair: bool,
-    scheduler: str | None,
-    source: options.SourceOptions,
-    as_json: bool,
-) -> None:
+def command(source: options.SourceOptions, as_json: bool, **how: Any) -> None:
     """Check the database, the book, an export, or one position's proof.
 
     The records level checks each record alone. The logic level also checks records against each
     other. The proof level also proves every value again, with rules and a search of its own, and
     goes on from where it was stopped. A fault gives exit code 1.
     """
-    with source.open(creates=file is not None) as pentodb:
-        report = pentodb.verify(
-            position,
-            level=level,
-            sample=sample,
-            seed=seed,
-            book=book,
-            file=file,
-            repair=repair,
-            length=length,
-            scheduler=scheduler,
-        )
+    with source.open(creates=how["file"] is not None) as pentodb:
+        report = pentodb.verify(**how)
     if as_json:
         print_json(report.to_dict())
     elif report.source == "certificate":
         click.echo("\n".join(_certificate_lines(report)))
     else:
-        again = ["verify", *(report.position or "").split(), "--level", report.level]
-        again += ["--length"] * length
-        again += [] if sample is None else ["--sample", str(sample), "--seed", str(seed)]
-        paragraphs = [*_paragraphs(report), _advice(report, repair, source.hints, again)]
+        paragraphs = [*_paragraphs(report), _advice(report, how, source.hints)]
         click.echo("\n\n".join("\n".join(lines) for lines in paragraphs if lines))
     sys.exit(0 if report.ok else 1)
 
@@ -84,9 +60,9 @@ def _paragraphs(report: VerifyReport) -> list[list[str]]:
     found = "No fault" if report.ok else plural(len(report.faults), "fault")
     summary = [f"{found} in {subject}: {plural(report.records, 'record')} at level {report.level}."]
     if report.value:
-        length = "" if report.plies_left is None else f" in {report.plies_left} plies"
-        length = length.replace(" 1 plies", " 1 ply")
-        summary.append(f"It is a {report.value}{length} for the player to move.")
+        summary.append(
+            f"It is a {report.value}{in_plies(report.plies_left)} for the player to move."
+        )
         if not report.records:
             summary.append(
                 "Nothing of it is stored: the value is from the verifier's search alone."
@@ -113,10 +89,14 @@ def _section(heading: str, lines: list[str]) -> list[str]:
     return [f"{heading}:", *(f"  {line}" for line in lines)] if lines else []
 
 
-def _advice(report: VerifyReport, repair: bool, hints: Hints, again: list[str]) -> list[str]:
-    """`again` is the words of the same check."""
+def _advice(report: VerifyReport, how: dict[str, Any], hints: Hints) -> list[str]:
     if report.ok or report.source != "database":
         return []
+    again = ["verify", *(report.position or "").split(), "--level", report.level]
+    if how["length"]:
+        again.append("--length")
+    if how["sample"] is not None:
+        again += ["--sample", str(how["sample"]), "--seed", str(how["seed"])]
     mend = hints.command(*again, "--repair")
     removed = [
         f"Removed {plural(report.removed, 'record')}; {hints.command('stats')} shows what is left.",
@@ -129,6 +109,6 @@ def _advice(report: VerifyReport, repair: bool, hints: Hints, again: list[str]) 
         return lines + removed
     if any(fault.kind == "damage" for fault in report.faults):
         return [f"{mend} saves what can be read of a damaged database."]
-    if repair:
+    if how["repair"]:
         return removed
     return [f"{mend} removes the bad records and their ancestors."]

@@ -2,7 +2,8 @@
 
 import pytest
 
-from tests.support.commands import python
+from pentodb import Pentodb
+from tests.support.commands import cli, python
 
 pytestmark = pytest.mark.usefixtures("isolated")
 
@@ -60,3 +61,16 @@ def test_during_start_up(action):
 )
 def test_in_code_that_would_drop_it(action, signal):
     assert interrupt("numpy", action, signal) == (130, "Interrupted. Finished work is kept.\n")
+
+
+@pytest.mark.parametrize(
+    ("method", "words"),
+    [("certify", ["solve", "--certificate", "proof"]), ("import_from", ["import", "proof"])],
+)
+def test_work_that_is_lost_is_not_said_to_be_kept(monkeypatch, method, words):
+    def press(*arguments, **options):
+        raise KeyboardInterrupt
+
+    monkeypatch.setattr(Pentodb, method, press)
+    result = cli(*words, "--board", "4x5")
+    assert (result.exit_code, result.stderr) == (130, "Interrupted.\n")

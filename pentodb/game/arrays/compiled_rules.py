@@ -12,6 +12,7 @@ from pentodb.game.arrays.words import (
     copy,
     fits_the_hands,
     hand_of,
+    has_a_cut,
     least_image,
     next_cut,
     ply_of,
@@ -102,8 +103,7 @@ def first_games(lookups: Lookups, rows: Matrix, games: Matrix) -> int:
     for row in range(len(rows)):
         state = row_of(rows, row)
         start_cuts(walk, state)
-        known = lookups.pieces == 64 or not state[PIECES_WORD] >> lookups.pieces
-        if not (known and fits_the_hands(lookups, state) and next_cut(lookups, walk)):
+        if not (fits_the_hands(lookups, state) and next_cut(lookups, walk)):
             return row
         for ply in range(games.shape[1]):
             games[row, ply] = NO_MOVE
@@ -118,6 +118,16 @@ def first_games(lookups: Lookups, rows: Matrix, games: Matrix) -> int:
             else:
                 games[row, 2 * seconds + 1] = move
                 seconds += 1
+    return -1
+
+
+@entry
+def first_unreachable(lookups: Lookups, rows: Matrix) -> int:
+    walk, images = scratch(WALK), scratch(IMAGES)
+    for row in range(len(rows)):
+        state = row_of(rows, row)
+        if not (fits_the_hands(lookups, state) and has_a_cut(lookups, state, walk, images)):
+            return row
     return -1
 
 

@@ -6,16 +6,27 @@ whose rows begin with a state. A move is its number among the placements.
 
 from collections.abc import Iterable
 from itertools import chain
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
+from numpy.typing import NDArray
 
+from pentodb.game.bits import piece_bit, spread_cells
 from pentodb.game.game import Game
 from pentodb.native.arguments import Column, Matrix
 
 TURNS = 8  # a "turn" is a rotation or a flip; a board that has fewer lists them more than once
 PIECES_WORD = 1
 NO_MOVE = -1
+
+# A "form" is a piece in one orientation, wherever it lies. Forms are numbered so that at each cell
+# they come in the order of the placements. A set of forms is a row of words, each called a "group".
+# A "key" is 8 bytes that sum up what a form needs, or what a state has. Two hold 16 pieces, from
+# the group's first on. Each other holds a "run" of 8 cells, at a fixed offset from the lowest cell.
+# A key leaves out whatever does not fit.
+PIECE_BYTES, RUNS = 2, 6
+
+NOT_LEFTMOST, NOT_RIGHTMOST, AT_A_SEAM = range(3)  # at a seam, a neighbour may be in another word
 
 
 class Lookups(NamedTuple):
@@ -26,8 +37,16 @@ class Lookups(NamedTuple):
         Matrix  # for each byte of a state and each value of it, its images under all turns
     )
     turned_moves: Matrix  # for each turn and placement, the number of its image
-    by_corner: Column  # the placements, sorted by their lowest cell and then by piece
-    corners: Column  # for each cell and piece, where its placements start in `by_corner`
+    runs: Column  # their offsets
+    moves_at: Matrix  # for each bit of a state and each form, its placement with that lowest cell
+    forms_at: Matrix  # for each bit of a state, the set of forms that have such a placement
+    forms_within: Matrix  # for each group, byte of a key and value of it, the forms that it allows
+    first_pieces: Column  # for each group
+    form_cells: Column  # for each form, the first 64 cells when its lowest is cell 0
+    awkward: Column  # the set of forms whose pieces have fewer than 8, and so fit in few places
+    borders: Matrix  # for each word, its cells that are NOT_LEFTMOST, and so on
+    width: int
+    scrap_pieces: int  # those of three cells or fewer
     pieces: int
     first_hand: int  # the first player's pieces, or 0 if all are shared
 
@@ -43,7 +62,7 @@ def as_states(rows: Matrix, words: int) -> list[int]:
 
 
 def make_lookups(rules: Game) -> Lookups:
-    words, pieces = rules.words, len(rules.pieces)
+    words = rules.words
     placements = as_rows(rules.placements, words)
     flags = np.unpackbits(placements.view(np.uint8), axis=1, bitorder="little")
     _, numbers = np.nonzero(flags)
@@ -51,24 +70,82 @@ def make_lookups(rules: Game) -> Lookups:
     within = np.minimum(np.arange(sizes.max(initial=1)), sizes[:, None] - 1)
     bits = numbers[(np.cumsum(sizes) - sizes)[:, None] + within]
 
-    is_piece = numbers // 64 == PIECES_WORD
-    lowest = np.where(bits // 64 == PIECES_WORD, 64 * words, bits).min(axis=1)
-    corners = lowest * pieces + numbers[is_piece] % 64
-    by_corner = np.argsort(corners, kind="stable")
-
-    needing = np.packbits(np.pad(flags.T, ((0, 0), (0, -len(flags) % 64))), 1, "little")
+    # On a wide board each run lies on a rank of its own, around the lowest cell's file.
+    runs = np.array([max(1 + 8 * run, rules.width * run - 3) for run in range(RUNS)])
     turned_bytes = _turned_bytes(rules)
     return Lookups(
         placements,
         bits,
-        np.ascontiguousarray(needing).view(np.int64),
+        _as_sets(flags.T),
         turned_bytes,
         _turned_moves(placements, bits, turned_bytes),
-        by_corner,
-        np.searchsorted(corners[by_corner], np.arange(64 * words * pieces + 1)),
-        pieces,
-        int(as_rows([rules.first_hand], words)[0, PIECES_WORD]),
+        runs,
+        *_forms(bits, words, runs),
+        _borders(rules),
+        rules.width,
+        _pieces_word(sum(piece_bit(n) for n, p in enumerate(rules.pieces) if len(p.shape) <= 3)),
+        len(rules.pieces),
+        _pieces_word(rules.first_hand),
     )
+
+
+def _as_sets(flags: NDArray[Any]) -> Matrix:
+    """Each row of flags as a set of their numbers."""
+    whole_words = np.pad(flags, ((0, 0), (0, -flags.shape[1] % 64)))
+    return np.ascontiguousarray(np.packbits(whole_words, 1, "little")).view(np.int64)
+
+
+def _forms(
+    bits: Matrix, words: int, runs: Column
+) -> tuple[Matrix, Matrix, Matrix, Column, Column, Column]:
+    """The lookups from `moves_at` to `awkward`."""
+    is_piece = bits // 64 == PIECES_WORD
+    lowest = np.where(is_piece, 64 * words, bits).min(axis=1)
+    offsets = _cell_at(bits) - _cell_at(lowest)[:, None]
+    offsets[is_piece | (np.diff(bits, prepend=-1) == 0)] = 0
+    forms = np.column_stack([np.sort(offsets), (bits % 64 * is_piece).max(axis=1)])
+    order = np.lexsort(forms.T)  # by piece, then by the highest cell, and so on down
+    is_new = np.diff(forms[order], axis=0, prepend=-1).any(axis=1)
+    forms = forms[order[is_new]]
+
+    moves_at = np.full((64 * words, len(forms) + -len(forms) % 64), NO_MOVE)
+    moves_at[lowest[order], np.cumsum(is_new) - 1] = order
+
+    offsets, pieces = forms[:, :-1], forms[:, -1]
+    first_pieces = pieces[::64].copy()
+    places = pieces - first_pieces[np.arange(len(forms)) // 64]
+    keys = [_as_bits(places[:, None] - 8 * byte) for byte in range(PIECE_BYTES)]
+    keys += [_as_bits(offsets - run) for run in runs]
+    needs = np.pad(keys, ((0, 0), (0, -len(forms) % 64))).astype(np.uint8).T.reshape(-1, 64, 8)
+    within = needs.transpose(0, 2, 1)[:, :, None] & ~np.arange(256, dtype=np.uint8)[:, None] == 0
+    forms_within = _as_sets(within.reshape(-1, 64)).reshape(-1, 8 * 256)
+    awkward = _as_sets(np.bincount(pieces)[None, pieces] < TURNS)[0]
+    forms_at = _as_sets(moves_at != NO_MOVE)
+    return moves_at, forms_at, forms_within, first_pieces, _as_bits(offsets), awkward
+
+
+def _as_bits(numbers: Matrix) -> Column:
+    """For each row, the set of its numbers that are from 0 to 63."""
+    return np.bitwise_or.reduce((numbers >> 6 == 0) << (numbers & 63), axis=1)
+
+
+def _cell_at(bits: Matrix) -> Matrix:
+    return bits - 64 * (bits // 64 > PIECES_WORD)
+
+
+def _borders(rules: Game) -> Matrix:
+    width, cells = rules.width, range(rules.size)
+    kinds = (
+        [cell for cell in cells if cell % width > 0],
+        [cell for cell in cells if cell % width < width - 1],
+        [c for c in cells if max(c - width, 0) // 64 != min(c + width, cells[-1]) // 64],
+    )
+    states = (spread_cells(sum(1 << cell for cell in kind)) for kind in kinds)
+    return as_rows(states, rules.words).T.copy()
+
+
+def _pieces_word(state: int) -> int:
+    return int(as_rows([state], PIECES_WORD + 1)[0, PIECES_WORD])
 
 
 def _turned_bytes(rules: Game) -> Matrix:

@@ -106,6 +106,11 @@ class ArrayRules:
             raise Unreachable(row)
         return games
 
+    def require_reachable(self, rows: Numbers) -> None:
+        """Raises Unreachable where `games` does, and is quicker."""
+        if (row := self._code.first_unreachable(self.packed, _whole(rows))) >= 0:
+            raise Unreachable(row)
+
     def play_at_random(self, rows: Numbers, chance: "np.random.Generator") -> Numbers:
         """Makes one move in each row, in place. Returns how many there were to choose from."""
         chances, counts = chance.integers(1 << 62, size=len(rows)), _column(rows)

@@ -3,7 +3,6 @@
 import asyncio
 import mimetypes
 from collections.abc import Callable, Collection
-from functools import partial
 from pathlib import Path
 from urllib.parse import quote
 
@@ -16,11 +15,11 @@ from starlette.responses import JSONResponse, Response
 from starlette.routing import Mount, Route
 from starlette.staticfiles import StaticFiles
 
-from pentodb import InputError, Level, Opening, PentodbError, Position, Stop, piece_looks
+from pentodb import InputError, Level, PentodbError, Position, Stop, piece_looks
+from pentodb.web import limits
 from pentodb.web.effort import search_effort
 from pentodb.web.guards import Guards
-from pentodb.web.limits import Limits, Refusal
-from pentodb.web.refutations import with_lengths
+from pentodb.web.limits import Refusal
 from pentodb.web.searches import Json, Searches
 from pentodb.web.served import Served
 
@@ -36,11 +35,11 @@ _MEDIA_TYPES = {
 
 
 def create_app(
-    served: Served, searches: Searches, host: str, limits: Limits, origins: Collection[str]
+    served: Served, searches: Searches, host: str, origins: Collection[str]
 ) -> Starlette:
     for suffix, media_type in _MEDIA_TYPES.items():
         mimetypes.add_type(media_type, suffix)
-    api, rules = _Api(served, searches, limits), served.db.rules
+    api, rules = _Api(served, searches), served.db.rules
     setup = {
         "width": rules.width,
         "height": rules.height,
@@ -50,7 +49,7 @@ def create_app(
         "misere": rules.misere,
         "draws": rules.draws,
         "levels": list(Level),
-        "longest_request": limits.query_bytes,
+        "longest_request": limits.QUERY_BYTES,
         "flags": served.flags(),
     }
     lookups = _by_path(api.query, api.effort, api.openings, api.stats)
@@ -63,7 +62,7 @@ def create_app(
             Route("/setup.json", JSONResponse(setup)),
             Mount("/", StaticFiles(directory=Path(__file__).parent / "static", html=True)),
         ],
-        middleware=[Middleware(Guards, host, limits, searching, lookups, origins, headers)],
+        middleware=[Middleware(Guards, host, searching, lookups, origins, headers)],
         exception_handlers=dict.fromkeys([PentodbError, Refusal, HTTPException], _error_response),
     )
 
@@ -75,13 +74,8 @@ def _by_path(*endpoints: Callable[[Request], object]) -> dict[str, Callable[[Req
 class _Api:
     """Starlette runs the plain methods in threads, and the async ones on its event loop."""
 
-    def __init__(self, served: Served, searches: Searches, limits: Limits) -> None:
-        self._served = served
-        self._db = served.db
-        self._searches = searches
-        self._part_review = limits.part_review_seconds
-        # Short of the server's own limit, which would end the search with no move.
-        self._longest_move = 0.9 * limits.search_seconds
+    def __init__(self, served: Served, searches: Searches) -> None:
+        self._served, self._db, self._searches = served, served.db, searches
         self._long_list = asyncio.Lock()
 
     def _position(self, request: Request, name: str, *others: str) -> Position:
@@ -108,12 +102,11 @@ class _Api:
 
     def openings(self, request: Request) -> Response:
         _allow_only(request, "length")
-        describe = partial(with_lengths, self._db) if _flag(request, "length") else Opening.to_dict
-        return JSONResponse([describe(opening) for opening in self._served.openings()])
+        return JSONResponse(self._served.openings(_flag(request, "length")))
 
     def stats(self, request: Request) -> Response:
         _allow_only(request)
-        return JSONResponse(self._served.stats().to_dict())
+        return JSONResponse(self._served.stats())
 
     async def solve(self, request: Request) -> Response:
         position, length = self._position(request, "position", "length"), _flag(request, "length")
@@ -140,7 +133,8 @@ class _Api:
 
         def work(stop: Stop, emit: Callable[[Json], None]) -> Json:
             # The first moves of so large a game cannot be solved, so judge what fits in the time.
-            seconds = self._part_review if search_effort(game.rules.start) == "too_large" else None
+            is_too_large = search_effort(game.rules.start) == "too_large"
+            seconds = limits.PART_REVIEW_SECONDS if is_too_large else None
             return self._db.review(
                 game, time_limit=seconds, so_far=lambda r: emit(r.to_dict()), stop=stop
             ).to_dict()
@@ -150,8 +144,7 @@ class _Api:
     async def move(self, request: Request) -> Response:
         position = self._position(request, "position", "level", "time_limit")
         level = request.query_params.get("level", Level.PERFECT)
-        if (seconds := _seconds(request, "time_limit")) is not None:
-            seconds = min(seconds, self._longest_move)
+        seconds = _time_limit(request)
 
         def work(stop: Stop, _: Callable[[Json], None]) -> Json:
             move = self._db.choose_move(position, level=level, time_limit=seconds, stop=stop)
@@ -175,12 +168,13 @@ def _flag(request: Request, name: str) -> bool:
     return _FLAGS[text.lower()]
 
 
-def _seconds(request: Request, name: str) -> float | None:
-    text = request.query_params.get(name)
+def _time_limit(request: Request) -> float | None:
+    """Short of the server's own limit, which would end the search with no move."""
+    text = request.query_params.get("time_limit")
     try:
-        return None if text is None else float(text)
+        return None if text is None else min(float(text), 0.9 * limits.SEARCH_SECONDS)
     except ValueError:
-        raise InputError(f"{name} is a number of seconds, not {text!r:.40}") from None
+        raise InputError(f"time_limit is a number of seconds, not {text!r:.40}") from None
 
 
 async def _error_response(request: Request, error: Exception) -> Response:

@@ -4,13 +4,14 @@ import ipaddress
 import re
 import socket
 from collections.abc import Collection, Mapping
+from dataclasses import dataclass
 
 from starlette.datastructures import Headers, MutableHeaders
 from starlette.middleware.cors import CORSMiddleware
 from starlette.responses import JSONResponse
 from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
-from pentodb.web.limits import Limits, Refusal
+from pentodb.web.limits import QUERY_BYTES, Refusal
 
 _RESPONSE_HEADERS = {
     "Content-Security-Policy": "default-src 'self'; base-uri 'none'; frame-ancestors 'none'",
@@ -69,49 +70,38 @@ def _is_browser(headers: Headers) -> bool:
     return headers.get("user-agent", "").startswith("Mozilla/") and "accept-language" in headers
 
 
+@dataclass
 class Guards:
     """Refuses a request that fails a check, and adds `headers` to each response.
 
     `searching` holds the paths that start a search. Pages of the `origins` may call the `lookups`.
     """
 
-    def __init__(
-        self,
-        app: ASGIApp,
-        host: str,
-        limits: Limits,
-        searching: Collection[str],
-        lookups: Collection[str],
-        origins: Collection[str],
-        headers: Mapping[str, str],
-    ) -> None:
-        self._app = app
-        self._host = host
-        self._limits = limits
-        self._searching = searching
-        self._lookups = lookups
-        self._origins = origins
-        self._headers = {**_RESPONSE_HEADERS, **headers}
-        self._answer_shared = CORSMiddleware(self._answer, origins, allow_headers=["*"])
+    app: ASGIApp
+    host: str
+    searching: Collection[str]
+    lookups: Collection[str]
+    origins: Collection[str]
+    headers: Mapping[str, str]
 
     async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
-        answer = self._answer_shared if self._is_shared(scope) else self._answer
+        answer: ASGIApp = self._answer
+        if self._is_shared(scope):
+            answer = CORSMiddleware(answer, self.origins, allow_headers=["*"])
         await answer(scope, receive, send)
 
     def _is_shared(self, scope: Scope) -> bool:
-        return (
-            scope["path"] in self._lookups and Headers(scope=scope).get("origin") in self._origins
-        )
+        return scope["path"] in self.lookups and Headers(scope=scope).get("origin") in self.origins
 
     async def _answer(self, scope: Scope, receive: Receive, send: Send) -> None:
         async def send_with_headers(message: Message) -> None:
             if message["type"] == "http.response.start":
                 headers = MutableHeaders(scope=message)
-                for name, value in self._headers.items():
+                for name, value in {**_RESPONSE_HEADERS, **self.headers}.items():
                     headers.setdefault(name, value)
             await send(message)
 
-        app = self._app
+        app = self.app
         try:
             self._check(scope)
         except Refusal as refusal:
@@ -121,12 +111,11 @@ class Guards:
     def _check(self, scope: Scope) -> None:
         headers = Headers(scope=scope)
         host = headers.get("host", "")
-        if not is_our_host(host, self._host):
+        if not is_our_host(host, self.host):
             raise Refusal(400, f"this server is not {host[:80]!r}; give that name to --host")
-        size, limit = len(scope["query_string"]), self._limits.query_bytes
-        if size > limit:
-            raise Refusal(414, f"the query has {size} bytes; the limit is {limit}")
+        if (size := len(scope["query_string"])) > QUERY_BYTES:
+            raise Refusal(414, f"the query has {size} bytes; the limit is {QUERY_BYTES}")
         if headers.get("content-length", "0") != "0" or "transfer-encoding" in headers:
             raise Refusal(413, "requests have no body here; put the position in the URL's query")
         if scope["path"].startswith("/api/") and not self._is_shared(scope):
-            _check_caller(headers, scope["path"] in self._searching)
+            _check_caller(headers, scope["path"] in self.searching)

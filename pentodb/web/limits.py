@@ -1,14 +1,9 @@
 """What the server will do for one request. Past a limit, it refuses."""
 
-from dataclasses import dataclass
-
-
-@dataclass(frozen=True)
-class Limits:
-    query_bytes: int = 8192
-    search_seconds: float = 60
-    searches: int = 4
-    part_review_seconds: float = 10
+QUERY_BYTES = 8192
+SEARCH_SECONDS = 60
+SEARCHES = 4
+PART_REVIEW_SECONDS = 10
 
 
 class Refusal(Exception):

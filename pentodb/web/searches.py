@@ -12,7 +12,8 @@ from starlette.requests import Request
 from starlette.responses import JSONResponse, Response, StreamingResponse
 
 from pentodb import InputError, PentodbError, Stop, Stopped
-from pentodb.web.limits import Limits, Refusal
+from pentodb.web import limits
+from pentodb.web.limits import Refusal
 
 Json = dict[str, Any]
 Work = Callable[[Stop, Callable[[Json], None]], Json]
@@ -22,9 +23,8 @@ _FLUSH_SECONDS = 0.1
 
 
 class Searches:
-    def __init__(self, limits: Limits) -> None:
-        self._limits = limits
-        self._threads = ThreadPoolExecutor(limits.searches, "search")
+    def __init__(self) -> None:
+        self._threads = ThreadPoolExecutor(limits.SEARCHES, "search")
         self._running: dict[Stop, asyncio.Task[Json]] = {}
         self._closing = False
 
@@ -40,8 +40,8 @@ class Searches:
     async def respond(self, request: Request, work: Work, *, stream: bool = False) -> Response:
         """The answer as JSON; or with `stream`, a line for each partial result and then it."""
         # A stopped search is about to free its thread, so it does not count.
-        if sum(not stop.is_set() for stop in self._running) >= self._limits.searches:
-            limit = f"the server runs at most {self._limits.searches} searches at once"
+        if sum(not stop.is_set() for stop in self._running) >= limits.SEARCHES:
+            limit = f"the server runs at most {limits.SEARCHES} searches at once"
             raise Refusal(429, f"{limit}; try again soon", "busy")
         stop = Stop()
         partial: deque[Json] = deque(maxlen=None if stream else 0)
@@ -58,8 +58,7 @@ class Searches:
 
     async def _run(self, request: Request, work: Callable[[], Json], stop: Stop) -> Json:
         loop = asyncio.get_running_loop()
-        seconds = self._limits.search_seconds
-        timer = loop.call_later(seconds, stop.set)
+        timer = loop.call_later(limits.SEARCH_SECONDS, stop.set)
         watcher = loop.create_task(_stop_on_disconnect(request, stop))
         try:
             return await loop.run_in_executor(self._threads, work)
@@ -67,7 +66,7 @@ class Searches:
             if self._closing:
                 raise Refusal(503, "the server is shutting down", "shutdown") from None
             advice = "What it proved is kept; the command line has no limit"
-            message = f"the search passed the limit of {seconds:g} s. {advice}"
+            message = f"the search passed the limit of {limits.SEARCH_SECONDS:g} s. {advice}"
             raise Refusal(504, message, "time_limit") from None
         finally:
             timer.cancel()

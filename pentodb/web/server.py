@@ -39,7 +39,7 @@ def serve(
         from pentodb.web.explorer import Explorer
         from pentodb.web.guards import is_loopback
 
-        explorer = Explorer(served, host, listener, origins=origins)
+        explorer = Explorer(served, host, listener, origins)
         if not is_loopback(host):
             print("Anyone who can reach this address can start searches.", file=sys.stderr)
         print(f"Exploring {served.db.rules} at {explorer.url} (Ctrl-C stops)", flush=True)

@@ -1,10 +1,11 @@
 """A real explorer on loopback, a search that never ends, and answers that come late."""
 
 import threading
-from contextlib import contextmanager
+from contextlib import ExitStack, contextmanager
 from unittest.mock import patch
 
 from pentodb.solve.solver import Solver
+from pentodb.web import limits
 from pentodb.web.explorer import Explorer
 from pentodb.web.served import Served
 from pentodb.web.server import listen
@@ -14,11 +15,13 @@ PATIENCE = 60
 
 
 @contextmanager
-def serving(db, rules=SQUARE, limits=None, *, port=0, name="127.0.0.1", book=False, origins=()):
+def serving(db, rules=SQUARE, *, port=0, name="127.0.0.1", book=False, origins=(), **new_limits):
     """A real server on loopback, which answers to `name` too. Port 0 is a free one."""
     served = Served(db, rules=rules, book=book, workers=1)
-    with served.db, listen("127.0.0.1", port) as listener:
-        explorer = Explorer(served, name, listener, limits, origins)
+    with served.db, listen("127.0.0.1", port) as listener, ExitStack() as patches:
+        for limit, number in new_limits.items():
+            patches.enter_context(patch.object(limits, limit, number))
+        explorer = Explorer(served, name, listener, origins)
         thread = threading.Thread(target=explorer.serve_until_stopped)
         thread.start()
         try:

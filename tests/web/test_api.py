@@ -10,10 +10,9 @@ import pytest
 from pentodb import InputError, Pentodb, serve
 from pentodb.rules import Rules
 from pentodb.solve.solver import Solver
-from pentodb.web import app, server
+from pentodb.web import app, limits, server
 from pentodb.web.effort import search_effort
 from pentodb.web.guards import is_our_host
-from pentodb.web.limits import Limits
 from pentodb.web.origins import read_origins
 from tests.support.commands import cli, run
 from tests.support.games import GAME, random_position, state_of, wins
@@ -40,7 +39,7 @@ def shared(url):
 @pytest.fixture
 def client(tmp_path):
     with (
-        serving(tmp_path / "db", limits=Limits(searches=1)) as explorer,
+        serving(tmp_path / "db", SEARCHES=1) as explorer,
         client_of(explorer.url) as connected,
     ):
         yield connected
@@ -252,7 +251,7 @@ def test_a_client_that_gives_up_waiting_stops_its_search(client, monkeypatch):
 
 def test_a_search_past_the_time_limit_is_refused_and_proves_nothing(tmp_path):
     with (
-        serving(tmp_path, Rules(), Limits(search_seconds=0.1)) as explorer,
+        serving(tmp_path, Rules(), SEARCH_SECONDS=0.1) as explorer,
         client_of(explorer.url) as client,
     ):
         refused = client.get("/api/solve")
@@ -280,7 +279,7 @@ def test_a_game_too_large_to_solve_has_its_last_moves_reviewed(tmp_path, monkeyp
     monkeypatch.setattr(app, "search_effort", lambda position: "too_large")
     game = random_position(Rules(), 1)
     with (
-        serving(tmp_path, Rules(), Limits(part_review_seconds=0.5)) as explorer,
+        serving(tmp_path, Rules(), PART_REVIEW_SECONDS=0.5) as explorer,
         client_of(explorer.url) as client,
     ):
         first, *_, last = client.get("/api/review", params={"game": str(game)}).json()["moves"]
@@ -360,6 +359,6 @@ def test_the_command_serves_on_loopback_and_stops_in_mid_search(tmp_path):
 
 
 def test_the_manual_states_the_limits():
-    manual, limits = (DOCS / "web.md").read_text("utf-8"), Limits()
-    assert f"{limits.query_bytes} bytes" in manual and f"{limits.search_seconds} s" in manual
-    assert f"{limits.searches} at once" in manual and f"{limits.part_review_seconds} s" in manual
+    manual = (DOCS / "web.md").read_text("utf-8")
+    assert f"{limits.QUERY_BYTES} bytes" in manual and f"{limits.SEARCH_SECONDS} s" in manual
+    assert f"{limits.SEARCHES} at once" in manual and f"{limits.PART_REVIEW_SECONDS} s" in manual

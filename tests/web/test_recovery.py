@@ -13,7 +13,6 @@ from playwright.sync_api import expect
 
 from pentodb import DatabaseError, Pentodb
 from pentodb.web.guards import Guards
-from pentodb.web.limits import Limits
 from tests.support.games import SMALL
 from tests.support.servers import PATIENCE, EndlessAnalysis, held_back, serving
 from tests.web.driving import (
@@ -152,7 +151,7 @@ def test_a_busy_server_a_failure_and_a_time_limit_each_have_their_words(visit, s
             stop.check()
             time.sleep(0.01)
 
-    with serving(solved, limits=Limits(searches=1, search_seconds=1)) as explorer:
+    with serving(solved, SEARCHES=1, SEARCH_SECONDS=1) as explorer:
         page = visit(explorer.url)
         expect_idle(page)
         with ThreadPoolExecutor(1) as another_user, held_back(Pentodb, "choose_move") as asked:
@@ -169,7 +168,7 @@ def test_a_busy_server_a_failure_and_a_time_limit_each_have_their_words(visit, s
 
 def test_a_search_that_runs_out_of_time_offers_to_go_on(visit, tmp_path, monkeypatch):
     EndlessAnalysis(monkeypatch)
-    with serving(tmp_path, limits=Limits(search_seconds=0.5)) as explorer:
+    with serving(tmp_path, SEARCH_SECONDS=0.5) as explorer:
         page = visit(f"{explorer.url}?position={MOVES[0]}")
         expect(page.locator("#verdict")).to_contain_text("ran out of time")
         expect(page.locator("#retry")).to_have_text("Go on")

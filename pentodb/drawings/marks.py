@@ -45,7 +45,7 @@ class Drawing(NamedTuple):
 
 @contextmanager
 def opened(file: str, most: int) -> Iterator[list[Drawing]]:
-    """Those of a file of up to `most` characters. Errors in the block get the file's name."""
+    """The drawings in a file of up to `most` characters. Errors in the block get its name."""
     text = read_text(file, most + 1)
     try:
         yield find_drawings(text, most)
@@ -59,7 +59,7 @@ def find_drawings(text: str, most: int) -> list[Drawing]:
     if len(text) > most:
         raise InputError(f"the drawing is longer than the limit of {most} characters")
     lines = re.split(r"\r\n|\r|\n", text.removeprefix("\ufeff"))
-    if len(set("".join(text.split()))) > 1:  # else that is the mark, even if it is a comma
+    if len(set("".join(text.split()))) > 1:  # a lone character is the mark, even a comma
         # A spreadsheet adds quotes, and pads its rows with separators.
         lines = [_COMMENT.sub("", line.replace('"', " ").rstrip("\t,; ")) for line in lines]
     drawings, titles = [], list[Line]()

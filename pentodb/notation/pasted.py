@@ -73,7 +73,7 @@ def unwrap(text: str) -> tuple[str, str, bool]:
     if any(sign in text for sign in '{"/?'):
         text = re.sub(_ENCLOSED, content, text)
     if re.search("[a-z]{3}|```", text.removeprefix(START), re.IGNORECASE):  # moves have no words
-        *earlier, text = re.split(_LABEL, text)  # before `play`'s label is how it was played
+        *earlier, text = re.split(_LABEL, text)  # `play` labels the game, after its boards
         if len(earlier) > 1:
             raise InputError(f"the text holds {len(earlier)} games; give one")
         text = re.sub(_REVIEW, r"\g<ply>\g<move>", without_asides(text))

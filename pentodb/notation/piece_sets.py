@@ -180,7 +180,7 @@ def game_pieces(text: str, *, files: bool = True) -> tuple[Piece, ...]:
             called = pieces[form.shape].name
             raise InputError(
                 f"{where}{f'the piece {called}' if called else 'a piece'} of {len(shape)} cells is "
-                "given twice, perhaps turned or flipped; a game has one of each"
+                "given twice, perhaps rotated or flipped; a game has one of each"
             )
         pieces[form.shape] = Piece(name or form.name, form.shape)
     found = sorted(pieces.values(), key=lambda piece: (len(piece.shape), piece.shape))

@@ -84,7 +84,7 @@ def typed_moves(text: str, pieces: Sequence[Piece], played: int = 0) -> list[Wri
         previous = kind
     if not moves and text.strip() and not re.search(START, text, re.IGNORECASE):
         raise InputError(f"{quoted(text)} holds no move; the empty board is {START!r}")
-    # A miscounted move is the likelier fault, and the caller names it.
+    # A move with the wrong number of cells is a likelier fault than its number, so it goes first.
     if numbers and {len(move.cells) for move in moves} <= {len(piece.shape) for piece in pieces}:
         _check_numbers(numbers, len(moves), played)
     return moves
@@ -92,6 +92,7 @@ def typed_moves(text: str, pieces: Sequence[Piece], played: int = 0) -> list[Wri
 
 def _check_numbers(numbers: list[tuple[str, int]], count: int, played: int) -> None:
     """They must count the moves, or pairs as in chess. Any other may stand for a lost move."""
+    # The ways of counting that still fit: the ply that they start from, and whether in pairs.
     ways = {(first, in_pairs) for first in (0, played, played % 2) for in_pairs in (False, True)}
     for (word, index), (_, following) in pairwise([*numbers, ("", count)]):
         number, dots = int(word.rstrip(".…").split()[0].rstrip(".")), not word.isdigit()

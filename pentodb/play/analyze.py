@@ -42,9 +42,8 @@ class Analysis(Iterator[MoveValue]):
             pass
         if self._open:
             raise Stopped("this analysis was ended before every move had a value")
-        # With all its children known, this costs no search. It stores the position's own value.
         own = self._own
-        if not self._is_done(own):
+        if not self._is_done(own):  # solving stores its value, and with every move known is quick
             own = replace(self._solver.solve(self._position), source="search")
         elif self._solver.length:
             own = self._solver.solve(self._position)  # for its line

@@ -83,7 +83,7 @@ class Choice:
         if is_open and self._seconds is not None:
             try:
                 self._rank_moves()
-            except InputError:  # there are too many moves for the search, so the guess must do
+            except InputError:  # too many moves to search, so the choice so far must do
                 return
         try:
             self._search()

@@ -92,7 +92,7 @@ class Engine:
                 prepare_to_search(self._solver.store)
             except PentodbError as error:  # the runner is waiting for its reply all the same
                 self._complain(error)
-            gc.freeze()  # or collecting garbage would go through all the modules, for 30 ms
+            gc.freeze()  # else a collection goes through all the modules, which takes 30 ms
             self._is_prepared = True
 
     def _response(self, question: str) -> str:
@@ -153,7 +153,7 @@ class Engine:
         line: list[str] = []
 
         def search(choice: Choice) -> None:
-            if len(set(go.moves)) != 1 or go.infinite:  # or there is nothing to choose
+            if len(set(go.moves)) != 1 or go.infinite:  # one `searchmoves` leaves no choice
                 choice.improve()
             child = position.state | choice.best[0]
             if after := find(self._solver.store, child):
@@ -175,7 +175,7 @@ class Engine:
                 self._complain(error)
             finally:
                 self._may_answer.wait()
-                replies = list(line)  # read first: there are none until the choice is final
+                replies = list(line)  # before `best`: a line comes only once that is final
                 if choice:
                     move, outcome = choice.best
                 else:

@@ -7,20 +7,21 @@ from math import ceil, sqrt
 from xxhash import xxh3_64_hexdigest
 
 from pentodb.game.pieces import Point, Shape, normalize, parts_of
-from pentodb.render.svg import COLORS, middle, nth_color, outline
+from pentodb.render.svg import COLORS, document, middle, nth_color, outline
 
 FREE, NO_CELL = ".", "#"
 
 # Lengths are in pixels, but inside a tiling's group in cells.
 _CELL = 20
 _GAP = 28
-_INK, _PAPER, _UNCOVERED = "#23262d", "#fbfaf7", "#ddd9cf"
+_UNCOVERED = "#ddd9cf"
 _SMALL = ' font-size="8"'
 
 Names = Mapping[tuple[int, int], str]
 """The name of each piece, by the row and column of its first cell."""
 
 _Shapes = dict[tuple[str, Shape], tuple[str, str]]
+"""By a piece's name and shape, the id and the element that draw it."""
 
 
 def sheet_svg(tilings: Sequence[tuple[Sequence[str], Names]]) -> str:
@@ -42,20 +43,10 @@ def sheet_svg(tilings: Sequence[tuple[Sequence[str], Names]]) -> str:
             f'<g transform="translate({x} {y}) scale({_CELL})">'
             f"{_panel(grid, names, shapes, colors)}</g>"
         )
-    return "\n".join(
-        [
-            f'<svg xmlns="http://www.w3.org/2000/svg" viewBox="0 0 {width} {height}" '
-            f'width="{width}" height="{height}" role="img" font-family="sans-serif" '
-            f'font-size="11" fill="{_INK}">',
-            f"<title>{len(grids)} tiling{'s' * (len(grids) != 1)}</title>",
-            f'<rect width="{width}" height="{height}" fill="{_PAPER}"/>',
-            "<defs>",
-            *(element for _, element in shapes.values()),
-            "</defs>",
-            *(panels or [f'<text x="{_GAP}" y="18">No tilings</text>']),
-            "</svg>\n",
-        ]
-    )
+    title = f"{len(grids)} tiling{'s' * (len(grids) != 1)}"
+    definitions = ["<defs>", *(element for _, element in shapes.values()), "</defs>"]
+    panels = panels or [f'<text x="{_GAP}" y="18">No tilings</text>']
+    return document(title, width, height, 1, 'font-size="11"', definitions + panels)
 
 
 def _panel(grid: Sequence[str], names: Names, shapes: _Shapes, colors: dict[str, str]) -> str:

@@ -1,7 +1,7 @@
 """Pictures of positions. They carry their own background, so they read on any page."""
 
 import colorsys
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
 from html import escape
 
@@ -78,17 +78,21 @@ def panels_svg(panels: Sequence[Panel]) -> str:
         drawn.append(f'<g transform="translate({corner})">\n{_panel(panel)}\n</g>')
     width *= min(len(panels), _PANELS_ACROSS)
     height *= -(-len(panels) // _PANELS_ACROSS)
-    return "\n".join(
-        [
-            f'<svg xmlns="http://www.w3.org/2000/svg" viewBox="0 0 {width:g} {height:g}" '
-            f'width="{width * _PIXELS:.0f}" height="{height * _PIXELS:.0f}" role="img" '
-            f'font-family="sans-serif" text-anchor="middle" fill="{_INK}">',
-            f"<title>{panels[0].position}</title>",
-            f'<rect width="{width:g}" height="{height:g}" rx="0.2" fill="{_PAPER}"/>',
-            *drawn,
-            "</svg>\n",
-        ]
+    return document(str(panels[0].position), width, height, _PIXELS, 'text-anchor="middle"', drawn)
+
+
+def document(
+    title: str, width: float, height: float, scale: int, style: str, elements: Iterable[str]
+) -> str:
+    """A whole picture, with its background. `scale` is the pixels in one of its units."""
+    across, down = f"{width:.10g}", f"{height:.10g}"
+    head = (
+        f'<svg xmlns="http://www.w3.org/2000/svg" viewBox="0 0 {across} {down}" '
+        f'width="{width * scale:.0f}" height="{height * scale:.0f}" role="img" '
+        f'font-family="sans-serif" {style} fill="{_INK}">\n<title>{title}</title>\n'
+        f'<rect width="{across}" height="{down}" rx="0.2" fill="{_PAPER}"/>'
     )
+    return "\n".join([head, *elements, "</svg>\n"])
 
 
 def save_svg(picture: str, file: AnyPath) -> None:
@@ -110,7 +114,7 @@ def outline(points: Sequence[Point]) -> str:
         while (edge := _edge_after(loop[-1], border)) != loop[0]:
             loop.append(edge)
         border -= set(loop)
-        bends = []
+        bends = []  # the corners, each moved a little into the piece
         for (before, _), ((x, y), after) in zip(loop[-1:] + loop[:-1], loop, strict=True):
             dx, dy = after[0] - before[0], after[1] - before[1]
             if dx and dy:
@@ -120,7 +124,7 @@ def outline(points: Sequence[Point]) -> str:
 
 
 def _edge_after(edge: _Edge, border: set[_Edge]) -> _Edge:
-    """Where a piece touches itself at a corner, turning right keeps to the same square."""
+    """Where a piece touches itself at a corner, going right keeps to the same square."""
     (from_x, from_y), (x, y) = edge
     dx, dy = x - from_x, y - from_y
     ends = (x - dy, y + dx), (x + dx, y + dy), (x + dy, y - dx)

@@ -46,7 +46,7 @@ def draw(position: Position, mark: str | None = None, *, color: bool = False) ->
 
 
 def _marked(position: Position, mark: str) -> Move:
-    """Read in its own turn, since with hands a move is not legal in the other."""
+    """The last move is read as its own player's: with hands, the other could not make it."""
     if position.moves:
         with suppress(InputError):
             if (again := position.undo().play(mark)) == position:

@@ -8,7 +8,7 @@ from itertools import combinations
 
 from pentodb.errors import InputError
 from pentodb.game.move import Move
-from pentodb.game.value import DRAW, LOSS, UNKNOWN, WIN, Value
+from pentodb.game.value import CODES, DRAWN, LOST, UNKNOWN, VALUES, WON, Value
 from pentodb.results import Result
 from pentodb.rules import PLAYERS, Rules
 from pentodb.solve.answers import Answer
@@ -16,7 +16,6 @@ from pentodb.solve.lookup import look_up
 from pentodb.solve.solver import Solver
 
 MOST_PIECES = 14
-_WORST_FIRST = LOSS, DRAW, WIN
 
 Hand = frozenset[str]
 
@@ -85,14 +84,13 @@ def _solve_split(solver: Solver, rules: Rules, progress: tuple[int, int]) -> Ans
 
 def pick(names: Sequence[str], values: Mapping[Hand, Value], picker_places: str) -> Picking:
     """`values` are for the first picker, by the hand that he ends with."""
-
     bits = [1 << number for number in range(len(names))]
     bit_of = dict(zip(names, bits, strict=True))
-    ends = {sum(map(bit_of.__getitem__, hand)): _WORST_FIRST.index(v) for hand, v in values.items()}
+    ends = {sum(map(bit_of.__getitem__, hand)): CODES[v] for hand, v in values.items()}
 
     @cache
     def gets(goal: int, mine: int, theirs: int) -> bool:
-        """Whether he can make sure of that place in `_WORST_FIRST`, or a better one."""
+        """Whether he can make sure of that value, or a better one."""
         if mine in ends:
             return ends[mine] >= goal
         left = (bit for bit in bits if not bit & (mine | theirs))
@@ -100,6 +98,7 @@ def pick(names: Sequence[str], values: Mapping[Hand, Value], picker_places: str)
             return any(gets(goal, mine | bit, theirs) for bit in left)
         return all(gets(goal, mine, theirs | bit) for bit in left)
 
-    after = {name: 2 if gets(2, bit, 0) else int(gets(1, bit, 0)) for name, bit in bit_of.items()}
-    best = max(after.values())
-    return Picking(picker_places, _WORST_FIRST[best], tuple(n for n in names if after[n] == best))
+    for goal in WON, DRAWN, LOST:
+        if picks := tuple(name for name, bit in bit_of.items() if gets(goal, bit, 0)):
+            break
+    return Picking(picker_places, VALUES[goal], picks)

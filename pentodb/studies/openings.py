@@ -9,8 +9,7 @@ from itertools import compress
 
 from pentodb.builder.classes import count_classes, is_countable
 from pentodb.game.move import Move
-from pentodb.game.value import CODES, DRAW, LOSS, UNKNOWN, VALUES, WIN, Value
-from pentodb.records.arrays import WON
+from pentodb.game.value import CODES, DRAW, LOSS, UNKNOWN, VALUES, WIN, WON, Value
 from pentodb.records.score import Score, best_of
 from pentodb.results import Result
 from pentodb.rules import Rules
@@ -63,10 +62,13 @@ class _Pairs:
 
 
 def _endings(rules: Rules, openings: set[int]) -> Iterator[tuple[int, int]]:
-    """Each opening, with each reply after which no third move fits."""
+    """Each opening, with each reply after which no third move fits.
+
+    A set of replies is a number with a byte for each placement, so that `&` intersects two.
+    """
     replies_to = cache(lambda move: int.from_bytes(rules.legal_flags(move)))
     thirds = rules.legal(0)
-    random.Random(0).shuffle(thirds)  # a few that lie far apart then rule out every reply
+    random.Random(0).shuffle(thirds)  # a few that lie far apart leave a move after any reply
     for opening in openings:
         replies = int.from_bytes(rules.legal_flags(opening))
         for third in thirds:

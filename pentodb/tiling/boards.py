@@ -1,4 +1,4 @@
-"""Turns the BOARD argument into puzzles: settles which cells are free, and checks their number."""
+"""Reads the BOARD argument as puzzles: settles which cells are free, and checks their number."""
 
 import os
 import re
@@ -125,7 +125,7 @@ def _with_free_mark(
     for mark, puzzle in fitting.items():
         if mark not in cells or (len(cells) == 1 and not board.placed):
             return puzzle
-        if len(cells) == 1 or not puzzle.leaves_out:  # else any small count would have fitted
+        if len(cells) == 1 or not puzzle.leaves_out:  # with --leave-out, any small count fits
             return replace(puzzle, notes=(*puzzle.notes, f"{mark!r} is read as a free cell"))
     if len(cells) > 1 and (fitting or not (request.start or request.holes)):
         counts = " and ".join(f"{len(points)} of {mark!r}" for mark, points in cells.items())

@@ -1,9 +1,9 @@
 """Splits a puzzle into branches: one for each place where a chosen piece, the anchor, can lie.
 
-An *image* is a turned or flipped copy. Of places that are images of each other, only one is
+An *image* is a rotated or flipped copy. Of places that are images of each other, only one is
 searched, so tilings from different branches are never images. Within a branch they can be, if a
-symmetry leaves the anchor in place (X on a centre line); the search then keeps the first of them.
-Where no piece can be the anchor, the whole puzzle is one branch.
+symmetry leaves the anchor in place (as for an X on a centre line); the search then keeps the first
+of them. Where no piece can be the anchor, the whole puzzle is one branch.
 """
 
 from collections.abc import Iterator

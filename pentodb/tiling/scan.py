@@ -166,7 +166,7 @@ class Scan:
             stride=self.stride,
             skip=len(self.slots) - 1 if self._puzzle.spare else -1,
             end=self.end if self._puzzle.leaves_out else 0,
-            # The test for walled-in cells fails on lines of a word or more. 64 turns it off.
+            # The test for walled-in cells needs lines of under 64 cells. A slack of 64 disables it.
             slack=sizes.count(1) if self.stride < 64 else 64,
             lone_only=-(min(sizes) < 4),
         )

@@ -27,7 +27,7 @@ class _Job:
 
 
 class Scheduler:
-    """`lists` says whether the tilings themselves are wanted. It may be turned off part way."""
+    """`lists` says whether the tilings themselves are wanted. It may be cleared part way."""
 
     def __init__(self, puzzle: Puzzle, workers: int) -> None:
         self.lists = True

@@ -2,7 +2,6 @@
 
 import time
 from collections import deque
-from typing import NamedTuple
 
 from pentodb.errors import Stopped
 from pentodb.progress import Progress
@@ -14,62 +13,61 @@ from pentodb.tiling.scheduler import Scheduler
 _FIRST_REPORT_SECONDS, _REPORT_SECONDS = 1.0, 0.25
 
 
-class StreamOptions(NamedTuple):
-    """As in `pentodb.tile`."""
-
-    symmetric: bool
-    limit: int | None
-    workers: int
-    stop: Stop
-    progress: Progress | None
-
-
 class Stream:
-    """`distinct` and `total` count the tilings taken. `copies` is that of the last `Tiling`."""
+    """`distinct` and `total` count the tilings taken, and `copies` the images of the last one.
 
-    def __init__(self, puzzle: Puzzle, options: StreamOptions) -> None:
-        self.distinct = self.total = self.copies = 0
-        self._puzzle, self._options, self._left = puzzle, options, options.limit
-        self._scheduler = Scheduler(puzzle, options.workers)
+    The other arguments are as in `pentodb.tile`.
+    """
+
+    def __init__(
+        self,
+        puzzle: Puzzle,
+        symmetric: bool,
+        limit: int | None,
+        workers: int,
+        stop: Stop,
+        progress: Progress | None,
+    ) -> None:
+        self.puzzle, self.distinct, self.total, self.copies = puzzle, 0, 0, 0
+        self._symmetric, self._limit, self._stop, self._progress = symmetric, limit, stop, progress
+        self._scheduler = Scheduler(puzzle, workers)
         self._unread: deque[tuple[Branch | None, list[int]]] = deque()  # found, but not counted yet
         self._images: deque[tuple[Spot, ...]] = deque()  # of the last one read, if they are wanted
         self._bursts = self._scheduler.bursts()
         if not (puzzle.free and any(kind.copies for kind in puzzle.kinds)):
-            self._bursts.close()
+            self._bursts.close()  # with nothing to place, the board as it stands is the one tiling
             self._unread.append((None, [1]))
         self._broken = False
         self._started = self._next_report = 0.0
 
+    @property
+    def _taken(self) -> int:
+        return self.total if self._symmetric else self.distinct
+
     def take(self) -> tuple[Spot, ...] | None:
         """Counts the next tiling, and returns the pieces that it adds to the board."""
-        if self._left == 0 or not self._has_more():
+        if self._taken == self._limit or not self._has_more():
             return None
         if not self._images:
             branch, (*placements, self.copies) = self._unread.popleft()
             spots = (
                 (*branch.first, *filter(None, map(branch.scan.spot, placements))) if branch else ()
             )
-            self._images += self._with_images(spots) if self._options.symmetric else [spots]
+            self._images += self._with_images(spots) if self._symmetric else [spots]
             self.distinct += 1
-        self.total += 1 if self._options.symmetric else self.copies
-        if self._left is not None:
-            self._left -= 1
+        self.total += 1 if self._symmetric else self.copies
         return self._images.popleft()
 
     def finish(self) -> bool:
         """Counts the rest. Returns False if the limit left some uncounted."""
-        # Without a limit, the tilings not yet found need never be listed.
-        if self._left is None:
+        if self._limit is None:  # then the tilings not yet found need never be listed
             self._scheduler.lists = False
-        while self._images or self._unread or (self._left is not None and self._has_more()):
-            if self._left == 0:
-                return False
-            self.take()
-        self._search()
-        return True
+        while self.take() is not None:
+            pass
+        return not self._has_more()
 
     def _with_images(self, spots: tuple[Spot, ...]) -> list[tuple[Spot, ...]]:
-        images = (tuple(sorted(map(each.spot, spots))) for each in self._puzzle.symmetries)
+        images = (tuple(sorted(map(each.spot, spots))) for each in self.puzzle.symmetries)
         return list(dict.fromkeys(images))
 
     def _has_more(self) -> bool:
@@ -84,7 +82,7 @@ class Stream:
             raise Stopped("this search was interrupted, so its tilings are incomplete")
         self._broken = True
         for burst in self._bursts:
-            self._options.stop.check()
+            self._stop.check()
             self._report()
             if burst.rows and self._scheduler.lists:
                 self._unread += ((burst.branch, row) for row in burst.rows)
@@ -95,18 +93,16 @@ class Stream:
 
     def _report(self) -> None:
         """The clock starts at the first burst, so that it leaves out compiling."""
-        now, (_, limit, _, _, progress) = time.monotonic(), self._options
+        now = time.monotonic()
         if not self._started:
             self._started, self._next_report = now, now + _FIRST_REPORT_SECONDS
-        if progress and now >= self._next_report:
+        if self._progress and now >= self._next_report:
             self._next_report = now + _REPORT_SECONDS
-            share = max(
-                self._scheduler.share_done(), 1 - (self._left or 0) / limit if limit else 0, 1e-99
-            )
+            of_limit = self._taken / self._limit if self._limit else 0
+            share = max(self._scheduler.share_done(), of_limit, 1e-99)
             left = time_left((now - self._started) * (1 - share) / share)
-            progress(
-                f"{self.distinct:,} distinct so far, {left} left; percent", int(100 * share), 100
-            )
+            doing = f"{self.distinct:,} distinct so far, {left} left; percent"
+            self._progress(doing, int(100 * share), 100)
 
 
 def time_left(seconds: float) -> str:

@@ -1,8 +1,8 @@
 """Enumerates the tilings of a board."""
 
-from collections import deque
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, field
+from itertools import chain
 
 from pentodb.errors import InputError
 from pentodb.files import AnyPath
@@ -16,8 +16,8 @@ from pentodb.stop import Stop
 from pentodb.tiling.boards import Request, read_boards
 from pentodb.tiling.kinds import read_kinds
 from pentodb.tiling.painter import Painter, PlacedPiece
-from pentodb.tiling.puzzle import Puzzle
-from pentodb.tiling.stream import Stream, StreamOptions
+from pentodb.tiling.puzzle import Spot
+from pentodb.tiling.stream import Stream
 from pentodb.whole_numbers import whole_number
 
 DEFAULT_BOARD = "6x10"
@@ -52,41 +52,42 @@ class TilingCount(Result):
 
 
 class Tilings(Iterator[Tiling]):
-    """The lazy iterator that `tile` returns. It runs through a file's boards in turn.
+    """The lazy iterator that `tile` returns. It runs through a file's boards in order.
 
     `notes` say which mark was free and whether the drawing was spaced.
     `title` is the line above a board.
     """
 
-    def __init__(self, boards: Sequence[tuple[Puzzle, Stream]]) -> None:
-        self._boards = boards
-        self._to_read = deque(boards)
-        self._painter: Painter | None = None
-        self.notes = tuple(dict.fromkeys(note for puzzle, _ in boards for note in puzzle.notes))
-        self.title = boards[0][0].title if len(boards) == 1 else ""
+    def __init__(self, streams: Sequence[Stream]) -> None:
+        self._streams, self._tilings = streams, chain(*map(_painted, streams))
+        self.notes = tuple(dict.fromkeys(note for each in streams for note in each.puzzle.notes))
+        self.title = streams[0].puzzle.title if len(streams) == 1 else ""
 
     @property
     def boards(self) -> list["Tilings"]:
         """The same search, as an iterator for each board."""
-        return [Tilings([board]) for board in self._boards]
+        return [Tilings([stream]) for stream in self._streams]
 
     def __next__(self) -> Tiling:
-        while self._to_read:
-            puzzle, stream = self._to_read[0]
-            if (spots := stream.take()) is not None:
-                self._painter = self._painter or Painter(puzzle)
-                grid, pieces = self._painter.paint(spots)
-                return Tiling(grid, stream.copies, pieces)
-            self._to_read.popleft()
-            self._painter = None
-        raise StopIteration
+        return next(self._tilings)
 
     def count(self) -> TilingCount:
         """Uses up the iterator, and counts what it has yielded and would have yielded."""
-        streams = [stream for _, stream in self._boards]
+        streams = self._streams
         complete = [stream.finish() for stream in streams]
         distinct, total = sum(s.distinct for s in streams), sum(s.total for s in streams)
         return TilingCount(distinct, total, all(complete))
+
+
+def _painted(stream: Stream) -> Iterator[Tiling]:
+    """Not a generator, which after an error would pass for a search that had finished."""
+    paint = Painter(stream.puzzle).paint
+
+    def tiling(spots: Iterable[Spot]) -> Tiling:
+        grid, pieces = paint(spots)
+        return Tiling(grid, stream.copies, pieces)
+
+    return map(tiling, iter(stream.take, None))
 
 
 def tile(
@@ -112,12 +113,12 @@ def tile(
     `pieces` and `holes` are as for `Rules`, but a piece may have copies: "YY" or "Yx45".
     `one_sided` forbids flipping. `free` is the mark of a free cell in a drawing. `spare` allows
     uncovered cells; `leave_out` allows unused pieces instead.
-    `symmetric` yields each tiling's turned and flipped copies too. `workers` defaults to all cores.
+    `symmetric` yields each tiling's rotations and flips too. `workers` defaults to all cores.
     """
     limit = None if limit is None else whole_number(limit, "the limit", 0)
     if spare and leave_out:
         raise InputError("give --spare, to place every piece, or --leave-out, to cover every cell")
-    options = StreamOptions(symmetric, limit, count_workers(workers), stop or Stop(), progress)
+    how = symmetric, limit, count_workers(workers), stop or Stop(), progress
     if isinstance(start, Position):
         rules, start = start.rules, str(start)
         pieces = rules.arguments.get("pieces") if pieces is None else pieces
@@ -128,7 +129,7 @@ def tile(
     kinds = read_kinds(pieces, one_sided, leave_out)
     request = Request(kinds, hole_points(holes or ""), start, spare, free or "", leave_out)
     puzzles = read_boards(str(board) if isinstance(board, int) else board, request)
-    return Tilings([(puzzle, Stream(puzzle, options)) for puzzle in puzzles])
+    return Tilings([Stream(puzzle, *how) for puzzle in puzzles])
 
 
 def contact_sheet(tilings: Iterable[Tiling]) -> str:

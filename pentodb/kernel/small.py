@@ -76,7 +76,7 @@ def _before_renumbering(low: int, high: int, found: int) -> int:
 
 @compiled
 def _same_rows(node: int, at: int, other: int, count: int) -> int:
-    """For LANES moves from `at` on, whether each has the row of its fellow from `other` on."""
+    """Compares LANES rows from `at` on with as many from `other` on, pair by pair."""
     differ = load(words(node + 8 * at), LANES) ^ load(words(node + 8 * other), LANES)
     if count > 64:
         high = node + 8 * HIGH

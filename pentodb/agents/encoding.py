@@ -1,16 +1,14 @@
 """A position as a learning agent sees it. Both adapters use the same numbers."""
 
-from functools import lru_cache
-
 import numpy as np
 from numpy.typing import NDArray
 
-from pentodb import Move, Position, Rules
+from pentodb import Position, Rules
 
 
-def legal_actions(position: Position) -> list[int]:
-    """In ascending order."""
-    return list(map(_actions_by_move(position.rules).__getitem__, position.legal_moves()))
+def action_mask(position: Position) -> NDArray[np.bool_]:
+    """For each action, whether it is legal."""
+    return position.rules.masks(position.rules.pack([position]))[0]
 
 
 def returns(position: Position) -> list[float]:
@@ -45,8 +43,3 @@ def board_cells(rules: Rules) -> NDArray[np.bool_]:
     for hole in rules.holes:
         cells[int(hole[1:]) - 1, ord(hole[0]) - ord("a")] = False
     return cells
-
-
-@lru_cache(8)
-def _actions_by_move(rules: Rules) -> dict[Move, int]:
-    return {move: action for action, move in enumerate(rules.actions)}

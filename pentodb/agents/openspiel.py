@@ -8,7 +8,7 @@ import pyspiel
 from open_spiel.python.observation import IIGObserverForPublicInfoGame
 
 from pentodb import InputError, Position, Rules, draw
-from pentodb.agents.encoding import legal_actions, planes, returns
+from pentodb.agents.encoding import action_mask, planes, returns
 
 _DEFAULTS = {
     "board": "8x8",
@@ -80,7 +80,7 @@ class PentodbState(pyspiel.State):
         return pyspiel.PlayerId.TERMINAL if self._is_over else self.position.ply % 2
 
     def _legal_actions(self, player: int) -> list[int]:
-        return legal_actions(self.position)
+        return np.flatnonzero(action_mask(self.position)).tolist()
 
     def _apply_action(self, action: int) -> None:
         self.position = self.position.play(action)

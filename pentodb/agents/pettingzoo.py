@@ -9,7 +9,7 @@ from pettingzoo import AECEnv
 from pettingzoo.utils import wrappers
 
 from pentodb import InputError, Rules, draw, piece_looks
-from pentodb.agents.encoding import board_cells, legal_actions, planes, returns
+from pentodb.agents.encoding import action_mask, board_cells, planes, returns
 
 _CELL_PIXELS = 32
 _FREE, _HOLE = (240, 240, 240), (40, 40, 40)
@@ -63,9 +63,8 @@ class PentodbEnv(AECEnv):
         self.infos: dict[str, dict[str, Any]] = {agent: {} for agent in self.agents}
 
     def observe(self, agent: str) -> dict[str, NDArray[np.int8]]:
-        mask = np.zeros(len(self.rules.actions), np.int8)
-        if agent == self.possible_agents[self.position.ply % 2]:
-            mask[legal_actions(self.position)] = 1
+        is_to_move = agent == self.possible_agents[self.position.ply % 2]
+        mask = (action_mask(self.position) & is_to_move).astype(np.int8)
         return {"observation": self._observation(), "action_mask": mask}
 
     def _observation(self) -> NDArray[np.int8]:

@@ -8,7 +8,6 @@ import math
 from collections.abc import Callable
 from contextlib import suppress
 from dataclasses import dataclass, field
-from typing import NamedTuple
 
 from pentodb.errors import InputError
 from pentodb.play.opponent import Level, mistake_rate
@@ -24,22 +23,8 @@ _CHESS_NAMES = {"wtime": "p1time", "btime": "p2time", "winc": "p1inc", "binc": "
 _LIMITS = {"movetime", "depth", "nodes", "movestogo", *_CHESS_NAMES, *_CHESS_NAMES.values()}
 _KEYWORDS = {"infinite", "ponder", "searchmoves", *_LIMITS}
 _MOST_WORDS_IN_A_GAME = 500
-
-
-class Spin(NamedTuple):
-    """An option that is a whole number."""
-
-    default: int
-    least: int
-    most: int
-
-
-_SPINS = {
-    # On a very busy machine, even a process that only sleeps wakes up to 50 ms late.
-    "Move Overhead": Spin(70, 0, 5000),
-    "Threads": Spin(0, 0, 1024),
-    "Seed": Spin(-1, -1, 2**31 - 1),
-}
+# The options that are whole numbers, each with its least and its most.
+_SPINS = {"Move Overhead": (0, 5000), "Threads": (0, 1024), "Seed": (-1, 2**31 - 1)}
 
 
 class Options:
@@ -47,8 +32,9 @@ class Options:
 
     def __init__(self, threads: int | None) -> None:
         self.mistake_rate = mistake_rate(Level.PERFECT)
-        self._spins = _SPINS | {"Threads": _SPINS["Threads"]._replace(default=threads or 0)}
-        self._numbers = {name: spin.default for name, spin in self._spins.items()}
+        # On a very busy machine, even a process that only sleeps wakes up to 50 ms late.
+        self._defaults = {"Move Overhead": 70, "Threads": threads or 0, "Seed": -1}
+        self._numbers = self._defaults.copy()
 
     @property
     def overhead(self) -> float:
@@ -66,8 +52,8 @@ class Options:
     def offered(self) -> list[str]:
         levels = " ".join(f"var {level}" for level in Level)
         return [f"option name level type combo default {Level.PERFECT} {levels}"] + [
-            f"option name {name} type spin default {default} min {least} max {most}"
-            for name, (default, least, most) in self._spins.items()
+            f"option name {name} type spin default {self._defaults[name]} min {least} max {most}"
+            for name, (least, most) in _SPINS.items()
         ]
 
     def set(self, words: list[str]) -> None:
@@ -75,7 +61,7 @@ class Options:
             case ["name", "level", "value", level]:
                 self.mistake_rate = mistake_rate(level)
             case ["name", *named, "value", text] if (name := " ".join(named).title()) in _SPINS:
-                _, least, most = _SPINS[name]
+                least, most = _SPINS[name]
                 if not least <= (number := _number(text)) <= most or number % 1:
                     raise InputError(f"{name} is a whole number from {least} to {most}")
                 self._numbers[name] = int(number)

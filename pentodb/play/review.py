@@ -201,6 +201,8 @@ class _Reviewing:
             else:
                 list(prove_counting(solver, group, doing, done, len(ordered)))
             done += len(group)
+            if solver.progress:
+                solver.progress(doing, done, len(ordered))
 
     def _known(self, state: int) -> Known:
         stored, own = find(self._store, state), self._unstored.get(state)

@@ -30,9 +30,13 @@ _MEMORY = 0.9
 
 
 class Kernel:
-    """An exact search under one set of rules, for one thread."""
+    """An exact search under one set of rules, for one thread.
 
-    def __init__(self, rules: Game) -> None:
+    Without `networks` it compiles sooner, and is the same past the standard game's ply 3.
+    """
+
+    def __init__(self, rules: Game, networks: bool = True) -> None:
+        self._networks = networks
         self.rules, self._arrays = rules, array_rules(rules)
         self._workspaces: dict[bool, Workspace] = {}
         self._can_draw = rules.draws and rules.longest_game == len(rules.pieces)
@@ -40,7 +44,7 @@ class Kernel:
 
     def workspace(self, limited: bool = False) -> Workspace:
         if limited not in self._workspaces:
-            self._workspaces[limited] = Workspace(self.rules, limited)
+            self._workspaces[limited] = Workspace(self.rules, limited, networks=self._networks)
         return self._workspaces[limited]
 
     def prepare(self, length: bool = False) -> None:
@@ -175,11 +179,11 @@ class Kernel:
 _local = threading.local()
 
 
-def kernel_for(rules: Game) -> Kernel:
+def kernel_for(rules: Game, networks: bool = True) -> Kernel:
     """The calling thread's own kernel."""
     if not hasattr(_local, "kernel_for"):
         _local.kernel_for = lru_cache(RULES_KEPT)(Kernel)
-    return _local.kernel_for(rules)
+    return _local.kernel_for(rules, networks or not rules.is_standard)
 
 
 class SearchBatch(NamedTuple):

@@ -6,6 +6,7 @@ from pentodb.game.arrays.lookups import NO_MOVE
 from pentodb.game.arrays.rules import array_rules
 from pentodb.game.value import LOST
 from pentodb.jobs import open_runner
+from pentodb.kernel.workspace import NETWORK_PLIES
 from pentodb.records.arrays import Records
 from pentodb.records.record import Record
 from pentodb.rules import Rules
@@ -18,15 +19,16 @@ _ROWS_A_CALL = 512  # Ctrl-C takes effect between two calls
 
 def probe(records: Records, length: bool, stop: Stop | None, workers: int | None = 1) -> None:
     """Values the records in place. With one worker, or few records, it stays in this thread."""
-    kernel, within = kernel_for(records.rules), EXACTLY if length else None
+    within = EXACTLY if length else None
     parts = list(records.chunks(_ROWS_A_CALL // 8 if length else _ROWS_A_CALL))
     check = stop.check if stop else lambda: None
     if workers == 1 or len(parts) == 1:
+        kernel = kernel_for(records.rules, networks=bool(records.ply.min() in NETWORK_PLIES))
         for part in parts:
             check()
             kernel.answer(part, stop, within)
         return
-    kernel.prepare(length)
+    kernel_for(records.rules).prepare(length)
     batches = (SearchBatch(part, within, None, number) for number, part in enumerate(parts))
     with (
         open_runner(workers) as runner,

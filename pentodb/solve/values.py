@@ -6,7 +6,7 @@ from dataclasses import replace
 import numpy as np
 from numpy.typing import NDArray
 
-from pentodb.game.arrays.batches import Batch, as_batch, games_of, reachable_rows, rows_of
+from pentodb.game.arrays.batches import Batch, as_batch, reachable_rows, require_reachable, rows_of
 from pentodb.game.arrays.rules import Numbers, array_rules
 from pentodb.game.value import ILLEGAL
 from pentodb.records.arrays import LOST, Records
@@ -94,7 +94,7 @@ def _look_up(solver: Solver, batch: Batch, search: bool) -> Iterator[Records]:
         arrays.canonicalize(states := rows[start : start + _ROWS_AT_ONCE])
         records = store.find(states)
         missing = np.flatnonzero(~records.is_known)
-        games_of(states[missing], store.rules, start + missing)  # raises if a row is no position
+        require_reachable(states[missing], store.rules, start + missing)
         settle_endings(records, missing)
         if solver.length:
             records.most[arrays.count_legal(states) == 0] = 0

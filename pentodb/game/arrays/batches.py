@@ -49,17 +49,14 @@ def _plain(values: Any, name: str) -> NDArray:
 
 def reachable_rows(batch: Any, rules: Game) -> Matrix:
     """`rows_of`, which also checks that some game reaches each row."""
-    games_of(rows := rows_of(batch, rules), rules)
+    require_reachable(rows := rows_of(batch, rules), rules)
     return rows
 
 
-def games_of(rows: Matrix, rules: Game, numbers: Column | None = None) -> Matrix:
-    """For each row, the moves of one game that reaches it. InputError if there is none.
-
-    `numbers` say where the rows stood in the user's batch, for that message.
-    """
+def require_reachable(rows: Matrix, rules: Game, numbers: Column | None = None) -> None:
+    """InputError if no game reaches a row. `numbers` say where they stood in the user's batch."""
     try:
-        return array_rules(rules).games(rows)
+        array_rules(rules).require_reachable(rows)
     except Unreachable as error:
         raise _malformed(
             error.args[0] if numbers is None else numbers[error.args[0]], rules
@@ -76,7 +73,7 @@ def pack(rules: Game, states: Iterable[int]) -> Batch:
 
 def unpack(rules: Game, batch: Batch) -> list[list[int]]:
     """For each row, the moves of one game that gets there."""
-    games = games_of(rows_of(batch, rules), rules).tolist()
+    games = array_rules(rules).games(reachable_rows(batch, rules)).tolist()
     return [[rules.placements[move] for move in game if move != NO_MOVE] for game in games]
 
 

@@ -2,23 +2,15 @@
 
 import json
 import shlex
-from bisect import bisect_left
 from collections.abc import Iterable
 from dataclasses import dataclass
-from functools import cache
-from itertools import groupby, pairwise
-
-import numpy as np
+from itertools import groupby
 
 from pentodb.builder.classes import counted_classes, most_held
 from pentodb.results import Result
 from pentodb.store.lmdb.database import NOTE
 from pentodb.store.shards import finished_shards
 from pentodb.store.store import Store
-from pentodb.tables.numbering import numbering
-
-_PROBES = 512
-_MOST_SHARDS = 1024
 
 
 @dataclass(frozen=True)
@@ -73,7 +65,7 @@ def unfinished_builds(store: Store) -> list[UnfinishedBuild]:
     for ply, totals in tables.items():
         is_whole = most_held([store.tables, store.shipped_tables], ply) == totals.positions
         if not is_whole and ply > latest:
-            add(0, ply, False, True, missing=_missing_shards(store, ply))
+            add(0, ply, False, True)
     return builds
 
 
@@ -83,28 +75,3 @@ def _is_built(store: Store, start: int, ply: int, length: bool) -> bool:
         most_held(store.known.sources, each, length) == counted_classes(store, each)
         for each in range(ply + 1)
     )
-
-
-def _missing_shards(store: Store, ply: int) -> list[str]:
-    """A table does not say how it was cut up. So this finds where finished pages meet unfinished
-    ones, and takes the fewest shards that have their ends there."""
-    numbers = numbering(store.rules, ply)
-
-    @cache
-    def is_open(page: int) -> bool:
-        states, is_used = numbers.listing(*numbers.pages[page : page + 2])
-        return not store.find(states[is_used]).is_known.all()
-
-    def edge(one: int, other: int) -> int:
-        return bisect_left(range(other), True, one, key=lambda page: is_open(page) != is_open(one))
-
-    probes = np.unique(np.linspace(0, len(numbers.pages) - 2, _PROBES, dtype=int)).tolist()
-    edges = [edge(one, other) for one, other in pairwise(probes) if is_open(one) != is_open(other)]
-    for parts in range(2, _MOST_SHARDS + 1) if edges else ():
-        nearest = (round(numbers.pages[page] * parts / numbers.size) for page in edges)
-        if all(numbers.part(k, parts)[1] == page for k, page in zip(nearest, edges, strict=True)):
-            shards = {k: numbers.part(k, parts) for k in range(1, parts + 1)}
-            return [
-                f"{k}/{parts}" for k, (page, end) in shards.items() if page < end and is_open(page)
-            ]
-    return []

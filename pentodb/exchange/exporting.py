@@ -188,5 +188,6 @@ def _write_table(raw: Any, section: Section, store: Store) -> Written:
         table.add_source(source, ply)
     positions = table.count_positions(ply, store.known.sources if rules is store.rules else ())
     pages = sorted(table.pages[ply].items())
-    totals, digest = write_table(raw, rules, ply, positions, pages, section.splits)
+    shards = [str(shard._replace(length=False)) for shard in section.shards if not shard.start]
+    totals, digest = write_table(raw, rules, ply, positions, pages, section.splits, shards)
     return totals.known, digest

@@ -141,6 +141,7 @@ class Intake(ExitStack):
                 tables += (TableFile(stream, file) for _ in range(tables[0].splits))
                 if stream.read(1):
                     raise CorruptionError(f"{file} is damaged: it goes on after its checksum")
+            self._shards += tables[0].shards
             for table in tables:
                 staged = self._staged_for(table.rules, table is not tables[0])
                 pages = _sound_pages(table, file, self._progress).items()

@@ -2,7 +2,7 @@
 
 import hashlib
 import json
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from typing import BinaryIO
 
 from xxhash import xxh3_128, xxh3_128_digest
@@ -16,6 +16,7 @@ FORMAT = 1
 _TOTALS = "positions", "wins", "draws", "losses", "bytes"
 _CHECKSUM_BYTES, _SIZE_BYTES = 16, 2
 _LONGEST_LINE, _LONGEST_PAGE = 100_000, 2_000
+_MOST_SHARDS = 3_000  # whose names fit in the header's line
 
 
 def write_table(
@@ -25,10 +26,11 @@ def write_table(
     positions: int,
     pages: Iterable[tuple[bytes, Page]],
     splits: int = 0,
+    shards: Sequence[str] = (),
 ) -> tuple[Totals, str]:
     """The pages come in order. Returns their totals, and a digest of their values alone.
 
-    `splits` says how many more tables follow in the same file.
+    `splits` says how many more tables follow in the same file. `shards` are the finished ones.
     """
     totals, digest, keys, body = Totals(positions), hashlib.sha256(), [], []
     for key, page in pages:
@@ -41,6 +43,7 @@ def write_table(
     header |= {name: getattr(totals, name) for name in _TOTALS}
     header |= {"keys": keys[:1] + keys[-1:], "digest": f"sha256:{digest.hexdigest()}"}
     header |= {"splits": splits} if splits else {}
+    header |= {"shards": shards} if 0 < len(shards) <= _MOST_SHARDS else {}
     content = b"%s%d\n%s\n%s" % (TITLE, FORMAT, json.dumps(header).encode(), b"".join(body))
     file.write(content + xxh3_128_digest(content))
     return totals, str(header["digest"])
@@ -58,6 +61,7 @@ class TableFile:
         try:
             header = json.loads(line)
             self.ply, self.splits = int(header["ply"]), int(header.get("splits", 0))
+            self.shards = list(header.get("shards", ()))
             self.totals = Totals(*(int(header[field]) for field in _TOTALS))
             self._described, self._name = (str(header["board"]), str(header["rules"])), name
         except (ValueError, KeyError, TypeError, AttributeError, OverflowError, RecursionError):

@@ -1,4 +1,5 @@
 import shlex
+from itertools import product
 
 import pytest
 
@@ -33,8 +34,13 @@ def test_the_missing_shards_of_a_table_are_named(done, missing, how):
         finish(db, build)
 
 
-@pytest.mark.parametrize("how", [{}, {"table": True}, {"start": "I:a1a2a3a4a5", "length": True}])
-@pytest.mark.parametrize("way", ["merge", "tsv"])
+@pytest.mark.parametrize(
+    ("how", "way"),
+    [
+        *product([{}, {"table": True}], ["merge", "tsv", "table"]),
+        *product([{"start": "I:a1a2a3a4a5", "length": True}], ["merge", "tsv"]),
+    ],
+)
 def test_the_shards_that_are_missing_are_named_whatever_the_size_of_the_ply(how, way):
     def bring(k):
         with Pentodb(f"part{k}", rules=SMALL, workers=1) as part:

@@ -20,7 +20,7 @@ from pentodb.cli.output import print_json, print_table
 )
 @click.option("--seed", default=0, metavar="N", help="Fixes the sample.  [default: 0]")
 @click.option("--values", is_flag=True, help="Also find the shares that are lost and drawn.")
-@options.source_options
+@options.search_options
 @options.json_option
 @csv_option
 def command(

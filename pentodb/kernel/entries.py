@@ -32,7 +32,7 @@ from pentodb.kernel.layout import (
 from pentodb.kernel.nodes import columns_of
 from pentodb.kernel.root import make_root
 from pentodb.kernel.tuning import SHARING
-from pentodb.kernel.wide import UNLIMITED, search_all, search_wide
+from pentodb.kernel.wide import UNLIMITED, search_wide
 from pentodb.native.arguments import Column
 from pentodb.native.functions import compiled, entry
 from pentodb.native.intrinsics import atomic_load
@@ -108,10 +108,7 @@ def run(
         for move in range(listed):
             shorts(root + REFUTERS)[move] = 0
         words(work)[NODES] = 1
-        if len(weights) or len(refutations):
-            winner = search_wide(work, root, UNLIMITED, 0, 0)
-        else:
-            winner = search_all(work, root)
+        winner = search_wide(work, root, UNLIMITED, 0, 0)
         if winner == STOPPED:
             return STOPPED
         row_of(found, 0)[row] = placements[winner] if winner >= 0 else winner

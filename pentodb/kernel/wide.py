@@ -19,13 +19,10 @@ from pentodb.kernel.history import history_at, remember, settings_at
 from pentodb.kernel.interface import LOSS, STOPPED, UNSURE
 from pentodb.kernel.layout import (
     CHANCES,
-    CHOSEN,
     HIGH,
-    HORIZON,
     IDS,
     KEYS,
     LAST_TRIED,
-    MOVES,
     NODES,
     PICKED,
     PLY,
@@ -44,7 +41,6 @@ from pentodb.kernel.layout import (
 )
 from pentodb.kernel.nodes import (
     choose_child,
-    columns_of,
     cut_evens,
     cut_rows,
     first_moves,
@@ -71,9 +67,8 @@ UNLIMITED = 1 << 62
 
 
 @compiled
-def _search_small(work: int, node: int, count: int, ply: int) -> int:
-    """Searches the PICKED moves as a position at `ply`. The player to move has one of them."""
-    child, left = work + SMALL_NODES, words(work)[HORIZON] - ply
+def _search_small(work: int, node: int, count: int) -> int:
+    child, ply, left = work + SMALL_NODES, words(node)[PLY] + 1, moves_left(work, node) - 1
     cut_rows(node, count, child, 8 * HIGH)
     if HANDS:
         cut_evens(node, child + SMALL_EVENS)
@@ -90,17 +85,6 @@ def _search_small(work: int, node: int, count: int, ply: int) -> int:
     if count <= 64:
         return search_one_word(work, child, low, ply, left)
     return search_two_words(work, child, low, high, ply, left)
-
-
-@compiled
-def search_all(work: int, node: int) -> int:
-    """Like `search_wide` where every move is wanted, but quicker if there are few."""
-    count = words(node)[MOVES]
-    if count > 128 or next_move(node) == LOSS:
-        return search_wide(work, node, UNLIMITED, 0, 0)
-    for number in range(columns_of(node)):
-        words(node + CHOSEN)[number] = first_moves(count - 64 * number)
-    return _search_small(work, node, list_chosen(work, node), words(node)[PLY])
 
 
 @recursive
@@ -135,7 +119,7 @@ def search_wide(work: int, node: int, tries: int, probes: int, patience: int) ->
         choose_child(node, move)
         count = list_chosen(work, node)
         if count <= 128:
-            answer = _search_small(work, node, count, ply + 1)
+            answer = _search_small(work, node, count)
         else:
             make_wide(node, count, child, left)
             set_keys(work, child)

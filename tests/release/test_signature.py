@@ -20,7 +20,7 @@ def nodes_by_ply(db):
 def test_positions_side_by_side(tmp_path):
     with Pentodb(tmp_path, book=False, workers=1) as db:
         list(db.solve_many(POSITIONS))
-        assert nodes_by_ply(db) == {2: 1_663_491, 3: 1_050_288, 4: 10_322}
+        assert nodes_by_ply(db) == {2: 1_663_491, 3: 1_050_288, 4: 10_320}
 
 
 def test_positions_one_at_a_time(tmp_path):

@@ -132,7 +132,7 @@ class Rules(NamedGame):
 
     @cached_property
     def action_symmetries(self) -> Numbers:
-        """For each turn or flip that keeps the holes in place, the image of each action."""
+        """For each rotation or flip that keeps the holes in place, the image of each action."""
         from pentodb.game.arrays.batches import action_symmetries
 
         images = action_symmetries(self)
@@ -224,10 +224,10 @@ class Position:
         )
 
     def canonical(self) -> Position:
-        """The same game, turned or flipped to the one form that all its images share."""
+        """The same game, rotated or flipped to the one form that all its images share."""
         symmetry = self.rules.symmetry
-        _, turn = symmetry.orient(self.state)
-        image = self.rules.position_after(symmetry.apply(turn, move.state) for move in self.moves)
+        _, number = symmetry.orient(self.state)
+        image = self.rules.position_after(symmetry.apply(number, move.state) for move in self.moves)
         return Position(self.rules, image.state, image.moves, self.in_order)
 
     def followed_by(self, text: str) -> Position:

@@ -33,7 +33,7 @@ class Sharing:
     """
 
     def __init__(self, arrays: ArrayRules, numbers: Numbering, start: int, end: int) -> None:
-        self._placements, self._images = arrays.lookups.placements, arrays.lookups.turned_moves
+        self._placements, self._images = arrays.lookups.placements, arrays.lookups.move_images
         self._start, self._sets = numbers.start, numbers.moves_of(start, end)
         self._pairs, count = self._sets[:, -2:], len(self._placements)
         self._slots = np.full((count, count), len(self._pairs), np.int32)

@@ -38,6 +38,8 @@ def command(source: options.SourceOptions, as_json: bool, as_csv: bool) -> None:
     _print_database(stats, pentodb.rules)
     _print_tables(stats, "database", pentodb.rules.draws)
     _print_check(stats, source.hints)
+    if stats.strong:
+        click.echo("\nThe game is strongly solved: `query` answers every position.")
     if book := stats.book:
         click.echo(f"\nBook: {plural(book.positions, 'position')}, {plural(book.bytes, 'byte')}\n")
         print_table(_headings(False), (_ply_row(ply, False) for ply in book.plies))

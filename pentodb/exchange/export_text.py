@@ -90,6 +90,7 @@ class Sums:
 class Rows:
     """Records of one ply, with their positions and values as text."""
 
+    rules: Rules
     records: Records
     positions: list[str]
     values: list[str]
@@ -137,7 +138,7 @@ class SortedRows:
             setattr(records, name, fields[name])
         played = zip(*self._names[games.T].tolist(), strict=True)
         positions = list(map(" ".join, played)) if games.size else [START] * len(games)
-        return Rows(records, positions, _VALUE_NAMES[records.value - LOST].tolist())
+        return Rows(self._rules, records, positions, _VALUE_NAMES[records.value - LOST].tolist())
 
 
 @contextmanager

@@ -64,7 +64,7 @@ def columns_of(rows: Rows) -> Columns:
         "value": rows.values,
         "move": moves.tolist(),
         "plies_left": known_lengths.tolist(),
-        "hands": [records.rules.arguments.get("hands")] * len(rows),
+        "hands": [rows.rules.arguments.get("hands")] * len(rows),
     }
 
 

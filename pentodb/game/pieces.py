@@ -40,7 +40,7 @@ def mirrored(shape: Shape) -> Shape:
 
 @lru_cache(maxsize=4096)
 def rotations(shape: Shape) -> tuple[Shape, ...]:
-    """Its distinct turns, sorted."""
+    """Its distinct rotations, sorted."""
     shapes = [normalize((-y, x) for x, y in shape)]
     while len(shapes) < 4:
         shapes.append(normalize((-y, x) for x, y in shapes[-1]))
@@ -56,7 +56,7 @@ class Piece:
 
     @cached_property
     def orientations(self) -> tuple[Shape, ...]:
-        """Its distinct turns and flips."""
+        """Its distinct rotations and flips."""
         return tuple(sorted({*rotations(self.shape), *rotations(mirrored(self.shape))}))
 
 

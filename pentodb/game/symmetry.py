@@ -1,4 +1,4 @@
-"""A board's turns and flips, and the canonical form of a state under them."""
+"""A board's rotations and flips, and the canonical form of a state under them."""
 
 import struct
 from collections.abc import Collection, Sequence
@@ -8,21 +8,23 @@ from pentodb.game.board import Board
 
 
 class Symmetry:
-    """A square's 8 turns and flips, or an oblong's 4, less those that move the holes.
+    """A square's 8 rotations and flips, or an oblong's 4, less those that move the holes.
 
-    Each is called a turn, and has a number. Turn 0 changes nothing.
+    Each has a number. Symmetry 0 changes nothing.
     """
 
     def __init__(self, board: Board, holes: Collection[int] = ()) -> None:
         maps = [
-            [_map_cell(board, turn, cell) for cell in range(board.size)]
-            for turn in range(8 if board.width == board.height else 4)
+            [_map_cell(board, symmetry, cell) for cell in range(board.size)]
+            for symmetry in range(8 if board.width == board.height else 4)
         ]
         self.maps = maps = [map_ for map_ in maps if all(map_[hole] in holes for hole in holes)]
-        """For each turn, where each cell goes."""
+        """For each symmetry, where each cell goes."""
         self.count, cells = len(maps), list(range(board.size))
         self.inverses = [
-            next(turn for turn, back in enumerate(maps) if [back[to] for to in map_] == cells)
+            next(
+                symmetry for symmetry, back in enumerate(maps) if [back[to] for to in map_] == cells
+            )
             for map_ in maps
         ]
         # One lookup per byte of cells gives all its images, side by side in one long integer.
@@ -31,7 +33,9 @@ class Symmetry:
         for first in range(0, board.size, 8):
             table = [0]
             for cell in cells[first : first + 8]:
-                images = sum(1 << (8 * size * turn + map_[cell]) for turn, map_ in enumerate(maps))
+                images = sum(
+                    1 << (8 * size * symmetry + map_[cell]) for symmetry, map_ in enumerate(maps)
+                )
                 table += [entry | images for entry in table]
             self._tables.append(table + [0] * (256 - len(table)))
         self._fields = struct.Struct("<" + ("Q" if size == 8 else f"{size}s") * self.count)
@@ -55,24 +59,24 @@ class Symmetry:
         return state & PIECES | min(self._cell_images(state))
 
     def orient(self, state: int) -> tuple[int, int]:
-        """The canonical form, and a turn that gives it."""
+        """The canonical form, and a symmetry that gives it."""
         images = self._cell_images(state)
         least = min(images)
         return state & PIECES | least, images.index(least)
 
-    def apply(self, turn: int, state: int) -> int:
-        return state & PIECES | self._cell_images(state)[turn]
+    def apply(self, symmetry: int, state: int) -> int:
+        return state & PIECES | self._cell_images(state)[symmetry]
 
-    def undo(self, turn: int, state: int) -> int:
-        return self.apply(self.inverses[turn], state)
+    def undo(self, symmetry: int, state: int) -> int:
+        return self.apply(self.inverses[symmetry], state)
 
 
-def _map_cell(board: Board, turn: int, cell: int) -> int:
+def _map_cell(board: Board, symmetry: int, cell: int) -> int:
     rank, file = divmod(cell, board.width)
-    if turn & 1:
+    if symmetry & 1:
         file = board.width - 1 - file
-    if turn & 2:
+    if symmetry & 2:
         rank = board.height - 1 - rank
-    if turn & 4:
+    if symmetry & 4:
         rank, file = file, rank
     return rank * board.width + file

@@ -148,12 +148,16 @@ class Records:
         return (self.least > 0) | (self.most != UNBOUNDED)
 
     def canonicalize(self) -> None:
-        """Turns states and moves, in place."""
-        self.turn_moves(self.arrays.canonicalize(self.matrix))
+        """Replaces states and moves by their canonical images, in place."""
+        self._map_moves(self.arrays.canonicalize(self.matrix))
 
-    def turn_moves(self, turns: Numbers) -> None:
+    def map_moves_back(self, symmetries: Numbers) -> None:
+        """From canonical states to those that the `symmetries` had made canonical."""
+        self._map_moves(np.array(self.rules.symmetry.inverses)[symmetries])
+
+    def _map_moves(self, symmetries: Numbers) -> None:
         rows = np.flatnonzero(self.has_move)
-        self.move[rows] = self.arrays.lookups.turned_moves[turns[rows], self.move[rows]]
+        self.move[rows] = self.arrays.lookups.move_images[symmetries[rows], self.move[rows]]
 
     def after_moves(self) -> Numbers:
         """The state that each move leads to. Each record must have one."""

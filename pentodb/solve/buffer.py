@@ -58,7 +58,7 @@ class WriteBuffer:
     def find(self, states: Numbers) -> Records:
         """A record for each state, in its own orientation, with 0 nodes. It may be OPEN."""
         canonical = states.copy()
-        turns = self.arrays.canonicalize(canonical)
+        symmetries = self.arrays.canonicalize(canonical)
         found = self.find_stored(canonical)
         if self._pending:
             if self._keys is None:
@@ -72,7 +72,7 @@ class WriteBuffer:
             part.tighten(waiting)
             found[rows] = part
         found.states[:], found.nodes = states, 0
-        found.turn_moves(np.array(self.rules.symmetry.inverses)[turns])
+        found.map_moves_back(symmetries)
         settle_endings(found)
         return found
 

@@ -210,7 +210,7 @@ class ParallelSearch:
         if ply != 1:
             return ranked
         # What refuted one opening often refutes the next.
-        images = self._arrays.lookups.turned_moves[:, list(self._refutations)].T.ravel()
+        images = self._arrays.lookups.move_images[:, list(self._refutations)].T.ravel()
         return np.concatenate([images[np.isin(images, ranked)], ranked])
 
     def _distinct(self, record: Records, moves: Numbers) -> Numbers:

@@ -70,9 +70,8 @@ class Searching:
         return played
 
     def prove_all(self, states: list[int]) -> Generator[tuple[int, Known], None, None]:
-        """Searches one state of each class, and turns its move to fit the others."""
-        turns = self._arrays.canonicalize(rows := self._arrays.rows(states))
-        turns = np.array(self._arrays.rules.symmetry.inverses)[turns]
+        """Searches one state of each class, and gives the others their images of its move."""
+        symmetries = self._arrays.canonicalize(rows := self._arrays.rows(states))
         classes: dict[int, list[int]] = {}
         for number, canonical in enumerate(self._arrays.states(rows)):
             classes.setdefault(canonical, []).append(number)
@@ -82,7 +81,7 @@ class Searching:
                 groups = [members[row] for row in done.tolist()]
                 numbers = [number for group in groups for number in group]
                 records = records[np.arange(len(done)).repeat(list(map(len, groups)))]
-                records.turn_moves(turns[numbers])
+                records.map_moves_back(symmetries[numbers])
                 yield from zip((states[n] for n in numbers), self._known(records), strict=True)
 
     def prove_array(self, states: Numbers) -> Records:

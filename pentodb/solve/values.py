@@ -46,8 +46,8 @@ def action_values(solver: Solver, batch: Batch, search: bool) -> Codes:
 def _value_actions(solver: Solver, rows: Numbers, search: bool, into: Codes) -> None:
     """Like `query --moves`, it uses what a position's own record says of its moves."""
     store, arrays = solver.store, array_rules(solver.store.rules)
-    arrays.canonicalize(turned := rows.copy())
-    own = store.find(turned)
+    arrays.canonicalize(canonical := rows.copy())
+    own = store.find(canonical)
     lost, others = np.flatnonzero(own.value == LOST), np.flatnonzero(own.value != LOST)
     into[lost] = np.where(arrays.legal_flags(rows[lost]), np.int8(LOST), np.int8(ILLEGAL))
 
@@ -55,7 +55,7 @@ def _value_actions(solver: Solver, rows: Numbers, search: bool, into: Codes) -> 
     arrays.canonicalize(states)
     children = store.find(states)
     # The stored move, and any move that is its mirror image, achieves the position's value.
-    after_best = turned[others]
+    after_best = canonical[others]
     after_best[own.has_move] = own[own.has_move].after_moves()
     arrays.canonicalize(after_best)
     best = np.flatnonzero(states[:, 0] == after_best[parents, 0])  # one word first, for speed

@@ -157,7 +157,7 @@ class Sources:
             if answer:
                 names[answer.is_known] = source.name
         found = self._join_all(states, answers)
-        found.turn_moves(np.array(self.rules.symmetry.inverses)[symmetries])
+        found.map_moves_back(symmetries)
         moves = (*self.rules.placements, None)  # NO_MOVE is -1
         columns = (
             each.tolist() for each in (found.value, found.move, names, found.least, found.most)

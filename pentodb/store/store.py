@@ -175,8 +175,9 @@ class Store:
         self._settle(rules)
 
     def empty_like(self) -> Store:
-        """One with no values of its own, opened with the same arguments."""
-        return Store(str(MEMORY), self._asked_rules, book=self.shipped)
+        """One with no values of its own. It keeps these rules, unless it adopts a file's."""
+        (empty := Store(str(MEMORY), self._asked_rules, book=self.shipped))._settle(self.rules)
+        return empty
 
     def of_split(self, rules: Rules) -> Store:
         """Each split of a draft has other rules, and so a database of its own inside this one."""

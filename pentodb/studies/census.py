@@ -155,7 +155,7 @@ class _Sample:
         """
         states, weights = self._states[:games], self.weights[:games]
         cuts, steps = self._arrays.count_cuts(states)
-        return states, weights / float(_orders(self._arrays.rules, ply)) / cuts, steps / games
+        return states, weights / float(_orders(self._arrays.rules, ply)) / cuts, steps / len(states)
 
 
 def _estimates(

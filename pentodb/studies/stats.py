@@ -115,6 +115,7 @@ class Stats(Result):
     checked: Checked | None
     trusted: int
     splits: list[SplitStats]
+    strong: bool
     unfinished: list[UnfinishedBuild]
 
 
@@ -157,6 +158,7 @@ def gather_stats(store: Store) -> Stats:
         checked=_checked(list(filter(None, marks)), positions) if marks[0] else None,
         trusted=total(TRUSTED),
         splits=splits,
+        strong=store.stored_plies is not None,
         unfinished=unfinished_builds(store),
     )
 

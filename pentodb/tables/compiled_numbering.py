@@ -3,7 +3,7 @@
 from typing import Any
 
 from pentodb.game.arrays import words as state
-from pentodb.game.arrays.lookups import TURNS, Lookups
+from pentodb.game.arrays.lookups import SYMMETRIES, Lookups
 from pentodb.game.arrays.words import CUT, DEPTH, IMAGES, MOST_PIECES, WALK, WORDS
 from pentodb.native.arguments import Bytes, Column, Matrix
 from pentodb.native.bitsets import without_lowest
@@ -78,7 +78,7 @@ def _write_moves(lookups: Any, tree: Any, canonical: Any, moves: Any) -> bool:
         state.write_images(lookups, canonical, images)
         while not _cut_from(lookups, start, _image(images, symmetry), walk):
             symmetry += 1
-            if symmetry == TURNS:
+            if symmetry == SYMMETRIES:
                 return False
     count = walk[DEPTH]
     for number in range(count):
@@ -87,9 +87,9 @@ def _write_moves(lookups: Any, tree: Any, canonical: Any, moves: Any) -> bool:
             rank += walk[CUT + other] < walk[CUT + number]
         cut[rank] = walk[CUT + number]
     # A symmetry keeps each move's piece, and so the order of the moves.
-    least = row_of(lookups.turned_moves, 0)
+    least = row_of(lookups.move_images, 0)
     for at in range(1, len(tree.symmetries)):
-        image = row_of(lookups.turned_moves, tree.symmetries[at])
+        image = row_of(lookups.move_images, tree.symmetries[at])
         for number in range(count):
             if image[cut[number]] != least[cut[number]]:
                 least = image if image[cut[number]] < least[cut[number]] else least
@@ -123,8 +123,8 @@ def list_states(lookups: Lookups, tree: SetTree, sets: Matrix, states: Matrix, k
     state.write_images(lookups, row_of(tree.start, 0), before)
     for row in range(len(sets)):
         played, canonical = row_of(sets, row), row_of(states, row)
-        for symmetry in range(TURNS):
-            image, moved = _image(images, symmetry), row_of(lookups.turned_moves, symmetry)
+        for symmetry in range(SYMMETRIES):
+            image, moved = _image(images, symmetry), row_of(lookups.move_images, symmetry)
             state.copy(_image(before, symmetry), image)
             for number in range(sets.shape[1]):
                 state.toggle(image, row_of(lookups.placements, moved[played[number]]))

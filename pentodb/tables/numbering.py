@@ -94,7 +94,7 @@ class Numbering:
             return np.packbits(np.pad(flags, (0, -count % 64)), bitorder="little").view(np.int64)
 
         fits = ~(lookups.placements & self.start).any(axis=1)
-        is_least = lookups.turned_moves[self.symmetries].min(axis=0) == np.arange(count)
+        is_least = lookups.move_images[self.symmetries].min(axis=0) == np.arange(count)
         earlier = np.clip(np.arange(count)[:, None] - 64 * words, 0, 64)
         barred = np.where(earlier == 64, -1, (1 << earlier % 64) - 1)
         for bits in lookups.bits.T:

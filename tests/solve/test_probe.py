@@ -72,15 +72,15 @@ def test_the_mark_holds_only_while_the_stored_plies_are_whole(isolated, few_chea
     with Pentodb("db") as db:
         assert db._store.stored_plies > 1 and db.query(deep).value != "unknown"
         Bulk(db._store.database).remove([SQUARE.symmetry.canonical(deep.moves[0].state)])
-        assert db._store.stored_plies is None
-        assert db.build(strong=True).complete and db._store.stored_plies > 1
+        assert not db.stats().strong
+        assert db.build(strong=True).complete and db.stats().strong
 
 
 def test_a_strong_build_that_was_stopped_is_not_marked_and_goes_on(isolated, few_cheap):
     with Pentodb("db", board="6x5", workers=1) as db:
         assert not db.build(strong=True, time_limit=1e-3).complete
-        assert db._store.stored_plies is None
-        assert db.build(strong=True).complete and db._store.stored_plies
+        assert not db.stats().strong
+        assert db.build(strong=True).complete and db.stats().strong
 
 
 def test_a_game_that_is_out_of_reach_is_refused_with_the_figure(isolated, few_cheap, monkeypatch):

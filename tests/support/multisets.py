@@ -3,8 +3,8 @@
 from collections import Counter
 from itertools import combinations
 
-TURNS = [(1, 0, 0, 1), (0, -1, 1, 0), (-1, 0, 0, -1), (0, 1, -1, 0)]
-FLIPS = [(-a, -b, c, d) for a, b, c, d in TURNS]
+SYMMETRIES = [(1, 0, 0, 1), (0, -1, 1, 0), (-1, 0, 0, -1), (0, 1, -1, 0)]
+FLIPS = [(-a, -b, c, d) for a, b, c, d in SYMMETRIES]
 
 
 def moved(points, matrix):
@@ -16,7 +16,7 @@ def moved(points, matrix):
 
 
 def ways_to_lie(shape, one_sided):
-    matrices = TURNS if one_sided else TURNS + FLIPS
+    matrices = SYMMETRIES if one_sided else SYMMETRIES + FLIPS
     return frozenset(frozenset(moved(shape, matrix).values()) for matrix in matrices)
 
 
@@ -49,7 +49,7 @@ def full_covers(cells, shapes, one_sided):
 
 def classes_of(cells, tilings):
     """For each tiling, those of its turned and flipped images that are tilings too."""
-    maps = [moved(cells, matrix) for matrix in TURNS + FLIPS]
+    maps = [moved(cells, matrix) for matrix in SYMMETRIES + FLIPS]
     back = {to: point for point, to in maps[0].items()}
     maps = [each for each in maps if set(each.values()) == back.keys()]
     return {

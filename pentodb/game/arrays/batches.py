@@ -135,4 +135,4 @@ def _one_action_a_row(actions: Any, rows: int) -> Numbers:
 
 
 def action_symmetries(rules: Game) -> Numbers:
-    return array_rules(rules).lookups.turned_moves[: rules.symmetry.count].copy()
+    return array_rules(rules).lookups.move_images[: rules.symmetry.count].copy()

@@ -1,6 +1,6 @@
 """The compiled loops behind `ArrayRules`, whose methods say what each one does."""
 
-from pentodb.game.arrays.lookups import NO_MOVE, PIECES_WORD, TURNS, Lookups
+from pentodb.game.arrays.lookups import NO_MOVE, PIECES_WORD, SYMMETRIES, Lookups
 from pentodb.game.arrays.words import (
     CUT,
     DEPTH,
@@ -29,14 +29,14 @@ from pentodb.native.memory import row_of, scratch
 
 
 @entry
-def canonicalize(lookups: Lookups, rows: Matrix, turns: Column) -> int:
+def canonicalize(lookups: Lookups, rows: Matrix, symmetries: Column) -> int:
     images = scratch(IMAGES)
     for row in range(len(rows)):
         state = row_of(rows, row)
         write_images(lookups, state, images)
-        turns[row] = turn = least_image(images)
+        symmetries[row] = symmetry = least_image(images)
         for word in range(WORDS):
-            state[word] = images[turn * WORDS + word]
+            state[word] = images[symmetry * WORDS + word]
     return 0
 
 
@@ -165,7 +165,7 @@ def count_images(lookups: Lookups, rows: Matrix, counts: Column) -> int:
     for row in range(len(rows)):
         write_images(lookups, row_of(rows, row), images)
         unchanged = 1
-        for turn in range(1, TURNS):
-            unchanged += compare(images, turn, 0) == 0
-        counts[row] = TURNS // unchanged
+        for symmetry in range(1, SYMMETRIES):
+            unchanged += compare(images, symmetry, 0) == 0
+        counts[row] = SYMMETRIES // unchanged
     return 0

@@ -15,7 +15,7 @@ from pentodb.game.bits import piece_bit, spread_cells
 from pentodb.game.game import Game
 from pentodb.native.arguments import Column, Matrix
 
-TURNS = 8  # a "turn" is a rotation or a flip; a board that has fewer lists them more than once
+SYMMETRIES = 8  # rotations and flips; a board that has fewer lists them more than once
 PIECES_WORD = 1
 NO_MOVE = -1
 
@@ -33,10 +33,8 @@ class Lookups(NamedTuple):
     placements: Matrix
     bits: Matrix  # for each placement, its bits' numbers; the last is repeated to fill the row
     needing: Matrix  # for each bit of a state, the set of placements that have it
-    turned_bytes: (
-        Matrix  # for each byte of a state and each value of it, its images under all turns
-    )
-    turned_moves: Matrix  # for each turn and placement, the number of its image
+    byte_images: Matrix  # for each byte of a state and each value of it, all its images
+    move_images: Matrix  # for each symmetry and placement, the number of its image
     runs: Column  # their offsets
     moves_at: Matrix  # for each bit of a state and each form, its placement with that lowest cell
     forms_at: Matrix  # for each bit of a state, the set of forms that have such a placement
@@ -72,13 +70,13 @@ def make_lookups(rules: Game) -> Lookups:
 
     # On a wide board each run lies on a rank of its own, around the lowest cell's file.
     runs = np.array([max(1 + 8 * run, rules.width * run - 3) for run in range(RUNS)])
-    turned_bytes = _turned_bytes(rules)
+    byte_images = _byte_images(rules)
     return Lookups(
         placements,
         bits,
         _as_sets(flags.T),
-        turned_bytes,
-        _turned_moves(placements, bits, turned_bytes),
+        byte_images,
+        _move_images(placements, bits, byte_images),
         runs,
         *_forms(bits, words, runs),
         _borders(rules),
@@ -119,7 +117,7 @@ def _forms(
     needs = np.pad(keys, ((0, 0), (0, -len(forms) % 64))).astype(np.uint8).T.reshape(-1, 64, 8)
     within = needs.transpose(0, 2, 1)[:, :, None] & ~np.arange(256, dtype=np.uint8)[:, None] == 0
     forms_within = _as_sets(within.reshape(-1, 64)).reshape(-1, 8 * 256)
-    awkward = _as_sets(np.bincount(pieces)[None, pieces] < TURNS)[0]
+    awkward = _as_sets(np.bincount(pieces)[None, pieces] < SYMMETRIES)[0]
     forms_at = _as_sets(moves_at != NO_MOVE)
     return moves_at, forms_at, forms_within, first_pieces, _as_bits(offsets), awkward
 
@@ -148,22 +146,24 @@ def _pieces_word(state: int) -> int:
     return int(as_rows([state], PIECES_WORD + 1)[0, PIECES_WORD])
 
 
-def _turned_bytes(rules: Game) -> Matrix:
-    words, symmetry = rules.words, rules.symmetry
-    images = (symmetry.images(1 << bit) * (TURNS // symmetry.count) for bit in range(64 * words))
-    of_bits = as_rows(chain.from_iterable(images), words).reshape(8 * words, 8, 1, TURNS * words)
-    turned = np.zeros((8 * words, 256, TURNS * words), np.int64)
+def _byte_images(rules: Game) -> Matrix:
+    words, board = rules.words, rules.symmetry
+    images = (board.images(1 << bit) * (SYMMETRIES // board.count) for bit in range(64 * words))
+    of_bits = as_rows(chain.from_iterable(images), words).reshape(
+        8 * words, 8, 1, SYMMETRIES * words
+    )
+    table = np.zeros((8 * words, 256, SYMMETRIES * words), np.int64)
     for bit in range(8):
-        turned[:, 1 << bit : 2 << bit] = turned[:, : 1 << bit] | of_bits[:, bit]
-    return turned.reshape(-1, TURNS * words)
+        table[:, 1 << bit : 2 << bit] = table[:, : 1 << bit] | of_bits[:, bit]
+    return table.reshape(-1, SYMMETRIES * words)
 
 
-def _turned_moves(placements: Matrix, bits: Matrix, turned_bytes: Matrix) -> Matrix:
-    images = np.bitwise_or.reduce(turned_bytes[bits // 8 * 256 + (1 << bits % 8)], axis=1)
-    images = images.reshape(len(placements), TURNS, placements.shape[1])
-    turned = np.empty((TURNS, len(placements)), np.int64)
-    # A turn only reorders the placements, so sorting both lists finds each image's number.
+def _move_images(placements: Matrix, bits: Matrix, byte_images: Matrix) -> Matrix:
+    images = np.bitwise_or.reduce(byte_images[bits // 8 * 256 + (1 << bits % 8)], axis=1)
+    images = images.reshape(len(placements), SYMMETRIES, placements.shape[1])
+    table = np.empty((SYMMETRIES, len(placements)), np.int64)
+    # A symmetry only reorders the placements, so sorting both lists finds each image's number.
     ranks = np.lexsort(placements.T)
-    for turn in range(TURNS):
-        turned[turn, np.lexsort(images[:, turn].T)] = ranks
-    return turned
+    for symmetry in range(SYMMETRIES):
+        table[symmetry, np.lexsort(images[:, symmetry].T)] = ranks
+    return table

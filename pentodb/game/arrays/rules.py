@@ -49,9 +49,9 @@ class ArrayRules:
         return as_states(rows, self.words)
 
     def canonicalize(self, rows: Numbers) -> Numbers:
-        """Replaces each state by its canonical form, in place. Returns the turn that each took."""
-        self._code.canonicalize(self.packed, rows, turns := _column(rows))
-        return turns
+        """Replaces each state by its canonical image, in place. Returns each one's symmetry."""
+        self._code.canonicalize(self.packed, rows, symmetries := _column(rows))
+        return symmetries
 
     def count_legal(self, rows: Numbers) -> Numbers:
         self._code.count_legal(

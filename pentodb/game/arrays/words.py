@@ -11,7 +11,7 @@ from pentodb.game.arrays.lookups import (
     PIECE_BYTES,
     PIECES_WORD,
     RUNS,
-    TURNS,
+    SYMMETRIES,
 )
 from pentodb.native.bitsets import shift_down, without_lowest
 from pentodb.native.functions import CONSTANTS, compiled, inlined
@@ -19,7 +19,7 @@ from pentodb.native.intrinsics import lowest_bit, popcount
 from pentodb.native.memory import row_of
 
 WORDS = CONSTANTS["words"]
-IMAGES = TURNS * WORDS
+IMAGES = SYMMETRIES * WORDS
 MOST_PIECES = 64
 
 # A "cut" is a way to split a state into moves. A "walk" is the memory of a depth-first search for
@@ -81,19 +81,19 @@ def write_images(lookups: Any, state: Any, images: Any) -> None:
         images[at] = 0
     for word in range(WORDS):
         for byte in range(8 if state[word] else 0):
-            turned = row_of(
-                lookups.turned_bytes, (8 * word + byte) * 256 + (state[word] >> 8 * byte & 255)
+            of_byte = row_of(
+                lookups.byte_images, (8 * word + byte) * 256 + (state[word] >> 8 * byte & 255)
             )
             for at in range(IMAGES):
-                images[at] |= turned[at]
+                images[at] |= of_byte[at]
 
 
 @inlined
 def least_image(images: Any) -> int:
     least = 0
-    for turn in range(1, TURNS):
-        if compare(images, turn, least) < 0:
-            least = turn
+    for symmetry in range(1, SYMMETRIES):
+        if compare(images, symmetry, least) < 0:
+            least = symmetry
     return least
 
 
@@ -247,7 +247,7 @@ def _easiest_image(lookups: Any, images: Any) -> int:
     Those leave the most choice, and a search that meets its choices last has fewer branches.
     """
     easiest = highest = 0
-    for symmetry in range(TURNS):
+    for symmetry in range(SYMMETRIES):
         height = 0
         for word in range(WORDS):
             cells = images[symmetry * WORDS + word] if word != PIECES_WORD else 0
@@ -275,6 +275,6 @@ def has_a_cut(lookups: Any, state: Any, walk: Any, images: Any) -> bool:
 
 @inlined
 def fits_the_hands(lookups: Any, state: Any) -> bool:
-    """Whether the players have placed their pieces in turn."""
+    """Whether the players have placed their pieces alternately."""
     firsts = popcount(state[PIECES_WORD] & lookups.first_hand)
     return not lookups.first_hand or firsts == (ply_of(state) + 1) // 2

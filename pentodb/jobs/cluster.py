@@ -41,6 +41,10 @@ class _Order:
     allowed: set[str] | None = None
     failures: int = 0
 
+    def release(self) -> None:
+        if attempt := self.attempt:
+            attempt.release()
+
 
 class ClusterRunner(Runner):
     batch_seconds = 0.5
@@ -121,6 +125,7 @@ class ClusterRunner(Runner):
             _log.warning("Refused: %s.", self._refused.get(worker, worker))
 
     def _call_roll(self) -> None:
+        """Learns which workers there are, and moves the batches that waited for departed ones."""
         threads = self._count_threads()
         self._called_at = time.monotonic()
         self._refused = {worker: why for worker, why in self._refused.items() if worker in threads}
@@ -133,7 +138,7 @@ class ClusterRunner(Runner):
         self._said_waiting = not threads
         for order in list(self._orders.values()):
             if order.allowed and not order.allowed & self._accepted:
-                self._cancel([order])
+                order.release()
                 self._attempt(order)
 
     def _count_threads(self) -> dict[str, int]:
@@ -159,12 +164,9 @@ class ClusterRunner(Runner):
         return ClusterError(f"lost the scheduler at {self._address}: {error}")
 
     def _abandon(self, futures: set[Future[Any]]) -> None:
-        self._cancel([order for future in futures if (order := self._orders.pop(future, None))])
-
-    def _cancel(self, orders: list[_Order]) -> None:
-        for order in orders:
-            if attempt := order.attempt:
-                attempt.release()
+        for future in futures:
+            if order := self._orders.pop(future, None):
+                order.release()
 
     def _close(self) -> None:
         with suppress(OSError):  # a scheduler that is gone cannot be told goodbye

@@ -2,7 +2,6 @@
 
 import os
 from collections import defaultdict
-from collections.abc import Callable
 from concurrent.futures import Future, ThreadPoolExecutor, wait
 from typing import Any
 
@@ -42,9 +41,6 @@ class LocalRunner(Runner):
 
     def _abandon(self, futures: set[Future[Any]]) -> None:
         wait([future for future in futures if not future.cancel()])
-
-    def _tend(self, tick: Callable[[], None]) -> None:
-        """There is nothing to do: the threads stay the same."""
 
     def _close(self) -> None:
         _idle_pools[self.workers].append(self._pool)

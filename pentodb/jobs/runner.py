@@ -3,7 +3,6 @@
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Generator, Iterable
 from concurrent.futures import Future
-from contextlib import suppress
 from queue import Empty, SimpleQueue
 from typing import Any, Self, TypeVar
 
@@ -14,6 +13,8 @@ Result = TypeVar("Result")
 Job = Callable[[Any, Stop], Any]
 
 WAIT: Any = object()
+"""In place of a batch: none is ready until some result has come back."""
+_NO_MORE: Any = object()
 
 TICK_SECONDS = 0.01  # workers go on for up to this long after a move's time is up
 BATCHES_PER_WORKER = 4  # enough to keep a worker busy while the caller commits
@@ -47,9 +48,8 @@ class Runner(ABC):
     ) -> Generator[Result, None, None]:
         """Yields `function(batch, stop)` for each batch, as they finish.
 
-        Batches are taken only as workers need them. WAIT in place of one says that none is ready
-        until some result has come back. `tick` is called many times a second, also while nothing
-        finishes, and may raise to end the run. However the run ends, `stop` is set.
+        Batches are taken only as workers need them. `tick` is called many times a second, also
+        while nothing finishes, and may raise to end the run. However the run ends, `stop` is set.
         """
         stop = Stop()
         running = self._in_flight[stop] = set()
@@ -61,24 +61,19 @@ class Runner(ABC):
                 tick()
                 self._tend(tick)
                 while not exhausted and len(running) < BATCHES_PER_WORKER * self.workers:
-                    try:
-                        batch = next(source)
-                    except StopIteration:
-                        exhausted = True
-                    else:
-                        if batch is WAIT:
-                            break
-                        future = self._submit(function, batch, stop)
-                        running.add(future)
-                        future.add_done_callback(finished.put)
+                    batch = next(source, _NO_MORE)
+                    if (exhausted := batch is _NO_MORE) or batch is WAIT:
+                        break
+                    running.add(future := self._submit(function, batch, stop))
+                    future.add_done_callback(finished.put)
                 if exhausted and not running:
                     return
-                done = None
-                with suppress(Empty):
+                try:
                     done = finished.get(timeout=TICK_SECONDS)
-                if done is not None:
-                    running.remove(done)
-                    yield done.result()
+                except Empty:
+                    continue
+                running.remove(done)
+                yield done.result()
         finally:
             self._end_run(stop)
 
@@ -94,8 +89,7 @@ class Runner(ABC):
     def _abandon(self, futures: set[Future[Any]]) -> None:
         """Cancels the futures of a run whose `stop` has been set, or waits for them to end."""
 
-    @abstractmethod
-    def _tend(self, tick: Callable[[], None]) -> None:
+    def _tend(self, tick: Callable[[], None]) -> None:  # noqa: B027
         """Called between results, to look after workers that have joined or failed."""
 
     @abstractmethod

@@ -47,7 +47,7 @@ def mark_of(folder: Path) -> Mark | None:
 
 
 def leave_mark(folder: Path, mark: Mark) -> None:
-    """Its stamp is from before the check. A deeper check that still holds keeps its mark."""
+    """The stamp must be from before the check. The mark of a deeper check stays, if it holds."""
 
     def depth(mark: Mark) -> tuple[int, bool]:
         return WEAKEST_FIRST.index(mark.level), mark.length
@@ -58,7 +58,7 @@ def leave_mark(folder: Path, mark: Mark) -> None:
 
 @contextmanager
 def keeping_mark(folder: Path) -> Iterator[None]:
-    """Around each write. One that adds anything unproved, or removes anything, removes the mark."""
+    """Carries the mark over a write, unless that calls `remove_mark`, as an import does."""
     mark = mark_of(folder)
     yield
     if mark and (stamp := stamp_of(folder)) != mark.stamp and _read(folder) == mark:

@@ -1,4 +1,4 @@
-"""Which shards of a build are finished. The notes travel with the values, and only advise."""
+"""Which shards of a build are finished. Exports and merges carry the notes. No value uses them."""
 
 import re
 from collections.abc import Iterable
@@ -26,7 +26,7 @@ class Shard(NamedTuple):
 
 
 def read_shards(texts: Iterable[object]) -> set[Shard]:
-    """It passes over a text that names none, since no value depends on it."""
+    """Skips a text that is not a shard's name, since no value depends on it."""
     found = filter(None, (_TEXT.fullmatch(str(text)) for text in texts))
     shards = (Shard(int(m[1]), int(m[2]), bool(m[5]), int(m[4]), int(m[3])) for m in found)
     return {shard for shard in shards if 1 <= shard.number <= shard.parts <= MOST_SHARDS}
@@ -39,7 +39,7 @@ def finished_shards(store: Store) -> set[Shard]:
 
 
 def note_shards(store: Store, shards: set[Shard]) -> None:
-    for shard in shards and shards - finished_shards(store):
+    for shard in shards - finished_shards(store) if shards else ():
         store.create().set_note(f"{_NAME}{shard}", b"finished")
 
 

@@ -1,6 +1,7 @@
 """The one question that the verifier's search answers: can the player to move beat a `bar`?
 
-He beats it if his score, as in records/score.py, is greater. That serves all rules and all bounds.
+He beats it if his score, as in records/score.py, is greater. Every value and every bound on a
+length, under any rules, comes down to such questions.
 """
 
 from collections.abc import Callable
@@ -21,9 +22,9 @@ class Bars:
     """Without `lengths`, a record is read for its value alone. Methods take numbers or arrays."""
 
     def __init__(self, rules: OwnRules, lengths: bool) -> None:
-        game, self.lengths = rules.game, lengths
-        self._misere = game.misere
-        self.can_draw = game.draws and rules.longest_game == len(game.shapes)
+        self.rules, self.lengths, setup = rules, lengths, rules.setup
+        self._misere = setup.misere
+        self.can_draw = setup.draws and rules.longest_game == len(setup.shapes)
         self._last = rules.longest_game - self.can_draw  # the last ply at which somebody can win
 
     def score(self, records: Records) -> Score:

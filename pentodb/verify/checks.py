@@ -1,7 +1,8 @@
 """The two levels that need no search: each record alone, and each against its neighbours."""
 
 from collections import Counter
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
+from itertools import product
 
 import numpy as np
 
@@ -37,13 +38,12 @@ class Logic:
     from below   no child gives its parent more than the parent's `high`
     from above   the parent's move, or else some move, can give it its `low`
 
-    The records of the `others` are not being checked, so it seeks out those that are neighbours.
+    The `others` are sources that are not being checked. Their records are compared too, where they
+    are parents or children of those that are.
     """
 
-    def __init__(
-        self, rules: OwnRules, evidence: Evidence, others: Sequence[Source], findings: Findings
-    ) -> None:
-        self._rules, self._evidence, self._findings = rules, evidence, findings
+    def __init__(self, rules: OwnRules, evidence: Evidence, others: Sequence[Source]) -> None:
+        self._rules, self._evidence, self._findings = rules, evidence, evidence.findings
         self._bars, self._others = Bars(rules, lengths=True), others
         self._tallies: dict[Source, Tally] = {}
         self._lookups: Counter[tuple[Source, int, int]] = Counter()
@@ -54,13 +54,11 @@ class Logic:
         self._check_other_sources(records)
         self._check_from_above(records)
         self._check_from_below(records)
-        for ply in np.unique(plies := records.ply).tolist() if self._others else ():
+        for source, ply in product(self._others, np.unique(plies := records.ply).tolist()):
             some = records[plies == ply]
-            for parents in self._neighbours(some, -1, np.full(len(some), ply), self._parents):
+            for parents in self._held_at(source, ply - 1, some):
                 self._check_from_above(self._check_moves(parents))
-            some = some[self._has_ceiling(some)]
-            moves = self._rules.count_moves(some.states)
-            for children in self._neighbours(some, 1, moves, self._children):
+            for children in self._held_at(source, ply + 1, some[self._has_ceiling(some)]):
                 self._check_from_below(children)
         return records
 
@@ -70,12 +68,12 @@ class Logic:
         for record in records[illegal]:
             move = records.rules.move_of(record.move or 0)
             self._findings.add_false(LOGIC, record, f"its move {move} is not legal")
-        return records[np.setdiff1d(np.arange(len(records)), illegal)]
+        return records[np.delete(np.arange(len(records)), illegal)]
 
     def _check_endings(self, records: Records) -> Records:
         low, high = self._bars.score(records)
         over, ending = ~records.has_move, self._bars.at_end(records.ply)
-        over[~records.has_move] = self._are_over(records[~records.has_move])
+        over[~records.has_move] = self._rules.are_over(records.states[~records.has_move])
         untimely = records.lacks_move & ~over & records.has_bounds & (records.value == WON)
         faults = {
             "it has a move": (records.value == LOST) & records.has_move,
@@ -142,39 +140,36 @@ class Logic:
         """The children by these moves, and their scores, which are exact where the game is over."""
         children = self._evidence.find(self._rules.after(states, moves))
         score, rows = self._bars.score(children), np.flatnonzero(~children.is_known)
-        over = rows[self._are_over(children[rows])]
+        over = rows[self._rules.are_over(children.states[rows])]
         score.low[over] = score.high[over] = self._bars.at_end(children[over].ply)
         return children, score
 
-    def _are_over(self, records: Records) -> Flags:
-        return self._rules.count_moves(records.states, enough=1) == 0
-
     def _has_ceiling(self, records: Records) -> Flags:
-        """Whether some game would be too good for the record: it is not just any win."""
+        """Whether a child could contradict it. None can if it is a win that may come at once."""
         return self._bars.plies_to_decide(self._bars.score(records).high, records.ply) > 0
 
-    def _parents(self, states: Numbers) -> Numbers:
-        return self._rules.parents(states)[1]
+    def _held_at(self, source: Source, ply: int, records: Records) -> Iterator[Records]:
+        """The source's records at the ply that are parents or children of these, and maybe more.
 
-    def _children(self, states: Numbers) -> Numbers:
-        rows, moves = self._rules.steps(states)
-        return self._rules.after(states[rows], moves)
-
-    def _neighbours(
-        self, records: Records, step: int, counts: Numbers, relatives: Callable[[Numbers], Numbers]
-    ) -> Iterator[Records]:
-        """What the others hold a `step` of one ply away from records of one ply.
-
-        Once the lookups would outnumber all that a source has there, it reads all that instead.
+        Once the lookups would outnumber all that the source has there, it reads all that instead.
         """
-        for source in self._others if len(records) else ():
-            self._tallies[source] = tally = self._tallies.get(source) or source.tally()
-            held = tally.positions(ply := int(records.ply[0]) + step)
-            before = self._lookups[source, ply, step]
-            self._lookups[source, ply, step] += int(counts.sum())
-            if self._lookups[source, ply, step] < held:
-                for some in records.chunks(1 + _AT_ONCE // (1 + int(counts.max()))):
-                    if found := self._evidence.ask(source, relatives(some.states)):
-                        yield found[found.is_known]
-            elif before < held:
-                yield from source.records(ply)
+        self._tallies[source] = tally = self._tallies.get(source) or source.tally()
+        if not len(records):
+            return
+        held, own_ply = tally.positions(ply), int(records.ply[0])
+        if self._lookups[key := (source, ply, own_ply)] >= held:
+            return
+        upwards = ply < own_ply
+        counts = records.ply if upwards else self._rules.count_moves(records.states)
+        self._lookups[key] += int(counts.sum())
+        if self._lookups[key] >= held:
+            yield from source.records(ply)
+            return
+        for some in records.chunks(1 + _AT_ONCE // (1 + int(counts.max()))):
+            if upwards:
+                _, states = self._rules.parents(some.states)
+            else:
+                rows, moves = self._rules.steps(some.states)
+                states = self._rules.after(some.states[rows], moves)
+            if found := self._evidence.ask(source, states):
+                yield found[found.is_known]

@@ -16,7 +16,7 @@ class Findings:
         self.suspects: set[int] = set()
         self.bad_keys: set[bytes] = set()
         self.unreadable: set[int] = set()
-        self.too_crowded = 0  # records of which it is left open whether a game reaches them
+        self.too_crowded = 0  # records for which the search for a game that reaches them gave up
 
     @property
     def faults(self) -> tuple[Fault, ...]:

@@ -47,7 +47,7 @@ def verify_file(
         scope = scope_for(store.rules)
         for each, staged in intake.each():
             audit = Audit(each.rules, staged.sources, _shipped(each), scope, progress)
-            reports.append((each.rules, _report("file", scope, audit, _run(audit, workers))))
+            reports.append((each.rules, _report("file", audit, workers)))
             if scope.position is not None:
                 break
     return _joined(reports)
@@ -59,7 +59,8 @@ def faults_of_input(
     """For an import or merge. All that is shipped counts, even if the store is to ignore it."""
     scope = Scope(level=PROOF if prove else LOGIC, length=prove, only_new=True)
     others = [*store.own.sources, *shipped_sources(store.rules)]
-    (audit := Audit(store.rules, staged.sources, others, scope, progress)).run(workers)
+    audit = Audit(store.rules, staged.sources, others, scope, progress)
+    audit.run(workers)
     if audit.findings.bad_keys:
         raise damaged(store.path, "some of its records cannot be read")
     return {key: str(fault) for key, fault in audit.findings.by_key.items()}
@@ -69,17 +70,15 @@ def _shipped(store: Store) -> Sequence[Source]:
     return store.known.sources[len(store.own.sources) :]
 
 
-def _run(audit: Audit, workers: int | None) -> bool:
-    """Whether it came to the end."""
+def _report(source: str, audit: Audit, workers: int | None) -> VerifyReport:
+    """Runs the audit. An error that ends it is a fault like the others."""
     try:
         audit.run(workers)
     except CorruptionError as error:
         audit.findings.add_general(DAMAGE, str(error))
     except ConflictError as error:  # a file that gives one position twice
         audit.findings.add_general(LOGIC, str(error).partition("; ")[0])
-    else:
-        return True
-    return False
+    return audit.report(source)
 
 
 def _verify_book(
@@ -88,15 +87,14 @@ def _verify_book(
     try:
         book = store.book
     except CorruptionError as error:
-        (audit := Audit(store.rules, (), (), scope, progress)).findings.add_general(
-            DAMAGE, str(error)
-        )
-        return _report("book", scope, audit, False)
+        audit = Audit(store.rules, (), (), scope, progress)
+        audit.findings.add_general(DAMAGE, str(error))
+        return audit.report("book")
     if not book:
         raise InputError(f"no book is in use for `{' '.join(store.rules.flags)}`")
     subject = [source for source in _shipped(store) if not isinstance(source, Atlas)]
     audit = Audit(store.rules, subject, (), scope, progress)
-    return replace(_report("book", scope, audit, _run(audit, workers)), digest=book.digest)
+    return replace(_report("book", audit, workers), digest=book.digest)
 
 
 def _verify_database(
@@ -104,14 +102,14 @@ def _verify_database(
 ) -> VerifyReport:
     stamp = stamp_of(store.path)
     audit = Audit(store.rules, store.own.sources, _shipped(store), scope, progress)
-    report = _report("database", scope, audit, finished := _run(audit, workers))
+    report = _report("database", audit, workers)
     if not report.ok:
         remove_mark(store.path)
     elif scope.is_whole:
         leave_mark(
             store.path, Mark(stamp, scope.level, scope.length, store.own.tally().positions())
         )
-    if scope.repair and not finished and may_salvage:
+    if scope.repair and not audit.is_finished and may_salvage:
         store.close()
         saved = salvage(store.path, store.rules)
         after = _verify_database(store, scope, workers, progress, may_salvage=False)
@@ -124,11 +122,11 @@ def _verify_database(
             strays=saved.strays,
             damaged_file=str(saved.original),
         )
-    if not finished:
+    if not audit.is_finished:
         return report
     if scope.repair and not report.ok and store.database:
         own = Evidence(store.own.sources, audit.findings)
-        report = replace(report, removed=repair(audit.rules, store.database, own, audit.findings))
+        report = replace(report, removed=repair(audit.rules, store.database, own))
     if scope.position is None and not store.database:
         missing = f"the database {store.path}, which does not exist"
         report = replace(report, checked=(), not_checked=(missing,))
@@ -137,35 +135,6 @@ def _verify_database(
             report, not_checked=(*report.not_checked, "the book as a whole (--book does)")
         )
     return report
-
-
-def _report(source: str, scope: Scope, audit: Audit, finished: bool) -> VerifyReport:
-    not_checked = scope.not_checked(audit.population, audit.assumed, audit.has_bounds)
-    if count := audit.findings.too_crowded:
-        not_checked.append(f"whether a game reaches positions too crowded to cut up ({count:,})")
-    if audit.sampled:
-        not_checked.append(
-            "whether the shipped table's values are true, but for those that the book rests on "
-            f"and a sample of {audit.sampled:,} with seed {scope.seed}"
-        )
-    return VerifyReport(
-        ok=not audit.findings.faults,
-        source=source,
-        level=scope.level,
-        position=None if scope.position is None else str(scope.position),
-        value=audit.value,
-        digest=None,
-        records=audit.records + len(audit.findings.unreadable),
-        claims=audit.totals.claims,
-        resumed=audit.totals.resumed,
-        assumed=audit.assumed,
-        cpu_seconds=round(audit.totals.cpu_seconds, 3),
-        removed=0,
-        faults=audit.findings.faults,
-        checked=tuple(scope.checked()) if finished else (),
-        not_checked=tuple(not_checked) if finished else ("anything past the fault that ended it",),
-        plies_left=audit.plies_left,
-    )
 
 
 def _joined(reports: Iterable[tuple[Rules, VerifyReport]]) -> VerifyReport:

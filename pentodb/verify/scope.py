@@ -4,7 +4,7 @@ from dataclasses import dataclass
 
 from pentodb.errors import InputError
 from pentodb.rules import Position
-from pentodb.verify.report import LEVELS, PROOF, RECORDS
+from pentodb.verify.report import LEVELS, PROOF
 
 SAMPLED_ONE_IN = 312  # of the values of a shipped table: over 200,000 in all of ply 3
 _CHECKS = (
@@ -14,7 +14,6 @@ _CHECKS = (
     "both bounds on each length are true, and each winning move wins in time",
 )
 _OMISSIONS = (
-    "",
     "whether moves are legal and records agree with each other (--level logic does)",
     "whether the values are true (--level proof does)",
 )
@@ -52,29 +51,11 @@ class Scope:
             raise InputError("only the proof level proves lengths; add --level proof")
 
     @property
-    def checks_logic(self) -> bool:
-        return self.level != RECORDS
-
-    @property
     def is_whole(self) -> bool:
         return self.position is None and self.sample is None
 
-    @property
-    def proves(self) -> bool:
-        return self.level == PROOF
+    def checked(self) -> tuple[str, ...]:
+        return _CHECKS[: LEVELS.index(self.level) + 1 + self.length]
 
-    def checked(self) -> list[str]:
-        return list(_CHECKS[: LEVELS.index(self.level) + 1 + self.length])
-
-    def not_checked(self, population: int, assumed: int, has_bounds: bool) -> list[str]:
-        omitted = list(_OMISSIONS[LEVELS.index(self.level) + 1 :])
-        if has_bounds and not self.length:
-            omitted.append("whether the stored lengths are true (--length does)")
-        if self.position is not None:
-            omitted.append("records that the value of this position does not rest on")
-        if self.sample is not None and self.sample < population:
-            rest = f"{population - self.sample:,} of {population:,}"
-            omitted.append(f"the records outside the sample with seed {self.seed} ({rest})")
-        if assumed:
-            omitted.append(f"stored values that the proofs rest on, assumed true ({assumed:,})")
-        return omitted
+    def levels_left_out(self) -> tuple[str, ...]:
+        return _OMISSIONS[LEVELS.index(self.level) :]

@@ -7,7 +7,7 @@ import tempfile
 import pytest
 
 from pentodb import Pentodb
-from pentodb.verify.proof import journal
+from pentodb.verify.proof import journal, prover
 from tests.support.commands import cli, cli_json
 from tests.support.databases import falsified, make_database, name, plant, true_records
 
@@ -71,6 +71,8 @@ def test_a_mark_outlives_a_new_length_but_does_not_cover_it(db):
 
 
 def test_a_changed_solver_proves_its_claims_again(db, monkeypatch):
+    monkeypatch.setattr(prover, "MOST_MOVES_IN_A_QUICK_SEARCH", 0)
+    db.verify(level="proof")
     assert db.verify(level="proof").resumed > 0
     monkeypatch.setattr(journal, "_SOLVER_SOURCE", journal._SOLVER_SOURCE[:-1])
     monkeypatch.setattr(journal, "solver_digest", journal.solver_digest.__wrapped__)

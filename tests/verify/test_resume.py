@@ -9,7 +9,7 @@ from pentodb.verify.proof import prover as proof
 from pentodb.verify.proof import searches as batches
 from pentodb.verify.proof.journal import Fact, Journal, journal_path
 from pentodb.verify.proof.scratch import open_scratch
-from pentodb.verify.solver.rules import game_of
+from pentodb.verify.solver.rules import setup_of
 from tests.support.databases import (
     found,
     make_database,
@@ -22,6 +22,12 @@ from tests.support.games import SMALL, classes, classes_after
 from tests.support.truths import true_record
 
 pytestmark = pytest.mark.usefixtures("isolated")
+
+
+@pytest.fixture(autouse=True)
+def no_quick_searches(monkeypatch):
+    """On small boards all would be quick, and those are not saved."""
+    monkeypatch.setattr(proof, "MOST_MOVES_IN_A_QUICK_SEARCH", 0)
 
 
 @pytest.fixture
@@ -69,6 +75,16 @@ def test_a_book_that_grows_keeps_its_proofs_and_their_cost(searched, monkeypatch
     assert again.cpu_seconds == pytest.approx(whole.cpu_seconds, abs=0.001)
 
 
+def test_only_claims_that_take_some_effort_are_saved(searched, monkeypatch):
+    monkeypatch.setattr(proof, "MOST_MOVES_IN_A_QUICK_SEARCH", 200)
+    quick = prove_book(true_records(1))
+    assert quick.ok and quick.claims > 0 and not searched
+    assert not journal_path(setup_of(SMALL)).exists()
+    monkeypatch.setattr(proof, "QUICK_EFFORT", 0)
+    assert prove_book(true_records(1)).ok and searched
+    assert prove_book(true_records(1)).resumed == len(searched)
+
+
 def recalled(game, *states):
     with open_scratch() as scratch:
         journal = Journal(game, scratch)
@@ -81,7 +97,7 @@ def save(game, *facts):
 
 
 def test_damaged_lines_and_other_rules_prove_nothing():
-    game = game_of(SMALL)
+    game = setup_of(SMALL)
     facts = [Fact(0x11, 0, None, None, 0.5), Fact(0x22, 0, 7, (), 1), Fact(0x33, 0, 7, (), 1)]
     save(game, *facts)
     text = journal_path(game).read_text()
@@ -93,9 +109,9 @@ def test_damaged_lines_and_other_rules_prove_nothing():
         {"pieces": "LP"},
     ]
     for rules in [Rules("5x4"), *(Rules("4x5", **other) for other in others)]:
-        assert not journal_path(game_of(rules)).exists()
-        journal_path(game_of(rules)).write_text(text)
-        assert recalled(game_of(rules), 0x11) == []
+        assert not journal_path(setup_of(rules)).exists()
+        journal_path(setup_of(rules)).write_text(text)
+        assert recalled(setup_of(rules), 0x11) == []
     journal_path(game).write_bytes(b"\xff\0 \n" + text.replace("\n22 ", "\n23 ")[:-3].encode())
     save(game, last := Fact(0x44, 0, None, (1, 5), 1.0))
     assert recalled(game, 0x11, 0x22, 0x23, 0x33, 0x44) == [facts[0], last]
@@ -106,7 +122,7 @@ def test_a_proved_length_serves_as_the_value_and_not_the_other_way(searched):
     values = prove_book(records)
     lengths = prove_book(records, length=True)
     assert lengths.ok and lengths.resumed < lengths.claims
-    journal_path(game_of(SMALL)).unlink()
+    journal_path(setup_of(SMALL)).unlink()
     prove_book(records, length=True)
     searched.clear()
     assert (prove_book(records).resumed, searched) == (values.claims, [])

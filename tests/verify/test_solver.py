@@ -3,6 +3,7 @@
 import threading
 from functools import cache
 
+import numpy as np
 import pytest
 
 from pentodb.errors import Stopped
@@ -10,8 +11,8 @@ from pentodb.game.bits import ply_of
 from pentodb.rules import Rules
 from pentodb.stop import Stop
 from pentodb.verify.solver import levels
-from pentodb.verify.solver.root import OVER, find_winner
-from pentodb.verify.solver.rules import game_of, own_rules
+from pentodb.verify.solver.root import GAVE_UP, OVER, find_winner, search_each
+from pentodb.verify.solver.rules import own_rules, setup_of
 from tests.support.commands import python
 from tests.support.games import last_moves, late_position, random_position, states_along
 from tests.support.known import known
@@ -27,7 +28,7 @@ UNUSUAL = [
 
 
 def own(rules):
-    return own_rules(*game_of(rules))
+    return own_rules(*setup_of(rules))
 
 
 def solve(rules, state, among=None, left=None, **options):
@@ -71,6 +72,19 @@ def test_both_sets_of_rules_agree(rules):
         for row, state in enumerate(states[:9])
         for move in last_moves(rules, state)
     )
+
+
+@pytest.mark.parametrize("rules", UNUSUAL[:4] + UNUSUAL[6:] + every_kind_of_rules(2), ids=str)
+def test_a_search_of_many_is_right_or_gives_up(rules):
+    states = [late_position(rules, seed, 70).state for seed in range(3)]
+    states.append(random_position(rules, 1).state)
+    cases = [(state, left) for state in states for left in range(1, 6)]
+    rows, lefts = own(rules).rows(state for state, _ in cases), np.array([c[1] for c in cases])
+    truth = np.array([wins(rules, *case) for case in cases])
+    assert (search_each(own(rules), rows, lefts, 10**9) == truth).all()
+    for effort in (0, 1, 2, 5, 20):
+        outcomes = search_each(own(rules), rows, lefts, effort)
+        assert ((outcomes == truth) | (outcomes == GAVE_UP)).all()
 
 
 def test_states_that_no_game_reaches():

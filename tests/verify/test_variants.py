@@ -24,9 +24,10 @@ pytestmark = pytest.mark.usefixtures("isolated")
 RULES = every_kind_of_rules(2)
 
 
-@pytest.fixture(params=[650, 5], ids=["whole", "in parts"])
+@pytest.fixture(params=[(200, 650), (0, 650), (0, 5)], ids=["quickly", "whole", "in parts"])
 def either_way(request, monkeypatch):
-    monkeypatch.setattr(proof, "MOST_MOVES_IN_ONE_SEARCH", request.param)
+    monkeypatch.setattr(proof, "MOST_MOVES_IN_A_QUICK_SEARCH", request.param[0])
+    monkeypatch.setattr(proof, "MOST_MOVES_IN_ONE_SEARCH", request.param[1])
 
 
 def loosened(record, number):
@@ -102,7 +103,8 @@ def test_a_false_bound_needs_length_and_is_named_and_repaired(either_way):
         verify(db, level="logic", length=True)
 
 
-def test_a_false_bound_does_not_hide_or_blame_the_value_that_shares_its_search():
+def test_a_false_bound_does_not_hide_or_blame_the_value_that_shares_its_search(monkeypatch):
+    monkeypatch.setattr(proof, "MOST_MOVES_IN_A_QUICK_SEARCH", 0)
     win = next(r for state in classes(1) if (r := true_record(SMALL, state)).most == 3)
     pair = SMALL.symmetry.canonical(win.state | win.move)
     other = SMALL.symmetry.canonical(win.move)

@@ -37,9 +37,11 @@ def db(tmp_path):
     return make_database(tmp_path / "db", true_records(0, 1, 2))
 
 
-@pytest.fixture(params=["whole", "in parts"])
+@pytest.fixture(params=["quickly", "whole", "in parts"])
 def either_way(request, monkeypatch):
-    """Small boards have no position large enough to be proved in parts."""
+    """On small boards, every search would be a quick one."""
+    if request.param != "quickly":
+        monkeypatch.setattr(proof, "MOST_MOVES_IN_A_QUICK_SEARCH", 0)
     if request.param == "in parts":
         monkeypatch.setattr(proof, "MOST_MOVES_IN_ONE_SEARCH", 5)
 

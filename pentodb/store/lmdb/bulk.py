@@ -11,7 +11,7 @@ from pentodb.records.arrays import Records
 from pentodb.records.counting import count
 from pentodb.records.tally import Tally
 from pentodb.store.lmdb.array_codec import Keys, array_codec, as_bytes, firsts, key_order
-from pentodb.store.lmdb.database import NOTE, TALLY, Database
+from pentodb.store.lmdb.database import EDITS, NOTE, TALLY, Database
 from pentodb.store.lmdb.encoding import ply_prefix
 from pentodb.store.lmdb.environment import Transaction
 from pentodb.store.lmdb.failures import damaged
@@ -34,7 +34,7 @@ class Problem(NamedTuple):
 
 
 def distinct(records: Records) -> tuple[Keys, Records]:
-    """One record for each state, in the order of their keys. Later ones narrow the first."""
+    """One record for each state, in the order of their keys. It joins those of one state."""
     keys = array_codec(records.rules).keys(records.matrix)
     order = key_order(keys)
     keys, records = keys[order], records[order]
@@ -78,12 +78,10 @@ class Bulk:
     ) -> Records:
         records, bad = self._codec.decode(keys, values, states)
         for key, value in ((listed[row], values[row]) for row in bad.tolist()):
+            problem = self._inspect(key, value)
             if problems is None:
-                raise damaged(
-                    self._database.path,
-                    f"the record under {key[:20].hex()}: {self._inspect(key, value).problem}",
-                )
-            problems.append(self._inspect(key, value))
+                raise self._database.bad_record(key, problem.problem)
+            problems.append(problem)
         return records
 
     def _inspect(self, key: bytes, value: bytes) -> Problem:
@@ -109,16 +107,17 @@ class Bulk:
 
     def scan(self) -> Iterator[tuple[Records, list[Problem]]]:
         """Every sound record, and every other entry that is damaged."""
-        before, tally, sound = self._database.read_entry(TALLY), Tally(), True
+        [before], tally, sound = self._database.read_sealed([TALLY]), Tally(), True
         for keys, values in self._database.entries():
             records, problems = self._sort_out(keys, values)
             count(tally, records)
             sound &= not problems
             yield records, problems
-        undisturbed = before == self._database.read_entry(TALLY)
+        undisturbed = [before] == self._database.read_sealed([TALLY])
         if sound and undisturbed and before != self._database.codec.seal(TALLY, tally.to_bytes()):
             yield records[:0], [Problem(TALLY, None, "the stored totals do not match the records")]
-        self._database.check_pages()
+        # This finds damage that only a writer would meet.
+        self._environment.read(lambda transaction: transaction.snapshot().check_for_writing())
 
     def _sort_out(self, keys: list[bytes], values: list[bytes]) -> tuple[Records, list[Problem]]:
         records, _ = self._codec.decode(self._codec.join_keys(keys), values)
@@ -136,13 +135,11 @@ class Bulk:
         keys, records = distinct(records)
         if not len(records):
             return records
-        fresh: list[Records] = []
-
-        def work(transaction: Transaction) -> None:
-            fresh[:] = self._insert(transaction, [(keys, records)])
-
-        self._environment.write(work, len(records) * _BYTES_A_RECORD, tick)
-        return Records.joined(fresh)
+        return self._environment.write(
+            lambda transaction: Records.joined(self._insert(transaction, [(keys, records)])),
+            len(records) * _BYTES_A_RECORD,
+            tick,
+        )
 
     def add_stream(
         self,
@@ -169,7 +166,8 @@ class Bulk:
     def _insert(
         self, transaction: Transaction, parts: Iterable[tuple[Keys, Records]]
     ) -> Iterator[Records]:
-        tally = self._database.read_tally(before := transaction.get(TALLY))
+        """Yields the records that are new. It writes the totals last, so it must be run out."""
+        tally = self._database.tally(transaction)
         for keys, records in (
             (names[at : at + _CHUNK], part[at : at + _CHUNK])
             for names, part in parts
@@ -185,8 +183,8 @@ class Bulk:
             values = self._codec.encode(keys := keys[changed], merged)
             transaction.put_many(as_bytes(keys), values)
             yield records[was_open]
-        if tally != self._database.read_tally(before):
-            self._database.write_tally(transaction, tally)
+        if tally != self._database.tally(transaction):
+            self._database.put(transaction, {TALLY: tally.to_bytes()})
 
     def remove(self, states: Iterable[int], keys: Iterable[bytes] = ()) -> int:
         """Removes records by state, and a scan's problems by key. Returns how many there were.
@@ -200,8 +198,8 @@ class Bulk:
             for keys, values in self._database.entries(within=transaction):
                 kept = [pair for pair in zip(keys, values, strict=True) if pair[0] not in doomed]
                 count(tally, self._sort_out([k for k, _ in kept], [v for _, v in kept])[0])
-            self._database.write_tally(transaction, tally)
-            self._database.count_edit(transaction)
+            edits = b"%d" % (self._database.edits(transaction) + 1)
+            self._database.put(transaction, {EDITS: edits, TALLY: tally.to_bytes()})
             remove_mark(self._database.path)
             return sum(map(transaction.delete, sorted(doomed)))
 

@@ -1,6 +1,8 @@
 """The database: single records, their totals, and notes. `Bulk` moves many records at once."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
+from functools import partial
+from itertools import starmap
 from operator import methodcaller
 from pathlib import Path
 
@@ -16,7 +18,7 @@ from pentodb.store.lmdb.pages import END
 
 TALLY = b"tally"
 NOTE = b"note/"
-_EDITS = NOTE + b"edits"
+EDITS = NOTE + b"edits"
 _CHUNK = 20_000
 
 
@@ -58,10 +60,6 @@ class Database:
         """Changes with every write."""
         return self.environment.version()
 
-    def check_pages(self) -> None:
-        """Raises CorruptionError for damage that only a writer would meet."""
-        self.environment.read(lambda transaction: transaction.snapshot().check_for_writing())
-
     def check_writable(self) -> None:
         self.environment.check_writable()
 
@@ -70,8 +68,15 @@ class Database:
 
     def get(self, state: int) -> Record | None:
         key = self.codec.key_of(state)
-        value = self.environment.get(key)
-        return None if value is None else self.decode(key, value)
+        if (value := self.environment.get(key)) is None:
+            return None
+        try:
+            return self.codec.decode(key, value)
+        except CorruptionError as error:
+            raise self.bad_record(key, error) from None
+
+    def bad_record(self, key: bytes, problem: object) -> CorruptionError:
+        return damaged(self.path, f"the record under {key[:20].hex()}: {problem}")
 
     def entries(
         self, start: bytes = b"", end: bytes = END, within: Transaction | None = None
@@ -82,53 +87,40 @@ class Database:
             keys, values, start = read(within) if within else self.environment.read(read)
             yield keys, values
 
-    def read_entry(self, key: bytes) -> bytes:
-        """An entry's raw value, read afresh; empty if it is missing."""
-        return self.environment.read(lambda transaction: transaction.get_many([key], True))[0]
+    def read_sealed(self, keys: list[bytes], within: Transaction | None = None) -> list[bytes]:
+        """Values with their checksums, empty where missing. The keys are in order."""
+        if within:
+            return within.get_many(keys)
+        return self.environment.read(lambda transaction: transaction.get_many(keys, strict=True))
 
-    def tally(self) -> Tally:
-        return self.read_tally(self.read_entry(TALLY))
+    def read(self, key: bytes, within: Transaction | None = None) -> bytes:
+        """A note or the totals. A missing note is empty."""
+        return self.unseal(key, *self.read_sealed([key], within))
 
-    def read_tally(self, value: bytes) -> Tally:
-        return Tally.from_bytes(self.unseal(TALLY, value))
+    def put(self, transaction: Transaction, notes: Mapping[bytes, bytes]) -> None:
+        """Adds their checksums. The keys are in order."""
+        transaction.put_many(list(notes), list(starmap(self.codec.seal, notes.items())))
 
-    def write_tally(self, transaction: Transaction, tally: Tally) -> None:
-        transaction.put_many([TALLY], [self.codec.seal(TALLY, tally.to_bytes())])
+    def unseal(self, key: bytes, value: bytes) -> bytes:
+        try:
+            return self.codec.unseal(key, value) if value or key == TALLY else b""
+        except CorruptionError as error:
+            name = key.decode(errors="replace")
+            raise damaged(self.path, f"the entry {name!r}: {error}") from None
 
-    def count_edit(self, transaction: Transaction) -> None:
-        """Counts a removal, after which a build cannot go on from its bookmark."""
-        edits = int(self.unseal(_EDITS, transaction.get(_EDITS)) or 0)
-        transaction.put_many([_EDITS], [self.codec.seal(_EDITS, b"%d" % (edits + 1))])
+    def tally(self, within: Transaction | None = None) -> Tally:
+        return Tally.from_bytes(self.read(TALLY, within))
 
-    def edits(self) -> int:
-        return int(self.unseal(_EDITS, self.read_entry(_EDITS)) or 0)
+    def edits(self, within: Transaction | None = None) -> int:
+        """How often records were removed. After that, a build cannot go on from its bookmark."""
+        return int(self.read(EDITS, within) or 0)
 
     def get_note(self, name: str) -> bytes | None:
-        value = self.read_entry(key := NOTE + name.encode())
-        return self.unseal(key, value) if value else None
+        return self.read(NOTE + name.encode()) or None
 
     def set_note(self, name: str, note: bytes | None) -> None:
         key = NOTE + name.encode()
         if note is None:
             self.environment.write(lambda transaction: transaction.delete(key))
         else:
-            value = self.codec.seal(key, note)
-            self.environment.write(
-                lambda transaction: transaction.put_many([key], [value]), len(value)
-            )
-
-    def unseal(self, key: bytes, value: bytes) -> bytes:
-        """A note's value without its checksum; empty if it is missing."""
-        try:
-            return self.codec.unseal(key, value) if value or key == TALLY else b""
-        except CorruptionError as error:
-            raise self._bad_entry(f"the entry {key.decode(errors='replace')!r}", error) from None
-
-    def decode(self, key: bytes, value: bytes) -> Record:
-        try:
-            return self.codec.decode(key, value)
-        except CorruptionError as error:
-            raise self._bad_entry(f"the record under {key[:20].hex()}", error) from None
-
-    def _bad_entry(self, name: str, error: CorruptionError) -> CorruptionError:
-        return damaged(self.path, f"{name}: {error}")
+            self.environment.write(partial(self.put, notes={key: note}), len(note))

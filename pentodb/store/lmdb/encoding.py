@@ -21,7 +21,6 @@ LONG = 0x80
 MOVE_BITS = 12
 CHECKSUM_BYTES = 4
 _PLY_PREFIXES = [bytes([FIRST_PLY_BYTE + ply]) for ply in range(66)]
-_ORIGINS = STORED_ORIGINS
 _VALUES = LOSS, Value.DRAW, WIN  # as stored: one more than their codes
 
 
@@ -57,9 +56,10 @@ class Codec:
             raise CorruptionError("its checksum does not match")
         return value[:-4]
 
-    def unpack(self, state: int, body: bytes) -> Record:
+    def decode(self, key: bytes, sealed: bytes) -> Record:
+        state, body = int.from_bytes(key[5:]), self.unseal(key, sealed)
         try:
-            origin = _ORIGINS[body[0] >> 4 & 7]
+            origin = STORED_ORIGINS[body[0] >> 4 & 7]
             if not body[0] & LONG:
                 move = self._moves[(body[0] & 15) << 8 | body[1]]
                 return Record(state, WIN if move else LOSS, move, origin, int.from_bytes(body[2:]))
@@ -67,6 +67,3 @@ class Codec:
             return Record(state, value, move, origin, int.from_bytes(body[6:]), body[4], body[5])
         except IndexError:
             raise CorruptionError("its move, value or origin does not exist") from None
-
-    def decode(self, key: bytes, value: bytes) -> Record:
-        return self.unpack(int.from_bytes(key[5:]), self.unseal(key, value))

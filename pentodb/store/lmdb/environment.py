@@ -77,9 +77,6 @@ class Transaction:
         """The commit that it started from."""
         return self._environment.snapshot(self.commit)
 
-    def get(self, key: bytes) -> bytes:
-        return self.get_many([key])[0]
-
     def get_many(self, keys: Sequence[bytes], strict: bool = False) -> list[bytes]:
         """Each value, empty if missing. If `strict`, a miss in a damaged page is an error."""
         are_sound = self._admit(keys)
@@ -118,8 +115,11 @@ class Transaction:
             return self._environment.guard.admit(self.snapshot, keys)
 
 
-class _Overtaken(Exception):
-    """LMDB keeps the headers of two commits, and newer ones have replaced this transaction's."""
+class _Overtaken(Damage):
+    """LMDB keeps the headers of two commits, and newer ones have replaced this transaction's.
+
+    That is damage only if it happens to a writer, or to a reader again and again.
+    """
 
 
 class Environment:
@@ -135,13 +135,14 @@ class Environment:
         self._commit_seen = 0
         self._cannot_write: OSError | None = None
         self.stamp = object()
-        """Another object after each write of this process, and each change that `refresh` sees."""
+        """For caches: it is a new object after each write, and each change that `refresh` sees."""
         self.lock, self._writing = threading.RLock(), threading.RLock()
         self._close()
         with _sharing:
             _shared.add(self)
 
     def serves(self, folder: Path) -> bool:
+        """Whether it is the handle of that folder's file, which may have been moved there."""
         with suppress(OSError):
             # Stat first: another thread may close the file, and then its inode may be reused.
             asked, opened = (folder / DATA).stat(), self._opened
@@ -153,7 +154,7 @@ class Environment:
     def release(self) -> None:
         with _sharing:
             self.users -= 1
-            # An abandoned write may still wait for the lock; the handle then goes with the object.
+            # If an abandoned write still waits for LMDB's lock, garbage collection closes it later.
             if not self.users and self._writing.acquire(blocking=False):
                 with self.lock:
                     self._close()
@@ -191,6 +192,7 @@ class Environment:
 
     @contextmanager
     def _alone(self, wait: bool = True) -> Iterator[bool]:
+        """Keeps other threads' reads and writes out. False if that would have to `wait`."""
         if not self._writing.acquire(blocking=wait):
             yield False
             return
@@ -245,7 +247,7 @@ class Environment:
                 page_size = Snapshot(file, 0, 0).page_size
                 self._snapshot = Snapshot(file, commit % 2, page_size)
             if self._snapshot.commit != commit:
-                raise _Overtaken
+                raise _Overtaken(f"does not match {LOCK}")
             return self._snapshot
 
     def check_writable(self) -> None:
@@ -284,7 +286,7 @@ class Environment:
                     time.sleep(0.001)
                 except _Overtaken:
                     if (overtaken := overtaken + 1) == _TRIES:
-                        raise Damage(f"does not match {LOCK}") from None
+                        raise
         except FAILURES as error:
             raise explain(self.folder, "read", error) from None
 
@@ -326,8 +328,6 @@ class Environment:
                         pass
                     except lmdb.MapFullError:
                         room, pending.begun = max(2 * room, self._handle.info()["map_size"]), False
-                    except _Overtaken:
-                        raise Damage(f"does not match {LOCK}") from None
 
         self.check_writable()
         try:
@@ -341,6 +341,7 @@ class Environment:
             self.stamp = object()
 
     def _reserve(self, room: int) -> None:
+        """Grows the map, if it lacks room for so many more bytes."""
         sizes = self._open().info()
         needed = (sizes["last_pgno"] + 1) * self._newest().page_size + room
         if needed > sizes["map_size"]:

@@ -1,6 +1,7 @@
 """Lets LMDB follow only pages that have been checked.
 
-What is remembered is spans of keys, not pages: a writer moves pages, but keeps a sound span sound.
+It remembers which spans of keys lead to sound pages. Page numbers would not do, since a writer
+copies the pages that it changes; and the copy of a sound page is sound.
 """
 
 from bisect import bisect_left, bisect_right
@@ -18,6 +19,7 @@ class Guard:
         self._edges = [b"", END] if trusting else []  # where each sound span begins and ends
 
     def knows(self, key: bytes) -> int:
+        """Whether the key lies in a sound span."""
         return bisect_right(self._edges, key) & 1
 
     def admit(self, snapshot: Callable[[], Snapshot], keys: Sequence[bytes]) -> bool:

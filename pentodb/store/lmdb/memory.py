@@ -5,7 +5,7 @@ from typing import Any
 
 from pentodb.records.tally import Tally
 from pentodb.rules import Rules
-from pentodb.store.lmdb.database import Database
+from pentodb.store.lmdb.database import TALLY, Database
 from pentodb.store.lmdb.encoding import Codec
 from pentodb.store.lmdb.environment import Environment, open_lmdb, prepare_lock
 from pentodb.store.lmdb.folder import DATA, LOCK
@@ -74,7 +74,9 @@ class MemoryDatabase(Database):
     def __init__(self, rules: Rules) -> None:
         self.path, self.rules, self.codec = MEMORY, rules, Codec(rules)
         self.environment, self._inode, self._closed = _UnlinkedEnvironment(MEMORY), 0, True
-        self.environment.write(lambda transaction: self.write_tally(transaction, Tally()))
+        self.environment.write(
+            lambda transaction: self.put(transaction, {TALLY: Tally().to_bytes()})
+        )
 
     def size_on_disk(self) -> int:
         return 0

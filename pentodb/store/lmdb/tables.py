@@ -45,8 +45,7 @@ class DatabaseTables(Tables):
         if not (database := self._opened()):
             return [b""] * len(keys)
         names = [PAGES + key for key in keys]
-        values = database.environment.read(lambda transaction: transaction.get_many(names, True))
-        return list(map(database.unseal, names, values))
+        return list(map(database.unseal, names, database.read_sealed(names)))
 
 
 def add_pages(
@@ -83,9 +82,9 @@ def join_pages(
         refuse_disputes(database.rules, key, pages[key], held, "the database")
         if (page := held.joined(pages[key])) != held:
             totals = totals.plus(held, len(packed), -1).plus(page, len(packed := page.packed()))
-            changed[name] = database.codec.seal(name, packed)
+            changed[name] = packed
     if changed or ply not in every:
-        transaction.put_many(list(changed), list(changed.values()))
+        database.put(transaction, changed)
         write_totals(database, transaction, every | {ply: totals})
     return totals.known - before.known
 
@@ -108,14 +107,12 @@ def refuse_disputes(rules: Game, key: bytes, given: Page, held: Page, holder: st
 
 def write_totals(database: Database, transaction: Transaction, totals: dict[int, Totals]) -> None:
     text = json.dumps({ply: totals[ply]._asdict() for ply in sorted(totals)})
-    transaction.put_many([TOTALS], [database.codec.seal(TOTALS, text.encode())])
+    database.put(transaction, {TOTALS: text.encode()})
 
 
 def read_totals(database: Database, within: Transaction | None = None) -> dict[int, Totals]:
-    if not (value := within.get(TOTALS) if within else database.read_entry(TOTALS)):
+    if not (text := database.read(TOTALS, within)):
         return {}
     from pentodb.tables.packing import Totals
 
-    return {
-        int(ply): Totals(**row) for ply, row in json.loads(database.unseal(TOTALS, value)).items()
-    }
+    return {int(ply): Totals(**row) for ply, row in json.loads(text).items()}

@@ -39,9 +39,9 @@ class Fact(NamedTuple):
     cpu_seconds: float
 
 
-def journal_path(game: Setup) -> Path:
-    digest = sha256(repr(tuple(game)).encode()).hexdigest()[:16]
-    return state_folder() / f"proved-{game.width}x{game.height}-{digest}-{solver_digest()}.txt"
+def journal_path(setup: Setup) -> Path:
+    digest = sha256(repr(tuple(setup)).encode()).hexdigest()[:16]
+    return state_folder() / f"proved-{setup.width}x{setup.height}-{digest}-{solver_digest()}.txt"
 
 
 @cache
@@ -55,8 +55,8 @@ def solver_digest() -> str:
 class Journal:
     """It recalls the facts of earlier runs. Damaged lines are ignored, and proved again."""
 
-    def __init__(self, game: Setup, scratch: Scratch) -> None:
-        self._path, self._scratch = journal_path(game), scratch
+    def __init__(self, setup: Setup, scratch: Scratch) -> None:
+        self._path, self._scratch = journal_path(setup), scratch
         self._seed = crc32(self._path.name.encode())
         self._can_save = True
         scratch.execute("CREATE TABLE facts (state TEXT, fact TEXT)")

@@ -8,8 +8,8 @@ from typing import NamedTuple, cast
 from pentodb.jobs.runner import WAIT
 from pentodb.stop import Stop
 from pentodb.verify.bars import Bars
+from pentodb.verify.proof.goals import Item
 from pentodb.verify.proof.journal import Fact
-from pentodb.verify.proof.open_goals import Item
 from pentodb.verify.solver.root import find_winner, own_search
 from pentodb.verify.solver.rules import Setup, own_rules, ply
 
@@ -17,37 +17,31 @@ SLICE_SECONDS = 1.0
 """After so long, a search in parts hands back the moves that it has not come to."""
 
 
-class Verdict(NamedTuple):
-    item: Item
-    fact: Fact
-    untried: tuple[int, ...]
-
-
 class Batch(NamedTuple):
-    game: Setup
+    setup: Setup
     items: list[Item]
-    slice_seconds: float
 
 
-def search_batch(batch: Batch, stop: Stop) -> list[Verdict]:
-    rules = own_rules(*batch.game)
+def search_batch(batch: Batch, stop: Stop) -> list[tuple[Item, Fact, tuple[int, ...]]]:
+    """For each item: what was found, and the moves that there was no time for."""
+    rules = own_rules(*batch.setup)
     bars, verdicts = Bars(rules, lengths=True), []
-    own_search()
+    own_search()  # so that loading does not count as searching
     for item in batch.items:
         (state, _, bar), _, moves = item
         left, start = int(bars.plies_to_decide(bar, ply(state))), time.thread_time()
-        seconds = inf if moves is None else batch.slice_seconds
+        seconds = inf if moves is None else SLICE_SECONDS
         stalling = bars.is_about_length(bar, ply(state))
         winner, untried = find_winner(rules, state, left, stop, moves, seconds, stalling)
         losers = moves and tuple(sorted(set(moves) - set(untried)))
         fact = Fact(
             state, bar, winner, losers if winner is None else (), time.thread_time() - start
         )
-        verdicts.append(Verdict(item, fact, untried))
+        verdicts.append((item, fact, untried))
     return verdicts
 
 
-def in_batches(game: Setup, items: Iterable[Item], seconds: float) -> Iterator[Batch]:
+def in_batches(setup: Setup, items: Iterable[Item], seconds: float) -> Iterator[Batch]:
     """Groups quick searches, by a rough guess at their cost. WAIT is passed on."""
     group, cost = [], 0.0
     for item in items:
@@ -55,7 +49,7 @@ def in_batches(game: Setup, items: Iterable[Item], seconds: float) -> Iterator[B
             group.append(item)
             cost += 1e-4 + 0.01 * (item.size / 400) ** 4 if item.moves is None else seconds
         if group and (item is WAIT or cost >= seconds):
-            yield Batch(game, group, SLICE_SECONDS)
+            yield Batch(setup, group)
             group, cost = [], 0.0
         elif item is WAIT:
             yield cast(Batch, WAIT)

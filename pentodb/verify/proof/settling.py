@@ -6,12 +6,10 @@ from contextlib import closing
 from dataclasses import dataclass
 
 from pentodb.jobs import Runner
-from pentodb.jobs.local import LocalRunner
 from pentodb.jobs.runner import WAIT
 from pentodb.progress import Progress
-from pentodb.verify.proof.goals import Goal
+from pentodb.verify.proof.goals import Goal, Item, OpenGoals
 from pentodb.verify.proof.journal import Fact, Journal
-from pentodb.verify.proof.open_goals import Item, OpenGoals
 from pentodb.verify.proof.searches import in_batches, search_batch
 from pentodb.verify.solver.root import own_search
 from pentodb.verify.solver.rules import Setup
@@ -25,35 +23,34 @@ class Effort:
     claims: int = 0
     resumed: int = 0
     cpu_seconds: float = 0.0
-    expected: int = 0  # the claims that there will be, if no goal is false
 
 
 class Settling:
     """One pass through the goals."""
 
     def __init__(
-        self, game: Setup, goals: OpenGoals, journal: Journal, totals: Effort, failed: Failed
+        self, setup: Setup, goals: OpenGoals, journal: Journal, effort: Effort, failed: Failed
     ) -> None:
-        self._game, self._goals, self._journal = game, goals, journal
-        self._totals, self._failed = totals, failed
+        self._setup, self._goals, self._journal = setup, goals, journal
+        self._effort, self._failed = effort, failed
         self._open: dict[Goal, set[int] | None] = {}  # with the moves that are not yet refuted
         self._queue: deque[Item] = deque()
         self._all_begun = False
-        self._in_parts = 0
+        self._in_parts = 0  # how many goals have moves that workers can share
+        self._expected = effort.claims  # how many there will be, if no goal is false
         for item in goals.hardest():
-            totals.expected += item.claims
+            self._expected += item.claims
             self._in_parts += bool(item.moves) and not item.goal.beats
 
     def run(self, runner: Runner, progress: Progress) -> None:
         def tick() -> None:
-            progress(
-                "Proving", self._totals.claims, max(self._totals.claims, self._totals.expected)
-            )
+            progress("Proving", self._effort.claims, max(self._effort.claims, self._expected))
 
-        batches = in_batches(self._game, self._searches(runner, tick), runner.batch_seconds)
+        own_search()  # in this thread, where Ctrl-C can interrupt the compiler
+        batches = in_batches(self._setup, self._searches(runner, tick), runner.batch_seconds)
         with closing(runner.run(search_batch, batches, tick)) as results:
             for verdicts in results:
-                self._journal.add(verdict.fact for verdict in verdicts)
+                self._journal.add(fact for _, fact, _ in verdicts)
                 for item, fact, untried in verdicts:
                     self._learn(item.goal, fact)
                     self._deal(item, untried, 2)
@@ -64,8 +61,6 @@ class Settling:
         items = self._goals.hardest()
         while not self._all_begun or self._open:
             if self._queue:
-                if isinstance(runner, LocalRunner):
-                    own_search()  # here, where Ctrl-C can interrupt the compiler
                 if (part := self._queue.popleft()).goal in self._open:
                     yield part
             elif item := next(items, None):
@@ -80,36 +75,37 @@ class Settling:
                 self._all_begun = True
 
     def _begin(self, item: Item, parts: int) -> None:
-        goal, claims = item.goal, self._totals.claims
+        goal, claims = item.goal, self._effort.claims
         self._open[goal] = moves = None if item.moves is None else set(item.moves)
         if moves == set():
             self._close(goal, None)
         for fact in self._journal.recall(goal.state, goal.bar):
             self._learn(goal, fact)
-        self._totals.resumed += self._totals.claims - claims
+        self._effort.resumed += self._effort.claims - claims
         if goal in self._open and moves is None:
             self._queue.append(item)
         elif moves:
             self._deal(item, tuple(sorted(moves)), parts)
 
     def _deal(self, item: Item, moves: tuple[int, ...], parts: int) -> None:
+        """Queues the moves in so many parts."""
         self._queue += (item._replace(moves=moves[n::parts]) for n in range(min(parts, len(moves))))
 
     def _learn(self, goal: Goal, fact: Fact) -> None:
         if goal not in self._open:
             return
-        moves, is_whole = self._open[goal], fact.winner is not None or fact.losers is None
-        if moves is None or fact.winner is not None:
-            news = int(is_whole)
+        moves = self._open[goal]
+        if fact.winner is not None or moves is None:
+            is_settled = fact.winner is not None or fact.losers is None
+            claims = int(is_settled)
         else:
-            news = len(moves)
-            moves.difference_update(set(moves) if fact.losers is None else fact.losers)
-            news -= len(moves)
-            is_whole = not moves
-        if news:
-            self._totals.claims += is_whole if goal.beats else news
-            self._totals.cpu_seconds += fact.cpu_seconds
-        if is_whole:
+            refuted = set(moves) if fact.losers is None else moves.intersection(fact.losers)
+            moves -= refuted
+            claims, is_settled = len(refuted), not moves
+        if claims:  # a goal that some move must meet is one claim, however many are tried
+            self._effort.claims += is_settled if goal.beats else claims
+            self._effort.cpu_seconds += fact.cpu_seconds
+        if is_settled:
             self._close(goal, fact.winner)
 
     def _close(self, goal: Goal, winner: int | None) -> None:

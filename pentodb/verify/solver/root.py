@@ -8,6 +8,7 @@ from typing import NamedTuple
 
 import numpy as np
 
+from pentodb.native.arguments import Column, Matrix
 from pentodb.native.library import Library, load
 from pentodb.stop import Stop
 from pentodb.verify.solver import levels
@@ -15,6 +16,8 @@ from pentodb.verify.solver.rules import OwnRules
 
 OVER = -1
 """Returned in place of a winning move if the game is over, and won by the player to move."""
+
+GAVE_UP = -1
 
 _CACHE_LINE = 64
 
@@ -57,7 +60,7 @@ def find_winner(
     It tries the legal moves, or those `among`: at least one, and no more after `seconds`.
     `stalling` says that whoever wins that way can hope for no better. Raises Stopped if stopped.
     """
-    deadline, misere = time.monotonic() + seconds, rules.game.misere
+    deadline, misere = time.monotonic() + seconds, rules.setup.misere
     code, root, listed = own_search(), _memory.levels, np.empty(len(rules.moves) + 1, np.int64)
     address, forgets = root.ctypes.data, _memory.learnt_for != (rules, state, left)
     _memory.learnt_for = rules, state, left
@@ -91,6 +94,19 @@ def find_winner(
         untried = legal[keys != levels.DONE]
         if not len(untried) or time.monotonic() > deadline:
             return RootResult(None, tuple(untried.tolist()))
+
+
+def search_each(rules: OwnRules, states: Matrix, lefts: Column, most_effort: int) -> Column:
+    """`find_winner` for each state: 1 if the mover wins, and 0 if not. Each `left` is 1 or more.
+
+    A search that tries more than `most_effort` moves gives GAVE_UP.
+    """
+    outcomes, listed = np.full(len(states), GAVE_UP), np.empty(len(rules.moves) + 1, np.int64)
+    address, _memory.learnt_for = _memory.levels.ctypes.data, None
+    own_search().search_each(
+        address, rules.lookups, states, lefts, rules.setup.misere, most_effort, listed, outcomes
+    )
+    return outcomes
 
 
 def _fewest_replies_first(

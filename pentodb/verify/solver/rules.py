@@ -22,7 +22,8 @@ from pentodb.verify.solver.levels import PIECES, OwnLookups
 _MATRICES = [m for s, t in product((1, -1), repeat=2) for m in ((s, 0, 0, t), (0, s, t, 0))]
 _PENTOMINOES = tuple(piece.shape for piece in PENTOMINOES)
 _EVERY = 1 << 62
-# To find one cut of a state, and every cut. Two dozen hexominoes can take minutes.
+# The steps allowed to find one cut of a state, and to find every cut. A cut divides the covered
+# cells among the used pieces. With two dozen hexominoes, finding one could take minutes.
 _EFFORT = 10_000_000, 20_000
 
 
@@ -38,7 +39,7 @@ class Setup(NamedTuple):
     draws: bool = False
 
 
-def game_of(rules: Rules) -> Setup:
+def setup_of(rules: Rules) -> Setup:
     hand = rules.hands[0] if rules.hands else ()
     return Setup(
         rules.width,
@@ -52,9 +53,9 @@ def game_of(rules: Rules) -> Setup:
 
 
 @cache
-def own_rules(*game: object) -> "OwnRules":
+def own_rules(*setup: object) -> "OwnRules":
     """Takes the fields of a `Setup`."""
-    return OwnRules(Setup(*game))  # type: ignore[arg-type]
+    return OwnRules(Setup(*setup))  # type: ignore[arg-type]
 
 
 def plies(rows: Matrix) -> Column:
@@ -65,7 +66,7 @@ def ply(state: int) -> int:
     return (state >> 64 * PIECES & 2**64 - 1).bit_count()
 
 
-def _turned(points: Iterable[tuple[int, int]]) -> Iterator[list[tuple[int, int]]]:
+def _images(points: Iterable[tuple[int, int]]) -> Iterator[list[tuple[int, int]]]:
     """The points under each matrix, in their order, pushed against both axes."""
     for a, b, c, d in _MATRICES:
         moved = [(a * x + b * y, c * x + d * y) for x, y in points]
@@ -76,19 +77,19 @@ def _turned(points: Iterable[tuple[int, int]]) -> Iterator[list[tuple[int, int]]
 class OwnRules:
     """Methods take matrices whose rows begin with a state."""
 
-    def __init__(self, game: Setup) -> None:
-        self.game = game
-        grid = [(x, y) for y in range(game.height) for x in range(game.width)]
+    def __init__(self, setup: Setup) -> None:
+        self.setup = setup
+        grid = [(x, y) for y in range(setup.height) for x in range(setup.width)]
         self.words = 1 + (len(grid) + 63) // 64
         bits = [cell + 64 * (cell >= 64 * PIECES) for cell in range(len(grid))]
-        bit = {point: bits[cell] for cell, point in enumerate(grid) if cell not in game.holes}
-        areas = accumulate(sorted(map(len, game.shapes)))
+        bit = {point: bits[cell] for cell, point in enumerate(grid) if cell not in setup.holes}
+        areas = accumulate(sorted(map(len, setup.shapes)))
         self.longest_game = sum(area <= len(bit) for area in areas)
 
         found = {
             (64 * PIECES + piece, *sorted((bit[x + right, y + up] for x, y in shape), reverse=True))
-            for piece, squares in enumerate(game.shapes)
-            for shape in _turned(squares)
+            for piece, squares in enumerate(setup.shapes)
+            for shape in _images(squares)
             for right, up in grid
             if all((x + right, y + up) in bit for x, y in shape)
         }
@@ -97,17 +98,17 @@ class OwnRules:
         self.move_rows = self.rows(self.moves)
 
         symmetries = []
-        for image in _turned(grid):
+        for image in _images(grid):
             goes_to = dict(zip(grid, image, strict=True))
             if {goes_to[point] for point in bit} == bit.keys() and set(image) == set(grid):
                 symmetries.append(np.arange(64 * self.words))
-                symmetries[-1][bits] = [bits[y * game.width + x] for x, y in image]
+                symmetries[-1][bits] = [bits[y * setup.width + x] for x, y in image]
 
-        hand = sum(1 << 64 * PIECES + piece for piece in game.first_hand)
+        hand = sum(1 << 64 * PIECES + piece for piece in setup.first_hand)
         first = int(self.rows([hand])[0, PIECES])
         self._hands = np.array([first, ~first] if hand else [-1, -1], np.int64)
         pieces = [move[0] - 64 * PIECES for move in needs]
-        starts = np.searchsorted(pieces, np.arange(len(game.shapes) + 1))
+        starts = np.searchsorted(pieces, np.arange(len(setup.shapes) + 1))
         self.lookups = Packed(OwnLookups(self.move_rows, np.array(symmetries), starts, self._hands))
 
     @property
@@ -131,7 +132,7 @@ class OwnRules:
 
     def canonical(self, rows: Matrix) -> Matrix:
         """Each state's least image under the symmetries of the board with its holes."""
-        self._code.turn_to_least(self.lookups, least := self._copy(rows))
+        self._code.make_canonical(self.lookups, least := self._copy(rows))
         return least
 
     def after(self, rows: Matrix, moves: Column) -> Matrix:
@@ -151,6 +152,9 @@ class OwnRules:
         )
         return counts
 
+    def are_over(self, rows: Matrix) -> Column:
+        return self.count_moves(rows, enough=1) == 0
+
     def steps(self, rows: Matrix, enough: int = _EVERY) -> tuple[Column, Column]:
         """For each legal move, up to `enough` a state: its row, and its number."""
         counts = np.empty(len(rows), np.int64)
@@ -166,13 +170,13 @@ class OwnRules:
     def are_reachable(self, rows: Matrix) -> tuple[Column, Column]:
         """Whether the used pieces tile the covered cells, and the players took turns.
 
-        And which states were too crowded to cut up. They pass if their area is right.
+        Also, for which states it gave up looking for a tiling. Those pass if their area is right.
         """
         octets = self._copy(rows).view(np.uint8)
         used = np.unpackbits(octets[:, 8 * PIECES :][:, :8], axis=1, bitorder="little")
-        sizes = [len(shape) + 1 for shape in self.game.shapes]
+        sizes = [len(shape) + 1 for shape in self.setup.shapes]
         passes = np.bitwise_count(octets).sum(axis=1) == used[:, : len(sizes)] @ np.array(sizes)
-        if self.game.first_hand:
+        if self.setup.first_hand:
             passes &= plies(rows & self._hands[0]) == (plies(rows) + 1) // 2
         (sources, _), too_crowded = self._cuts(rows, every=False)
         passes &= (np.bincount(sources, minlength=len(rows)) > 0) | (plies(rows) == 0)
@@ -181,7 +185,7 @@ class OwnRules:
     def parents(self, rows: Matrix) -> tuple[Column, Matrix]:
         """For each move that can have led to a state: its row, and the state before.
 
-        A crowded state also gets some that no game reaches.
+        Where it gives up looking for cuts, it also lists some that no game reaches.
         """
         (sources, moves), _ = self._cuts(rows, every=True)
         before = rows[sources, : self.words] ^ self.move_rows[moves]

@@ -10,10 +10,10 @@ B and then A is that position at the same ply, under any ending: so A wins after
 
 from typing import Any
 
-from pentodb.native.arguments import Column
+from pentodb.native.arguments import Column, Matrix
 from pentodb.native.bitsets import without_lowest
 from pentodb.native.functions import compiled, entry, inlined
-from pentodb.native.memory import row_of, scratch
+from pentodb.native.memory import address_of, row_of, scratch
 from pentodb.verify.solver.clashes import HIGH, MORE, clashes_of_16, clashes_of_32
 from pentodb.verify.solver.endgame import winners_of_16, winners_of_32
 from pentodb.verify.solver.lanes import (
@@ -64,6 +64,7 @@ _SPAN_BITS = _NUMBER.bit_length()
 _BEST_WEIGHT = 80
 _PATIENCE = 16  # after so many refuted moves a loss is likely, and refuting several at once pays
 _EVERY = SPAN
+_ENDLESS = 1 << 62
 _MOST_BITS = 64 * MOST_WORDS
 
 
@@ -178,15 +179,17 @@ def _refute_small(level: Any, eager: bool) -> bool:
 
 
 @compiled
-def _winner(level: Any, tries: int, stop: int) -> int:
+def _winner(level: Any, tries: int, stop: int, effort: Any) -> int:
     """A winning move, or NONE, among the first `tries` that are not DONE.
 
-    All that are then DONE lose, except the winner. The answer is void if `stop` gets set.
+    All that are then DONE lose, except the winner. Each move counts `effort[0]` down. The answer
+    is void if that falls below 0, or if `stop` gets set.
     """
     below = advance(level, LEVEL_SIZE)
     for tried in range(tries):
         move = _next_move(level)
-        if move == NONE or read_shared(stop):
+        effort[0] -= 1
+        if move == NONE or effort[0] < 0 or read_shared(stop):
             break
         level[KEY + move] = DONE
         _play(level, move)
@@ -200,7 +203,7 @@ def _winner(level: Any, tries: int, stop: int) -> int:
             refuted = _wins_in_two(below)
         else:
             _rank(below)
-            reply = _winner(below, tries | _EVERY, stop)
+            reply = _winner(below, tries | _EVERY, stop, effort)
             refuted = reply != NONE
             if refuted and not level[HANDS]:
                 level[_key_above(below, reply)] = DONE
@@ -283,4 +286,32 @@ def enter(
 
 @entry
 def search(address: int, tries: int, stop: int) -> int:
-    return _winner(words_at(address), tries, stop)
+    effort = scratch(1)
+    effort[0] = _ENDLESS
+    return _winner(words_at(address), tries, stop, effort)
+
+
+@entry
+def search_each(
+    address: int,
+    lookups: OwnLookups,
+    states: Matrix,
+    lefts: Column,
+    misere: int,
+    most_effort: int,
+    listed: Column,
+    outcomes: Column,
+) -> int:
+    """Sets a state's outcome to 1 if the mover wins, and to 0 if not; or gives up and leaves it."""
+    level, effort, no_stop = words_at(address), scratch(1), scratch(1)
+    no_stop[0] = 0
+    for row in range(len(states)):
+        count = enter(address, lookups, row_of(states, row), lefts[row], misere, 0, 1, listed)
+        if not read(level, OWN):
+            outcomes[row] = misere
+        elif count <= MAX_MOVES:
+            effort[0] = most_effort
+            winner = _winner(level, count, address_of(no_stop), effort)
+            if effort[0] >= 0:
+                outcomes[row] = winner != NONE
+    return 0

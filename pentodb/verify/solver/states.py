@@ -36,14 +36,14 @@ def _is_less(one: Any, other: Any, words: int) -> bool:
 
 
 @entry
-def turn_to_least(lookups: OwnLookups, rows: Matrix) -> int:
+def make_canonical(lookups: OwnLookups, rows: Matrix) -> int:
     words, given, image = rows.shape[1], scratch(MOST_WORDS), scratch(MOST_WORDS)
     for row in range(len(rows)):
         least = row_of(rows, row)
         for word in range(words):
             given[word] = least[word]
-        for turn in range(len(lookups.symmetries)):
-            goes_to = row_of(lookups.symmetries, turn)
+        for symmetry in range(len(lookups.symmetries)):
+            goes_to = row_of(lookups.symmetries, symmetry)
             for word in range(MOST_WORDS):
                 image[word] = 0
             for word in range(words):
@@ -68,14 +68,17 @@ def list_moves(
         state, before = row_of(rows, row), total
         hand = -1 if both_hands else lookups.hands[popcount(state[PIECES]) & 1]
         for piece in range(len(lookups.starts) - 1):
-            if not (hand & ~state[PIECES]) >> piece & 1:
+            if total - before == enough or not (hand & ~state[PIECES]) >> piece & 1:
                 continue
             for number in range(lookups.starts[piece], lookups.starts[piece + 1]):
-                if total - before == enough:
-                    break
+                move = row_of(lookups.moves, number)
+                if move[0] & state[0] or _shared(move, state, 0, rows.shape[1]):
+                    continue  # most fail on the first word
                 if total < len(found):
                     found[total] = number
-                total += not _shared(row_of(lookups.moves, number), state, 0, rows.shape[1])
+                total += 1
+                if total - before == enough:
+                    break
         counts[row] = total - before
     return total
 

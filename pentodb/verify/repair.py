@@ -31,7 +31,7 @@ def repair(rules: OwnRules, database: Database, own: Evidence) -> int:
     while len(layer):
         above: set[int] = set()
         for some in np.array_split(layer, 1 + len(layer) // 100):
-            parents = rules.distinct(rules.parents(some)[1])
+            parents = rules.parents(some)[1]
             if len(above) + len(parents) > MOST_UNSTORED:
                 parents = parents[own.find(parents).is_known]
             above |= set(rules.states(parents)) - doomed

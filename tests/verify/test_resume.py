@@ -6,7 +6,7 @@ from pentodb import Rules
 from pentodb.jobs.local import LocalRunner
 from pentodb.store.shipped.book import book_path
 from pentodb.verify.proof import prover as proof
-from pentodb.verify.proof import searches as batches
+from pentodb.verify.proof import settling
 from pentodb.verify.proof.journal import Fact, Journal, journal_path
 from pentodb.verify.proof.scratch import open_scratch
 from pentodb.verify.solver.rules import setup_of
@@ -33,13 +33,13 @@ def no_quick_searches(monkeypatch):
 @pytest.fixture
 def searched(monkeypatch):
     """The state of every search that runs."""
-    states, search = [], batches.find_winner
+    states, search = [], settling.find_winner
 
     def spy(rules, state, *rest):
         states.append(state)
         return search(rules, state, *rest)
 
-    monkeypatch.setattr(batches, "find_winner", spy)
+    monkeypatch.setattr(settling, "find_winner", spy)
     return states
 
 
@@ -135,7 +135,7 @@ def test_the_empty_board_is_proved_by_classes_in_small_steps_and_rests_on_its_ch
     openings = [true_record(rules, state) for state in sorted(classes_after(rules, 0, 1))]
     db = make_database(tmp_path / "db", [true_record(rules, 0), *openings[:10]], rules)
     monkeypatch.setattr(proof, "MOST_MOVES_IN_ONE_SEARCH", len(rules.placements) - 1)
-    monkeypatch.setattr(batches, "SLICE_SECONDS", 0)
+    monkeypatch.setattr(settling, "SLICE_SECONDS", 0)
 
     def interrupt(doing, done, total):
         if doing == "Proving" and steps.append(done) is None and done >= 20:

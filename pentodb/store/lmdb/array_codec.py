@@ -30,7 +30,7 @@ def _octets(keys: Keys) -> ByteMatrix:
 
 
 def key_order(keys: Keys) -> Numbers:
-    """A stable order. Sorting numbers is much faster, and leaves the second sort little to do."""
+    """A stable order. It first sorts the keys by their first bytes as numbers, which is faster."""
     bits = len(keys).bit_length()
     heads = np.ascontiguousarray(_octets(keys)[:, :8]).view(">u8")[:, 0].astype(np.uint64)
     numbered = heads >> np.uint64(bits) << np.uint64(bits) | np.arange(len(keys), dtype=np.uint64)

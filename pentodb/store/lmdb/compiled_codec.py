@@ -136,8 +136,8 @@ def decode(
     records: Matrix,
     sound: Bytes,
 ) -> int:
-    """Fills in the rows whose values are sound, and marks them. Returns how many there are."""
-    data, start, count = octets(address_of(scratch(_ENTRY_WORDS))), 0, 0
+    """Fills in the rows whose values are sound, and marks them."""
+    data, start = octets(address_of(scratch(_ENTRY_WORDS))), 0
     own_key = octets(address_of(scratch(_ENTRY_WORDS)))
     for row in range(len(records)):
         size, key, stored = sizes[row] - CHECKSUM_BYTES, row_of(keys, row), row_of(values, start)
@@ -167,11 +167,8 @@ def decode(
         if _get(own_key, 0, 5) != _get(key, 0, 5):
             continue
         record[_WIDTH + VALUE], record[_WIDTH + MOVE] = value, number + NO_MOVE
-        record[_WIDTH + ORIGIN], record[_WIDTH + NODES] = (
-            origin,
-            _get(stored, fields, size - fields),
-        )
+        record[_WIDTH + ORIGIN] = origin
+        record[_WIDTH + NODES] = _get(stored, fields, size - fields)
         record[_WIDTH + LEAST], record[_WIDTH + MOST] = least, most
         sound[row] = 1
-        count += 1
-    return count
+    return 0

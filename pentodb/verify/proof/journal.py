@@ -24,7 +24,7 @@ _SOLVER_SOURCE = (
     "verify/solver/*.py",
     "verify/bars.py",
     "records/score.py",
-    "verify/proof/searches.py",
+    "verify/proof/settling.py",
     "native/*.py",
 )
 

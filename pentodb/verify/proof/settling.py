@@ -1,18 +1,25 @@
 """Settles goals: from the journal where it can, else by search on all the workers."""
 
+import time
 from collections import deque
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from contextlib import closing
 from dataclasses import dataclass
+from functools import partial
+from math import inf
 
 from pentodb.jobs import Runner
 from pentodb.jobs.runner import WAIT
 from pentodb.progress import Progress
+from pentodb.stop import Stop
+from pentodb.verify.bars import Bars
 from pentodb.verify.proof.goals import Goal, Item, OpenGoals
 from pentodb.verify.proof.journal import Fact, Journal
-from pentodb.verify.proof.searches import in_batches, search_batch
-from pentodb.verify.solver.root import own_search
-from pentodb.verify.solver.rules import Setup
+from pentodb.verify.solver.root import find_winner, own_search
+from pentodb.verify.solver.rules import Setup, own_rules, ply
+
+SLICE_SECONDS = 1.0
+"""After so long, a search in parts hands back the moves that it has not come to."""
 
 Failed = Callable[[Goal, int | None], None]
 """Told of a false goal, with the move that beats its bar if one does."""
@@ -47,8 +54,8 @@ class Settling:
             progress("Proving", self._effort.claims, max(self._effort.claims, self._expected))
 
         own_search()  # in this thread, where Ctrl-C can interrupt the compiler
-        batches = in_batches(self._setup, self._searches(runner, tick), runner.batch_seconds)
-        with closing(runner.run(search_batch, batches, tick)) as results:
+        batches = _in_batches(self._searches(runner, tick), runner.batch_seconds)
+        with closing(runner.run(partial(_search, self._setup), batches, tick)) as results:
             for verdicts in results:
                 self._journal.add(fact for _, fact, _ in verdicts)
                 for item, fact, untried in verdicts:
@@ -114,3 +121,36 @@ class Settling:
             self._failed(goal, winner)
             for item in list(self._goals.next_easier(goal)):
                 self._begin(item, 1)
+
+
+def _in_batches(items: Iterable[Item], seconds: float) -> Iterator[list[Item]]:
+    """Groups short searches, by a rough guess at their cost. WAIT is passed on."""
+    group, cost = [], 0.0
+    for item in items:
+        if item is not WAIT:
+            group.append(item)
+            cost += 1e-4 + 0.01 * (item.size / 400) ** 4 if item.moves is None else seconds
+        if item is WAIT or cost >= seconds:
+            yield group or WAIT
+            group, cost = [], 0.0
+
+
+def _search(
+    setup: Setup, items: list[Item], stop: Stop
+) -> list[tuple[Item, Fact, tuple[int, ...]]]:
+    """A worker's job. For each item: what was found, and the moves that there was no time for."""
+    rules = own_rules(*setup)
+    bars, verdicts = Bars(rules, lengths=True), []
+    own_search()  # so that loading does not count as searching
+    for item in items:
+        (state, _, bar), _, moves = item
+        left, start = int(bars.plies_to_decide(bar, ply(state))), time.thread_time()
+        seconds = inf if moves is None else SLICE_SECONDS
+        stalling = bars.is_about_length(bar, ply(state))
+        winner, untried = find_winner(rules, state, left, stop, moves, seconds, stalling)
+        losers = moves and tuple(sorted(set(moves) - set(untried)))
+        fact = Fact(
+            state, bar, winner, losers if winner is None else (), time.thread_time() - start
+        )
+        verdicts.append((item, fact, untried))
+    return verdicts

@@ -126,10 +126,6 @@ class OwnRules:
     def _copy(self, rows: Matrix) -> Matrix:
         return rows[:, : self.words].copy()
 
-    def distinct(self, rows: Matrix) -> Matrix:
-        octets = self._copy(rows).view(f"S{8 * self.words}")
-        return np.unique(octets).view(np.int64).reshape(-1, self.words)
-
     def canonical(self, rows: Matrix) -> Matrix:
         """Each state's least image under the symmetries of the board with its holes."""
         self._code.make_canonical(self.lookups, least := self._copy(rows))

@@ -1,7 +1,7 @@
 """Reads the sources for a check, so that a bad record is a finding and not an error."""
 
 from collections import Counter
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 
 import numpy as np
 
@@ -24,6 +24,18 @@ from pentodb.verify.report import RECORDS
 from pentodb.verify.solver.rules import plies
 
 CHUNK = 20_000
+
+
+def _in_chunks(parts: Iterable[Records]) -> Iterator[Records]:
+    """A late ply's table comes in many small parts, and each check has a fixed cost."""
+    waiting: list[Records] = []
+    for part in parts:
+        waiting.append(part)
+        if sum(map(len, waiting)) >= CHUNK:
+            yield from Records.joined(waiting).chunks(CHUNK)
+            waiting = []
+    if waiting:
+        yield from Records.joined(waiting).chunks(CHUNK)
 
 
 class Evidence:
@@ -56,7 +68,7 @@ class Evidence:
             yield from self._scan_tables(source)
         elif not isinstance(source, DatabaseSource):  # it was checked as it was staged
             for ply in sorted(source.tally().plies):
-                yield from (some for part in source.records(ply) for some in part.chunks(CHUNK))
+                yield from _in_chunks(source.records(ply))
         elif database := source.current():
             for records, problems in Bulk(database).scan():
                 self.findings.add_unreadable(problems)
@@ -83,11 +95,11 @@ class Evidence:
     def _scan_tables(self, tables: Tables) -> Iterator[Records]:
         for ply, totals in tables.totals().items():
             values: Counter[int] = Counter()
-            for records in tables.records(ply):
+            for records in _in_chunks(tables.records(ply)):
                 values.update(
                     {value: int((records.value == value).sum()) for value in (WON, DRAWN, LOST)}
                 )
-                yield from records.chunks(CHUNK)
+                yield records
             numbers = numbering(tables.rules, ply)
             found = numbers.count_classes(), values[WON], values[DRAWN], values[LOST]
             if found != totals[:4] and totals == tables.totals()[ply]:  # unless a build is at work

@@ -19,6 +19,7 @@ from pentodb.exchange.parquet import read_parquet
 from pentodb.exchange.plain import has_no_plies_left, read_csv, rules_in_doubt
 from pentodb.exchange.staging import Staged, StagedTables
 from pentodb.files import AnyPath
+from pentodb.game.arrays.rules import Unreachable
 from pentodb.game.value import DRAWN, LOST, WON
 from pentodb.notation.sheets import is_blank
 from pentodb.progress import Progress, reporting
@@ -28,6 +29,7 @@ from pentodb.results import Result
 from pentodb.rules import Rules
 from pentodb.store.lmdb.bulk import Bulk
 from pentodb.store.lmdb.environment import Transaction
+from pentodb.store.lmdb.failures import damaged
 from pentodb.store.lmdb.folder import LABEL
 from pentodb.store.lmdb.tables import join_pages
 from pentodb.store.shards import finished_shards, note_shards, read_shards
@@ -110,7 +112,7 @@ class Intake(ExitStack):
             self._shards += map(str, finished_shards(other))
             for source in other.with_splits():
                 staged = self._staged_for(source.rules, source is not other)
-                self._add(staged, Bulk(source.database).records() if source.database else (), _kept)
+                self._add(staged, _reachable_records(source), _kept)
                 for ply, totals in source.tables.totals().items():
                     staged.tables.add_source(source.tables, ply)
                     staged.given += totals.known
@@ -186,6 +188,16 @@ def _is_text(file: str) -> bool:
     """Earlier releases wrote text under any name."""
     with open_bytes(file) as stream:
         return stream.read(1) == b"#"
+
+
+def _reachable_records(store: Store) -> Iterator[Records]:
+    for records in Bulk(store.database).records() if store.database else ():
+        try:
+            records.arrays.require_reachable(records.states)
+        except Unreachable as error:
+            cause = f"no game reaches its state {records.at(error.args[0]).state:#x}"
+            raise damaged(store.path, cause) from None
+        yield records
 
 
 def _kept(records: Records) -> Any:

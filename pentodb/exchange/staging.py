@@ -96,7 +96,7 @@ class StagedTables(Tables):
         return totals
 
     def read(self, keys: Sequence[bytes]) -> list[bytes]:
-        for key in set(keys) - self._packed.keys():
+        for key in set(keys).difference(self._packed):
             self._packed[key] = self.pages[key[0]].get(key, Page()).packed()
         return [self._packed[key] for key in keys]
 

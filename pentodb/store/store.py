@@ -61,7 +61,7 @@ class Store:
         check_rules(path, self._stored_rules(path), rules)
         self.rules, self.path, self._database = rules, path, DatabaseSource(path, rules)
         self.openings_seen: tuple[object, list[Any]] = None, []  # for `list_openings` to reuse
-        self.tables = DatabaseTables(rules, self._database.opened)
+        self.tables = DatabaseTables(rules, self._database)
         self.own = Sources(rules, [self._database, self.tables])
         self.lookups = 0  # how many positions `look_up_states` has been asked about
         self._strong: tuple[object, int | None] = (), None

@@ -59,7 +59,8 @@ class Page(NamedTuple):
         if not self.known:
             return b""
         known, lost, drawn, trusted = (plane.to_bytes(PLANE_BYTES, "little") for plane in self)
-        packer = zlib.compressobj(wbits=_RAW_DEFLATE, strategy=zlib.Z_RLE)
+        # The default buffers are far larger than a page, and take longer to clear than it to pack.
+        packer = zlib.compressobj(wbits=-11, memLevel=6, strategy=zlib.Z_RLE)
         first_block = packer.compress(known) + packer.flush(zlib.Z_BLOCK)
         rest = lost + drawn + trusted * bool(self.trusted)
         return first_block + packer.compress(rest) + packer.flush()

@@ -49,7 +49,9 @@ class Audit:
         self.findings = Findings(rules)
         self._evidence = Evidence([*subject, *others], self.findings)
         self._others = Evidence(others, self.findings)
-        self._logic = Logic(self.rules, self._evidence, others if scope.is_whole else ())
+        self._logic = Logic(
+            self.rules, self._evidence, others if scope.is_whole else (), scope.only_new
+        )
         self._root: Numbers | None = None
         if scope.position is not None:
             self._root = self.rules.canonical(self.rules.rows([scope.position.state]))
@@ -107,7 +109,8 @@ class Audit:
         for records in parts:
             self._records += len(records)
             self._has_bounds |= bool(records.has_bounds.any())
-            sound = check_records(self.rules, records, self.findings)
+            # Staging has made an import's positions canonical, and checked that games reach them.
+            sound = records if only_new else check_records(self.rules, records, self.findings)
             if self._scope.level != RECORDS:
                 sound = self._logic.check(sound)
             if prover:

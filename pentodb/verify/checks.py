@@ -42,7 +42,10 @@ class Logic:
     are parents or children of those that are.
     """
 
-    def __init__(self, rules: OwnRules, evidence: Evidence, others: Sequence[Source]) -> None:
+    def __init__(
+        self, rules: OwnRules, evidence: Evidence, others: Sequence[Source], is_input: bool
+    ) -> None:
+        self._is_input = is_input
         self._rules, self._evidence, self._findings = rules, evidence, evidence.findings
         self._bars, self._others = Bars(rules, lengths=True), others
         self._tallies: dict[Source, Tally] = {}
@@ -98,8 +101,10 @@ class Logic:
 
     def _check_from_below(self, records: Records) -> None:
         """A position has few parents and many children, so this side is quicker from the child."""
-        for some in records[self._has_ceiling(records)].chunks(_AT_ONCE // 64):
-            rows, states = self._rules.parents(some.states)
+        held = [ply for source in self._evidence.sources for ply in self._tally(source).plies]
+        records = records[np.isin(records.ply - 1, held)]
+        for some in records[self._has_ceiling(records)].chunks(_AT_ONCE // 16):
+            rows, states = self._parents(some)
             parents, gained = self._evidence.find(states), -self._bars.score(some).high[rows]
             for row in np.flatnonzero(self._bars.score(parents).high < gained):
                 child = some.at(rows[row])
@@ -144,6 +149,18 @@ class Logic:
         score.low[over] = score.high[over] = self._bars.at_end(children[over].ply)
         return children, score
 
+    def _parents(self, records: Records) -> tuple[Numbers, Numbers]:
+        """Rows, and canonical parents. For an import, the solver's quicker rules find them."""
+        if not self._is_input:
+            return self._rules.parents(records.states)
+        states, _, rows = records.arrays.parents(records.states)
+        records.arrays.canonicalize(states)
+        return rows, states
+
+    def _tally(self, source: Source) -> Tally:
+        self._tallies[source] = self._tallies.get(source) or source.tally()
+        return self._tallies[source]
+
     def _has_ceiling(self, records: Records) -> Flags:
         """Whether a child could contradict it. None can if it is a win that may come at once."""
         return self._bars.plies_to_decide(self._bars.score(records).high, records.ply) > 0
@@ -153,10 +170,9 @@ class Logic:
 
         Once the lookups would outnumber all that the source has there, it reads all that instead.
         """
-        self._tallies[source] = tally = self._tallies.get(source) or source.tally()
         if not len(records):
             return
-        held, own_ply = tally.positions(ply), int(records.ply[0])
+        held, own_ply = self._tally(source).positions(ply), int(records.ply[0])
         if self._lookups[key := (source, ply, own_ply)] >= held:
             return
         upwards = ply < own_ply
@@ -167,7 +183,7 @@ class Logic:
             return
         for some in records.chunks(1 + _AT_ONCE // (1 + int(counts.max()))):
             if upwards:
-                _, states = self._rules.parents(some.states)
+                _, states = self._parents(some)
             else:
                 rows, moves = self._rules.steps(some.states)
                 states = self._rules.after(some.states[rows], moves)

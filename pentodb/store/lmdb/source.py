@@ -43,6 +43,10 @@ class DatabaseSource:
         """Quicker than `current`: it does not notice one that was deleted or replaced."""
         return self._opened or self.current()
 
+    @property
+    def is_open(self) -> bool:
+        return self._opened is not None
+
     def exists(self) -> bool:
         return self._path == MEMORY or os.access(self._data_file, os.F_OK)
 

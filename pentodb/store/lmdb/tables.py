@@ -8,9 +8,11 @@ from typing import TYPE_CHECKING
 
 from pentodb.errors import ConflictError
 from pentodb.game.game import Game
+from pentodb.records.record import Record
 from pentodb.rules import Rules
 from pentodb.store.lmdb.database import NOTE, Database
 from pentodb.store.lmdb.environment import Transaction
+from pentodb.store.lmdb.source import DatabaseSource
 from pentodb.tables.source import Tables
 
 if TYPE_CHECKING:
@@ -22,12 +24,14 @@ _BYTES_A_PAGE = 2000
 
 
 class DatabaseTables(Tables):
-    """`opened` gives the database, if there is one, without a look at the disk."""
-
-    def __init__(self, rules: Rules, opened: Callable[[], Database | None]) -> None:
+    def __init__(self, rules: Rules, records: DatabaseSource) -> None:
         super().__init__(rules)
-        self._opened = opened
+        self._records, self._opened = records, records.opened
         self._seen: tuple[object, list[int]] = None, []
+
+    def get(self, state: int) -> Record | None:
+        # The records are asked first, and have just looked on the disk for a missing database.
+        return super().get(state) if self._records.is_open else None
 
     def plies(self) -> Sequence[int]:
         """It reads them again only after the file has changed."""

@@ -11,6 +11,7 @@ import pytest
 from pentodb import DatabaseError, save_svg
 from pentodb.files import writing
 from tests.support.commands import cli, python, refusal
+from tests.support.games import GAME
 
 pytestmark = pytest.mark.usefixtures("isolated")
 
@@ -21,6 +22,7 @@ WRITERS = pytest.mark.parametrize(
 
 @pytest.fixture
 def old(tmp_path):
+    assert cli("solve", GAME).exit_code == 0  # an export needs something to write
     (tmp_path / "old").write_text("precious")
     yield tmp_path / "old"
     assert not list(tmp_path.glob(".*")), "a draft was left"

@@ -63,6 +63,7 @@ def _run(fewer: int) -> None:
             rival, many = texts(ply, FOR_THE_BASELINE.get(ply, MANY)), texts(ply, MANY)
             (folder / "many.txt").write_text("\n".join(many))
             batch = RULES.pack(texts(ply, MANY))
+            server.close()  # the server hangs up on an idle client; the next request reconnects
             row = [
                 _seconds(run_baseline, rival) / len(rival),
                 _seconds(db.values, batch) / len(batch),

@@ -1,4 +1,4 @@
-"""Whole processes, once compiled: `query`, a `solve` at ply 4, and `tile 6x10 --count`."""
+"""Whole processes, once compiled: a `query` of the book, one that probes, and `tile 6x10 --count`."""
 
 import os
 import subprocess
@@ -19,8 +19,8 @@ def run(quick: bool) -> None:
         variables["PENTODB_DB"] = f"{folder}/db"
         for position in positions[: 3 if quick else 20]:
             commands = {
-                "solve at ply 4": [*pentodb, "solve", position],
-                "query": [*pentodb, "query", position],
+                "query": [*pentodb, "query", position.split()[0]],
+                "query at ply 4": [*pentodb, "query", position],
                 "tile 6x10 --count": [*pentodb, "tile", "6x10", "--count"],
                 "import click, lmdb, xxhash": [sys.executable, "-c", "import click, lmdb, xxhash"],
             }

@@ -17,6 +17,7 @@ def run(quick: bool) -> None:
         # Bytecode is cached, as it is after an install.
         variables = {"PYTHONPYCACHEPREFIX": f"{folder}/bytecode", "PYTHONDONTWRITEBYTECODE": ""}
         variables["PENTODB_DB"] = f"{folder}/db"
+        subprocess.check_output([*pentodb, "solve"], env=os.environ | variables)  # creates it
         for position in positions[: 3 if quick else 20]:
             commands = {
                 "query": [*pentodb, "query", position.split()[0]],

@@ -1,4 +1,4 @@
-"""Whole processes, once compiled: a `query` of the book, one that probes, and `tile 6x10 --count`."""
+"""Whole processes, once compiled: a `query` of the book, one that probes, and a `tile`."""
 
 import os
 import subprocess

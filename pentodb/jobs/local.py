@@ -14,6 +14,9 @@ MAX_WORKERS = 1024
 # Threads outlive their runner, because each keeps search memory that is costly to set up.
 _idle_pools: defaultdict[int, list[ThreadPoolExecutor]] = defaultdict(list)
 os.register_at_fork(after_in_child=_idle_pools.clear)
+# Python ends the threads of a pool that only garbage refers to, such as an abandoned iterator.
+# That iterator's clean-up would then offer the dead pool for reuse, so every pool is held here.
+_all_pools: list[ThreadPoolExecutor] = []
 
 
 def count_workers(asked: int | None) -> int:
@@ -35,6 +38,7 @@ class LocalRunner(Runner):
             self._pool = _idle_pools[self.workers].pop()
         except IndexError:
             self._pool = ThreadPoolExecutor(self.workers, thread_name_prefix="pentodb")
+            _all_pools.append(self._pool)
 
     def _submit(self, function: Job, batch: Any, stop: Stop) -> Future[Any]:
         return self._pool.submit(function, batch, stop)

@@ -14,8 +14,10 @@ from pentodb.kernel.layout import (
     IDS,
     KEYS,
     LOGARITHMS,
+    MOVES,
     MUTUAL,
     OPEN,
+    PICKED,
     PLY,
     REPLIES,
     ROWS,
@@ -23,7 +25,7 @@ from pentodb.kernel.layout import (
     WANTED,
 )
 from pentodb.kernel.nodes import column, columns_of, differences, first_moves, movers, moves_left
-from pentodb.kernel.tuning import FREEDOM, HISTORY_WEIGHT, LIKENESS, NETWORK_WEIGHT, REACH
+from pentodb.kernel.tuning import FREEDOM, HISTORY_WEIGHT, LIKENESS, NETWORK_WEIGHT, PAIRING, REACH
 from pentodb.kernel.variant import DOMINATED, HANDS, LANES
 from pentodb.native.functions import compiled, inlined
 from pentodb.native.intrinsics import call_entry, highest_bit, lowest_bit, popcount
@@ -87,6 +89,15 @@ def set_keys(work: int, node: int) -> None:
         arguments = scratch(2)
         arguments[0], arguments[1] = work, node
         call_entry(words(work)[GUESS_ADDRESS], arguments)
+
+
+@inlined
+def favour_open_replies(work: int, node: int, child: int) -> None:
+    """A reply that wins is itself refuted as a move of the parent, which spares a search there."""
+    pairing = settings_at(work, words(child)[PLY])[PAIRING]
+    for reply in range(words(child)[MOVES] if pairing else 0):
+        move = shorts(node + PICKED)[reply]
+        floats(child + KEYS)[reply] -= pairing * (words(node + OPEN)[move >> 6] >> (move & 63) & 1)
 
 
 @compiled
@@ -172,9 +183,14 @@ def learn_from_reply(work: int, node: int, move: int, reply: int, proved: bool) 
                 same = lanes_equal(differ, 0)
             words(node + OPEN)[block] &= ~((same & some & closes) << lane)
     if proved:
-        close(node, move)
-        if words(work)[MUTUAL]:
-            close(node, reply)
+        close_both(work, node, move, reply)
+
+
+@inlined
+def close_both(work: int, node: int, move: int, reply: int) -> None:
+    close(node, move)
+    if words(work)[MUTUAL]:
+        close(node, reply)
 
 
 @inlined

@@ -21,8 +21,8 @@ from pentodb.kernel.layout import (
 )
 from pentodb.kernel.nodes import column, columns_of, first_moves, open_all
 from pentodb.kernel.ordering import set_keys
-from pentodb.kernel.tuning import ROOMY_MOVES, ROOMY_PLY
-from pentodb.kernel.variant import HANDS, MAX_PLY
+from pentodb.kernel.tuning import HURRIED_LEFT, ROOMY_MOVES, ROOMY_PLY
+from pentodb.kernel.variant import HANDS, HAS_ENDERS, LIMITED, MAX_PLY
 from pentodb.native.bitsets import without_lowest
 from pentodb.native.functions import compiled
 from pentodb.native.intrinsics import lowest_bit
@@ -46,7 +46,9 @@ def make_root(work: int, lookups: Any, state: Any, horizon: int, free: Any) -> i
     _write_rows(work, lookups.bits)
     open_all(root, horizon - ply)
 
-    tuning = floats(work + TUNINGS + 4 * TUNING_FLOATS * (ply == ROOMY_PLY and count > ROOMY_MOVES))
+    is_hurried = LIMITED and HAS_ENDERS and horizon - ply <= HURRIED_LEFT
+    kind = 2 if is_hurried else 1 if ply == ROOMY_PLY and count > ROOMY_MOVES else 0
+    tuning = floats(work + TUNINGS + 4 * TUNING_FLOATS * kind)
     for at in range(TUNING_FLOATS):
         floats(work + SETTINGS)[at] = tuning[at]
     # Forget the history, so that a search does not depend on those before it.

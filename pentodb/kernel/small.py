@@ -24,7 +24,7 @@ from pentodb.kernel.layout import (
 from pentodb.kernel.nodes import differences, movers
 from pentodb.kernel.tiny import search_tiny
 from pentodb.kernel.tuning import SMALL_HISTORY
-from pentodb.kernel.variant import HANDS, LANES, LIMITED, MISERE
+from pentodb.kernel.variant import HANDS, HAS_ENDERS, LANES, LIMITED, MISERE
 from pentodb.native.bitsets import gather_bits, nth_bit, shift_down, without_lowest
 from pentodb.native.functions import compiled, inlined, recursive
 from pentodb.native.intrinsics import highest_bit, lowest_bit, popcount
@@ -42,9 +42,7 @@ from pentodb.native.vectors import (
 
 _NEVER = 0xFFFF
 _TWIN_REACH = 3  # how many rows back a twin is looked for
-# An ender is a move that leaves no move at all.
 _MOST_FOR_ENDERS = 12  # among more moves, one is too rare to look for first
-_HAS_ENDERS = 1 - (MISERE | HANDS)  # whether just those moves win at once
 _NO_HISTORY = -1  # passed as the ply below the first small node, where history does not pay
 
 
@@ -203,7 +201,7 @@ def _search(work: int, node: int, low: int, high: int, ply: int, left: int, two_
     open_low, open_high = low & mine_low, high & mine_high
     if LIMITED and left == 1:
         return LOSS if MISERE else _first(open_low, open_high)
-    if LIMITED and left == 2 and _HAS_ENDERS:
+    if LIMITED and left == 2 and HAS_ENDERS:
         return _find_ender(node, low, high)
     start = _first(open_low, open_high) & -LANES if HANDS else 0
     end = _last(open_low, open_high) + 1
@@ -222,7 +220,7 @@ def _search(work: int, node: int, low: int, high: int, ply: int, left: int, two_
                 continue
             return move
         reply = LOSS
-        if _HAS_ENDERS and size <= _MOST_FOR_ENDERS:
+        if HAS_ENDERS and size <= _MOST_FOR_ENDERS:
             reply = _find_ender(node, child_low, child_high)
         if reply == LOSS:
             renumbers = not LIMITED or left > 3  # nearer the horizon, it does not pay

@@ -19,6 +19,7 @@ class PlyTuning(NamedTuple):
     setback: float = 0.0  # plus this, when a probe finds no answer in time
     small_history: float = 0.5  # in a small node the key is replies * (1 - this * the rate)
     freedom: float = 0.4  # with hands, less this times the log of one's own moves that are left
+    pairing: float = 0.0  # less this, for a reply that is still an open move of the parent
 
 
 (
@@ -35,12 +36,15 @@ class PlyTuning(NamedTuple):
     SETBACK,
     SMALL_HISTORY,
     FREEDOM,
+    PAIRING,
 ) = range(len(PlyTuning._fields))
 
 # A move whose proof would settle k positions at once gains this times log(k).
 SHARING = 0.33
 
-# By ply, for the 8x8 board. Other plies and boards take the defaults.
+PLAIN = PlyTuning()
+
+# By ply, for the 8x8 board. Other plies and boards are PLAIN.
 STANDARD_BOARD: dict[int, PlyTuning] = {
     2: PlyTuning(
         network=0.6,
@@ -59,6 +63,9 @@ STANDARD_BOARD: dict[int, PlyTuning] = {
 }
 
 WITH_HANDS = PlyTuning(history=0.5, gain=0.4, small_history=0.7)  # at every ply
+
+# So near the horizon, a move has too little below it to repay a network.
+HURRIED_LEFT, HURRIED = 6, PlyTuning(pairing=1)
 
 # A root at ply 3 with this many moves is roomy. Below it, nodes have so many siblings that a
 # longer, stronger history pays.

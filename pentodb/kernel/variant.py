@@ -10,6 +10,7 @@ MAX_COLUMNS = CONSTANTS["columns"]  # a node has at most 64 times as many moves
 MAX_PLY = CONSTANTS["plies"]
 
 DOMINATED = HANDS & ~MISERE  # then more moves of one's own never hurt
+HAS_ENDERS = 1 - (MISERE | HANDS)  # then just an ender, which leaves no move at all, wins at once
 
 # How many rows are taken at once. More than 16 fit the registers only with AVX-512.
 LANES = 64 if has("avx512bw") else 16

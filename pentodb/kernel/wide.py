@@ -16,6 +16,7 @@ import math
 import numpy as np
 
 from pentodb.kernel.history import history_at, remember, settings_at
+from pentodb.kernel.horizon import search_near_horizon
 from pentodb.kernel.interface import LOSS, STOPPED, UNSURE
 from pentodb.kernel.layout import (
     CHANCES,
@@ -50,6 +51,7 @@ from pentodb.kernel.nodes import (
 )
 from pentodb.kernel.ordering import (
     close,
+    favour_open_replies,
     learn_from_reply,
     next_move,
     set_keys,
@@ -57,7 +59,7 @@ from pentodb.kernel.ordering import (
 from pentodb.kernel.small import search_one_word, search_two_words, twins
 from pentodb.kernel.tiny import search_tiny
 from pentodb.kernel.tuning import HAZARD, MARGIN, NETWORK_WEIGHT, PATIENCE, PROBES, SETBACK
-from pentodb.kernel.variant import HANDS, LIMITED, MISERE
+from pentodb.kernel.variant import HANDS, HAS_ENDERS, LIMITED, MISERE
 from pentodb.native.functions import compiled, recursive
 from pentodb.native.intrinsics import atomic_load
 from pentodb.native.memory import floats, halves, octets, shorts, words
@@ -95,6 +97,8 @@ def search_wide(work: int, node: int, tries: int, probes: int, patience: int) ->
     `patience` moves in vain.
     """
     ply, left = words(node)[PLY], moves_left(work, node)
+    if LIMITED and HAS_ENDERS and left == 4:
+        return search_near_horizon(work, node)
     settings, keys, child = settings_at(work, ply), floats(node + KEYS), node + WIDE_NODE
     vets = settings[PROBES] > 0
     tried = 0
@@ -123,6 +127,7 @@ def search_wide(work: int, node: int, tries: int, probes: int, patience: int) ->
         else:
             make_wide(node, count, child, left)
             set_keys(work, child)
+            favour_open_replies(work, node, child)
             visit = octets(node + VISITS)[move] if vets else 2
             if visit == 0:
                 # Replace the network's guess at this move by its guesses at all the replies.

@@ -13,7 +13,9 @@ from pentodb.game.arrays.rules import array_rules
 from pentodb.game.game import Game
 from pentodb.kernel import interface
 from pentodb.kernel.tuning import (
+    HURRIED,
     NETWORK_WEIGHT,
+    PLAIN,
     ROOMY_TRIPLES,
     STANDARD_BOARD,
     WITH_HANDS,
@@ -109,12 +111,13 @@ class Workspace:
         self, tuning: Tuning, networks: Mapping[int, NDArray], roomy: Tuning | None = None
     ) -> None:
         """Sets how moves are ordered. `roomy` takes the place of `tuning` below a roomy root."""
-        shape = 2, self._plies + 1, interface.SETTINGS_SIZE // 4
-        both = self._view(self._at.tunings, np.float32, int(np.prod(shape))).reshape(shape)
-        for settings, chosen in zip(both, (tuning, roomy or tuning), strict=True):
-            rows = [chosen.get(ply, PlyTuning()) for ply in range(len(settings))]
-            settings[:, : len(PlyTuning._fields)] = rows
-        if both[:, :, NETWORK_WEIGHT].any():
+        shape = 3, self._plies + 1, interface.SETTINGS_SIZE // 4
+        kinds = self._view(self._at.tunings, np.float32, int(np.prod(shape))).reshape(shape)
+        kinds[:, :, : len(HURRIED)] = [
+            [chosen.get(ply, default) for ply in range(shape[1])]
+            for chosen, default in ((tuning, PLAIN), (roomy or tuning, PLAIN), ({}, HURRIED))
+        ]
+        if kinds[:, :, NETWORK_WEIGHT].any():
             self._view(self._at.guess, np.int64, 1)[0] = self._network.addresses["guess"]
         for ply, weights in networks.items():
             at = self._at.networks + interface.NETWORK * ply

@@ -18,8 +18,8 @@ from pentodb.game.value import Value
 from pentodb.play.clock import Clock
 from pentodb.progress import Progress, stoppable
 from pentodb.rules import Position, Rules, each_of
-from pentodb.solve.answers import Answer
-from pentodb.solve.lookup import lacks_move, look_up
+from pentodb.solve.answers import Answer, lacks_move
+from pentodb.solve.lookup import Lookup
 from pentodb.stop import Stop
 from pentodb.store.lmdb.memory import MEMORY
 from pentodb.store.store import Store
@@ -41,11 +41,6 @@ if TYPE_CHECKING:
     from pentodb.studies.openings import Opening
     from pentodb.studies.stats import Stats
     from pentodb.verify.report import VerifyReport
-
-
-def _may_probe(length: bool, time_limit: float | None, scheduler: str | None) -> bool:
-    """No clock can cut a probe short, and a length can take a while."""
-    return scheduler is None and not (length and time_limit is not None)
 
 
 class Pentodb:
@@ -120,15 +115,11 @@ class Pentodb:
         prepare_to_search(self._store)
 
     def _solver(
-        self,
-        stop: Stop | None,
-        length: bool = False,
-        scheduler: str | None = None,
-        probing: bool = False,
+        self, stop: Stop | None, length: bool = False, scheduler: str | None = None
     ) -> Solver:
         from pentodb.solve.solver import Solver
 
-        return Solver(self._store, self._workers, self._progress, stop, length, scheduler, probing)
+        return Solver(self._store, self._workers, self._progress, stop, length, scheduler)
 
     def query(
         self,
@@ -144,13 +135,8 @@ class Pentodb:
         answer has a `line` if all of one is known. A table holds no moves, so the `move` of its win
         or draw takes a short search too.
         """
-        asked = self.rules.parse(position)
-        answer = look_up(self._store, asked, moves=moves, line=length)
-        return (
-            self._solver(None, probing=True).completed(answer)
-            if move and lacks_move(answer)
-            else answer
-        )
+        answer = Lookup(self._store, length).answer(self.rules.parse(position), moves)
+        return self._solver(None).completed(answer) if move and lacks_move(answer) else answer
 
     def query_many(
         self,
@@ -164,8 +150,8 @@ class Pentodb:
         from pentodb.solve.many import look_up_many
 
         asked = (self.rules.parse(each) for each in each_of(positions, "query_many"))
-        answers = look_up_many(self._store, asked, moves, length)
-        return map(self._solver(None, probing=True).completed, answers) if move else answers
+        answers = look_up_many(Lookup(self._store, length), asked, moves)
+        return map(self._solver(None).completed, answers) if move else answers
 
     def solve(
         self,
@@ -181,7 +167,7 @@ class Pentodb:
         With `length` it proves the length of best play too, and gives a `line`. After `time_limit`
         seconds of search the answer is what is known by then, and finished work is kept.
         """
-        solver = self._solver(stop, length, scheduler, _may_probe(length, time_limit, scheduler))
+        solver = self._solver(stop, length, scheduler)
         asked = self.rules.parse(position)
         if time_limit is None:
             return solver.solve(asked)
@@ -200,7 +186,7 @@ class Pentodb:
     ) -> Iterator[Answer]:
         """Solves positions side by side, and yields their answers in order."""
         asked = map(self.rules.parse, each_of(positions, "solve_many"))
-        solver = self._solver(stop, length, scheduler, _may_probe(length, time_limit, scheduler))
+        solver = self._solver(stop, length, scheduler)
         return solver.solve_many(asked, time_limit)
 
     def certify(

@@ -16,7 +16,6 @@ from pentodb.errors import InputError, PentodbError
 from pentodb.game.arrays.rules import array_rules
 from pentodb.records.arrays import Records
 from pentodb.rules import Rules
-from pentodb.solve.lookup import look_up
 from pentodb.solve.solver import Solver
 from pentodb.store.lmdb.bulk import Bulk, distinct
 from pentodb.store.shipped.book import LAST_PLY, Book, book_path
@@ -39,15 +38,16 @@ def make_book(store: Store, path: Path) -> Book:
 def _lines(store: Store) -> Records:
     """The records along each line. Proving one may change which line another takes."""
     rules, solver = store.rules, Solver(store, length=True)
+    look_up = solver.lookup.answer
     openings = dict.fromkeys(rules.start.play(m).canonical() for m in rules.start.legal_moves())
-    roots = [p for p in [rules.start, *openings] if look_up(store, p).plies_left is not None]
-    while lacking := [root for root in roots if look_up(store, root, line=True).line is None]:
+    roots = [p for p in [rules.start, *openings] if look_up(p).plies_left is not None]
+    while lacking := [root for root in roots if look_up(root).line is None]:
         for root in lacking:
             solver.solve(root)
     states = [
         state
         for root in roots
-        for line in [look_up(store, root, line=True).line or ()]
+        for line in [look_up(root).line or ()]
         for state in accumulate((move.state for move in line[:-1]), initial=root.state)
     ]
     return store.find(array_rules(rules).rows(map(rules.symmetry.canonical, states)))

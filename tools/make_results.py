@@ -10,7 +10,7 @@ from pentodb.game.move import Move
 from pentodb.game.value import LOSS, WIN
 from pentodb.render.svg import Panel, outline, panels_svg
 from pentodb.rules import Rules
-from pentodb.solve.lookup import look_up
+from pentodb.solve.lookup import Lookup
 from pentodb.store.shipped.book import Book, book_path
 from pentodb.store.store import Store
 from pentodb.studies.openings import Opening, list_openings
@@ -35,7 +35,7 @@ def pages() -> dict[Path, str]:
     ):
         known.create()
         openings = list_openings(known)
-        best = look_up(known, RULES.start, line=True).line
+        best = Lookup(known, length=True).answer(RULES.start).line
     if not best or any(o.unknown_replies or o.plies_left is None for o in openings):
         raise SystemExit("the book is not complete")
     return {

@@ -27,7 +27,7 @@ from pentodb.progress import Progress
 from pentodb.records.arrays import LOST
 from pentodb.solve.buffer import WriteBuffer
 from pentodb.solve.kernel import EXACTLY
-from pentodb.solve.lookup import look_up
+from pentodb.solve.lookup import Lookup
 from pentodb.solve.parallel import FIRST_KERNEL_PLY, ParallelSearch
 from pentodb.stop import Deadline, OutOfTime
 from pentodb.store.shards import Shard, forget_shards, note_shards
@@ -81,7 +81,7 @@ class Run:
             forget_shards(self._store, *what)
         self._detail = ""
         self._show()
-        answer, counts = look_up(self._store, order.start), self._counts[0]
+        answer, counts = Lookup(self._store).answer(order.start), self._counts[0]
         return BuildReport(
             start=answer.position,
             ply=order.depth,

@@ -37,8 +37,8 @@ _COMMANDS = {
     "merge": "exchange:merge_command",
     "tile": "tile:command",
 }
-# Ctrl-C loses their work. Another command may say so of itself, in click's `Context.meta`.
-_ALL_OR_NOTHING = ("census", "export", "import", "merge", "tile")
+# They have stored nothing when Ctrl-C ends them. Another command may say so in `Context.meta`.
+_KEEP_NOTHING = ("query", "openings", "stats", "census", "export", "import", "merge", "tile")
 
 
 def _fail(message: str, code: int) -> NoReturn:
@@ -71,7 +71,7 @@ class _Commands(click.Group):
         except PentodbError as error:
             _fail(f"Error: {error}", BAD_INPUT if isinstance(error, InputError) else FAULT)
         except (KeyboardInterrupt, click.Abort):
-            keeps_work = ctx.meta.get("keeps_work", ctx.invoked_subcommand not in _ALL_OR_NOTHING)
+            keeps_work = ctx.meta.get("keeps_work", ctx.invoked_subcommand not in _KEEP_NOTHING)
             _fail("Interrupted." + " Finished work is kept." * keeps_work, INTERRUPTED)
         except BrokenPipeError:
             _discard_output()

@@ -7,8 +7,8 @@ from dataclasses import replace
 from pentodb.errors import Stopped
 from pentodb.game.value import DRAW, LOSS, UNKNOWN
 from pentodb.rules import Position
-from pentodb.solve.answers import Answer, MoveValue
-from pentodb.solve.lookup import in_listing_order, look_up, move_value
+from pentodb.solve.answers import Answer, MoveValue, in_listing_order, move_value
+from pentodb.solve.lookup import Lookup
 from pentodb.solve.solver import Proved, Solver
 
 
@@ -20,9 +20,9 @@ class Analysis(Iterator[MoveValue]):
 
     def __init__(self, solver: Solver, position: Position, pieces: str | None = None) -> None:
         wanted = None if pieces is None else set(position.legal_moves(pieces))
-        self.known = look_up(solver.store, position, moves=True, stop=solver.stop)
+        self.known = (lookup := Lookup(solver.store, stop=solver.stop)).answer(position, moves=True)
         self._solver, self._position = solver, position
-        self._own = look_up(solver.store, position)  # without what follows from its moves
+        self._own = lookup.answer(position)  # without what follows from its moves
         self._listed = [e for e in self.known.moves or () if wanted is None or e.move in wanted]
         self._open = {
             entry.move: n for n, entry in enumerate(self._listed) if not self._is_done(entry)
@@ -67,7 +67,7 @@ class Analysis(Iterator[MoveValue]):
             for child, known in proofs:
                 row = self._open.pop(move := unknown[child])
                 listed[row] = move_value(
-                    self._position.rules, state, move.state, known, listed[row].replies
+                    self._position.rules, move.state, known, listed[row].replies
                 )
                 yield listed[row]
 

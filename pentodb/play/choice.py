@@ -27,7 +27,7 @@ _LEAST_EFFORT = (4, 6)
 _MOST_SECONDS_AS_A_WHOLE = 1.0
 _MOST_PLACEMENTS_TESTED = 20_000_000  # counting one move's replies tests every placement
 _FIRST_LOOKUPS = 100  # for the first choice, which must come at once
-_STATES_AT_ONCE = 256  # `Solver.prove_all` looks all its states up before it heeds a `stop`
+_STATES_AT_ONCE = 256  # `Solver.prove_all` looks all its states up before it yields any
 
 
 class Choice:

@@ -12,7 +12,7 @@ from pentodb.play.clock import Alarm, Clock
 from pentodb.play.commands import Go, Options, read_go, read_position
 from pentodb.play.opponent import prepare_to_search
 from pentodb.rules import Position
-from pentodb.solve.lookup import NOTHING, best_play, find
+from pentodb.solve.lookup import NOTHING, Lookup
 from pentodb.solve.solver import Solver
 from pentodb.store.sources import Known
 from pentodb.version import VERSION
@@ -151,18 +151,19 @@ class Engine:
         """Whatever goes wrong, the referee gets a legal move."""
         choice: Choice | None = None
         line: list[str] = []
+        alarm = self._alarm
 
         def search(choice: Choice) -> None:
             if len(set(go.moves)) != 1 or go.infinite:  # one `searchmoves` leaves no choice
                 choice.improve()
             child = position.state | choice.best[0]
-            if after := find(self._solver.store, child):
-                line.extend(best_play(self._solver.store, child, after) or ())
+            lookup = Lookup(self._solver.store, length=True, stop=alarm)
+            line.extend(lookup.line(child, lookup.one(child)[0]) or ())
 
         try:
             try:
                 choice = Choice(
-                    replace(self._solver, workers=self._options.workers, stop=self._alarm),
+                    replace(self._solver, workers=self._options.workers, stop=alarm),
                     position,
                     self._complain,
                     mistake_rate=self._options.mistake_rate,
@@ -170,7 +171,7 @@ class Engine:
                     seconds=seconds,
                     among=go.moves,
                 )
-                self._clock.run(lambda: search(choice), self._alarm)
+                self._clock.run(lambda: search(choice), alarm)
             except PentodbError as error:
                 self._complain(error)
             finally:

@@ -12,8 +12,9 @@ from pentodb.play.analyze import prove_counting
 from pentodb.render.svg import Panel, panels_svg
 from pentodb.results import Result
 from pentodb.rules import Position
+from pentodb.solve.answers import make_answer
 from pentodb.solve.kernel import kernel_for
-from pentodb.solve.lookup import NOTHING, child_values, find, make_answer, probed
+from pentodb.solve.lookup import NOTHING, child_values, find
 from pentodb.solve.solver import Solver
 from pentodb.solve.time_limit import briefly, within
 from pentodb.store.sources import Known, known_from
@@ -96,7 +97,7 @@ def review(
     `seconds` limit the search for values. Lengths get only a brief search, unless `solver.length`.
     """
     work = _Reviewing(solver.store, [game], report)
-    plain = replace(solver, length=False, probing=True)
+    plain = replace(solver, length=False)
     with within(plain, seconds) as limited:
         work.find_values(limited, every=seconds is None)
     with within(solver, seconds) if solver.length else briefly(solver) as limited:
@@ -113,7 +114,7 @@ def review_many(solver: Solver, games: Sequence[Position], seconds: float | None
     To be quick, it counts no winning moves, and proves lengths only if the solver asks for them.
     """
     work = _Reviewing(solver.store, games)
-    with within(replace(solver, length=False, probing=True), seconds) as limited:
+    with within(replace(solver, length=False), seconds) as limited:
         work.find_values(limited, every=seconds is None)
         work.find_moves(limited)
     if solver.length:
@@ -134,7 +135,7 @@ class _Reviewing:
         if not all(game.in_order for game in games):
             raise InputError("a review needs the moves in order, which a drawn board does not show")
         self._store, self._rules, self._games, self._report = store, store.rules, games, report
-        self._unstored: dict[int, Known] = {}  # from the probe, and from searches for a move
+        self._found: dict[int, Known] = {}  # a probe or a search for a move stores nothing
         store.refresh()
 
     def find_values(self, solver: Solver, every: bool) -> None:
@@ -171,7 +172,7 @@ class _Reviewing:
         for at, judged in reversed(self._moves()):
             if judged.mistake:
                 for state in at.state, at.state | judged.move.state:
-                    self._unstored[state] = solver.with_move(state, self._known(state))
+                    self._found[state] = solver.with_move(state, self._known(state))
 
     def value_alternatives(self, solver: Solver) -> None:
         """Wherever a win was thrown away, values the other moves, so as to count the wins."""
@@ -189,23 +190,15 @@ class _Reviewing:
     def _prove(self, solver: Solver, doing: str, states: Iterable[int]) -> None:
         """The last ply first: late positions are cheap, and often settle earlier ones."""
         done, ordered = 0, sorted(dict.fromkeys(states), key=ply_of, reverse=True)
-        for ply, at_ply in groupby(ordered, ply_of):
+        for _, at_ply in groupby(ordered, ply_of):
             group = list(at_ply)
             if self._report:
                 self._report(self.review(self._games[0]))
-            # No clock can cut a probe short, so lengths, which can take a while, are searched.
-            if self._store.probes(ply) and not solver.length:
-                known = list(map(self._known, group))
-                known = probed(self._store, group, known, False, solver.stop, solver.workers)
-                self._unstored.update(zip(group, known, strict=True))
-            else:
-                list(prove_counting(solver, group, doing, done, len(ordered)))
+            self._found.update(prove_counting(solver, group, doing, done, len(ordered)))
             done += len(group)
-            if solver.progress:
-                solver.progress(doing, done, len(ordered))
 
     def _known(self, state: int) -> Known:
-        stored, own = find(self._store, state), self._unstored.get(state)
+        stored, own = find(self._store, state), self._found.get(state)
         if stored and own:
             return self._store.known.joined(state, stored, own)
         return stored or own or NOTHING

@@ -1,6 +1,6 @@
 """A strategy for a position: the best answer to each move of the opponent."""
 
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 
 from pentodb.game.move import Move
 from pentodb.game.value import Value
@@ -25,7 +25,7 @@ class AnsweredReply(Result):
 def strategy(solver: Solver, opening: Position) -> list[AnsweredReply]:
     """In alphabetical order, so that a person can look a reply up."""
     replies = sorted(opening.legal_moves())
-    answers = replace(solver, probing=True).solve_many(map(opening.play, replies))
+    answers = solver.solve_many(map(opening.play, replies))
     return [
         AnsweredReply(reply, answer.move, answer.value, answer.plies_left)
         for reply, answer in zip(replies, answers, strict=True)

@@ -1,158 +1,114 @@
 """Answers from what is known, and in a strongly solved game from the probe."""
 
 from collections.abc import Callable, Iterable, Mapping
-from dataclasses import replace
+from dataclasses import dataclass, replace
 from functools import partial
+from typing import ClassVar
 
 from pentodb.errors import ConflictError
 from pentodb.game.bits import ply_of
 from pentodb.game.move import Move
-from pentodb.game.value import DRAW, LOSS, UNKNOWN, VALUES, WIN, Value
-from pentodb.records.score import UNBOUNDED, best_of
-from pentodb.rules import PLAYERS, Position, Rules
-from pentodb.solve.answers import Answer, MoveValue
+from pentodb.game.value import LOSS, UNKNOWN, VALUES, WIN, Value
+from pentodb.records.score import best_of
+from pentodb.rules import Position, Rules
+from pentodb.solve.answers import Answer, MoveValue, make_answer, move_value
 from pentodb.stop import Stop
 from pentodb.store.sources import REPAIR, Known, known_from, value_of
 from pentodb.store.store import Store
 
-_LISTING_ORDER = {WIN: 0, DRAW: 1, UNKNOWN: 2, LOSS: 3}
 LOOKUPS_WITHOUT_ARRAYS, _FEWEST_IN_AN_ARRAY = 8192, 32
 NOTHING = Known(UNKNOWN, None, "")
 
 
-def in_listing_order(moves: Iterable[MoveValue]) -> tuple[MoveValue, ...]:
-    """The quickest wins first, and the quickest losses last; then by fewest replies."""
+@dataclass(slots=True)
+class Lookup:
+    """Asks the rules, the store and last the probe, which with `length` finds lengths too."""
 
-    def key(move: MoveValue) -> tuple[int, ...]:
-        plies = UNBOUNDED if move.plies_left is None else move.plies_left
-        order = _LISTING_ORDER[move.value], -plies if move.value is LOSS else plies
-        return *order, move.replies, move.move.state
+    store: Store
+    length: bool = False
+    stop: Stop | None = None
+    workers: int | None = 1
+    may_probe: bool = True
 
-    return tuple(sorted(moves, key=key))
+    _asked: ClassVar[int] = 0
 
+    def probes(self, ply: int) -> bool:
+        return self.may_probe and self.store.probes(ply)
 
-def make_answer(
-    position: Position, known: Known, moves: Iterable[MoveValue] | None = None, legal_moves: int = 0
-) -> Answer:
-    (value, move, source, _, _), ply = known, len(position.moves)
-    # A frozen dataclass sets its fields one by one, which would be a tenth of a whole lookup.
-    answer = object.__new__(Answer)
-    fields = {
-        "position": str(position),
-        "ply": ply,
-        "to_move": PLAYERS[ply % 2],
-        "value": value,
-        "winner": PLAYERS[(ply + (value is LOSS)) % 2] if value is WIN or value is LOSS else None,
-        "move": position.rules.move_of(move) if move else None,
-        "legal_moves": legal_moves or position.count_moves(),
-        "source": source or None,
-        "moves": None if moves is None else in_listing_order(moves),
-        "_position": position,
-        "plies_left": known.plies_left,
-        "line": None,
-    }
-    object.__setattr__(answer, "__dict__", fields)
-    return answer
+    def answer(self, position: Position, moves: bool = False) -> Answer:
+        self.store.refresh()
+        state, listed = position.state, None
+        known, legal_moves = self.one(state)
+        if moves:
+            known, listed = self._with_moves(state, known)
+        answer = make_answer(position, known, listed, legal_moves)
+        return replace(answer, line=self.line(state, known)) if self.length else answer
 
+    def one(self, state: int) -> tuple[Known, int]:
+        """What is known of a state, and its number of legal moves."""
+        rules = self.store.rules
+        known = self.store.get(state) or NOTHING  # of a finished game too, so a false value shows
+        if not (legal_moves := rules.count_legal(state)):
+            return ending_at(rules, ply_of(state)), 0
+        return self._probed([state], [known])[0] if known.lacks(self.length) else known, legal_moves
 
-def lacks_move(answer: Answer) -> bool:
-    return not answer.move and answer.value in (WIN, DRAW) and answer.legal_moves > 0
+    def each(self, states: list[int]) -> tuple[list[Known], list[int]]:
+        """`one` for many. Arrays are far quicker but slow to load, so the first few go without."""
+        found: Iterable[Known | None]
+        store, rules = self.store, self.store.rules
+        Lookup._asked += len(states)
+        if Lookup._asked < LOOKUPS_WITHOUT_ARRAYS or len(states) < _FEWEST_IN_AN_ARRAY:
+            found, counts = map(store.get, states), list(map(rules.count_legal, states))
+        else:
+            from pentodb.game.arrays.rules import array_rules
 
-
-def look_up(
-    store: Store,
-    position: Position,
-    *,
-    moves: bool = False,
-    line: bool = False,
-    probing: bool = True,
-    stop: Stop | None = None,
-) -> Answer:
-    """With `line` it gives best play too, and a probe finds lengths."""
-    store.refresh()
-    rules, state = position.rules, position.state
-    legal_moves = rules.count_legal(state)
-    known = store.known.get(state) or NOTHING  # of a finished game too, so that a false value shows
-    if not legal_moves:
-        known = ending_at(rules, position.ply)
-    elif probing and known.lacks(line) and store.stored_plies:
-        [known] = probed(store, [state], [known], line, stop)
-    listed = None
-    if moves:
-        known, listed = _with_moves(store, state, known, line, probing, stop)
-    answer = make_answer(position, known, listed, legal_moves)
-    if not line or known.plies_left is None:
-        return answer
-    played = best_play(store, state, known)
-    if played is None and probing and store.probes(position.ply):
-        played = line_by_probe(rules, state, known, stop)
-    return replace(answer, line=played)
-
-
-def _with_moves(
-    store: Store, state: int, known: Known, length: bool, probing: bool, stop: Stop | None
-) -> tuple[Known, list[MoveValue]]:
-    """Each move's value. The position and its children each tell something of the other."""
-    rules = store.rules
-    moves = rules.legal(state)
-    found, replies = look_up_states(store, states := [state | move for move in moves])
-    found = probed(store, states, found, length, stop) if probing else found
-    after = dict(zip(moves, found, strict=True))
-    known = _with_children(store, state, known, after) if after else known
-    if NOTHING in found:
-        implied = child_values(rules, state, known, lambda _: UNKNOWN).values()
-        found = [
-            own if own.source else Known(v, None, "") for own, v in zip(found, implied, strict=True)
+            rows = (arrays := array_rules(rules)).rows(states)
+            found, counts = store.known.get_many(rows), arrays.count_legal(rows).tolist()
+        known = [
+            (stored or NOTHING) if count else ending_at(rules, ply_of(state))
+            for state, stored, count in zip(states, found, counts, strict=True)
         ]
-    return known, list(map(partial(move_value, rules, state), moves, found, replies))
+        return self._probed(states, known), counts
+
+    def line(self, state: int, known: Known) -> tuple[Move, ...] | None:
+        """Best play: the stored line, else the probe's. A search's result has none stored yet."""
+        line = None if known.source == "search" else stored_line(self.store, state, known)
+        if line is None and known.plies_left is not None and self.probes(ply_of(state)):
+            from pentodb.solve.probe import probe_line
+
+            return probe_line(self.store.rules, state, known.move, self.stop)
+        return line
+
+    def _probed(self, states: list[int], known: list[Known]) -> list[Known]:
+        """Adds to what is `known` of each state, in place, where that is too little."""
+        rows = [row for row, each in enumerate(known) if each.lacks(self.length)]
+        first = self.store.stored_plies if rows and self.may_probe else None
+        if first and (rows := [row for row in rows if ply_of(states[row]) >= first]):
+            from pentodb.solve.probe import probe_states  # only now, since it loads NumPy
+
+            asked = [states[row] for row in rows]
+            found = probe_states(self.store.rules, asked, self.length, self.stop, self.workers)
+            for row, new in zip(rows, found, strict=True):
+                known[row] = self.store.known.joined(states[row], known[row], new)
+        return known
+
+    def _with_moves(self, state: int, known: Known) -> tuple[Known, list[MoveValue]]:
+        """Each move's value. The position and its children each tell something of the other."""
+        rules = self.store.rules
+        moves = rules.legal(state)
+        found, replies = self.each([state | move for move in moves])
+        after = dict(zip(moves, found, strict=True))
+        known = _with_children(self.store, state, known, after) if after else known
+        if NOTHING in found:
+            implied = child_values(rules, state, known, lambda _: UNKNOWN).values()
+            found = [
+                own if own.source else Known(value, None, "")
+                for own, value in zip(found, implied, strict=True)
+            ]
+        return known, list(map(partial(move_value, rules), after, found, replies))
 
 
-def probed(
-    store: Store,
-    states: list[int],
-    known: list[Known],
-    length: bool,
-    stop: Stop | None = None,
-    workers: int | None = 1,
-) -> list[Known]:
-    """What is `known` of each state, with what the probe adds where that is too little."""
-    rows = [row for row, each in enumerate(known) if each.lacks(length)]
-    first = store.stored_plies if rows else None
-    if first and (rows := [row for row in rows if ply_of(states[row]) >= first]):
-        from pentodb.solve.probe import probe_states  # only now, since it loads NumPy
-
-        known = known.copy()
-        found = probe_states(store.rules, [states[row] for row in rows], length, stop, workers)
-        for row, new in zip(rows, found, strict=True):
-            known[row] = store.known.joined(states[row], known[row], new)
-    return known
-
-
-def line_by_probe(rules: Rules, state: int, known: Known, stop: Stop | None) -> tuple[Move, ...]:
-    from pentodb.solve.probe import probe_line
-
-    return tuple(map(rules.move_of, probe_line(rules, state, known.move, stop)))
-
-
-def look_up_states(store: Store, states: list[int]) -> tuple[list[Known], list[int]]:
-    """`find` for each, and its number of legal moves.
-
-    Arrays are far quicker, but take a while to load, so the first few thousand go without.
-    """
-    found: Iterable[Known | None]
-    rules, store.lookups = store.rules, store.lookups + len(states)
-    if store.lookups < LOOKUPS_WITHOUT_ARRAYS or len(states) < _FEWEST_IN_AN_ARRAY:
-        found, counts = map(store.get, states), list(map(rules.count_legal, states))
-    else:
-        from pentodb.game.arrays.rules import array_rules
-
-        rows = array_rules(rules).rows(states)
-        found, counts = store.known.get_many(rows), array_rules(rules).count_legal(rows).tolist()
-    each = zip(states, found, counts, strict=True)
-    return [(k or NOTHING) if n else ending_at(rules, ply_of(s)) for s, k, n in each], counts
-
-
-def best_play(
+def stored_line(
     store: Store, state: int, known: Known, hints: Mapping[int, int] | None = None
 ) -> tuple[Move, ...] | None:
     """The moves to the end of the game, if all are stored. `hints` has some, by their states."""
@@ -170,12 +126,6 @@ def best_play(
         line.append(store.rules.move_of(move))
         state |= move
     return tuple(line)
-
-
-def move_value(rules: Rules, state: int, move: int, after: Known, replies: int = 0) -> MoveValue:
-    plies_left = None if after.plies_left is None else after.plies_left + 1
-    replies = replies or rules.count_legal(state | move)
-    return MoveValue(rules.move_of(move), after.value.opposite, replies, plies_left)
 
 
 def find(store: Store, state: int) -> Known | None:

@@ -5,10 +5,8 @@ from itertools import repeat
 
 from pentodb.errors import InputError
 from pentodb.rules import Position
-from pentodb.solve.answers import Answer
-from pentodb.solve.lookup import LOOKUPS_WITHOUT_ARRAYS as GROUP
-from pentodb.solve.lookup import look_up, look_up_states, make_answer, probed
-from pentodb.store.store import Store
+from pentodb.solve.answers import Answer, make_answer
+from pentodb.solve.lookup import LOOKUPS_WITHOUT_ARRAYS, Lookup
 
 
 def in_groups(positions: Iterable[Position], size: int) -> Iterator[list[Position]]:
@@ -26,15 +24,11 @@ def in_groups(positions: Iterable[Position], size: int) -> Iterator[list[Positio
     yield group
 
 
-def look_up_many(
-    store: Store, positions: Iterable[Position], moves: bool, line: bool
-) -> Iterator[Answer]:
-    if moves or line:
-        yield from (look_up(store, position, moves=moves, line=line) for position in positions)
+def look_up_many(lookup: Lookup, positions: Iterable[Position], moves: bool) -> Iterator[Answer]:
+    if moves or lookup.length:
+        yield from (lookup.answer(position, moves) for position in positions)
         return
-    for group in in_groups(positions, GROUP):
-        store.refresh()
-        found, counts = look_up_states(store, states := [position.state for position in group])
-        yield from map(
-            make_answer, group, probed(store, states, found, False), repeat(None), counts
-        )
+    for group in in_groups(positions, LOOKUPS_WITHOUT_ARRAYS):
+        lookup.store.refresh()
+        found, counts = lookup.each([position.state for position in group])
+        yield from map(make_answer, group, found, repeat(None), counts)

@@ -2,13 +2,12 @@
 
 from contextlib import closing
 
-from pentodb.game.arrays.lookups import NO_MOVE
 from pentodb.game.arrays.rules import array_rules
-from pentodb.game.value import LOST
+from pentodb.game.move import Move
+from pentodb.game.value import LOSS
 from pentodb.jobs import open_runner
 from pentodb.kernel.workspace import NETWORK_PLIES
 from pentodb.records.arrays import Records
-from pentodb.records.record import Record
 from pentodb.rules import Rules
 from pentodb.solve.kernel import EXACTLY, SearchBatch, kernel_for, search
 from pentodb.stop import Stop
@@ -42,21 +41,29 @@ def probe_states(
     rules: Rules, states: list[int], length: bool, stop: Stop | None, workers: int | None = 1
 ) -> list[Known]:
     """The states may have any orientation. Their games must not be over."""
-    probe(records := Records.of(rules, array_rules(rules).rows(states)), length, stop, workers)
-    records.move[records.value == LOST] = NO_MOVE
-    return [Known(value, move, "search", *span) for _, value, move, _, _, *span in records]
+    return as_known(_probed(rules, states, length, stop, workers))
 
 
-def probe_line(rules: Rules, state: int, first: int | None, stop: Stop | None) -> list[int]:
+def probe_line(rules: Rules, state: int, first: int | None, stop: Stop | None) -> tuple[Move, ...]:
     """Best play to the end of a game that is not drawn. It begins with `first`, if there is one."""
     line = []
     while moves := rules.legal(state):
-        line.append(first or _probe_length(rules, state, stop).move or moves[0])
+        # A loss is left with its longest defence, unless any move will do.
+        line.append(first or _probed(rules, [state], True, stop).at().move or moves[0])
         state, first = state | line[-1], None
-    return line
+    return tuple(map(rules.move_of, line))
 
 
-def _probe_length(rules: Rules, state: int, stop: Stop | None) -> Record:
-    """A loss is left with its longest defence, unless any move will do."""
-    probe(records := Records.of(rules, array_rules(rules).rows([state])), True, stop)
-    return records.at()
+def as_known(records: Records) -> list[Known]:
+    """What a search has found."""
+    return [
+        Known(value, None if value is LOSS else move, "search", least, most)
+        for _, value, move, _, _, least, most in records
+    ]
+
+
+def _probed(
+    rules: Rules, states: list[int], length: bool, stop: Stop | None, workers: int | None = 1
+) -> Records:
+    probe(records := Records.of(rules, array_rules(rules).rows(states)), length, stop, workers)
+    return records

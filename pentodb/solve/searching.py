@@ -7,13 +7,13 @@ from typing import Self
 import numpy as np
 
 from pentodb.game.arrays.rules import Numbers
-from pentodb.game.value import LOSS
 from pentodb.jobs import open_runner
 from pentodb.progress import Progress
 from pentodb.records.arrays import LOST, Records
 from pentodb.solve.buffer import WriteBuffer
 from pentodb.solve.kernel import EXACTLY, kernel_for
 from pentodb.solve.parallel import ParallelSearch
+from pentodb.solve.probe import as_known
 from pentodb.stop import Stop
 from pentodb.store.sources import Known
 
@@ -50,7 +50,7 @@ class Searching:
         self._buffer.commit(self._stop)
 
     def prove(self, state: int) -> Known:
-        return self._known(self._search.prove(self._arrays.rows([state]), self._within))[0]
+        return as_known(self._search.prove(self._arrays.rows([state]), self._within))[0]
 
     def prove_lines(self, states: list[int]) -> dict[int, int]:
         """Proves and stores best play from each state. Returns the move made in each on the way."""
@@ -82,18 +82,12 @@ class Searching:
                 numbers = [number for group in groups for number in group]
                 records = records[np.arange(len(done)).repeat(list(map(len, groups)))]
                 records.map_moves_back(symmetries[numbers])
-                yield from zip((states[n] for n in numbers), self._known(records), strict=True)
+                yield from zip((states[n] for n in numbers), as_known(records), strict=True)
 
     def prove_array(self, states: Numbers) -> Records:
         """The records of canonical states, of which repeats are searched once."""
         classes, numbers = np.unique(states, axis=0, return_inverse=True)
         return self._search.prove_array(classes, self._within, self._progress)[numbers.ravel()]
-
-    def _known(self, records: Records) -> list[Known]:
-        return [
-            Known(value, None if value is LOSS else move, "search", least, most)
-            for _, value, move, _, _, least, most in records
-        ]
 
     def _tick(self) -> None:
         if self._stop:

@@ -9,20 +9,10 @@ from typing import TYPE_CHECKING
 
 from pentodb.errors import CorruptionError
 from pentodb.game.bits import ply_of
-from pentodb.game.value import Value
 from pentodb.progress import Progress
 from pentodb.rules import Position
-from pentodb.solve.answers import Answer
-from pentodb.solve.lookup import (
-    best_play,
-    find,
-    lacks_move,
-    line_by_probe,
-    look_up,
-    look_up_states,
-    make_answer,
-    probed,
-)
+from pentodb.solve.answers import Answer, lacks_move, make_answer
+from pentodb.solve.lookup import Lookup, stored_line
 from pentodb.solve.many import in_groups
 from pentodb.stop import Deadline, OutOfTime, Stop
 from pentodb.store.sources import Known
@@ -40,10 +30,7 @@ Proved = tuple[int, Known]
 
 @dataclass
 class Solver:
-    """`stop` cancels any of its searches. With `length`, an answer needs its length too.
-
-    With `probing`, `solve` and `solve_many` leave to the probe what it can answer.
-    """
+    """`stop` cancels any of its searches. With `length`, an answer needs its length too."""
 
     store: Store
     workers: int | None = None
@@ -51,25 +38,29 @@ class Solver:
     stop: Stop | None = None
     length: bool = False
     scheduler: str | None = None
-    probing: bool = False
+
+    @property
+    def lookup(self) -> Lookup:
+        """Whoever names a cluster wants it to do the work."""
+        return Lookup(self.store, self.length, self.stop, self.workers, self.scheduler is None)
 
     def completed(self, answer: Answer) -> Answer:
         """The answer with its move, which takes a search if the value came from a table."""
-        if not lacks_move(answer):
+        if not (lacks_move(answer) and answer.legal_moves):
             return answer
         position = answer._position
         move = self.with_move(position.state, Known(answer.value, None, "table")).move
         return replace(answer, move=position.rules.move_of(move) if move else None)
 
     def what_is_known(self, position: Position) -> Answer:
-        return self.completed(look_up(self.store, position, line=self.length, probing=False))
+        return self.completed(Lookup(self.store, self.length, may_probe=False).answer(position))
 
     def with_move(self, state: int, known: Known) -> Known:
         """Searches for the move of a win or a draw that is known without one. It stores nothing."""
         rules = self.store.rules
-        if known.move or known.value not in (Value.WIN, Value.DRAW) or not rules.count_legal(state):
+        if not (lacks_move(known) and rules.count_legal(state)):
             return known
-        if self.probing and self.store.probes(ply_of(state) + 1):  # threads would cost more
+        if self.lookup.probes(ply_of(state) + 1):  # threads would cost more than the search
             from pentodb.solve.probe import probe_states
 
             [found] = probe_states(rules, [state], False, self.stop)
@@ -85,9 +76,7 @@ class Solver:
 
     def solve(self, position: Position) -> Answer:
         self.store.create_if_named()
-        if self.probing and self.store.probes(position.ply):
-            return self.completed(look_up(self.store, position, line=self.length, stop=self.stop))
-        if not (known := self._find(position.state)):
+        if not (known := self._if_enough(position.state, self.lookup.one(position.state)[0])):
             with self.searching() as searching:
                 known = searching.prove(position.state)
         return self._answers([(position, known)])[0]
@@ -114,22 +103,14 @@ class Solver:
 
     def prove_all(self, states: Iterable[int], save: bool = True) -> Generator[Proved, None, None]:
         """Each state once: known ones first, then as they finish."""
-        unknown = []
-        for state in dict.fromkeys(states):
-            if known := self._find(state):
-                yield state, known
-            else:
-                unknown.append(state)
-        if unknown:
+        found = self._look_up(states)
+        yield from ((state, known) for state, known in found.items() if known)
+        if unknown := [state for state, known in found.items() if not known]:
             with self.searching(save) as searching:
                 yield from searching.prove_all(unknown)
 
     def _solve_group(self, group: list[Position]) -> Iterator[Answer]:
-        states = list(dict.fromkeys(position.state for position in group))
-        stored = look_up_states(self.store, states)[0]
-        if self.probing:
-            stored = probed(self.store, states, stored, self.length, self.stop, self.workers)
-        found = dict(zip(states, map(self._if_enough, states, stored), strict=True))
+        found = self._look_up(position.state for position in group)
         unknown = [state for state, known in found.items() if not known]
         waiting = deque(group)
 
@@ -160,31 +141,21 @@ class Solver:
         if not self.length:
             return answers
         measured = {at.state: known for at, known in found if known.plies_left is not None}
-        lines = {
-            state: None if known.source == "search" else best_play(self.store, state, known)
-            for state, known in measured.items()
-        }
-        for state in lines if self.probing else ():
-            if lines[state] is None and self.store.probes(ply_of(state)):
-                lines[state] = line_by_probe(self.store.rules, state, measured[state], self.stop)
+        lines = {state: self.lookup.line(state, known) for state, known in measured.items()}
         if lacking := [state for state, line in lines.items() if line is None]:
             with self.searching() as searching:
                 hints = searching.prove_lines(lacking)
-            lines |= {s: best_play(self.store, s, measured[s], hints) for s in lacking}
+            lines |= {s: stored_line(self.store, s, measured[s], hints) for s in lacking}
         return [replace(a, line=lines.get(a._position.state)) for a in answers]
 
-    def _find(self, state: int) -> Known | None:
-        return self._if_enough(state, find(self.store, state))
+    def _look_up(self, states: Iterable[int]) -> dict[int, Known | None]:
+        found, _ = self.lookup.each(distinct := list(dict.fromkeys(states)))
+        return dict(zip(distinct, map(self._if_enough, distinct, found), strict=True))
 
-    def _if_enough(self, state: int, known: Known | None) -> Known | None:
+    def _if_enough(self, state: int, known: Known) -> Known | None:
         """None unless it is all that is asked. A cheap start is proved again, for its proof."""
-        if not known or known.lacks(self.length):
-            return None
-        return (
-            None
-            if known.source == "book" and not state and self.store.is_start_worth_proving()
-            else known
-        )
+        again = not state and known.source == "book" and self.store.is_start_worth_proving()
+        return None if again or known.lacks(self.length) else known
 
     def searching(
         self, save: bool = True, needs_moves: bool = False, least_nodes: int = 0

@@ -63,7 +63,6 @@ class Store:
         self.openings_seen: tuple[object, list[Any]] = None, []  # for `list_openings` to reuse
         self.tables = DatabaseTables(rules, self._database)
         self.own = Sources(rules, [self._database, self.tables])
-        self.lookups = 0  # how many positions `look_up_states` has been asked about
         self._strong: tuple[object, int | None] = (), None
         vars(self).pop("known", None)
 

@@ -12,7 +12,7 @@ from pentodb.game.value import CODES, DRAWN, LOST, UNKNOWN, VALUES, WON, Value
 from pentodb.results import Result
 from pentodb.rules import PLAYERS, Rules
 from pentodb.solve.answers import Answer
-from pentodb.solve.lookup import look_up
+from pentodb.solve.lookup import Lookup
 from pentodb.solve.solver import Solver
 
 MOST_PIECES = 14
@@ -74,7 +74,7 @@ def _solve_split(solver: Solver, rules: Rules, progress: tuple[int, int]) -> Ans
             solver.progress("Splits", *progress)
 
     with closing(solver.store.of_split(rules)) as store:
-        if (answer := look_up(store, rules.start)).value is not UNKNOWN:
+        if (answer := Lookup(store).answer(rules.start)).value is not UNKNOWN:
             return answer
         if solver.store.database is None:
             solver.store.create()

@@ -13,7 +13,8 @@ from pentodb.game.value import CODES, DRAW, LOSS, UNKNOWN, VALUES, WIN, WON, Val
 from pentodb.records.score import Score, best_of
 from pentodb.results import Result
 from pentodb.rules import Rules
-from pentodb.solve.lookup import child_values, find, move_value
+from pentodb.solve.answers import move_value
+from pentodb.solve.lookup import child_values, find
 from pentodb.store.sources import Known
 from pentodb.store.store import Store
 
@@ -108,7 +109,7 @@ def _opening(
         children = {*after.values(), UNKNOWN if unknown else WIN}
         value = VALUES[best_of(-Score.of(CODES[child]) for child in children).value]
         known = Known(implied if value is UNKNOWN else value, None, "")
-    entry = move_value(rules, 0, move, known)
+    entry = move_value(rules, move, known, rules.count_legal(move))
     refuting = (reply for reply, value in after.items() if value is LOSS)
     return Opening(
         move=entry.move,

@@ -154,7 +154,7 @@ answer = pentodb.Pentodb("db").query("I:a1a2a3a4a5 I2", move=False)
 
 
 def test_many_lookups_at_once_equal_single_ones(monkeypatch):
-    monkeypatch.setattr("pentodb.solve.many.GROUP", 16)
+    monkeypatch.setattr("pentodb.solve.many.LOOKUPS_WITHOUT_ARRAYS", 16)
     db = built("db", SMALL, 2, table=True)
     db.solve("start", length=True)
     positions = [p for ply in range(5) for p in SMALL.unpack(SMALL.sample(ply, 21, seed=ply))]

@@ -1,6 +1,6 @@
-"""Decides a move of a wide node four plies before the horizon, without making its child.
+"""The search of a wide node four plies before the horizon, which makes no children.
 
-Such a move wins only if every reply can be answered by an ender: a move that leaves no move at all.
+A move there wins only if an ender, a move that leaves no move at all, answers every reply.
 Nearly any reply rules that out, so cutting a matrix for the child would be most of the work.
 """
 
@@ -50,15 +50,18 @@ def _lasting_reply(node: int, move: int) -> int:
     return LOSS
 
 
+@inlined
+def _untried(node: int, number: int) -> int:
+    return words(node + OPEN)[number] & words(node + WANTED)[number]
+
+
 @compiled
 def search_near_horizon(work: int, node: int) -> int:
     """A winning move among the wanted ones, or LOSS."""
     for number in range(columns_of(node)):
-        while words(node + OPEN)[number] & words(node + WANTED)[number]:
+        while _untried(node, number):
             words(work)[NODES] += 1
-            move = 64 * number + lowest_bit(
-                words(node + OPEN)[number] & words(node + WANTED)[number]
-            )
+            move = 64 * number + lowest_bit(_untried(node, number))
             reply = _lasting_reply(node, move)
             if reply == LOSS:
                 return move

@@ -65,7 +65,11 @@ def test_in_code_that_would_drop_it(action, signal):
 
 @pytest.mark.parametrize(
     ("method", "words"),
-    [("certify", ["solve", "--certificate", "proof"]), ("import_from", ["import", "proof"])],
+    [
+        ("certify", ["solve", "--certificate", "proof"]),
+        ("import_from", ["import", "proof"]),
+        ("stats", ["stats"]),
+    ],
 )
 def test_work_that_is_lost_is_not_said_to_be_kept(monkeypatch, method, words):
     def press(*arguments, **options):

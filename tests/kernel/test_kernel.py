@@ -111,6 +111,25 @@ def test_many_rows_are_answered_as_each_is_alone():
         assert (together[:, [row]] == alone).all() and (refutations[row] == own).all()
 
 
+def wins_within(moves, plies):
+    """By plain minimax, on the list of legal moves."""
+    after = ([other for other in moves if not other & move] for move in moves)
+    return plies > 0 and any(
+        all(wins_within([m for m in left if not m & reply], plies - 2) for reply in left)
+        for left in after
+    )
+
+
+def test_wide_nodes_near_the_horizon_agree_with_plain_minimax():
+    rules = Rules("6x6")
+    states = [random_position(rules, seed, 2).state for seed in range(100)]
+    states = [state for state in states if rules.count_legal(state) > 128]
+    workspace, horizons = kernel_for(rules).workspace(limited=True), np.full(len(states), 6)
+    moves, _ = workspace.search(array_rules(rules).rows(states), None, horizons)
+    assert (moves >= 0).tolist() == [wins_within(rules.legal(state), 3) for state in states]
+    assert 0 < (moves >= 0).sum() < len(states)
+
+
 def test_searches_of_one_position_build_on_each_other():
     kernel = Kernel(RULES)
     lost = next(r.position.state for r in known("benchmark.tsv") if not r.won)

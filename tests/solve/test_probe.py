@@ -109,6 +109,19 @@ def test_the_standard_game_is_strongly_solved_by_the_book_alone(tmp_path, monkey
         assert db.query(positions[0]).source == "database"
 
 
+def test_the_engine_and_an_analysis_probe_too_and_store_nothing(tmp_path):
+    for seed in range(8):
+        at, said = random_position(STANDARD, seed, 6), []
+        value, length = best_play(STANDARD, at.state)
+        with Pentodb(tmp_path) as db:
+            db.run_engine([f"position fen {at}", "go"], said.append)
+            assert db.analyze(at, length=True).plies_left == length
+            assert db.stats().positions == 0
+        score, line = said[0].split(" pv ")
+        assert score == f"info score mate {length if value == 'win' else -length}"
+        assert len(line.split()) == length and STANDARD.parse(f"{at} {line}").is_over()
+
+
 def test_the_advice_for_a_probed_proof_works(tmp_path):
     export = "export", tmp_path / "x", "--proof", DEEP[0].position, "--db", tmp_path / "db"
     cli("solve", DEEP[0].position, "--db", tmp_path / "db")

@@ -44,7 +44,7 @@ SHARING = 0.33
 
 PLAIN = PlyTuning()
 
-# By ply, for the 8x8 board. Other plies and boards are PLAIN.
+# By ply, for the standard game. Its other plies are PLAIN.
 STANDARD_BOARD: dict[int, PlyTuning] = {
     2: PlyTuning(
         network=0.6,
@@ -62,7 +62,9 @@ STANDARD_BOARD: dict[int, PlyTuning] = {
     5: PlyTuning(gain=0.3, decay=0.06, small_history=0.7),
 }
 
-WITH_HANDS = PlyTuning(history=0.5, gain=0.4, small_history=0.7)  # at every ply
+# For other rules, at every ply.
+WITH_HANDS = PlyTuning(history=0.3, gain=0.7, decay=0.1, freedom=0.52)
+WITHOUT_HANDS = PlyTuning(history=1.3, gain=0.4, decay=0.07, small_history=0.7)
 
 # So near the horizon, a move has too little below it to repay a network.
 HURRIED_LEFT, HURRIED = 6, PlyTuning(pairing=1)

@@ -19,6 +19,7 @@ from pentodb.kernel.tuning import (
     ROOMY_TRIPLES,
     STANDARD_BOARD,
     WITH_HANDS,
+    WITHOUT_HANDS,
     PlyTuning,
 )
 from pentodb.native.arguments import ByteMatrix, Column, Matrix, Packed
@@ -89,7 +90,8 @@ class Workspace:
         sizes = np.log(np.arange(self._most_moves) + 5)
         self._view(self._at.logarithms, np.float32, len(sizes))[:] = sizes
         if not rules.is_standard:
-            self.tune(dict.fromkeys(range(self._plies), WITH_HANDS) if rules.first_hand else {}, {})
+            every = WITH_HANDS if rules.first_hand else WITHOUT_HANDS
+            self.tune(dict.fromkeys(range(self._plies), every), {})
         elif networks:
             weights = dict(zip(NETWORK_PLIES, np.load(NETWORKS_FILE), strict=True))
             self.tune(STANDARD_BOARD, weights, ROOMY_TRIPLES)

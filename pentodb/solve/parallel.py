@@ -33,7 +33,7 @@ from pentodb.solve.kernel import EXACTLY, SearchBatch, kernel_for, search
 FIRST_KERNEL_PLY = 2
 COSTLY_FREE_CELLS = 45  # with fewer, a search costs little more than handing it to a thread
 LARGEST_BATCH = 256
-NODES_A_BATCH = 300_000  # a twentieth of a second; a clock would make the search unrepeatable
+NODES_A_BATCH = 1_000_000  # a twentieth of a second; a clock would make the search unrepeatable
 MOST_MOVES_A_BATCH = 32
 REFUTATIONS_KEPT = 16
 

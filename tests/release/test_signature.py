@@ -30,6 +30,6 @@ def test_positions_one_at_a_time(tmp_path):
         assert nodes_by_ply(db) == {2: 1_884_655, 3: 1_074_507, 4: 10_766}
 
 
-@pytest.mark.parametrize(("board", "nodes"), [("6x6", 230_359), ("5x7", 1_412)])
+@pytest.mark.parametrize(("board", "nodes"), [("6x6", 220_196), ("5x7", 1_377)])
 def test_an_empty_board(board, nodes):
     assert search(kernel_for(Rules(board)), 0).nodes == nodes

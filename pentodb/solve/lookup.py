@@ -71,13 +71,24 @@ class Lookup:
         return self._probed(states, known), counts
 
     def line(self, state: int, known: Known) -> tuple[Move, ...] | None:
-        """Best play: the stored line, else the probe's. A search's result has none stored yet."""
-        line = None if known.source == "search" else stored_line(self.store, state, known)
-        if line is None and known.plies_left is not None and self.probes(ply_of(state)):
-            from pentodb.solve.probe import probe_line
+        """Best play: as much as is stored, and the rest from the probe, if it is within reach."""
+        if known.plies_left is None:
+            return None
+        rules, is_new = self.store.rules, known.source == "search"  # then none of it is stored
+        moves, last = ([], known) if is_new else stored_play(self.store, state, known)
+        if last.plies_left:
+            # With the length known, the costliest search is of one position at the next ply.
+            if not self.probes(ply_of(state) + len(moves) + 2):
+                return None
+            from pentodb.solve.probe import probe_play
 
-            return probe_line(self.store.rules, state, known.move, self.stop)
-        return line
+            moves += probe_play(rules, state | sum(moves), last, self.stop)
+        if len(moves) != known.plies_left:
+            raise ConflictError(
+                f"the {known.source} has {rules.describe(state)} as {known.say()}, which best "
+                f"play does not bear out; {REPAIR}"
+            )
+        return tuple(map(rules.move_of, moves))
 
     def _probed(self, states: list[int], known: list[Known]) -> list[Known]:
         """Adds to what is `known` of each state, in place, where that is too little."""
@@ -108,24 +119,21 @@ class Lookup:
         return known, list(map(partial(move_value, rules), after, found, replies))
 
 
-def stored_line(
+def stored_play(
     store: Store, state: int, known: Known, hints: Mapping[int, int] | None = None
-) -> tuple[Move, ...] | None:
-    """The moves to the end of the game, if all are stored. `hints` has some, by their states."""
-    if known.plies_left is None:
-        return None
-    line = []
-    for left in reversed(range(known.plies_left)):
+) -> tuple[list[int], Known]:
+    """Best play as far as it is stored, and what is known at its end. `hints` has some moves."""
+    moves: list[int] = []
+    while known.plies_left:
         best = known.move or (hints or {}).get(state)
         for move in [best] if best else store.rules.legal(state):
-            if (after := find(store, state | move)) and after.plies_left == left:
+            if (after := find(store, state | move)) and after.plies_left == known.plies_left - 1:
                 break
         else:
-            return None
-        known = after
-        line.append(store.rules.move_of(move))
-        state |= move
-    return tuple(line)
+            break
+        moves.append(move)
+        state, known = state | move, after
+    return moves, known
 
 
 def find(store: Store, state: int) -> Known | None:

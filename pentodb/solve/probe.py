@@ -3,11 +3,10 @@
 from contextlib import closing
 
 from pentodb.game.arrays.rules import array_rules
-from pentodb.game.move import Move
 from pentodb.game.value import LOSS
 from pentodb.jobs import open_runner
 from pentodb.kernel.workspace import NETWORK_PLIES
-from pentodb.records.arrays import Records
+from pentodb.records.arrays import LOST, Records
 from pentodb.rules import Rules
 from pentodb.solve.kernel import EXACTLY, SearchBatch, kernel_for, search
 from pentodb.stop import Stop
@@ -41,17 +40,26 @@ def probe_states(
     rules: Rules, states: list[int], length: bool, stop: Stop | None, workers: int | None = 1
 ) -> list[Known]:
     """The states may have any orientation. Their games must not be over."""
-    return as_known(_probed(rules, states, length, stop, workers))
+    probe(records := Records.of(rules, array_rules(rules).rows(states)), length, stop, workers)
+    return as_known(records)
 
 
-def probe_line(rules: Rules, state: int, first: int | None, stop: Stop | None) -> tuple[Move, ...]:
-    """Best play to the end of a game that is not drawn. It begins with `first`, if there is one."""
-    line = []
+def probe_play(rules: Rules, state: int, known: Known, stop: Stop | None) -> list[int]:
+    """Best play to the end of a game whose length is `known`."""
+    line: list[int] = []
+    move, is_lost = known.move, known.value is LOSS
     while moves := rules.legal(state):
-        # A loss is left with its longest defence, unless any move will do.
-        line.append(first or _probed(rules, [state], True, stop).at().move or moves[0])
-        state, first = state | line[-1], None
-    return tuple(map(rules.move_of, line))
+        left = known.most - len(line)
+        if not move and (left > 2 or not is_lost):  # else every defence is as long
+            asked = Records.of(rules, array_rules(rules).rows([state]))
+            if is_lost:
+                # Asked whether the game ends two plies sooner, the search names a move that lasts.
+                asked.value, asked.least, asked.most = LOST, left - 2, left
+            probe(asked, True, stop)
+            move = asked.at().move
+        line.append(move or moves[0])
+        state, move, is_lost = state | line[-1], None, not is_lost
+    return line
 
 
 def as_known(records: Records) -> list[Known]:
@@ -60,10 +68,3 @@ def as_known(records: Records) -> list[Known]:
         Known(value, None if value is LOSS else move, "search", least, most)
         for _, value, move, _, _, least, most in records
     ]
-
-
-def _probed(
-    rules: Rules, states: list[int], length: bool, stop: Stop | None, workers: int | None = 1
-) -> Records:
-    probe(records := Records.of(rules, array_rules(rules).rows(states)), length, stop, workers)
-    return records

@@ -9,10 +9,11 @@ from typing import TYPE_CHECKING
 
 from pentodb.errors import CorruptionError
 from pentodb.game.bits import ply_of
+from pentodb.game.move import Move
 from pentodb.progress import Progress
 from pentodb.rules import Position
 from pentodb.solve.answers import Answer, lacks_move, make_answer
-from pentodb.solve.lookup import Lookup, stored_line
+from pentodb.solve.lookup import Lookup, stored_play
 from pentodb.solve.many import in_groups
 from pentodb.stop import Deadline, OutOfTime, Stop
 from pentodb.store.sources import Known
@@ -142,11 +143,19 @@ class Solver:
             return answers
         measured = {at.state: known for at, known in found if known.plies_left is not None}
         lines = {state: self.lookup.line(state, known) for state, known in measured.items()}
-        if lacking := [state for state, line in lines.items() if line is None]:
-            with self.searching() as searching:
-                hints = searching.prove_lines(lacking)
-            lines |= {s: stored_line(self.store, s, measured[s], hints) for s in lacking}
+        if lacking := {state: measured[state] for state, line in lines.items() if line is None}:
+            lines.update(self._proved_lines(lacking))
         return [replace(a, line=lines.get(a._position.state)) for a in answers]
+
+    def _proved_lines(self, measured: dict[int, Known]) -> Iterator[tuple[int, tuple[Move, ...]]]:
+        """Each line goes on from where its stored part ends, so that a lookup finds it again."""
+        begun = {state: stored_play(self.store, state, known) for state, known in measured.items()}
+        with self.searching() as searching:
+            hints = searching.prove_lines([state | sum(part) for state, (part, _) in begun.items()])
+        for state, (part, known) in begun.items():
+            rest, last = stored_play(self.store, state | sum(part), known, hints)
+            if not last.plies_left:
+                yield state, tuple(map(self.store.rules.move_of, part + rest))
 
     def _look_up(self, states: Iterable[int]) -> dict[int, Known | None]:
         found, _ = self.lookup.each(distinct := list(dict.fromkeys(states)))

@@ -217,7 +217,7 @@ def test_sigterm_is_an_interruption():
     with start_query() as process:
         process.terminate()
         assert process.wait(60) == 130
-        assert process.stderr.read() == b"Interrupted. Finished work is kept.\n"
+        assert process.stderr.read() == b"Interrupted.\n"
 
 
 def test_a_closed_pipe_ends_quietly():

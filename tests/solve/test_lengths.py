@@ -70,6 +70,14 @@ def test_a_build_gains_lengths_and_backs_them_up(tmp_path, rules):
     assert_true_bounds(tmp_path, rules)
 
 
+def test_a_lookup_finds_the_line_that_was_solved_among_many_of_equal_length(tmp_path):
+    with Pentodb(tmp_path, board="5x6", workers=1) as db:
+        db.build(2, length=True)
+        for opening in db.openings()[::5]:
+            solved = db.solve(opening.move, length=True)
+            assert len(db.query(opening.move, length=True).line) == solved.plies_left
+
+
 def test_known_lengths(tmp_path):
     for line in (KNOWN / "lengths.tsv").read_text().splitlines():
         board, position, value, plies = line.split("\t")

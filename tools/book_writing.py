@@ -27,8 +27,7 @@ def write_book(path: Path, rules: Rules, records: Records) -> Book:
         "digest": digest_of(rules, [records[records.ply <= LAST_PLY]]),
         "plies": tally.plies,
         "rebuild": f"pentodb build --ply {LAST_PLY} --board {rules} --no-book"
-        + f" && pentodb build --ply 1 --length --board {rules} --no-book"
-        * bool(records.has_bounds.any())
+        + " --length" * bool(records.has_bounds.any())
         + f" && python -m tools.make_book --board {rules} --fresh",
     }
     rows = np.sort(rows_of(records).view(f"S{ROW.size}"))

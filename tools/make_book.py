@@ -1,11 +1,9 @@
 """Writes the book from a database: `python -m tools.make_book [--db PATH]`.
 
 The existing book's values are kept, so a build that resumed from a partial book completes it.
-Where the length of the start or of an opening is known, a line of best play is proved and kept too.
 """
 
 from contextlib import closing
-from itertools import accumulate
 from pathlib import Path
 
 import click
@@ -13,10 +11,8 @@ import click
 from pentodb.builder.classes import count_classes
 from pentodb.cli import options
 from pentodb.errors import InputError, PentodbError
-from pentodb.game.arrays.rules import array_rules
 from pentodb.records.arrays import Records
 from pentodb.rules import Rules
-from pentodb.solve.solver import Solver
 from pentodb.store.lmdb.bulk import Bulk, distinct
 from pentodb.store.shipped.book import LAST_PLY, Book, book_path
 from pentodb.store.store import Store
@@ -26,31 +22,13 @@ from tools.book_writing import write_book
 def make_book(store: Store, path: Path) -> Book:
     if store.database is None:
         raise InputError(f"the database {store.path} does not exist")
-    lines = _lines(store)  # first, since it may tighten earlier plies
-    parts = [part for ply in range(LAST_PLY + 1) for part in Bulk(store.database).records(ply)]
+    plies = range(LAST_PLY + 1)
+    parts = [part for ply in plies for part in Bulk(store.database).records(ply)]
     if store.book:
         for part in parts:
             part.refuse_conflicts(store.book.find(part.states) or part, "the book")
-        parts = [*store.book.records(), *parts]
-    return write_book(path, store.rules, distinct(Records.joined([*parts, lines]))[1])
-
-
-def _lines(store: Store) -> Records:
-    """The records along each line. Proving one may change which line another takes."""
-    rules, solver = store.rules, Solver(store, length=True)
-    look_up = solver.lookup.answer
-    openings = dict.fromkeys(rules.start.play(m).canonical() for m in rules.start.legal_moves())
-    roots = [p for p in [rules.start, *openings] if look_up(p).plies_left is not None]
-    while lacking := [root for root in roots if look_up(root).line is None]:
-        for root in lacking:
-            solver.solve(root)
-    states = [
-        state
-        for root in roots
-        for line in [look_up(root).line or ()]
-        for state in accumulate((move.state for move in line[:-1]), initial=root.state)
-    ]
-    return store.find(array_rules(rules).rows(map(rules.symmetry.canonical, states)))
+        parts = [*(part for ply in plies for part in store.book.records(ply)), *parts]
+    return write_book(path, store.rules, distinct(Records.joined(parts))[1])
 
 
 @click.command(help=__doc__)

@@ -36,7 +36,8 @@ def pages() -> dict[Path, str]:
         known.create()
         openings = list_openings(known)
         best = Lookup(known, length=True).answer(RULES.start).line
-    if not best or any(o.unknown_replies or o.plies_left is None for o in openings):
+    is_measured = all(record.least == record.most for record in book_records(2))
+    if not (best and is_measured) or any(o.unknown_replies for o in openings):
         raise SystemExit("the book is not complete")
     return {
         DOCS / "results.md": _page(book, openings, best),
@@ -65,7 +66,12 @@ def _page(book: Book, openings: list[Opening], best: Sequence[Move]) -> str:
     by_move = {RULES.parse(opening.move).state: opening for opening in openings}
     won = [opening for opening in openings if opening.value == WIN]
     lost = [opening for opening in openings if opening.value == LOSS]
-    pairs = Counter(record.value is LOSS for record in book_records(2))
+    pairs = Counter(record.most for record in book_records(2))
+    lost_pairs = sum(count for plies, count in pairs.items() if plies % 2 == 0)
+    histogram = "\n".join(
+        f"| {'First' if plies % 2 else 'Second'} | {2 + plies} | {count:,} | {count / pairs.total():.4%} |"
+        for plies, count in sorted(pairs.items())
+    )
     pieces = "\n".join(
         f"| {letter} | {_count([o for o in openings if o.move[0] == letter])} |"
         for letter in (piece.name for piece in RULES.pieces)
@@ -90,7 +96,7 @@ def _page(book: Book, openings: list[Opening], best: Sequence[Move]) -> str:
 
 On the 8×8 board the first player wins, and **best play lasts {len(best)} plies**.
 **{len(won)} of the {len(openings)} openings win**, and {len(lost)} lose.
-Of the {pairs.total():,} positions after two moves, up to symmetry, the first player loses {pairs[True]}.
+Of the {pairs.total():,} positions after two moves, up to symmetry, the first player loses {lost_pairs}.
 The values are from the [verified](verify.md#the-shipped-book) book `{book.digest}`.
 
 ![All openings](openings.svg)
@@ -110,6 +116,12 @@ The winner ends the game as early as he can, and the loser as late.
 `{" ".join(best)}`
 
 ![A game of best play](best-game.svg)
+
+The book also holds the length of best play after every pair of moves. These plies include the pair:
+
+| Winner | Plies | Pairs, up to symmetry | Share |
+|---|---|---|---|
+{histogram}
 
 ## The third move
 

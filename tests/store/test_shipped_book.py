@@ -10,6 +10,7 @@ from pentodb.store.shipped import tables
 from pentodb.store.shipped.book import Book, book_path
 from pentodb.verify.solver.rules import own_rules
 from tests.support.databases import records_of, search
+from tests.support.games import random_position
 from tests.support.known import DOCS, known
 from tools import make_results
 
@@ -40,6 +41,15 @@ def test_each_early_value_follows_from_the_next_ply():
             assert move in wins if wins else move is None
 
 
+def test_backed_up_the_lengths_of_the_pairs_give_those_of_the_openings():
+    pairs = {record.state: record for record in records_of(BOOK, 2)}
+    assert all(record.least == record.most for record in pairs.values())
+    for opening in records_of(BOOK, 1):
+        after = {pairs[CANONICAL(opening.state | move)].most for move in RULES.legal(opening.state)}
+        wins = [plies for plies in after if plies % 2 == 0]
+        assert opening.least == opening.most == 1 + (min(wins) if wins else max(after))
+
+
 def test_a_seeded_sample_equals_a_fresh_search():
     chance, kernel = random.Random(2026), kernel_for(RULES)
     won = [(state, move) for state, move in moves_at(2).items() if move]
@@ -64,18 +74,22 @@ def test_agrees_with_orman_and_the_known_answers(tmp_path, monkeypatch):
             assert (moves_at(2)[CANONICAL(position.state)] is not None) == (value == "win")
 
 
-def test_each_opening_has_a_line_as_long_as_its_length(tmp_path, monkeypatch):
+def test_openings_and_pairs_have_lines_as_long_as_their_lengths(tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
-    monkeypatch.setattr(tables, "FOLDER", tmp_path / "parts")  # checking those takes minutes
     with Pentodb() as db:
         lengths = {opening.move: opening.plies_left for opening in db.openings()}
-        for root in ["start", *lengths]:
+        pairs = [str(random_position(RULES, seed, 2)) for seed in range(20)]
+        for root in ["start", *list(lengths)[::10], *pairs]:
             answer = db.query(root, length=True)
             assert len(answer.line) == answer.plies_left
             assert RULES.parse(root).followed_by(" ".join(answer.line)).is_over()
             assert answer.plies_left % 2 == (answer.value == "win")
         assert db.query().plies_left == min(n for n in lengths.values() if n % 2)
-        assert db.verify(book=True).ok
+
+
+def test_it_passes_the_logic_level(tmp_path, monkeypatch):
+    monkeypatch.setattr(tables, "FOLDER", tmp_path / "parts")  # checking those takes minutes
+    assert Pentodb(tmp_path).verify(book=True).ok
 
 
 def test_the_verified_book_is_the_one_that_ships():

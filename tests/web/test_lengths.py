@@ -108,7 +108,8 @@ def test_best_play_can_be_stepped_through_and_loses_no_game(visit, empty):
 def test_the_books_lengths_add_up(visit, standard):
     page = visit(f"{standard}?position=N:d4e4f4c5d5&value=loss&piece=I")
     expect(page.locator("#verdict p")).to_have_text("Second player to move · 1,197 legal moves")
-    expect(page.locator("#search-button")).to_have_text("Find lengths (slow)")
+    expect(page.locator("#moves .badge").first).to_contain_text("Loses in 10 plies")
+    expect(page.locator("#search")).to_be_hidden()
     expect(page.get_by_text("A ply is one move by either player. A move's length")).to_be_visible()
     go_to_tab(page, "Openings")
     card = page.locator("#gallery > li", has_text="I:a3b3c3d3e3")
@@ -121,9 +122,8 @@ def test_the_books_lengths_add_up(visit, standard):
 
     go_to_tab(page, "Statistics")
     pairs = page.locator("figure", has_text="Book by length").locator("tbody", has_text="Ply 2")
-    expect(pairs.locator("tr").first).to_have_text("Ply 2 lengths for 410 of 213,259 (0.2%)")
-    expect(pairs.locator("tr").last).to_have_text("Length not stored212,849")
-    expect(page.locator(".command")).to_contain_text("build --ply 2 --length --db")
+    expect(pairs.locator("tr").first).to_have_text("Ply 2 lengths for 213,259 of 213,259")
+    expect(page.locator(".command")).to_have_count(0)
     expect(page.locator("#figures")).to_contain_text("positions in the book")
     expect(page.locator("figure", has_text="Book by ply")).to_contain_text("0, 1 and 2 are whole")
     [table] = Pentodb(":memory:").stats().tables

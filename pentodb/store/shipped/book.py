@@ -29,7 +29,6 @@ if TYPE_CHECKING:  # a lookup must not load NumPy
 FOLDER = Path(__file__).parent
 FORMAT = 2
 LAST_PLY = 2
-"""The last ply that it holds whole. Past it, there are only lines of best play."""
 
 # The head has the ply and the used pieces, and with the cells it is a row's key. The fields are the
 # origin and the move's number. Last come the least and the most plies.
@@ -37,7 +36,6 @@ ROW = struct.Struct(">HqHBB")
 _KEY_BYTES, _LOW_BITS = 10, 12
 _CHECKSUM = 16
 _ROWS_A_BLOCK = 256
-_SIEVE = 1_000_003
 
 
 def book_path(rules: Rules) -> Path:
@@ -83,6 +81,7 @@ class Book:
         self.rebuild: str = header["rebuild"]
         self.checksum = f"xxh3-128:{content[end:].hex()}"
         self._tally = Tally({int(ply): row for ply, row in header["plies"].items()})
+        self._last_ply = max(self._tally.plies, default=-1)
         if header["format"] == 1:  # its rows end before the lengths
             rows = struct.iter_unpack(ROW.format[:-2], content[start:end])
             content = b"".join(ROW.pack(*row, 0, UNBOUNDED) for row in rows)
@@ -94,9 +93,9 @@ class Book:
         return self._tally
 
     def get(self, state: int) -> Record | None:
-        key = ((ply := ply_of(state)) << 64 + _LOW_BITS | state).to_bytes(_KEY_BYTES)
-        if ply > LAST_PLY and key not in self._keys_of_lines:
+        if (ply := ply_of(state)) > self._last_ply:
             return None
+        key = (ply << 64 + _LOW_BITS | state).to_bytes(_KEY_BYTES)
         row = self._rows_before(key)
         if row == len(self._offsets) or self._key_at(offset := self._offsets[row]) != key:
             return None
@@ -111,8 +110,7 @@ class Book:
         from pentodb.game.arrays.rules import plies_of
         from pentodb.records.arrays import Records
 
-        likely = (plies_of(states) <= LAST_PLY) | self._sieve[states[:, 0] % _SIEVE]
-        if not (len(rows := np.flatnonzero(likely)) and self._offsets):
+        if not len(rows := np.flatnonzero(plies_of(states) <= self._last_ply)):
             return None
         found = Records.of(self.rules, states)
         asked = rows_of(found[rows]).view(f"S{ROW.size}").astype(self._keys.dtype)
@@ -133,23 +131,9 @@ class Book:
         low, high = max(end - _ROWS_A_BLOCK, 0), min(end, len(self._offsets))
         return bisect_left(self._offsets, key, low, high, key=self._key_at)
 
-    def _rows_at(self, first: int, end: int = 15) -> slice:
+    def _rows_at(self, first: int, end: int) -> slice:
         """Those from the ply `first` to before the ply `end`."""
         return slice(*(self._rows_before((ply << _LOW_BITS).to_bytes(2)) for ply in (first, end)))
-
-    @cached_property
-    def _keys_of_lines(self) -> set[bytes]:
-        """Few deep positions are on a line of best play, so a set rules out the rest at once."""
-        return set(map(self._key_at, self._offsets[self._rows_at(LAST_PLY + 1)]))
-
-    @cached_property
-    def _sieve(self) -> Any:
-        """The same for arrays: whether some position on a line has cells with this remainder."""
-        import numpy as np
-
-        sieve = np.zeros(_SIEVE, np.bool_)
-        sieve[self._records_at(self._rows_at(LAST_PLY + 1)).states[:, 0] % _SIEVE] = True
-        return sieve
 
     @cached_property
     def _rows(self) -> Any:

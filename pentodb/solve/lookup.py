@@ -74,8 +74,7 @@ class Lookup:
         """Best play: as much as is stored, and the rest from the probe, if it is within reach."""
         if known.plies_left is None:
             return None
-        rules, is_new = self.store.rules, known.source == "search"  # then none of it is stored
-        moves, last = ([], known) if is_new else stored_play(self.store, state, known)
+        rules, (moves, last) = self.store.rules, stored_play(self.store, state, known)
         if last.plies_left:
             # With the length known, the costliest search is of one position at the next ply.
             if not self.probes(ply_of(state) + len(moves) + 2):
@@ -124,6 +123,8 @@ def stored_play(
 ) -> tuple[list[int], Known]:
     """Best play as far as it is stored, and what is known at its end. `hints` has some moves."""
     moves: list[int] = []
+    if known.source == "search" and hints is None:  # it has just been found, and has no line yet
+        return moves, known
     while known.plies_left:
         best = known.move or (hints or {}).get(state)
         for move in [best] if best else store.rules.legal(state):

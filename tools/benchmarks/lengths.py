@@ -9,7 +9,6 @@ from tools.benchmarks.baseline import run_general
 from tools.benchmarks.sampling import RULES, random_position, time_solving
 
 COUNTS = {3: 60, 4: 200}
-PAIRS = 12
 
 
 def run(quick: bool) -> None:
@@ -28,13 +27,12 @@ def run(quick: bool) -> None:
             f"  ply {ply}{len(positions):13}{theirs:10.2f}{timing.cpu:10.2f}"
             f"{theirs / timing.cpu:7.1f}{bare_seconds:10.2f}{theirs / bare_seconds:7.1f}"
         )
-    for ply, count in {2: PAIRS, 3: COUNTS[3]}.items():
-        positions = [random_position(ply, chance) for _ in range(count // step)]
-        empty, solved = (_lengths_alone(positions, known)[1] for known in (False, True))
-        print(
-            f"{len(positions)} lengths at ply {ply}: {empty:.2f} s from nothing, {solved:.2f} s "
-            f"with the book and their values stored: {1 - solved / empty:.0%} saved"
-        )
+    positions = [random_position(3, chance) for _ in range(COUNTS[3] // step)]
+    empty, solved = (_lengths_alone(positions, known)[1] for known in (False, True))
+    print(
+        f"{len(positions)} lengths at ply 3: {empty:.2f} s from nothing, {solved:.2f} s "
+        f"with their values stored: {1 - solved / empty:.0%} saved"
+    )
 
 
 def _limit_by_limit(position: Position) -> tuple[int, float]:

@@ -58,28 +58,25 @@ def _plan(rules: Rules, runner: Runner, tick: Callable[[], None]) -> int:
         if nodes > CHEAP_NODES:
             break
     try:
-        sizes = [_size(rules, each) for each in range(ply + 1)]
+        size = _size(rules, ply)
     except TooLarge as error:
         raise InputError(f"a strong solution of {rules} is out of reach: {error}") from None
-    cost = f"about {sizes[-1]:,} positions at {seconds * 1000:.2g} ms each"
-    if (hours := sizes[-1] * seconds / 3600) > MOST_CPU_HOURS:
+    cost = f"about {size:,} positions at {seconds * 1000:.2g} ms each"
+    if (hours := size * seconds / 3600) > MOST_CPU_HOURS:
         raise InputError(
             f"a strong solution of {rules} is out of reach: ply {ply} has {cost}, or "
             f"{hours:,.0f} CPU-hours; the limit is {MOST_CPU_HOURS:,}"
         )
-    lines = [
-        f"Ply {n}: about {size:,} positions, backed up from the next"
-        for n, size in enumerate(sizes)
-    ]
-    lines[-1] = f"Ply {ply}: {cost}, so up to {timedelta(seconds=round(hours * 3600))} of CPU time"
-    logging.getLogger("pentodb").warning("\n".join([*lines, "Later plies are probed."]))
+    logging.getLogger("pentodb").warning(
+        f"Ply {ply}: {cost}, so roughly {timedelta(seconds=round(hours * 3600))} of CPU time.\n"
+        "Earlier plies are backed up from it without a search, and later ones are probed."
+    )
     return ply
 
 
 def _size(rules: Rules, ply: int) -> int:
-    slots = (
-        numbering(rules, ply).size if ply > LAST_PLY_OF_RECORDS else 0
-    )  # a table must be able to hold it
+    """Raises TooLarge if the ply needs a table, and no table can hold it."""
+    slots = numbering(rules, ply).size if ply > LAST_PLY_OF_RECORDS else 0
     return count_classes(rules, ply) or slots
 
 

@@ -41,6 +41,8 @@ class Lookup:
         known, legal_moves = self.one(state)
         if moves:
             known, listed = self._with_moves(state, known)
+        if self.length and legal_moves:  # for one position, it costs no more than its moves would
+            [known] = self._probed([state], [known], plies_early=1)
         answer = make_answer(position, known, listed, legal_moves)
         return replace(answer, line=self.line(state, known)) if self.length else answer
 
@@ -89,11 +91,11 @@ class Lookup:
             )
         return tuple(map(rules.move_of, moves))
 
-    def _probed(self, states: list[int], known: list[Known]) -> list[Known]:
+    def _probed(self, states: list[int], known: list[Known], plies_early: int = 0) -> list[Known]:
         """Adds to what is `known` of each state, in place, where that is too little."""
         rows = [row for row, each in enumerate(known) if each.lacks(self.length)]
         first = self.store.stored_plies if rows and self.may_probe else None
-        if first and (rows := [row for row in rows if ply_of(states[row]) >= first]):
+        if first and (rows := [row for row in rows if ply_of(states[row]) + plies_early >= first]):
             from pentodb.solve.probe import probe_states  # only now, since it loads NumPy
 
             asked = [states[row] for row in rows]

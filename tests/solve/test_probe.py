@@ -62,13 +62,18 @@ def test_every_position_in_every_orientation_equals_minimax(isolated, few_cheap,
             for left, move in reversed(list(enumerate(reversed(answer.line or ())))):
                 assert best_play(rules, (at := at.play(move)).state)[1] == left
             assert answer.plies_left is None or len(answer.line) == answer.plies_left
+        last_stored = [at for at in positions if at.ply == stored - 1]
+        for at in last_stored[:: 1 + len(last_stored) // 20]:
+            answer = db.query(at, length=True)
+            assert (answer.value, answer.plies_left) == best_play(rules, at.state)
+            assert answer.plies_left is None or len(answer.line) == answer.plies_left
         assert Path("db/data.mdb").read_bytes() == before
 
 
 def test_the_mark_holds_only_while_the_stored_plies_are_whole(isolated, few_cheap, caplog):
     deep = random_position(SQUARE, 1, 3)
     result = cli("build", "--strong", "--board", "5x5", "--db", "db")
-    assert "strongly solved" in result.stdout and "Ply 0: about 1 positions" in caplog.text
+    assert "strongly solved" in result.stdout and "of CPU time" in caplog.text
     with Pentodb("db") as db:
         assert db._store.stored_plies > 1 and db.query(deep).value != "unknown"
         Bulk(db._store.database).remove([SQUARE.symmetry.canonical(deep.moves[0].state)])
@@ -107,6 +112,14 @@ def test_the_standard_game_is_strongly_solved_by_the_book_alone(tmp_path, monkey
         assert alone.query(positions[0]).value == "unknown" and not Path("data").exists()
         assert alone.solve(positions[0]).source == "search"
         assert db.query(positions[0]).source == "database"
+
+
+def test_a_length_at_ply_3_is_probed_and_agrees_with_those_of_its_moves(tmp_path):
+    with Pentodb(tmp_path) as db:
+        for at in [random_position(STANDARD, seed, 3) for seed in range(2)]:
+            answer, ranked = db.query(at, length=True), db.query(at, moves=True, length=True)
+            assert answer.plies_left == len(answer.line) == ranked.plies_left
+    assert not any(tmp_path.iterdir())
 
 
 def test_the_engine_and_an_analysis_probe_too_and_store_nothing(tmp_path):

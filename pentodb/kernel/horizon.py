@@ -5,9 +5,9 @@ Nearly any reply rules that out, so cutting a matrix for the child would be most
 """
 
 from pentodb.kernel.interface import LOSS
-from pentodb.kernel.layout import CHOSEN, GATHERED, NODES, OPEN, WANTED
+from pentodb.kernel.layout import CHOSEN, GATHERED, NODES, OPEN
 from pentodb.kernel.nodes import column, columns_of
-from pentodb.kernel.ordering import close_both
+from pentodb.kernel.ordering import close_both, untried
 from pentodb.native.bitsets import without_lowest
 from pentodb.native.functions import compiled, inlined
 from pentodb.native.intrinsics import highest_bit, lowest_bit
@@ -50,18 +50,13 @@ def _lasting_reply(node: int, move: int) -> int:
     return LOSS
 
 
-@inlined
-def _untried(node: int, number: int) -> int:
-    return words(node + OPEN)[number] & words(node + WANTED)[number]
-
-
 @compiled
 def search_near_horizon(work: int, node: int) -> int:
     """A winning move among the wanted ones, or LOSS."""
     for number in range(columns_of(node)):
-        while _untried(node, number):
+        while untried(node, number):
             words(work)[NODES] += 1
-            move = 64 * number + lowest_bit(_untried(node, number))
+            move = 64 * number + lowest_bit(untried(node, number))
             reply = _lasting_reply(node, move)
             if reply == LOSS:
                 return move

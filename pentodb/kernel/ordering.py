@@ -100,12 +100,18 @@ def favour_open_replies(work: int, node: int, child: int) -> None:
         floats(child + KEYS)[reply] -= pairing * (words(node + OPEN)[move >> 6] >> (move & 63) & 1)
 
 
+@inlined
+def untried(node: int, block: int) -> int:
+    """The moves of a block that are both open and wanted."""
+    return words(node + OPEN)[block] & words(node + WANTED)[block]
+
+
 @compiled
 def next_move(node: int) -> int:
     """The open and wanted move with the least key, or LOSS if there is none."""
     best, best_key = LOSS, _NEVER
     for block in range(columns_of(node)):
-        candidates = words(node + OPEN)[block] & words(node + WANTED)[block]
+        candidates = untried(node, block)
         if HANDS and not candidates:
             continue
         keys = load(floats(node + KEYS + 256 * block), 64)

@@ -103,13 +103,13 @@ def _list_openings(store: Store) -> list[Opening]:
 def _opening(
     rules: Rules, move: int, known: Known | None, implied: Value, pairs: _Pairs
 ) -> Opening:
-    after = pairs.after[move]
-    unknown = 0 if pairs.complete else rules.count_legal(move) - len(after)
+    after, replies = pairs.after[move], rules.count_legal(move)
+    unknown = 0 if pairs.complete else replies - len(after)
     if known is None:
         children = {*after.values(), UNKNOWN if unknown else WIN}
         value = VALUES[best_of(-Score.of(CODES[child]) for child in children).value]
         known = Known(implied if value is UNKNOWN else value, None, "")
-    entry = move_value(rules, move, known, rules.count_legal(move))
+    entry = move_value(rules, move, known, replies)
     refuting = (reply for reply, value in after.items() if value is LOSS)
     return Opening(
         move=entry.move,

@@ -2,6 +2,7 @@
 
 import multiprocessing
 import pickle
+import re
 import signal
 import subprocess
 import sys
@@ -73,8 +74,11 @@ def test_every_position_in_every_orientation_equals_minimax(isolated, few_cheap,
 def test_the_mark_holds_only_while_the_stored_plies_are_whole(isolated, few_cheap, caplog):
     deep = random_position(SQUARE, 1, 3)
     result = cli("build", "--strong", "--board", "5x5", "--db", "db")
-    assert "strongly solved" in result.stdout and "of CPU time" in caplog.text
+    assert "strongly solved" in result.stdout
+    plan = re.search(r"Ply (\d): about ([\d,]+) positions at .* of CPU time", caplog.text)
     with Pentodb("db") as db:
+        ply = db._store.stored_plies - 1
+        assert plan.groups() == (str(ply), f"{db.stats().plies[ply].classes:,}")
         assert db._store.stored_plies > 1 and db.query(deep).value != "unknown"
         Bulk(db._store.database).remove([SQUARE.symmetry.canonical(deep.moves[0].state)])
         assert not db.stats().strong

@@ -8,6 +8,7 @@ import pytest
 from click.testing import CliRunner
 
 from pentodb import ConflictError, Pentodb
+from pentodb.game.arrays.rules import array_rules
 from pentodb.store.shipped.book import Book, book_path
 from tests.support.commands import cli, cli_json, refusal
 from tests.support.databases import (
@@ -43,6 +44,13 @@ def test_a_partial_book_holds_what_was_written_and_no_more():
     assert set(records_of(book)) == chosen
     assert set(records_of(book, 1)) == chosen & set(true_records(1))
     assert small_book([]).get(0) is None
+
+
+def test_rows_past_ply_2_are_found_alone_and_in_arrays():
+    deep = true_records(3)
+    book = small_book([*true_records(0, 1, 2), *deep])
+    assert deep and [book.get(record.state) for record in deep] == deep
+    assert list(book.find(array_rules(SMALL).rows(record.state for record in deep))) == deep
 
 
 def test_answers_say_when_they_come_from_the_book(tmp_path):

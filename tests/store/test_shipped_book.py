@@ -79,7 +79,7 @@ def test_openings_and_pairs_have_lines_as_long_as_their_lengths(tmp_path, monkey
     with Pentodb() as db:
         lengths = {opening.move: opening.plies_left for opening in db.openings()}
         pairs = [str(random_position(RULES, seed, 2)) for seed in range(20)]
-        for root in ["start", *list(lengths)[::10], *pairs]:
+        for root in ["start", *lengths, *pairs]:
             answer = db.query(root, length=True)
             assert len(answer.line) == answer.plies_left
             assert RULES.parse(root).followed_by(" ".join(answer.line)).is_over()
